@@ -1,0 +1,1 @@
+"""One warm, always-current code index, shared by every session and worktree on the machine."""

@@ -1,0 +1,45 @@
+"""What a file defines."""
+
+from typing import Literal
+
+import msgspec
+
+Kind = Literal[
+    "class",
+    "interface",
+    "struct",
+    "enum",
+    "trait",
+    "type",
+    "module",
+    "function",
+    "method",
+    "macro",
+    "constant",
+    "variable",
+    "field",
+    "section",
+]
+
+
+class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """Lines count from 1 and include both ends; bytes index the file's text as UTF-8 with LF line endings.
+
+    The span is the whole declaration, with its decorators, `export` and closing semicolon, but not the comments above.
+    An outline lists definitions by position, each before those inside it.
+    """
+
+    name: str
+    kind: Kind
+    container: str  # dotted, such as "Outer.Inner"; empty at the top level
+    parent: int  # index in the outline of the innermost definition around this one, or -1
+    comment_line: int  # where the comments directly above begin; start_line if there are none
+    start_line: int
+    name_line: int
+    end_line: int
+    start_byte: int
+    end_byte: int
+
+    @property
+    def qualified_name(self) -> str:
+        return f"{self.container}.{self.name}" if self.container else self.name
