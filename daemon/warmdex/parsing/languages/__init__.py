@@ -1,0 +1,113 @@
+"""Which language a file is in, and the facts about each language that its query cannot state.
+
+The daemon imports this package, so it never imports tree-sitter: only worker processes parse.
+
+A language is a record in `LANGUAGES` and a query, `NAME.scm`, in this folder. A query speaks through its captures:
+
+    @class, @function, ...  a definition of that kind (any `Kind`). Directly in a type, a function becomes a method,
+                            and a variable or constant a field; in a function, variables and constants are dropped
+    @name                   its name
+    @path                   in place of @name, a name that brings its container: `Cart::total`
+    @container              a container that is written apart from the name: a Go receiver
+    @scope                  no symbol, but what it holds belongs to the type in its @path or @name: a Rust `impl`
+    @local                  no symbol, and its variables are local: a closure
+    @ignore                 a name that later patterns must not define
+    @attribute              part of the definition that follows it, though the grammar keeps it outside
+    @comment                a comment, or something that serves as one
+    @_anything              for the query's own predicates
+
+Where several patterns capture the same name, the first in the file wins.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Language:
+    name: str
+    suffixes: tuple[str, ...]
+    file_names: tuple[str, ...] = ()
+    interpreters: tuple[str, ...] = ()  # as in a shebang, without a version
+    grammar: str = ""  # in tree-sitter-language-pack, where that differs from `name`
+    queries: tuple[str, ...] = ()  # the query files to join, where `name` alone will not do
+    wrappers: tuple[str, ...] = ()  # node types that belong to the span of the one definition they hold
+    declarators: tuple[str, ...] = ()  # node types to look through, from a @name or @path down to the name itself
+    path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
+    semicolons: bool = False  # whether a semicolon just after a definition closes it
+    capitals_are_constant: bool = False  # for languages that have only this convention
+
+
+_C_DECLARATORS = (
+    "array_declarator",
+    "attributed_declarator",
+    "function_declarator",
+    "init_declarator",
+    "parenthesized_declarator",
+    "pointer_declarator",
+)
+_C_WRAPPERS = ("declaration", "field_declaration", "type_definition")
+_ECMASCRIPT_NOISE = ("exports", "globalThis", "module", "prototype", "this", "window")
+_ECMASCRIPT_WRAPPERS = (
+    "ambient_declaration",
+    "export_statement",
+    "expression_statement",
+    "lexical_declaration",
+    "variable_declaration",
+)
+
+LANGUAGES: Mapping[str, Language] = {
+    language.name: language
+    for language in (
+        Language(
+            name="python",
+            suffixes=(".py", ".pyi", ".pyw"),
+            file_names=("SConstruct", "SConscript"),
+            interpreters=("python", "pypy", "uv"),
+            wrappers=("assignment", "decorated_definition"),
+            capitals_are_constant=True,
+        ),
+    )
+}
+
+_PROSE = {
+    "markdown": (".md", ".markdown", ".mdx"),
+    # Underlined headings are common in plain text.
+    "rst": (".rst", ".txt"),
+    "asciidoc": (".adoc", ".asciidoc"),
+}
+_BY_SUFFIX = {suffix: name for name, suffixes in _PROSE.items() for suffix in suffixes} | {
+    suffix: language.name for language in LANGUAGES.values() for suffix in language.suffixes
+}
+_BY_FILE_NAME = {name: language.name for language in LANGUAGES.values() for name in language.file_names}
+_BY_INTERPRETER = {name: language.name for language in LANGUAGES.values() for name in language.interpreters}
+
+_SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*(?:\S*/)?)?([a-z-]+)[\d.]*(?!\S)")
+# `extern "C"` is no sign: C headers have it for the sake of their C++ users.
+_ONLY_IN_CPP = re.compile(
+    rb"\n[ \t]*(?:"
+    rb"namespace(?:[ \t]+[\w:]+)?\s*\{"
+    rb"|class[ \t]+(?:\w+[ \t]+){0,2}\w+\s*(?:[{;]|:\s*(?:public|protected|private|virtual)\b)"
+    rb"|template[ \t]*<"
+    rb"|(?:public|protected|private):[ \t]*\n"
+    rb"|using[ \t]+(?:namespace[ \t]+[\w:]+;|\w+[ \t]*=|\w+::)"
+    rb"|enum[ \t]+class[ \t]"
+    rb"|#[ \t]*include[ \t]*<[a-z_]+>"
+    rb")"
+)
+
+
+def language_of(path: str) -> str:
+    """The language that the file's name implies, or "" if it implies none."""
+    name = path[path.rfind("/") + 1 :]
+    return _BY_FILE_NAME.get(name) or _BY_SUFFIX.get(name[name.rfind(".") :].lower(), "")
+
+
+def refine(language: str, source: bytes) -> str:
+    """Correct `language_of` by the content: a script's shebang, or a `.h` header that holds C++."""
+    if not language and (shebang := _SHEBANG.match(source, 0, 256)):
+        return _BY_INTERPRETER.get(shebang[1].decode(), "")
+    if language == "c" and _ONLY_IN_CPP.search(b"\n" + source):
+        return "cpp"
+    return language

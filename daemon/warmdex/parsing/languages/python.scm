@@ -1,0 +1,16 @@
+(comment) @comment
+
+(class_definition name: (identifier) @name) @class
+(function_definition name: (identifier) @name) @function
+
+(type_alias_statement
+  left: (type [(identifier) @name (generic_type (identifier) @name)])) @type
+
+(assignment left: (identifier) @name right: (lambda)) @function
+(assignment
+  left: [
+    (identifier) @name
+    (pattern_list (identifier) @name)
+    (tuple_pattern (identifier) @name)
+    (list_pattern (identifier) @name)
+  ]) @variable
