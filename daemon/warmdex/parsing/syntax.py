@@ -12,7 +12,7 @@ from importlib.resources import files
 from typing import cast, get_args
 
 import tree_sitter
-from tree_sitter import Node, Parser, Query, QueryCursor, Tree
+from tree_sitter import Node, Parser, Query, QueryCursor, Range, Tree
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
 from warmdex.parsing.languages import LANGUAGES, Language
@@ -20,6 +20,8 @@ from warmdex.parsing.outline import Definition, Kind
 
 # Only generated expressions nest deeper, and a query's time grows with the square of the depth.
 _MAX_DEPTH = 200
+# Embedded code is parsed once more at each level.
+_MAX_EMBEDDING = 4
 
 _KINDS = frozenset(get_args(Kind))
 _ROLES = _KINDS | {"scope", "local"}
@@ -28,8 +30,9 @@ _VALUES = frozenset({"variable", "constant"})
 _HOLDS_VALUES = _TYPES | {"module"}
 _HOLDS_FIELDS = _TYPES | {"field"}
 
+_TEXT = re.compile(rb"\S")
 _SEMICOLON = re.compile(rb"[ \t]*;")
-_PATH_TOKEN = re.compile(r"\boperator\b.*|->|[<>\[\]()]|~?[\w$#]+[?!]?", re.DOTALL)
+_PATH_TOKEN = re.compile(r"(\boperator\b(?!\.)(?:\s*\(\)|[^(]*))(?s:.*)|(->|[<>\[\]()]|~?[\w$#]+[?!]?)")
 
 
 @dataclass(slots=True)
@@ -77,20 +80,23 @@ class _Finder:
         # Both map an end to its start, since they are looked for backwards from a definition.
         self._comments: dict[int, int] = {}
         self._attributes: dict[int, int] = {}
+        self._continuations: dict[int, int] = {}  # a start to its end
         self._is_list: dict[int, bool] = {}
 
     def match(self, root: Node) -> list[_Match]:
-        cursor = QueryCursor(_query(self._language.name))
-        cursor.set_max_start_depth(_MAX_DEPTH)
         nameless: list[_Match] = []
         named: dict[int, _Match] = {}
-        for pattern, captures in cursor.matches(root):
+        for pattern, captures in self._run_query(root):
             if "comment" in captures:
                 start, end = captures["comment"][0].byte_range
-                self._comments[self._skip_space_back(end)] = start
+                if start or not self._source.startswith(b"#!"):
+                    self._comments[self._skip_space_back(end)] = start
             elif "attribute" in captures:
                 start, end = captures["attribute"][0].byte_range
                 self._attributes[end] = start
+            elif "continuation" in captures:
+                start, end = captures["continuation"][0].byte_range
+                self._continuations[start] = end
             else:
                 match = self._read(pattern, captures)
                 if match.name is None:
@@ -127,7 +133,11 @@ class _Finder:
             if role not in _KINDS:
                 around.append((match, _dotted(container, name), parent))
                 continue
-            if not name or (role == "field" and outer_role not in _HOLDS_FIELDS):
+            if (
+                not name
+                or (name == "_" and role != "function")
+                or (role == "field" and outer_role not in _HOLDS_FIELDS)
+            ):
                 continue
             if is_twin and outline and (outline[-1].name, outline[-1].start_byte) == (name, start):
                 continue
@@ -152,6 +162,26 @@ class _Finder:
             )
         return outline
 
+    def _run_query(self, root: Node) -> Iterator[tuple[int, dict[str, list[Node]]]]:
+        cursor = QueryCursor(_query(self._language.name))
+        cursor.set_max_start_depth(_MAX_DEPTH)
+        pending = [(root, 0)]
+        while pending:
+            root, level = pending.pop()
+            for pattern, captures in cursor.matches(root):
+                if "embedded" not in captures:
+                    yield pattern, captures
+                elif level < _MAX_EMBEDDING:
+                    start, end = captures["embedded"][0].byte_range
+                    embedded = self._parse_part(start + 1, max(start + 1, end - 1))
+                    if not embedded.has_error:
+                        pending.append((embedded, level + 1))
+
+    def _parse_part(self, start: int, end: int) -> Node:
+        # Lines are counted from bytes here, so the points need not be true.
+        part = Range((0, 0), (end, 0), start, end)
+        return Parser(_grammar(self._language.name), included_ranges=[part]).parse(self._source).root_node
+
     def _read(self, pattern: int, captures: dict[str, list[Node]]) -> _Match:
         role = "ignore"
         for capture in captures:
@@ -160,8 +190,9 @@ class _Finder:
         node = captures[role][0]
         names = captures.get("name") or captures.get("path") or captures.get("ignore")
         name = names[0] if names else None
-        while name is not None and name.type in self._language.declarators and name.named_child_count:
-            name = name.child_by_field_name("declarator") or name.named_child(name.named_child_count - 1)
+        inside = self._language.name_inside
+        while inside and name is not None and name.type in inside and name.named_child_count:
+            name = name.child_by_field_name(inside[name.type]) or name.named_child(name.named_child_count - 1)
         container = captures["container"][0] if "container" in captures else None
         return _Match(node.start_byte, node.end_byte, role, node, pattern, name, "path" in captures, container)
 
@@ -171,7 +202,7 @@ class _Finder:
                 return "method"
             if role in _VALUES:
                 return "field"
-        elif role == "variable" and self._language.capitals_are_constant and name.isupper():
+        elif role == "variable" and self._language.capitals_are_constant and name.isupper() and len(name) > 1:
             return "constant"
         return cast(Kind, role)
 
@@ -199,7 +230,7 @@ class _Finder:
                 break
             node = wrapper
         start, end = node.byte_range
-        end = self._skip_comment_lines_back(start, end)
+        end = self._skip_comment_lines_back(start, self._continuations_end(end))
         if closes and (semicolon := _SEMICOLON.match(self._source, end)):
             end = semicolon.end()
         match.start, match.end = self._attributes_start(start), end
@@ -221,6 +252,13 @@ class _Finder:
             else:
                 break
         return start
+
+    def _continuations_end(self, end: int) -> int:
+        while self._continuations and (text := _TEXT.search(self._source, end)):
+            if self._continuations.get(text.start(), end) == end:
+                break
+            end = self._continuations[text.start()]
+        return end
 
     def _comments_start(self, start: int) -> int:
         while True:
@@ -268,15 +306,19 @@ def _without_local_values(matches: list[_Match]) -> Iterator[_Match]:
 
 def _split_path(text: str) -> list[str]:
     """The names in a path, whatever separates them, without type arguments: `A<T>::b` has `A` and `b`."""
+    if text.isidentifier():
+        return [text]
     names = []
     depth = 0
-    for token in _PATH_TOKEN.findall(text):
-        if token in "<[(":
+    for operator, token in _PATH_TOKEN.findall(text):
+        if operator:
+            names.append(" ".join(operator.split()))
+        elif token in "<[(":
             depth += 1
         elif token in ">])":
             depth -= 1
         elif not depth and token != "->":
-            names.append(" ".join(token.split()))
+            names.append(token)
     return names
 
 

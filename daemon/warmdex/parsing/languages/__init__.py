@@ -13,6 +13,8 @@ A language is a record in `LANGUAGES` and a query, `NAME.scm`, in this folder. A
     @local                  no symbol, and its variables are local: a closure
     @ignore                 a name that later patterns must not define
     @attribute              part of the definition that follows it, though the grammar keeps it outside
+    @continuation           likewise, of the definition before it
+    @embedded               code between two brackets that the grammar leaves as tokens, to be parsed in its turn
     @comment                a comment, or something that serves as one
     @_anything              for the query's own predicates
 
@@ -21,7 +23,7 @@ Where several patterns capture the same name, the first in the file wins.
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,20 +35,20 @@ class Language:
     grammar: str = ""  # in tree-sitter-language-pack, where that differs from `name`
     queries: tuple[str, ...] = ()  # the query files to join, where `name` alone will not do
     wrappers: tuple[str, ...] = ()  # node types that belong to the span of the one definition they hold
-    declarators: tuple[str, ...] = ()  # node types to look through, from a @name or @path down to the name itself
+    # Node types to look through on the way from a capture to the name, each with the field to follow ("": last child).
+    name_inside: Mapping[str, str] = field(default_factory=dict)
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
     semicolons: bool = False  # whether a semicolon just after a definition closes it
     capitals_are_constant: bool = False  # for languages that have only this convention
 
 
-_C_DECLARATORS = (
-    "array_declarator",
-    "attributed_declarator",
-    "function_declarator",
-    "init_declarator",
-    "parenthesized_declarator",
-    "pointer_declarator",
-)
+_C_DECLARATORS = {
+    "array_declarator": "declarator",
+    "function_declarator": "declarator",
+    "init_declarator": "declarator",
+    "parenthesized_declarator": "",
+    "pointer_declarator": "declarator",
+}
 _C_WRAPPERS = ("declaration", "field_declaration", "type_definition")
 _ECMASCRIPT_NOISE = ("exports", "globalThis", "module", "prototype", "this", "window")
 _ECMASCRIPT_WRAPPERS = (
@@ -68,6 +70,101 @@ LANGUAGES: Mapping[str, Language] = {
             wrappers=("assignment", "decorated_definition"),
             capitals_are_constant=True,
         ),
+        Language(
+            name="javascript",
+            suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+            interpreters=("node", "nodejs"),
+            queries=("javascript", "ecmascript"),
+            wrappers=_ECMASCRIPT_WRAPPERS,
+            path_noise=_ECMASCRIPT_NOISE,
+            semicolons=True,
+        ),
+        Language(
+            name="typescript",
+            suffixes=(".ts", ".mts", ".cts"),
+            interpreters=("bun", "deno", "ts-node", "tsx"),
+            queries=("typescript", "ecmascript"),
+            wrappers=_ECMASCRIPT_WRAPPERS,
+            path_noise=_ECMASCRIPT_NOISE,
+            semicolons=True,
+        ),
+        Language(
+            name="tsx",
+            suffixes=(".tsx",),
+            queries=("typescript", "ecmascript"),
+            wrappers=_ECMASCRIPT_WRAPPERS,
+            path_noise=_ECMASCRIPT_NOISE,
+            semicolons=True,
+        ),
+        Language(name="go", suffixes=(".go",), wrappers=("const_declaration", "type_declaration", "var_declaration")),
+        Language(
+            name="rust",
+            suffixes=(".rs",),
+            name_inside={
+                "dynamic_type": "trait",
+                "generic_type": "type",
+                "pointer_type": "type",
+                "reference_type": "type",
+                "scoped_type_identifier": "name",
+            },
+        ),
+        Language(name="java", suffixes=(".java",), wrappers=("constant_declaration", "field_declaration")),
+        Language(
+            name="c",
+            suffixes=(".c", ".h"),
+            wrappers=_C_WRAPPERS,
+            name_inside=_C_DECLARATORS,
+            semicolons=True,
+        ),
+        Language(
+            name="cpp",
+            suffixes=(".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp"),
+            queries=("cpp", "c"),
+            wrappers=(*_C_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
+            name_inside=_C_DECLARATORS | {"reference_declarator": ""},
+            semicolons=True,
+        ),
+        Language(
+            name="csharp",
+            suffixes=(".cs", ".csx"),
+            wrappers=("event_field_declaration", "field_declaration", "variable_declaration"),
+        ),
+        Language(
+            name="ruby",
+            suffixes=(".rb", ".gemspec", ".rake", ".ru"),
+            file_names=("Gemfile", "Guardfile", "Podfile", "Rakefile", "Vagrantfile"),
+            interpreters=("ruby", "jruby"),
+        ),
+        Language(
+            name="php",
+            suffixes=(".php", ".phtml"),
+            interpreters=("php",),
+            wrappers=("const_declaration", "expression_statement", "property_declaration"),
+        ),
+        Language(name="kotlin", suffixes=(".kt", ".kts"), interpreters=("kotlin",)),
+        Language(name="swift", suffixes=(".swift",), interpreters=("swift",)),
+        Language(
+            name="scala",
+            suffixes=(".scala", ".sbt", ".sc"),
+            interpreters=("scala",),
+            wrappers=("enum_case_definitions",),
+        ),
+        Language(
+            name="lua",
+            suffixes=(".lua",),
+            interpreters=("lua", "luajit"),
+            wrappers=("variable_declaration",),
+            capitals_are_constant=True,
+        ),
+        Language(
+            name="bash",
+            suffixes=(".sh", ".bash", ".ksh", ".zsh"),
+            file_names=(".bash_profile", ".bashrc", ".profile", ".zshrc", "PKGBUILD"),
+            interpreters=("ash", "bash", "dash", "ksh", "sh", "zsh"),
+            wrappers=("redirected_statement",),
+            capitals_are_constant=True,
+        ),
+        Language(name="elixir", suffixes=(".ex", ".exs"), interpreters=("elixir",)),
     )
 }
 

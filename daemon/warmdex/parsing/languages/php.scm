@@ -1,0 +1,20 @@
+(comment) @comment
+
+(namespace_definition name: (namespace_name) @path body: (compound_statement)) @module
+(class_declaration name: (name) @name) @class
+(interface_declaration name: (name) @name) @interface
+(trait_declaration name: (name) @name) @trait
+(enum_declaration name: (name) @name) @enum
+
+(function_definition name: (name) @name) @function
+(method_declaration name: (name) @name) @method
+(assignment_expression left: (variable_name (name) @name) right: [(anonymous_function) (arrow_function)]) @function
+
+(property_element name: (variable_name (name) @name)) @field
+(enum_case name: (name) @name) @field
+(const_element . (name) @name) @constant
+(function_call_expression
+  function: (name) @_function
+  arguments: (arguments . (argument [(string . (string_content) @name .) (encapsed_string . (string_content) @name .)]))
+  (#eq? @_function "define")) @constant
+(program (expression_statement (assignment_expression left: (variable_name (name) @name)) @variable))

@@ -1,0 +1,31 @@
+(comment) @comment
+
+(module name: (_) @path) @module
+(class name: (_) @path) @class
+(assignment
+  left: [(constant) (scope_resolution)] @path
+  right: (call receiver: (constant) @_factory method: (identifier) @_method)
+  (#any-of? @_factory "Class" "Data" "Struct")
+  (#any-of? @_method "new" "define")) @class
+
+(program (method name: (_) @name) @function)
+(program (singleton_method object: (constant) @container name: (_) @name) @method)
+; The span takes in the `private` of `private def name`.
+(call !receiver arguments: (argument_list . [(method name: (_) @name) (singleton_method name: (_) @name)] .)) @method
+(method name: (_) @name) @method
+(singleton_method name: (_) @name) @method
+(alias name: [(identifier) @name (operator) @name (simple_symbol) @path]) @method
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @path)
+  (#any-of? @_macro "alias_method" "define_method")) @method
+
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list (simple_symbol) @path)
+  (#any-of? @_macro "attr_accessor" "attr_reader" "attr_writer")) @variable
+(assignment left: [(constant) (scope_resolution)] @path) @constant
+(assignment left: (class_variable) @path) @variable
+(program (assignment left: (global_variable) @name) @variable)
