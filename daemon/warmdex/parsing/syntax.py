@@ -5,10 +5,12 @@ Nothing here recurses, and a file with syntax errors still yields what can be re
 """
 
 import re
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import cast, get_args
 
 import tree_sitter
@@ -20,8 +22,22 @@ from warmdex.parsing.outline import Definition, Kind
 
 # Only generated expressions nest deeper, and a query's time grows with the square of the depth.
 _MAX_DEPTH = 200
+# A query's time also grows with the square of a run of bare tokens in an error.
+_MAX_LOOSE_TOKENS = 5_000
+# Watching the clock slows parsing by a fifth, so ordinary files go without. The allowance is ten times the usual need.
+_UNTIMED_BYTES = 100_000
+_UNTIMED_LINE_BYTES = 2_000
+_BASE_SECONDS = 1.0
+_SECONDS_PER_BYTE = 3e-6
+_READ_BYTES = 4096
 # Embedded code is parsed once more at each level.
 _MAX_EMBEDDING = 4
+# How many bytes the search for faulty lines may parse: so many times the file's size, within these bounds.
+_MENDING_PASSES = 8
+_MIN_MENDING_BYTES = 20_000
+_MAX_MENDING_BYTES = 1_000_000
+# More than this is no slip of the hand but code that the grammar does not know.
+_MAX_FAULTY_PARAGRAPHS = 6
 
 _KINDS = frozenset(get_args(Kind))
 _ROLES = _KINDS | {"scope", "local"}
@@ -31,6 +47,9 @@ _HOLDS_VALUES = _TYPES | {"module"}
 _HOLDS_FIELDS = _TYPES | {"field"}
 
 _TEXT = re.compile(rb"\S")
+# These stand at the margin however deep they are.
+_LABEL_OR_DIRECTIVE = re.compile(rb"#|(?!else|except|finally|try)\w+:$")
+_CLOSER = re.compile(rb"\s*(?:[});,]+|end)\s*(?:$|//|/\*|#|--)")
 _SEMICOLON = re.compile(rb"[ \t]*;")
 _PATH_TOKEN = re.compile(r"(\boperator\b(?!\.)(?:\s*\(\)|[^(]*))(?s:.*)|(->|[<>\[\]()]|~?[\w$#]+[?!]?)")
 
@@ -49,14 +68,40 @@ class _Match:
     container: Node | None
 
 
+class TooComplexError(ValueError):
+    """The source would take far longer than its size warrants."""
+
+
 def parse(source: bytes, language: str) -> Tree:
-    return Parser(_grammar(language)).parse(source)
+    """Raises `TooComplexError` rather than run on: some grammars take quadratic time on huge expressions."""
+    parser = Parser(_grammar(language))
+    if len(source) < _UNTIMED_BYTES and max(map(len, source.split(b"\n"))) < _UNTIMED_LINE_BYTES:
+        return parser.parse(source)
+    deadline = time.thread_time() + _BASE_SECONDS + _SECONDS_PER_BYTE * len(source)
+    try:
+        return parser.parse(
+            lambda offset, _point: source[offset : offset + _READ_BYTES],
+            progress_callback=lambda _offset, _has_error: time.thread_time() > deadline,
+        )
+    except ValueError as error:
+        raise TooComplexError(f"parsing it as {language} takes too long") from error
 
 
 def find_definitions(source: bytes, language: str) -> list[Definition]:
-    """The outline of `source`, whose language must be one of `LANGUAGES`."""
-    finder = _Finder(source, LANGUAGES[language])
-    return finder.outline(finder.match(parse(source, language).root_node))
+    """The outline of `source`, whose language must be one of `LANGUAGES`. May raise `TooComplexError`."""
+    facts = LANGUAGES[language]
+    if facts.misleading:
+        source = facts.misleading.sub(_blank_group, source)
+    root = parse(source, language).root_node
+    faults = list(_faults(root))
+    if any(fault.child_count > _MAX_LOOSE_TOKENS * (1 + fault.named_child_count) for fault in faults):
+        raise TooComplexError("it has thousands of unclosed brackets")
+    outline = _Finder(source, facts).find(root)
+    if any(map(_may_swallow_definitions, faults)) and (mended := _Mender(source, language).mend()) != source:
+        root = parse(mended, language).root_node
+        if not root.has_error and _improves(second := _Finder(mended, facts).find(root), outline):
+            return second
+    return outline
 
 
 @cache
@@ -83,7 +128,10 @@ class _Finder:
         self._continuations: dict[int, int] = {}  # a start to its end
         self._is_list: dict[int, bool] = {}
 
-    def match(self, root: Node) -> list[_Match]:
+    def find(self, root: Node) -> list[Definition]:
+        return self._outline(self._match(root))
+
+    def _match(self, root: Node) -> list[_Match]:
         nameless: list[_Match] = []
         named: dict[int, _Match] = {}
         for pattern, captures in self._run_query(root):
@@ -112,7 +160,7 @@ class _Finder:
                 self._widen(match)
         return matches
 
-    def outline(self, matches: list[_Match]) -> list[Definition]:
+    def _outline(self, matches: list[_Match]) -> list[Definition]:
         source = self._source
         outline: list[Definition] = []
         # For each match that is still open: itself, and the container and parent of what it holds.
@@ -285,6 +333,110 @@ class _Finder:
     def _begins_line(self, position: int) -> bool:
         before = self._skip_space_back(position)
         return not before or self._source.find(b"\n", before, position) >= 0
+
+
+class _Mender:
+    """Blanks the lines that derail the parser, such as one with an unclosed bracket, and keeps every byte's position.
+
+    Indentation still shows the structure that was meant. So each paragraph is parsed alone, within the lines that frame
+    it, and one that fails is searched more deeply, down to a line without which it parses.
+    """
+
+    def __init__(self, source: bytes, language: str) -> None:
+        self._language = language
+        self._source = source
+        self._lines = source.split(b"\n")
+        self._budget = min(max(_MENDING_PASSES * len(source), _MIN_MENDING_BYTES), _MAX_MENDING_BYTES)
+        self._indents: dict[int, int] = {}
+        continued: int | None = None
+        indent = 0
+        for row, line in enumerate(self._lines):
+            if text := line.strip():
+                if not _LABEL_OR_DIRECTIVE.match(line):
+                    indent = len(line) - len(line.lstrip())
+                # A signature over several lines frames its body only as a whole.
+                self._indents[row] = indent if continued is None else min(indent, continued)
+                continued = self._indents[row] if text.endswith((b",", b"(")) else None
+
+    def mend(self) -> bytes:
+        pending: list[tuple[list[int], list[int]]] = [([], list(self._indents))] if self._indents else []
+        faulty = 0
+        while pending and self._budget > 0:
+            frame, rows = pending.pop()
+            level = min(self._indents[row] for row in rows)
+            for paragraph in self._paragraphs(rows, level):
+                if self._budget <= 0 or self._parses(frame + paragraph):
+                    continue
+                inner_frame = frame + [row for row in paragraph if self._indents[row] == level]
+                body = [row for row in paragraph if self._indents[row] > level]
+                if body and self._parses(inner_frame):
+                    pending.append((inner_frame, body))
+                else:
+                    faulty += 1
+                    if faulty > _MAX_FAULTY_PARAGRAPHS:
+                        return self._source
+                    self._blank_faulty_line(frame, paragraph, level)
+        return b"\n".join(self._lines)
+
+    def _paragraphs(self, rows: list[int], level: int) -> Iterator[list[int]]:
+        starts = [
+            index
+            for index, row in enumerate(rows)
+            if not index or (self._indents[row] == level and row - 1 not in self._indents and not self._closes(row))
+        ]
+        return (rows[start:stop] for start, stop in pairwise([*starts, len(rows)]))
+
+    def _closes(self, row: int) -> bool:
+        return bool(_CLOSER.match(self._lines[row]))
+
+    def _is_half_of_a_pair(self, row: int) -> bool:
+        """Such a line fails alone though it is sound: a closer, a directive, the head of an unindented namespace."""
+        line = self._lines[row]
+        opens_margin = not self._indents[row] and line.endswith(b"{") and row + 1 not in self._indents
+        return opens_margin or line.startswith(b"#") or self._closes(row)
+
+    def _blank_faulty_line(self, frame: list[int], paragraph: list[int], level: int) -> None:
+        for suspect in paragraph:
+            if self._budget <= 0:
+                return
+            if self._indents[suspect] != level or self._is_half_of_a_pair(suspect):
+                continue
+            if self._parses(frame + [row for row in paragraph if row != suspect]):
+                self._lines[suspect] = b" " * len(self._lines[suspect])
+                return
+
+    def _parses(self, rows: list[int]) -> bool:
+        text = b"\n".join([self._lines[row] for row in sorted(rows)]) + b"\n"
+        self._budget -= len(text)
+        return not parse(text, self._language).root_node.has_error
+
+
+def _blank_group(match: re.Match[bytes]) -> bytes:
+    start, end = (position - match.start() for position in match.span(match.lastindex or 0))
+    return match[0][:start] + _TEXT.sub(b" ", match[0][start:end]) + match[0][end:]
+
+
+def _faults(root: Node) -> Iterator[Node]:
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_missing or node.is_error:
+            yield node
+        pending += [child for child in node.children if child.has_error]
+
+
+def _may_swallow_definitions(fault: Node) -> bool:
+    """Most faults do not: a macro that C's grammar cannot place stays on its line, or lacks only a semicolon."""
+    return fault.type != ";" if fault.is_missing else fault.end_point[0] > fault.start_point[0]
+
+
+def _improves(mended: list[Definition], original: list[Definition]) -> bool:
+    """Values are not counted, since a derailed parser takes local ones for definitions."""
+    after, before = (
+        [found.qualified_name for found in outline if found.kind not in ("constant", "variable", "field")]
+        for outline in (mended, original)
+    )
+    return len(after) > len(before) or (len(after) == len(before) and (after != before or len(mended) != len(original)))
 
 
 def _outer_first(match: _Match) -> tuple[int, int]:

@@ -38,6 +38,7 @@ class Language:
     # Node types to look through on the way from a capture to the name, each with the field to follow ("": last child).
     name_inside: Mapping[str, str] = field(default_factory=dict)
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
+    misleading: re.Pattern[bytes] | None = None  # its groups match text that is blanked, lest it derail the parser
     semicolons: bool = False  # whether a semicolon just after a definition closes it
     capitals_are_constant: bool = False  # for languages that have only this convention
 
@@ -49,6 +50,16 @@ _C_DECLARATORS = {
     "parenthesized_declarator": "",
     "pointer_declarator": "declarator",
 }
+# Macros in places where the grammar, which cannot expand them, would lose the type around them.
+_MACRO_LINE = rb"(?:\s*\n[ \t]*[A-Z]+_[A-Z\d_]*(?=\n))"
+_C_MACROS = re.compile(
+    # `COMMON_FIELDS` on a line of its own, unless it may be a return type or an enum's last member
+    rb";(?:\s*/\*.*\*/)?(%(line)s+)(?!\s*\w+\()|\{(%(line)s{2,})|\{(%(line)s)(?!\s*[,=}/])"
+    # `class API_EXPORT Name {`
+    rb"|(?:class|struct) ([A-Z][A-Z\d_]+)(?= \w+(?: final)?\s*(?:\{|:[^:]))"
+    # `typedef int (WINAPI *name)(`
+    rb"|\(([A-Z][A-Z_]+)(?= ?\* ?\w+\)\s*\()" % {b"line": _MACRO_LINE}
+)
 _C_WRAPPERS = ("declaration", "field_declaration", "type_definition")
 _ECMASCRIPT_NOISE = ("exports", "globalThis", "module", "prototype", "this", "window")
 _ECMASCRIPT_WRAPPERS = (
@@ -114,6 +125,7 @@ LANGUAGES: Mapping[str, Language] = {
             suffixes=(".c", ".h"),
             wrappers=_C_WRAPPERS,
             name_inside=_C_DECLARATORS,
+            misleading=_C_MACROS,
             semicolons=True,
         ),
         Language(
@@ -122,6 +134,7 @@ LANGUAGES: Mapping[str, Language] = {
             queries=("cpp", "c"),
             wrappers=(*_C_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
             name_inside=_C_DECLARATORS | {"reference_declarator": ""},
+            misleading=_C_MACROS,
             semicolons=True,
         ),
         Language(
@@ -202,7 +215,7 @@ def language_of(path: str) -> str:
 
 
 def refine(language: str, source: bytes) -> str:
-    """Correct `language_of` by the content: a script's shebang, or a `.h` header that holds C++."""
+    """Correct `language_of` by the content: a script's shebang, or C (as a rule a `.h` header) that is C++."""
     if not language and (shebang := _SHEBANG.match(source, 0, 256)):
         return _BY_INTERPRETER.get(shebang[1].decode(), "")
     if language == "c" and _ONLY_IN_CPP.search(b"\n" + source):

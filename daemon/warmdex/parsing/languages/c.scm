@@ -17,6 +17,8 @@
 
 ; A bare name before a block is a macro that the grammar took for a function.
 (function_definition declarator: [(function_declarator) (pointer_declarator)] @path) @function
+; `TEST(name) { ... }`, unlike a loop macro, stands outside any function.
+(translation_unit (function_definition declarator: (parenthesized_declarator (identifier) @name)) @function)
 (function_definition body: (compound_statement) @local)
 (translation_unit (compound_statement) @local)
 
