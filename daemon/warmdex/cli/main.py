@@ -1,0 +1,31 @@
+"""The entry point."""
+
+import io
+import os
+import signal
+import sys
+
+from warmdex.cli import control, output, queries
+from warmdex.cli.commands import Commands
+from warmdex.errors import WarmdexError
+from warmdex_shim.launch import UnreachableError
+
+
+def main() -> int:
+    commands = Commands()
+    queries.add_to(commands)
+    control.add_to(commands)
+    given = commands.parser.parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        code: int = given.run(given)
+        sys.stdout.flush()
+    except (WarmdexError, UnreachableError) as error:
+        print(f"warmdex: {error}", file=sys.stderr)
+        return output.ERROR
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # as with `| head`
+        os._exit(128 + signal.SIGPIPE)
+    return code

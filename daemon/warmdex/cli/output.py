@@ -1,0 +1,60 @@
+"""Colour and progress on a terminal, plain text in a pipe."""
+
+import os
+import re
+import sys
+from typing import Any
+
+from warmdex_shim.wire import Json
+
+FOUND, NOTHING_FOUND, ERROR = 0, 1, 2
+
+_STYLES = (
+    (re.compile(r"^(\S[^:]*):(\d+(?:-\d+)?)(?=[ :]|$)(.*)"), "\x1b[35m\\1\x1b[0m:\x1b[32m\\2\x1b[0m\x1b[1m\\3\x1b[0m"),
+    (re.compile(r"^(  \d+\+?)"), "\x1b[2m\\1\x1b[0m"),
+    (re.compile(r"^((?:Note:|Partial|Suggestions|\.\.\. ).*)"), "\x1b[33m\\1\x1b[0m"),
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def show(text: str) -> None:
+    if sys.stdout.isatty():
+        # A file's escape sequences must not reach the terminal.
+        text = _CONTROL.sub("\ufffd", text)
+        if not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+            text = "\n".join(map(_coloured, text.split("\n")))
+    print(text)
+
+
+class ProgressBar:
+    """One bar a phase, on standard error if that is a terminal."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+        self._phase = ""
+
+    def __enter__(self) -> "ProgressBar":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def __call__(self, progress: Json) -> None:
+        if not sys.stderr.isatty():
+            return
+        if progress["phase"] != self._phase:
+            from tqdm import tqdm  # 50 ms that a quick command never pays
+
+            self.__exit__()
+            self._phase = progress["phase"]
+            self._bar = tqdm(desc=self._phase, initial=progress["done"], unit="", leave=False, dynamic_ncols=True)
+        self._bar.total = progress["total"] or None
+        self._bar.update(progress["done"] - self._bar.n)
+
+
+def _coloured(line: str) -> str:
+    for pattern, styled in _STYLES[::-1]:
+        if pattern.match(line):
+            return pattern.sub(styled, line)
+    return line

@@ -1,0 +1,100 @@
+"""The commands that call a tool."""
+
+import json
+import os
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from warmdex.cli import client, output
+from warmdex.cli.commands import Commands
+from warmdex.errors import WarmdexError
+from warmdex.text import encoding
+from warmdex_shim import wire
+from warmdex_shim.wire import Json
+
+
+def add_to(commands: Commands) -> None:
+    search = _listing(commands.add("search", "find code by words and meaning", _search, workspace=True))
+    search.add_argument("query", nargs="+", help="a description, a name or an error message; - reads standard input")
+    search.add_argument("-n", "--max-results", type=int, metavar="N")
+    search.add_argument("--category", choices=("implementation", "test", "docs"))
+    search.add_argument("--filter-type", choices=("class", "function", "method", "class_header", "context"))
+    search.add_argument("--explain", action="store_true", help="show what each signal added to a hit's score")
+
+    symbol = _listing(commands.add("symbol", "find a definition by its name", _symbol, workspace=True))
+    symbol.add_argument("name", help="plain or dotted: total, Cart.total")
+    symbol.add_argument("--kind", help="class, function, method, ...")
+    symbol.add_argument("--body", "--include-body", dest="include_body", action="store_true", help="show all its code")
+
+    view = commands.add("view", "show a file's definitions, lines or outline", _view, workspace=True)
+    view.add_argument("file", help="a path, which may end in :LINE or :START-END as hits do")
+    view.add_argument("span_ids", nargs="*", metavar="NAME", help="definitions to show")
+    view.add_argument("--lines", type=_line_range, metavar="START-END")
+    view.add_argument("--outline", action="store_true", help="list the file's definitions")
+    view.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
+
+    call = commands.add("call", "call any tool", _call, workspace=True)
+    call.add_argument("tool")
+    call.add_argument("json", nargs="?", default="{}", help="its arguments as a JSON object; - reads standard input")
+
+
+def _listing(parser: ArgumentParser) -> ArgumentParser:
+    parser.add_argument("-g", "--file-pattern", metavar="PATTERN", help="a folder or a glob; a leading ! negates it")
+    parser.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
+    return parser
+
+
+def _search(given: Namespace) -> int:
+    query = _standard_input() if given.query == ["-"] else " ".join(given.query)
+    names = ("max_results", "file_pattern", "category", "filter_type", "explain", "offset")
+    return _run("semantic_search", given, {"query": query}, *names)
+
+
+def _symbol(given: Namespace) -> int:
+    return _run("find_symbol", given, {}, "name", "kind", "file_pattern", "include_body", "offset")
+
+
+def _view(given: Namespace) -> int:
+    path, lines = given.file, given.lines or {}
+    if not os.path.lexists(path) and (place := re.fullmatch(r"(.+):(\d+(?:-\d+)?)", path)):
+        path, lines = place[1], _line_range(place[2])
+    # People name a file from where they stand, and hits name it from the workspace's root.
+    if os.path.lexists(path) and not given.workspace:
+        path = os.path.abspath(path)
+    return _run("view_code", given, {"file_path": path, **lines}, "span_ids", "outline", "offset")
+
+
+def _call(given: Namespace) -> int:
+    try:
+        arguments = json.loads(_standard_input() if given.json == "-" else given.json)
+    except (ValueError, RecursionError) as error:
+        raise WarmdexError(f"""The arguments are not JSON ({error}). Write them like '{{"name": "Cart"}}'.""") from None
+    if not isinstance(arguments, dict):
+        raise WarmdexError("""The arguments must be a JSON object, like '{"name": "Cart"}'.""")
+    return _run(given.tool, given, arguments)
+
+
+def _run(tool: str, given: Namespace, arguments: Json, *names: str) -> int:
+    arguments |= {name: value for name in names if (value := getattr(given, name)) is not None}
+    with output.ProgressBar() as bar:
+        result = client.call_tool(tool, arguments, given.workspace, bar)
+    text = result["content"][0]["text"]
+    if result.get("isError"):
+        print(text, file=sys.stderr)
+        return output.ERROR
+    output.show(text)
+    return output.FOUND if result["_meta"][wire.FOUND_KEY] else output.NOTHING_FOUND
+
+
+def _standard_input() -> str:
+    data = sys.stdin.buffer.read(wire.MAX_MESSAGE_BYTES // 2 + 1)
+    if len(data) > wire.MAX_MESSAGE_BYTES // 2:
+        raise WarmdexError(f"The input is over {wire.MAX_MESSAGE_BYTES >> 21} MiB. Send less at a time.")
+    return encoding.readable(data)
+
+
+def _line_range(text: str) -> Json:
+    if not (found := re.fullmatch(r"(\d+)(?:[-:](\d+))?", text)):
+        raise ArgumentTypeError("write a line or a range, such as 41 or 41-58")
+    return {"start_line": int(found[1]), "end_line": int(found[2] or found[1])}

@@ -1,0 +1,48 @@
+"""`warmdex status` for people."""
+
+from warmdex_shim import paths
+from warmdex_shim.wire import Json
+
+_EXAMPLES = 5
+
+
+def render(status: Json) -> str:
+    if status["pid"] is None:
+        return "No daemon is running. The next session or search starts one."
+    lines = [
+        f"warmdex {status['warmdex']}, process {status['pid']}, up {status['uptime_seconds']} s",
+        f"  sessions  {len(status['sessions'])}",
+        f"  work      {status['parsed']} files parsed and {status['embedded']} chunks embedded since it started",
+        f"  store     {status['store']['path']} ({status['store']['bytes'] / 1e6:.1f} MB)",
+        f"  log       {paths.log_file()}",
+        f"  config    {paths.config_file()}",
+        *(f"  problem   {problem}" for problem in status["problems"]),
+    ]
+    for workspace in status["workspaces"]:
+        lines += ["", *_workspace(workspace)]
+    return "\n".join(lines)
+
+
+def vectors(status: Json) -> str:
+    if status["state"] == "off":
+        return "off"
+    count = f", {status['done']} of {status['total']} chunks" if status["total"] else ""
+    return f"{status['state']}{count} ({status['model']})" + (f": {status['problem']}" if status["problem"] else "")
+
+
+def _workspace(status: Json) -> list[str]:
+    watcher, progress = status["watcher"], status["progress"]
+    state = status["state"] + (f" {progress['done']} of {progress['total']}" if progress["total"] else "")
+    lines = [
+        status["root"],
+        f"  text      {state}, {status['files']} files, {status['chunks']} chunks",
+        f"  vectors   {vectors(status['vectors'])}",
+        f"  watcher   {watcher['name']}, {watcher['folders']} folders"
+        + f": {watcher['condition']}" * bool(watcher["condition"]),
+        *(f"  problem   {problem}" for problem in status["problems"]),
+    ]
+    for reason, skipped in status["skipped"].items():
+        shown = [path if path.isprintable() else ascii(path) for path in skipped["paths"][:_EXAMPLES]]
+        more = f", and {skipped['count'] - len(shown)} more" if skipped["count"] > len(shown) else ""
+        lines.append(f"  skipped   {reason}: {', '.join(shown)}{more}")
+    return lines

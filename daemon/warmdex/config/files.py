@@ -1,0 +1,78 @@
+"""Reads a TOML file of settings. A bad setting is reported and left at its default; the rest still apply."""
+
+import difflib
+import os
+import stat
+import tomllib
+from collections.abc import Iterable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from warmdex import stamps
+from warmdex.text import encoding
+
+Schema = TypeVar("Schema", bound=msgspec.Struct)
+
+_MAX_BYTES = 1024 * 1024
+
+
+class Loaded(NamedTuple, Generic[Schema]):
+    values: Schema
+    problems: list[str]
+
+
+class SettingsFile(Generic[Schema]):
+    """A file whose tables are the fields of `schema`. It is read again whenever it has changed."""
+
+    def __init__(self, path: str, schema: type[Schema]) -> None:
+        self.path = path
+        self._schema = schema
+        self._cached: tuple[stamps.Watched, Loaded[Schema]] | None = None
+
+    def current(self) -> Loaded[Schema]:
+        if self._cached is None or self._cached[0].changed():
+            self._cached = (stamps.Watched(self.path), self._load())
+        return self._cached[1]
+
+    def _load(self) -> Loaded[Schema]:
+        try:
+            tables = tomllib.loads(self._read())
+        except (FileNotFoundError, NotADirectoryError):
+            tables = {}
+        except (OSError, ValueError, RecursionError) as error:
+            return Loaded(self._schema(), [f"{self.path} is not used: {error}. Correct the file."])
+        problems: list[str] = []
+        valid = _valid_part(tables, self._schema, "", problems)
+        return Loaded(msgspec.convert(valid, self._schema), [f"{self.path}: {problem}" for problem in problems])
+
+    def _read(self) -> str:
+        status = os.stat(self.path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_BYTES:
+            raise ValueError("it is not a regular file of at most 1 MiB")
+        with open(self.path, "rb") as file:
+            return encoding.readable(file.read())
+
+
+def _valid_part(
+    table: dict[str, Any], schema: type[msgspec.Struct], prefix: str, problems: list[str]
+) -> dict[str, Any]:
+    types = {field.name: field.type for field in msgspec.structs.fields(schema)}
+    valid = {}
+    for key, value in table.items():
+        if key not in types:
+            problems.append(f"`{prefix}{key}` is not a setting here. {_nearest(key, types)}")
+        elif isinstance(value, dict) and hasattr(types[key], "__struct_fields__"):
+            valid[key] = _valid_part(value, types[key], f"{prefix}{key}.", problems)
+        else:
+            try:
+                msgspec.convert(value, types[key])
+                valid[key] = value
+            except msgspec.ValidationError as error:
+                problems.append(f"`{prefix}{key}` keeps its default: {error}. Correct it.")
+    return valid
+
+
+def _nearest(key: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(key, known, n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."

@@ -1,0 +1,89 @@
+"""Git's ignore rules, exactly: git itself is asked, about untracked paths only and a batch at a time."""
+
+import os
+from collections.abc import Sequence
+
+from warmdex import stamps
+from warmdex.git import command
+from warmdex.git.worktree import WorkTree
+from warmdex_shim import paths
+
+
+class GitIgnores:
+    """The rules of one work tree, or the `.gitignore` files of a plain folder. Paths are relative to `root`."""
+
+    def __init__(self, root: str, tree: WorkTree | None) -> None:
+        self.root = root
+        self.tree = tree
+        self.problem = ""
+        self.tracked: set[str] = set()  # files, and the folders that hold them
+        self._index = stamps.Watched()
+        if tree:
+            own = (f"{tree.common_dir}/config", f"{tree.common_dir}/info/exclude", f"{tree.git_dir}/config.worktree")
+            self._own_rules = stamps.Watched(*own)
+            self._git_dir = tree.git_dir
+            try:
+                self._outer_rules = self._watch_outer_rules()
+                self.reread_index()
+                return
+            except command.GitError as error:
+                # A clone that has just begun is no repository yet either.
+                self._own_rules = stamps.Watched(*own, f"{tree.git_dir}/HEAD", f"{tree.git_dir}/index", tree.git_dir)
+                self._index = stamps.Watched()
+                self.problem = f"{error}. Only its .gitignore files apply."
+        else:
+            self._own_rules = stamps.Watched()
+        self._git_dir = _empty_repository()
+        self._outer_rules = self._watch_outer_rules()
+
+    def rules_changed(self) -> bool:
+        """Whether a rule outside the work tree has; those inside raise events."""
+        return self._own_rules.changed() or self._outer_rules.changed()
+
+    def index_changed(self) -> bool:
+        return self._index.changed()
+
+    def reread_index(self) -> set[str]:
+        """Returns the paths that became tracked or untracked."""
+        self._index = stamps.Watched(f"{self._git_dir}/index")
+        tracked = set(command.null_separated(self._git("ls-files", "-z")))
+        folders = tracked
+        while folders := {path.rpartition("/")[0] for path in folders if "/" in path} - tracked:
+            tracked |= folders
+        changed, self.tracked = tracked ^ self.tracked, tracked
+        return changed
+
+    def ignored(self, untracked: Sequence[str]) -> set[str]:
+        if not untracked:
+            return set()
+        # "./" keeps a leading colon from being read as pathspec magic. Without --no-index each path scans the index.
+        asked = os.fsencode("".join(f"./{path}\0" for path in untracked))
+        output = self._git("check-ignore", "--no-index", "--stdin", "-z", stdin=asked, success=(0, 1))
+        return {path.removeprefix("./") for path in command.null_separated(output)}
+
+    def _watch_outer_rules(self) -> stamps.Watched:
+        home = os.path.expanduser("~")
+        xdg = os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config"
+        files = {os.environ.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig", f"{xdg}/git/config"}
+        excludes = f"{xdg}/git/ignore"
+        listed = command.null_separated(self._git("config", "--list", "--show-origin", "-z"))
+        for origin, setting in zip(listed[0::2], listed[1::2], strict=True):
+            if origin.startswith("file:"):
+                files.add(origin.removeprefix("file:"))
+            key, _, value = setting.partition("\n")
+            if key == "core.excludesfile":
+                excludes = os.path.expanduser(value)
+        return stamps.Watched(*(os.path.join(self.root, path) for path in (*files, excludes) if path))
+
+    def _git(self, *arguments: str, stdin: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
+        return command.run(self.root, self._git_dir, *arguments, stdin=stdin, success=success)
+
+
+def _empty_repository() -> str:
+    """Git reads `.gitignore` files only on behalf of a repository, so plain folders borrow this one."""
+    git_dir = os.path.join(paths.store_folder(), "empty.git")
+    for folder in ("objects", "refs"):
+        os.makedirs(f"{git_dir}/{folder}", exist_ok=True)
+    with open(os.open(f"{git_dir}/HEAD", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as head:
+        head.write(b"ref: refs/heads/main\n")
+    return git_dir

@@ -1,0 +1,56 @@
+"""Finds work trees by reading `.git`, which is cheap enough to do on every call."""
+
+import os
+from typing import NamedTuple
+
+
+class WorkTree(NamedTuple):
+    root: str
+    git_dir: str
+    common_dir: str  # the same for every worktree of a repository
+
+    @property
+    def is_linked(self) -> bool:
+        return self.git_dir != self.common_dir
+
+    def has_siblings(self) -> bool:
+        try:
+            return self.is_linked or bool(os.listdir(f"{self.common_dir}/worktrees"))
+        except OSError:
+            return False
+
+    def branch(self) -> str:
+        head = _first_line(f"{self.git_dir}/HEAD")
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else f"detached at {head[:10]}"
+
+
+def at(folder: str) -> WorkTree | None:
+    """The work tree whose root this is."""
+    git_dir = os.path.join(folder, ".git")
+    if os.path.isdir(git_dir):
+        git_dir = os.path.realpath(git_dir) if os.path.islink(git_dir) else git_dir
+        return WorkTree(folder, git_dir, git_dir)
+    pointer = _first_line(git_dir)
+    if not pointer.startswith("gitdir: "):
+        return None
+    git_dir = os.path.realpath(os.path.join(folder, pointer.removeprefix("gitdir: ")))
+    # Git writes a worktree's `commondir` after its `.git`, so the layout is the earlier witness.
+    parent, kind = os.path.split(os.path.dirname(git_dir))
+    is_linked = kind == "worktrees" and os.path.isdir(f"{parent}/objects")
+    return WorkTree(folder, git_dir, parent if is_linked else git_dir)
+
+
+def enclosing(folder: str) -> WorkTree | None:
+    while (found := at(folder)) is None and folder != "/":
+        folder = os.path.dirname(folder)
+    return found
+
+
+def _first_line(path: str) -> str:
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return os.fsdecode(file.readline(4096)).strip()
+    except (PermissionError, FileNotFoundError):
+        pass
+    return ""

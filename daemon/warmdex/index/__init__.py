@@ -1,0 +1,1 @@
+"""The index in memory, and the threads that keep it current."""

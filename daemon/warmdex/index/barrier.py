@@ -1,0 +1,53 @@
+"""Lets a call wait for a round of indexing that began after the call did."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from warmdex.errors import WarmdexError
+
+
+class Round(NamedTuple):
+    ticket: int
+    is_awaited: bool
+    suspects: set[str]  # files to read again, whatever their stamps say
+
+
+class Barrier:
+    def __init__(self, wake: Callable[[], None]) -> None:
+        self.failure = ""  # of the last round
+        self._wake = wake
+        self._changed = threading.Condition()
+        self._requested = self._completed = 0
+        self._suspects: set[str] = set()
+        self._is_closed = False
+
+    def request(self, suspects: Iterable[str] = ()) -> int:
+        with self._changed:
+            self._suspects.update(suspects)
+            self._requested += 1
+            self._wake()
+            return self._requested
+
+    def wait(self, ticket: int, timeout: float) -> bool:
+        """False if the time ran out first. Raises if the round failed."""
+        with self._changed:
+            finished = self._changed.wait_for(lambda: self._completed >= ticket or self._is_closed, timeout)
+            if finished and self.failure:
+                raise WarmdexError(self.failure)
+            return finished
+
+    def begin(self) -> Round:
+        with self._changed:
+            suspects, self._suspects = self._suspects, set()
+            return Round(self._requested, self._requested > self._completed, suspects)
+
+    def end(self, finished: Round, failure: str) -> None:
+        with self._changed:
+            self._completed, self.failure = finished.ticket, failure
+            self._changed.notify_all()
+
+    def close(self, reason: str) -> None:
+        with self._changed:
+            self._is_closed, self.failure = True, reason
+            self._changed.notify_all()

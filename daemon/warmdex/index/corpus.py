@@ -1,0 +1,179 @@
+"""Everything indexed for one repository, shared by its worktrees. Rows are only appended, until a compaction."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from warmdex.index.column import Array, Column, renumbering
+from warmdex.index.postings import Postings
+from warmdex.index.vectors import NO_SLOT, VectorIndex
+from warmdex.parsing.content import CHUNK, CHUNK_FIELDS, Content, decode_outline
+from warmdex.parsing.outline import Definition
+from warmdex.store.store import DocumentKey, Store, hash_of, vector_keys
+from warmdex.text import terms
+from warmdex.text.terms import Field
+
+CHUNK_RECORD = np.dtype([(name, f"<{code}") for name, code in CHUNK_FIELDS.items()])
+
+_MIN_DEAD_ROWS = 2000
+_DEAD_SHARE = 0.15
+_RESTORE_ROWS = 20_000
+
+
+@dataclass(slots=True, eq=False)
+class Document:
+    """One content at one path."""
+
+    path: str  # from the repository's root
+    key: DocumentKey
+    encoded_outline: bytes
+    unparsed: str
+    number: int
+    first_row: int
+    row_count: int
+    holders: int = 0
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first_row, self.first_row + self.row_count)
+
+    def outline(self) -> list[Definition]:
+        return decode_outline(self.encoded_outline)
+
+
+class NewDocument(NamedTuple):
+    path: str
+    key: DocumentKey
+    content: Content
+
+
+class Corpus:
+    """Hold `lock` for any use. A row is one chunk."""
+
+    def __init__(self, store: Store) -> None:
+        self.lock = threading.RLock()
+        self.documents: list[Document] = []
+        self.postings = Postings()
+        self.vectors: VectorIndex | None = None
+        self.numbering = 0  # goes up when rows and documents are renumbered
+        self._store = store
+        self._by_key: dict[DocumentKey, Document] = {}
+        self._rows = {name: Column(CHUNK_RECORD[name]) for name in CHUNK_FIELDS} | {"document": Column(np.int32)}
+        self._per_document = {"path_hash": Column(np.int64), "file_name_length": Column(np.int32)}
+        self._dead_rows = 0
+
+    @property
+    def row_count(self) -> int:
+        return len(self.column("document"))
+
+    def column(self, name: str) -> Array:
+        """By row: a field of `CHUNK_FIELDS`, or "document". By document: "path_hash" or "file_name_length"."""
+        return (self._rows.get(name) or self._per_document[name]).values
+
+    def hold(self, key: DocumentKey) -> Document | None:
+        """A document stays in the corpus until each `hold` has its `release`."""
+        if document := self._by_key.get(key):
+            if not document.holders:
+                self._dead_rows -= document.row_count
+            document.holders += 1
+        return document
+
+    def release(self, document: Document) -> None:
+        document.holders -= 1
+        if not document.holders:
+            self._dead_rows += document.row_count
+
+    def held(self) -> set[DocumentKey]:
+        return {document.key for document in self.documents if document.holders}
+
+    def add(self, candidates: Sequence[NewDocument]) -> None:
+        new = [candidate for candidate in candidates if candidate.key not in self._by_key]
+        first_row, first_number = self.row_count, len(self.documents)
+        postings, name_lengths = [], []
+        for path, key, content in new:
+            row_count = len(content.chunks) // CHUNK.size
+            document = Document(path, key, content.outline, content.unparsed, len(self.documents), first_row, row_count)
+            self.documents.append(document)
+            self._by_key[key] = document
+            self._dead_rows += row_count
+            first_row += row_count
+            path_postings, name_length = _path_postings(path)
+            name_lengths.append(name_length)
+            if row_count:
+                postings.append((row_count, np.append(np.frombuffer(content.postings, np.uint64), path_postings)))
+        self.postings.append(postings)
+        records = np.frombuffer(b"".join(content.chunks for _, _, content in new), CHUNK_RECORD)
+        for name in CHUNK_FIELDS:
+            self._rows[name].extend(records[name])
+        sizes = [document.row_count for document in self.documents[first_number:]]
+        self._rows["document"].extend(np.repeat(np.arange(first_number, len(self.documents)), sizes))
+        self._per_document["path_hash"].extend(np.array([key.path for _, key, _ in new], np.int64))
+        self._per_document["file_name_length"].extend(np.array(name_lengths, np.int32))
+
+    def compact(self, *, force: bool = False) -> None:
+        """Drop the documents that nobody holds, once they are a fair share."""
+        if not force and self._dead_rows < max(_MIN_DEAD_ROWS, self.row_count * _DEAD_SHARE):
+            return
+        kept_documents = np.array([document.holders > 0 for document in self.documents], bool)
+        kept_rows = kept_documents[self.column("document")]
+        self.postings.keep(kept_rows)
+        if self.vectors:
+            self.vectors.keep(kept_rows, kept_documents)
+        for column in self._rows.values():
+            column.keep(kept_rows)
+        for column in self._per_document.values():
+            column.keep(kept_documents)
+        self.column("document")[:] = renumbering(kept_documents)[self.column("document")]
+        self.documents = [document for document in self.documents if document.holders]
+        self._by_key = {document.key: document for document in self.documents}
+        first_row = 0
+        for number, document in enumerate(self.documents):
+            document.number, document.first_row = number, first_row
+            first_row += document.row_count
+        self._dead_rows = 0
+        self.numbering += 1
+
+    def vectors_of(self, model: str) -> VectorIndex:
+        """The index for this model, with every vector that the store has. Another model's vectors are let go."""
+        if self.vectors is None or self.vectors.model != model:
+            self.vectors = VectorIndex(model)
+        while (start := self.vectors.rows_restored) < self.row_count:
+            end = min(start + _RESTORE_ROWS, self.row_count)
+            self.restore_vectors(np.arange(start, end))
+            self.vectors.rows_restored = end
+        return self.vectors
+
+    def vector_keys(self, model: str, rows: Array) -> list[int]:
+        paths = self.column("path_hash")[self.column("document")[rows]]
+        return list(vector_keys(hash_of(model), paths, self.column("digest")[rows]).tolist())
+
+    def restore_vectors(self, rows: Array) -> None:
+        assert self.vectors
+        keys = self.vector_keys(self.vectors.model, rows)
+        self.add_vectors(rows, keys, self._store.vectors(sorted(keys)))
+
+    def add_vectors(self, rows: Array, keys: Sequence[int], codes: dict[int, bytes]) -> None:
+        """Give each of these rows that lacks a vector the one under its key, if there is one."""
+        assert self.vectors
+        lacking = (self.vectors.slots(self.row_count)[rows] == NO_SLOT).tolist()
+        chosen = [index for index, key in enumerate(keys) if lacking[index] and key in codes]
+        if not chosen:
+            return
+        joined = np.frombuffer(b"".join(codes[keys[index]] for index in chosen), np.int8)
+        self.vectors.add(rows[chosen], joined.reshape(len(chosen), -1))
+        for number in np.unique(self.column("document")[rows[chosen]]).tolist():
+            self.vectors.update_centroid(number, self.documents[number].rows)
+
+
+def _path_postings(path: str) -> tuple[Array, int]:
+    """They stand on the document's first row. Also returns how many of them come from the file's name."""
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0] or name
+    if folders and stem in ("__init__", "index", "mod"):
+        stem = folders[-1]
+    name_terms = [term ^ Field.FILE_NAME | 1 for term in terms.count(stem)]
+    folder_terms = [term ^ Field.FOLDER | 1 for term in terms.count(" ".join(folders))]
+    return np.array(name_terms + folder_terms, np.uint64), len(name_terms)

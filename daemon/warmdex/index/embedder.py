@@ -1,0 +1,153 @@
+"""Fills in vectors behind the text index: edited files first, then by role, a batch for each workspace in turn."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from warmdex.embedding.provider import Passage
+from warmdex.errors import WarmdexError
+from warmdex.index.column import Array
+from warmdex.index.corpus import Corpus, Document
+from warmdex.index.model import Model
+from warmdex.index.vectors import NO_SLOT, quantise
+from warmdex.index.workspace import Workspace
+from warmdex.store.store import Store
+from warmdex.text import encoding
+from warmdex.workspace.roles import Role
+
+_RECHECK_S = 10
+
+log = logging.getLogger(__name__)
+
+
+class Job(NamedTuple):
+    workspace: Workspace
+    model: Model
+    max_chunks: int
+
+
+class Coverage(NamedTuple):
+    done: int
+    total: int
+    due: Array  # the rows that are still to get a vector
+
+
+class _Chunk(NamedTuple):
+    key: int
+    start: int
+    end: int
+    definition: int
+
+
+def coverage(job: Job) -> Coverage:
+    """Hold the corpus's lock. The model must have been ready once."""
+    view = job.workspace.view
+    vectors = view.corpus.vectors_of(job.model.identity)
+
+    def measure() -> Coverage:
+        wanted = view.mask() & (view.row_roles() != Role.DATA)
+        lacking = wanted & (vectors.slots(view.corpus.row_count) == NO_SLOT)
+        total = int(np.count_nonzero(wanted))
+        done = total - int(np.count_nonzero(lacking))
+        if done >= job.max_chunks:
+            lacking &= view.mask_of(job.workspace.edited)
+        return Coverage(done, total, np.flatnonzero(lacking))
+
+    return view.derive(("coverage", vectors, vectors.version, job.max_chunks), measure)
+
+
+class Embedder:
+    def __init__(self, store: Store, jobs: Callable[[], list[Job]]) -> None:
+        self.embedded = 0
+        self.is_paused = False
+        self.is_busy = False
+        self._store = store
+        self._jobs = jobs
+        self._wanted = threading.Event()
+        self._is_closing = False
+        threading.Thread(target=self._run, name="embedder", daemon=True).start()
+
+    def wake(self) -> None:
+        self._wanted.set()
+
+    def close(self) -> None:
+        self._is_closing = True
+        self.wake()
+
+    def _run(self) -> None:
+        while self._wanted.wait() and not self._is_closing:
+            self._wanted.clear()
+            jobs = [] if self.is_paused else self._jobs()
+            self.is_busy = any([self._attempt(job) for job in jobs])  # noqa: C419 - each gets its turn
+            if self.is_busy:
+                self.wake()
+
+    def _attempt(self, job: Job) -> bool:
+        """Returns whether there was anything to do."""
+        try:
+            return job.model.state == "ready" and job.workspace.is_indexed and self._embed_batch(job)
+        except WarmdexError:
+            return False  # the model or the workspace has noted it, and wakes us when things change
+        except Exception:
+            log.exception("Embedding in %s failed", job.workspace.location.root)
+            return False
+
+    def _embed_batch(self, job: Job) -> bool:
+        corpus, identity = job.workspace.view.corpus, job.model.identity
+        with corpus.lock:
+            rows = _most_urgent(job)
+            if not len(rows):
+                return False
+            # Another version of a file may have paid for some of these since they were last looked up.
+            corpus.restore_vectors(rows)
+            rows = rows[corpus.vectors_of(identity).slots(corpus.row_count)[rows] == NO_SLOT]
+            numbering, keys = corpus.numbering, corpus.vector_keys(identity, rows)
+            chunks = _by_document(corpus, rows, keys)
+        passages = _passages(job.workspace, chunks)
+        if not passages:
+            return True
+        quantised = quantise(job.model.embed_passages(list(passages.values())))
+        codes = {key: code.tobytes() for key, code in zip(passages, quantised, strict=True)}
+        self.embedded += len(codes)
+        with corpus.lock:
+            # A workspace that was forgotten meanwhile must leave nothing behind.
+            if job.workspace.view.files:
+                self._store.add_vectors(identity, codes)
+            if corpus.numbering == numbering and corpus.vectors and corpus.vectors.model == identity:
+                corpus.add_vectors(rows, keys, codes)
+        return True
+
+
+def _most_urgent(job: Job) -> Array:
+    view, size = job.workspace.view, job.model.provider.batch_size
+    done, _, due = coverage(job)
+    if len(edited := due[view.mask_of(job.workspace.edited)[due]]):
+        return edited[:size]
+    roles = view.row_roles()[due]
+    return due[roles == roles.min()][: min(size, job.max_chunks - done)] if len(due) else due
+
+
+def _by_document(corpus: Corpus, rows: Array, keys: list[int]) -> dict[Document, list[_Chunk]]:
+    columns = [corpus.column(name)[rows].tolist() for name in ("document", "start", "end", "definition")]
+    chunks: dict[Document, list[_Chunk]] = {}
+    for key, number, *place in zip(keys, *columns, strict=True):
+        chunks.setdefault(corpus.documents[number], []).append(_Chunk(key, *place))
+    return chunks
+
+
+def _passages(workspace: Workspace, chunks: dict[Document, list[_Chunk]]) -> dict[int, Passage]:
+    """The store holds no source text, so it comes from the files."""
+    passages = {}
+    for document, wanted in chunks.items():
+        path = workspace.view.path_of(document)
+        if (data := workspace.read(path, document)) is None:
+            workspace.barrier.wait(workspace.barrier.request([path]), _RECHECK_S)
+            continue
+        lines, outline = encoding.split_lines(encoding.readable(data)), document.outline()
+        for key, start, end, definition in wanted:
+            name = outline[definition].qualified_name if definition >= 0 else ""
+            passages[key] = Passage(document.path, name, "\n".join(lines[start - 1 : end]))
+    return passages

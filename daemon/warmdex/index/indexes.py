@@ -1,0 +1,173 @@
+"""All that the daemon has loaded: opens workspaces, shares what they can share, and lets go of what is idle."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+
+from warmdex.config.schema import EmbeddingSettings
+from warmdex.config.user import UserConfig
+from warmdex.embedding.local import LocalProvider
+from warmdex.errors import WarmdexError
+from warmdex.index.contents import Contents
+from warmdex.index.corpus import Corpus
+from warmdex.index.embedder import Embedder, Job
+from warmdex.index.model import Model
+from warmdex.index.workspace import Workspace
+from warmdex.store import collect
+from warmdex.store.store import DocumentKey, Store
+from warmdex.workspace.location import Location, is_too_broad
+from warmdex_shim import paths
+
+_COLLECT_EVERY_S = 600
+_SAVE_EVERY_S = 30
+
+log = logging.getLogger(__name__)
+
+
+class Indexes:
+    def __init__(self, config: UserConfig) -> None:
+        self.config = config
+        self.store = Store(paths.store_folder())
+        self.contents = Contents(self.store)
+        self.embedder = Embedder(self.store, self._jobs)
+        self._lock = threading.RLock()
+        self._workspaces: dict[str, Workspace] = {}
+        self._corpora: dict[str, Corpus] = {}
+        self._models: dict[EmbeddingSettings, Model] = {}
+        self._due: dict[Callable[[], None], float] = {}
+        self._is_closed = False
+
+    def workspaces(self) -> list[Workspace]:
+        return list(self._workspaces.values())
+
+    def open(self, location: Location) -> Workspace:
+        """Returns at once; indexing goes on in the workspace's own thread."""
+        workspace = self._workspaces.get(location.root)
+        if workspace is None or workspace.location != location:
+            workspace = self._load(location)
+        workspace.last_used = time.monotonic()
+        return workspace
+
+    def embedding_job(self, workspace: Workspace) -> Job | None:
+        """None where vectors are turned off."""
+        settings = self.config.current().embedding
+        if settings.provider == "off":
+            return None
+        if (model := self._models.get(settings)) is None:
+            with self._lock:
+                if (model := self._models.get(settings)) is None:
+                    model = Model(LocalProvider(settings.model, settings.threads), self.embedder.wake)
+                    self._models[settings] = model
+        return Job(workspace, model, settings.max_chunks)
+
+    def forget(self, root: str) -> bool:
+        """Drop a workspace's data, in memory and on disk. False if there was none."""
+        with self._lock:
+            was_loaded = self._unload(root)
+            return collect.forget(self.store, root, self._held()) or was_loaded
+
+    def save(self) -> None:
+        for workspace in self.workspaces():
+            workspace.save()
+        self.store.database.checkpoint()
+
+    def tidy(self) -> None:
+        """Called every second or so."""
+        idle_limit = self.config.current().daemon.unload_after_idle_seconds
+        for workspace in self.workspaces():
+            root = workspace.location.root
+            is_gone = not os.path.isdir(root)
+            # Without a sibling, the data waits for the folder's new name or the repository's next worktree.
+            if is_gone and self._has_sibling(workspace):
+                self.forget(root)
+            elif is_gone or (time.monotonic() - workspace.last_used > idle_limit and not self.embedder.is_busy):
+                with self._lock:
+                    self._unload(root)
+        self.contents.parsers.trim()
+        self._tidy_models()
+        self._every(_SAVE_EVERY_S, self.save)
+        self._every(_COLLECT_EVERY_S, self._collect)
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self.embedder.close()
+            for model in self._models.values():
+                model.provider.close()
+            self.contents.close()
+            while self._workspaces:
+                self._workspaces.popitem()[1].close()
+            self.store.database.close()
+
+    def _load(self, location: Location) -> Workspace:
+        if is_too_broad(location.root):
+            raise WarmdexError(
+                f"{location.root} is too broad to index. Name a project's folder with the `workspace` argument "
+                "(on the command line, --workspace), or start the session in one."
+            )
+        with self._lock:
+            if self._is_closed:
+                raise WarmdexError("The warmdex daemon is shutting down. Call again.")
+            workspace = self._workspaces.get(location.root)
+            if workspace and workspace.location == location:
+                return workspace
+            self._unload(location.root)  # it has joined or left a repository
+            log.info("Loading %s", location.root)
+            self.contents.parsers.warm_up()
+            corpus = self._corpora.setdefault(location.repository, Corpus(self.store))
+            workspace = Workspace(
+                location, corpus, self.contents, self.store, lambda: self.config.current().index, self.embedder.wake
+            )
+            self._workspaces[location.root] = workspace
+            self.embedder.wake()
+            return workspace
+
+    def _unload(self, root: str) -> bool:
+        if (workspace := self._workspaces.pop(root, None)) is None:
+            return False
+        log.info("Unloading %s", root)
+        workspace.close()
+        corpus = workspace.view.corpus
+        if self._has_sibling(workspace):
+            with corpus.lock:
+                corpus.compact(force=True)
+        else:
+            del self._corpora[workspace.location.repository]
+        return True
+
+    def _has_sibling(self, workspace: Workspace) -> bool:
+        return any(other is not workspace and other.view.corpus is workspace.view.corpus for other in self.workspaces())
+
+    def _jobs(self) -> list[Job]:
+        return [job for workspace in self.workspaces() if (job := self.embedding_job(workspace))]
+
+    def _tidy_models(self) -> None:
+        with self._lock:
+            in_use = {job.model for job in self._jobs()}
+            for settings, model in list(self._models.items()):
+                if model in in_use:
+                    model.retry()
+                    model.provider.trim()
+                else:
+                    self._models.pop(settings).provider.close()
+
+    def _collect(self) -> None:
+        with self._lock:
+            budget = self.config.current().daemon.disk_budget_mb << 20
+            if self.store.database.size() > budget:
+                self.save()
+                collect.keep_to_budget(self.store, budget, self._held(), self._workspaces.keys())
+
+    def _held(self) -> set[DocumentKey]:
+        held: set[DocumentKey] = set()
+        for corpus in self._corpora.values():
+            with corpus.lock:
+                held |= corpus.held()
+        return held
+
+    def _every(self, seconds: float, chore: Callable[[], None]) -> None:
+        if time.monotonic() >= self._due.get(chore, 0):
+            self._due[chore] = time.monotonic() + seconds
+            chore()

@@ -1,0 +1,116 @@
+"""From changed paths to documents, at the least cost: a stamp spares the read, and a known key the parse."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from warmdex import stamps
+from warmdex.index.contents import Contents
+from warmdex.index.corpus import Corpus, Document, NewDocument
+from warmdex.parsing.content import EXTRACTOR_VERSION, Content, key_of
+from warmdex.parsing.languages import language_of
+from warmdex.parsing.pool import Source
+from warmdex.store.store import DocumentKey, Store, hash_of
+from warmdex.workspace import admission
+from warmdex.workspace.location import Location
+
+# Small enough that another workspace's edit never waits long for a parser.
+_BATCH_BYTES = 256 * 1024
+_BATCH_FILES = 256
+
+
+def reading_of(max_bytes: int) -> int:
+    """Stands for the way in which files are read. A saved stamp spares a read only while this stays the same."""
+    return hash_of(f"{EXTRACTOR_VERSION} {max_bytes}")
+
+
+class Outcome(NamedTuple):
+    path: str
+    document: Document | None = None  # held for the receiver
+    skipped: str = ""
+
+
+@dataclass
+class _Batch:
+    outcomes: list[Outcome] = field(default_factory=list)
+    wanted: dict[str, DocumentKey] = field(default_factory=dict)
+    sources: dict[bytes, Source] = field(default_factory=dict)
+    size: int = 0
+    contents: dict[bytes, Content] = field(default_factory=dict)
+    futures: list[Future[dict[bytes, Content]]] = field(default_factory=list)
+
+
+class Ingest:
+    def __init__(self, location: Location, corpus: Corpus, contents: Contents, store: Store, reading: int) -> None:
+        self._root, self._prefix = location.root, location.prefix
+        self._corpus = corpus
+        self._contents = contents
+        self._store = store
+        self._saved = store.files(location.root, reading)
+
+    def run(self, files: Iterable[tuple[str, int]], max_bytes: int) -> Iterator[list[Outcome]]:
+        """An outcome for each path and stamp, in batches. Reading goes on while earlier batches are parsed."""
+        under_way: deque[_Batch] = deque()
+        batch = _Batch()
+        for path, stamp in files:
+            self._identify(batch, path, stamp, max_bytes)
+            if batch.size > _BATCH_BYTES or len(batch.outcomes) + len(batch.wanted) >= _BATCH_FILES:
+                under_way.append(self._start(batch, max_bytes))
+                batch = _Batch()
+                if len(under_way) > 2 * self._contents.parsers.size:
+                    yield self._finish(under_way.popleft())
+        under_way.append(self._start(batch, max_bytes))
+        self._saved = {}
+        yield from map(self._finish, under_way)
+
+    def _identify(self, batch: _Batch, path: str, stamp: int, max_bytes: int) -> None:
+        path_hash = hash_of(self._prefix + path)
+        content_key, saved_stamp = self._saved.get(path_hash, (b"", stamps.UNSURE))
+        data = None
+        if stamps.differ(saved_stamp, stamp):
+            try:
+                data, _ = admission.read(f"{self._root}/{path}", max_bytes)
+                skipped = admission.by_content(data)
+            except FileNotFoundError:
+                batch.outcomes.append(Outcome(path))
+                return
+            except admission.SkippedError as error:
+                data, skipped = b"", str(error)
+            if skipped:
+                batch.outcomes.append(Outcome(path, skipped=skipped))
+                return
+            content_key = key_of(path, data)
+        key = DocumentKey(path_hash, content_key)
+        with self._corpus.lock:
+            document = self._corpus.hold(key)
+        if document:
+            batch.outcomes.append(Outcome(path, document))
+            return
+        batch.wanted[path] = key
+        if data is not None:
+            batch.sources[content_key] = Source(language_of(path), data)
+            batch.size += len(data)
+
+    def _start(self, batch: _Batch, max_bytes: int) -> _Batch:
+        unread = {path: key.content for path, key in batch.wanted.items() if key.content not in batch.sources}
+        batch.contents = self._contents.stored(list(unread.values()))
+        for path, content_key in unread.items():
+            if content_key not in batch.contents:
+                del batch.wanted[path]
+                self._identify(batch, path, stamps.UNSURE, max_bytes)
+        if batch.sources:
+            self._store.add_documents(self._root, batch.wanted.values())
+            batch.futures = self._contents.request(batch.sources)
+        return batch
+
+    def _finish(self, batch: _Batch) -> list[Outcome]:
+        for future in batch.futures:
+            batch.contents.update(future.result())
+        if not batch.wanted:
+            return batch.outcomes
+        new = [NewDocument(self._prefix + path, key, batch.contents[key.content]) for path, key in batch.wanted.items()]
+        with self._corpus.lock:
+            self._corpus.add(new)
+            return batch.outcomes + [Outcome(path, self._corpus.hold(key)) for path, key in batch.wanted.items()]

@@ -1,0 +1,77 @@
+"""What the indexes hold and how far they are, as plain data."""
+
+from collections import defaultdict
+
+from warmdex.errors import WarmdexError
+from warmdex.index.embedder import coverage
+from warmdex.index.indexes import Indexes
+from warmdex.index.workspace import Workspace
+from warmdex_shim.wire import Json
+
+_MAX_PATHS = 200
+_BARRIER_S = 0.25
+
+
+def of_indexes(indexes: Indexes) -> Json:
+    database = indexes.store.database
+    return {
+        "store": {"path": database.path, "bytes": database.size()},
+        "parsed": indexes.contents.parsed,
+        "embedded": indexes.embedder.embedded,
+        "paused": indexes.embedder.is_paused,
+        "problems": [*indexes.config.problems(), *filter(None, [database.problem])],
+        "workspaces": [of_workspace(indexes, workspace) for workspace in indexes.workspaces()],
+    }
+
+
+def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
+    view, watcher = workspace.view, workspace.watcher
+    try:
+        # Only a barrier can tell that the index is current.
+        state = "current" if workspace.barrier.wait(workspace.barrier.request(), _BARRIER_S) else "indexing"
+    except WarmdexError:
+        state = "failed"
+    with view.corpus.lock:
+        files, chunks = len(view.files), int(view.mask().sum())
+        unparsed = [(path, f"as plain text: {it.unparsed}") for path, it in view.files.items() if it.unparsed]
+    done, total = workspace.progress
+    return {
+        "root": workspace.location.root,
+        "state": state,
+        "progress": {"done": done, "total": total},
+        "files": files,
+        "chunks": chunks,
+        "watcher": {"name": watcher.name, "folders": watcher.watches, "condition": watcher.condition},
+        "vectors": of_vectors(indexes, workspace),
+        "skipped": _by_reason(workspace.left_out() + unparsed),
+        "problems": [*filter(None, [workspace.barrier.failure]), *workspace.scanner.problems()],
+    }
+
+
+def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
+    """The state is "off", "loading", "downloading", "failed", "embedding", "paused", "budget reached" or "complete"."""
+    job = indexes.embedding_job(workspace)
+    if job is None:
+        return {"state": "off", "model": None, "done": 0, "total": 0, "problem": ""}
+    state, done, total = str(job.model.state), 0, 0
+    if job.model.identity:
+        with workspace.view.corpus.lock:
+            done, total, due = coverage(job)
+        if state == "ready" and len(due):
+            state = "paused" if indexes.embedder.is_paused else "embedding"
+        elif state == "ready":
+            state = "complete" if done == total else "budget reached"
+    return {
+        "state": state,
+        "model": job.model.provider.label,
+        "done": done,
+        "total": total,
+        "problem": job.model.problem,
+    }
+
+
+def _by_reason(left_out: list[tuple[str, str]]) -> Json:
+    paths: dict[str, list[str]] = defaultdict(list)
+    for path, reason in sorted(left_out):
+        paths[reason].append(path)
+    return {reason: {"count": len(paths[reason]), "paths": paths[reason][:_MAX_PATHS]} for reason in sorted(paths)}

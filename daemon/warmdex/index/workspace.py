@@ -1,0 +1,187 @@
+"""A loaded workspace, and the thread that keeps its view equal to its files."""
+
+import logging
+import os
+import select
+import threading
+import time
+from collections.abc import Callable
+
+from warmdex import stamps
+from warmdex.config.schema import IndexSettings
+from warmdex.errors import WarmdexError
+from warmdex.index.barrier import Barrier, Round
+from warmdex.index.contents import Contents
+from warmdex.index.corpus import Corpus, Document
+from warmdex.index.ingest import Ingest, Outcome, reading_of
+from warmdex.index.view import View
+from warmdex.parsing.content import key_of
+from warmdex.store.store import Store
+from warmdex.wakeup import Wakeup
+from warmdex.workspace import admission
+from warmdex.workspace.location import Location
+from warmdex.workspace.scanner import Scanner
+from warmdex.workspace.watchers.choice import open_watcher
+
+_SETTLE_MS = 100  # with no call waiting, let a burst of writes finish
+_PUBLISH_EVERY_S = 1.0
+_MAX_EDITED = 256
+
+log = logging.getLogger(__name__)
+
+
+class Workspace:
+    def __init__(
+        self,
+        location: Location,
+        corpus: Corpus,
+        contents: Contents,
+        store: Store,
+        settings: Callable[[], IndexSettings],
+        on_change: Callable[[], None],
+    ) -> None:
+        self.location = location
+        self.view = View(corpus, location.prefix)
+        self.watcher = open_watcher(location.root, settings().watcher)
+        self.scanner = Scanner(location, self.watcher)
+        self.settings = settings
+        self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
+        self.edited: dict[str, None] = {}  # the latest to change, oldest first
+        self.is_indexed = False  # whether the first round is over
+        self.progress = (0, 0)  # of the round under way, in files
+        self.last_used = time.monotonic()
+        self._store = store
+        self._on_change = on_change
+        self._stamps: dict[str, int] = {}
+        self._max_bytes = settings().max_file_bytes
+        self._ingest = Ingest(location, corpus, contents, store, reading_of(self._max_bytes))
+        self._is_saved = True
+        self._is_closing = False
+        self._wakeup = Wakeup()
+        self.barrier = Barrier(self._wakeup.set)
+        self.barrier.request()
+        self._thread = threading.Thread(target=self._keep_current, name=f"sync {location.root}", daemon=True)
+        self._thread.start()
+
+    def read(self, path: str, document: Document) -> bytes | None:
+        """The file's bytes, if they are still the document's. A write through `mmap` raises no event."""
+        try:
+            data, _ = admission.read(f"{self.location.root}/{path}", self._max_bytes)
+        except (FileNotFoundError, admission.SkippedError):
+            return None
+        return data if key_of(path, data) == document.key.content else None
+
+    def left_out(self) -> list[tuple[str, str]]:
+        """Each file or folder that is not indexed, with the reason."""
+        return [*self.scanner.left_out(), *list(self._skipped.items())]
+
+    def save(self) -> None:
+        """Note the files in the store, which spares the next start their reading and keeps their data there."""
+        with self.view.corpus.lock:
+            if self._is_saved:
+                return
+            self._is_saved = True
+            files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
+        self._store.save_files(self.location.root, reading_of(self._max_bytes), files)
+
+    def close(self) -> None:
+        self._is_closing = True
+        self._wakeup.set()
+        self._thread.join()
+        self.barrier.close(f"{self.location.root} was unloaded during this call. Call again.")
+        self.save()
+        with self.view.corpus.lock:
+            self.view.apply(dict.fromkeys(self.view.files))
+        self.watcher.close()
+        self._wakeup.close()
+
+    def _keep_current(self) -> None:
+        calls, calls_or_events = select.poll(), select.poll()
+        for poller, source in ((calls, self._wakeup), (calls_or_events, self._wakeup), (calls_or_events, self.watcher)):
+            poller.register(source.fileno(), select.POLLIN)
+        while not self._is_closing:
+            self._wakeup.clear()
+            this_round = self.barrier.begin()
+            self.barrier.end(this_round, self._attempt(this_round))
+            with self.view.corpus.lock:
+                self.view.corpus.compact()
+            if not self._is_closing:
+                calls_or_events.poll()
+                calls.poll(_SETTLE_MS)
+
+    def _attempt(self, this_round: Round) -> str:
+        try:
+            self._synchronise(this_round)
+        except WarmdexError as error:
+            return str(error)
+        except Exception as error:  # the thread must outlive any fault, or every later call would wait in vain
+            if not os.path.isdir(self.location.root):
+                return f"The workspace {self.location.root} no longer exists. Name another as `workspace`."
+            log.exception("Indexing %s failed", self.location.root)
+            return f"Indexing {self.location.root} failed ({error}). Call again; if it persists, see the daemon's log."
+        return ""
+
+    def _synchronise(self, this_round: Round) -> None:
+        settings = self.settings()
+        if settings.max_file_bytes != self._max_bytes:
+            self._max_bytes, self._stamps = settings.max_file_bytes, {}
+        for path in this_round.suspects:
+            self._stamps.pop(path, None)
+        self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=this_round.suspects)
+        changes = self.scanner.changes
+        staged, to_read = [], []
+        for path, stamp in list(changes.items()):
+            if stamp is None and (path in self.view.files or path in self._skipped):
+                staged.append(Outcome(path))
+            elif stamp is not None and stamps.differ(self._stamps.get(path, stamps.UNSURE), stamp):
+                to_read.append((path, stamp))
+            else:
+                del changes[path]
+        try:
+            self._read(to_read, staged)
+        finally:
+            self._publish(staged)
+        if not self.is_indexed:
+            self.is_indexed = True
+            self._on_change()
+
+    def _read(self, files: list[tuple[str, int]], staged: list[Outcome]) -> None:
+        """A short round is published at once, as one state. A long one shows its progress."""
+        if not files:
+            return
+        self.progress = (0, len(files))
+        published = time.monotonic()
+        for outcomes in self._ingest.run(files, self._max_bytes):
+            staged += outcomes
+            self.progress = (self.progress[0] + len(outcomes), len(files))
+            if self._is_closing:
+                raise WarmdexError("The workspace is being unloaded. Call again.")
+            if time.monotonic() - published > _PUBLISH_EVERY_S:
+                self._publish(staged)
+                published = time.monotonic()
+        self.progress = (0, 0)
+
+    def _publish(self, staged: list[Outcome]) -> None:
+        if not staged:
+            return
+        with self.view.corpus.lock:
+            for path, document, skipped in staged:
+                stamp = self.scanner.changes.pop(path)
+                self._stamps.pop(path, None)
+                self._skipped.pop(path, None)
+                if stamp is not None and (document or skipped):
+                    self._stamps[path] = stamp
+                if skipped:
+                    self._skipped[path] = skipped
+                if self.is_indexed and document and document is not self.view.files.get(path):
+                    self._note_edit(path)
+            self.view.apply({path: document for path, document, _ in staged})
+            self._is_saved = False
+        staged.clear()
+        self._on_change()
+
+    def _note_edit(self, path: str) -> None:
+        self.edited.pop(path, None)
+        self.edited[path] = None
+        if len(self.edited) > _MAX_EDITED:
+            del self.edited[next(iter(self.edited))]

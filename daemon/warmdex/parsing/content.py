@@ -1,0 +1,54 @@
+"""All that is derived from a file's bytes. It holds no path, so copies, branches and worktrees share it."""
+
+import hashlib
+import struct
+from typing import get_args
+
+import msgspec
+
+from warmdex.parsing.languages import language_of
+from warmdex.parsing.outline import Definition, Kind
+
+# Raise this with any change to what `extract` returns for some input: older contents are then parsed again.
+EXTRACTOR_VERSION = 1
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+NO_KIND = 255
+TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type", "module"})
+CALLABLE_KINDS = frozenset({"function", "method", "macro"})
+
+CHUNK_FIELDS = {
+    "digest": "q",  # of the chunk's text and its definition's name
+    "start": "i",
+    "end": "i",
+    "definition": "i",  # index in the outline, or -1
+    "length": "H",  # in terms
+    "name_length": "B",
+    "kind": "B",  # index in KINDS, or NO_KIND
+    "is_head": "?",  # whether its definition's name stands in it
+}
+CHUNK = struct.Struct("<" + "".join(CHUNK_FIELDS.values()))
+
+_outline_decoder = msgspec.msgpack.Decoder(list[Definition])
+
+
+class Content(msgspec.Struct, array_like=True, frozen=True):
+    chunks: bytes  # CHUNK records
+    postings: bytes  # as `text.terms` describes them, with rows counted from the file's first chunk
+    outline: bytes
+    unparsed: str = ""  # why a source file was indexed as plain text
+
+
+def key_of(path: str, data: bytes) -> bytes:
+    digest = hashlib.sha256(f"{EXTRACTOR_VERSION} {language_of(path)}\n".encode())
+    digest.update(data)
+    return digest.digest()[:16]
+
+
+def decode_outline(encoded: bytes) -> list[Definition]:
+    return _outline_decoder.decode(encoded)
+
+
+def prominence(kind: Kind) -> int:
+    """Whoever asks for a name most likely means a type, then a function, then the rest."""
+    return 3 if kind in TYPE_KINDS else 2 if kind in CALLABLE_KINDS else 1

@@ -1,0 +1,73 @@
+"""The parser worker: from bytes to `Content`."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+
+import msgspec
+from xxhash import xxh3_64_digest
+
+from warmdex import workers
+from warmdex.parsing import chunks, headings, languages, syntax
+from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, prominence
+from warmdex.parsing.outline import Definition
+from warmdex.parsing.pool import Source
+from warmdex.text import encoding, terms
+from warmdex.text.terms import COUNT_BITS, MAX_COUNT, Field
+
+_KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
+
+
+def extract(source: Source) -> Content:
+    text = encoding.readable(source.data)
+    outline, unparsed = [], source.unparsed
+    if not unparsed:
+        try:
+            outline = _outline(text.encode(), source.language)
+        except syntax.TooComplexError as error:
+            unparsed = str(error)
+    lines = encoding.split_lines(text)
+    pieces = chunks.cut(lines, outline)
+    records, postings = bytearray(), array("Q")
+    for row, chunk in enumerate(pieces):
+        definition = outline[chunk.definition] if chunk.definition >= 0 else None
+        # With its definition's full name, a method is found by its class, and a long function's tail by its name.
+        titled = "\n".join([definition.qualified_name if definition else "", *lines[chunk.start - 1 : chunk.end]])
+        counts = terms.count(titled)
+        name_terms = terms.count(definition.name) if definition else {}
+        position = row << COUNT_BITS
+        postings.extend([term | position | (n if n < MAX_COUNT else MAX_COUNT) for term, n in counts.items()])
+        postings.extend([term ^ Field.NAME | position | 1 for term in name_terms])
+        records += CHUNK.pack(
+            int.from_bytes(xxh3_64_digest(titled.encode()), signed=True),
+            *chunk,
+            min(counts.total(), 0xFFFF),
+            min(len(name_terms), 0xFF),
+            _KIND_CODES[definition.kind] if definition else NO_KIND,
+            definition is not None and chunk.start <= definition.name_line <= chunk.end,
+        )
+    postings.extend(_symbol_postings(outline, pieces))
+    return Content(bytes(records), postings.tobytes(), msgspec.msgpack.encode(outline), unparsed)
+
+
+def _outline(text: bytes, language: str) -> list[Definition]:
+    language = languages.refine(language, text)
+    if language in languages.LANGUAGES:
+        return syntax.find_definitions(text, language)
+    return headings.find_sections(text, language) if language else []
+
+
+def _symbol_postings(outline: Sequence[Definition], pieces: Sequence[chunks.Chunk]) -> list[int]:
+    starts = [chunk.start for chunk in pieces]
+    counts: dict[int, int] = {}
+    for definition in outline:
+        if definition.kind != "section" and pieces:
+            position = max(bisect_right(starts, definition.name_line) - 1, 0) << COUNT_BITS
+            named = terms.symbol(definition.name) | position
+            counts[named] = max(counts.get(named, 0), prominence(definition.kind))
+            counts[terms.prefix(definition.name) | position] = 1
+    return [posting | count for posting, count in counts.items()]
+
+
+if __name__ == "__main__":
+    workers.serve(lambda sources: [extract(source) for source in sources], list[Source], niceness=5)

@@ -1,0 +1,38 @@
+"""The daemon's side of the parser workers. A file that crashes or hangs its parser is indexed as plain text."""
+
+import os
+from collections.abc import Sequence
+
+import msgspec
+
+from warmdex.errors import WarmdexError
+from warmdex.parsing.content import Content
+from warmdex.workers import WorkerLostError, WorkerPool
+
+_MAX_WORKERS = 8
+_DEADLINE_S = 20
+
+
+class Source(msgspec.Struct, array_like=True, frozen=True):
+    language: str
+    data: bytes
+    unparsed: str = ""  # a reason to take it as plain text
+
+
+class ParserPool(WorkerPool):
+    def __init__(self) -> None:
+        super().__init__("warmdex.parsing.extract", size=min(os.cpu_count() or 1, _MAX_WORKERS), keep_warm=1)
+
+    def parse(self, sources: Sequence[Source]) -> list[Content]:
+        try:
+            return self.ask(sources, list[Content], _DEADLINE_S) if sources else []
+        except WorkerLostError:
+            return [self._parse_suspect(source) for source in sources]
+
+    def _parse_suspect(self, source: Source) -> Content:
+        try:
+            return self.ask([source], list[Content], _DEADLINE_S)[0]
+        except WorkerLostError as error:
+            if source.unparsed:
+                raise WarmdexError(f"The parser process {error} even on plain text. See the daemon's log.") from error
+            return self._parse_suspect(Source(source.language, source.data, f"its parser {error}"))

@@ -1,0 +1,43 @@
+"""Chooses which lines of a hit to show."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from warmdex.search.query import Query
+from warmdex.text import terms, words
+
+_WIDTH = 140
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def choose(lines: Sequence[Line], anchor: int | None, query: Query, count: int) -> list[Line]:
+    """The anchor, then lines that add words of the query, then what follows the anchor, `count` at most."""
+    matched = {line: query.weights.keys() & terms.of_text(line.text) for line in lines if line.text.strip()}
+    chosen = [line for line in matched if line.number == anchor]
+    seen: set[int] = set().union(*(matched.pop(line) for line in chosen))
+    while len(chosen) < count and matched:
+        line = max(matched, key=lambda it: (len(matched[it] - seen), len(matched[it]), it.number > (anchor or 0)))
+        if not matched[line] and len(chosen) >= max(count - 2, 1):
+            break
+        chosen.append(line)
+        seen |= matched.pop(line)
+    return [Line(number, clip(text.rstrip(), _first_match(text, query))) for number, text in sorted(chosen)]
+
+
+def clip(text: str, focus: int = 0) -> str:
+    """A long line is cut to the part around `focus`."""
+    if len(text) <= _WIDTH + len(text) - len(text.lstrip()) <= 2 * _WIDTH:
+        return text
+    start = max(0, min(focus - _WIDTH // 3, len(text) - _WIDTH))
+    return "…" * (start > 0) + text[start : start + _WIDTH] + "…" * (start + _WIDTH < len(text))
+
+
+def _first_match(text: str, query: Query) -> int:
+    if len(text) <= _WIDTH:
+        return 0
+    found = {token: len(query.weights.keys() & terms.of_text(token)) for token in dict.fromkeys(words.tokens(text))}
+    return max(text.find(max(found, key=found.__getitem__)), 0) if found else 0

@@ -1,0 +1,36 @@
+"""Narrows a view to the rows that a call asks about, before anything is ranked or counted."""
+
+import numpy as np
+
+from warmdex.index.column import Array
+from warmdex.index.view import View
+from warmdex.parsing.content import KINDS, TYPE_KINDS
+from warmdex.workspace import patterns
+from warmdex.workspace.roles import CATEGORIES
+
+_CLASSES = [code for code, kind in enumerate(KINDS) if kind in TYPE_KINDS - {"module"}]
+_FUNCTION, _METHOD = KINDS.index("function"), KINDS.index("method")
+
+
+def paths(view: View, file_pattern: str) -> list[str]:
+    return view.derive(("paths", file_pattern), lambda: sorted(patterns.select(file_pattern, view.files)))
+
+
+def rows(view: View, file_pattern: str = "", category: str = "", chunk_type: str = "") -> Array:
+    allowed = view.mask()
+    if file_pattern:
+        allowed = view.derive(("rows", file_pattern), lambda: view.mask_of(paths(view, file_pattern)))
+    if category:
+        allowed = allowed & np.isin(view.row_roles(), CATEGORIES[category])
+    if chunk_type:
+        allowed = allowed & _of_type(view, chunk_type)
+    return allowed
+
+
+def _of_type(view: View, chunk_type: str) -> Array:
+    kinds = view.corpus.column("kind")
+    if chunk_type == "context":
+        return ~np.isin(kinds, [*_CLASSES, _FUNCTION, _METHOD])
+    if chunk_type == "class_header":
+        return np.asarray(np.isin(kinds, _CLASSES) & view.corpus.column("is_head"))
+    return np.isin(kinds, {"class": _CLASSES, "function": [_FUNCTION], "method": [_METHOD]}[chunk_type])

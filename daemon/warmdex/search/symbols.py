@@ -1,0 +1,99 @@
+"""Looks definitions up by name."""
+
+import difflib
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from warmdex.index.column import Array
+from warmdex.index.corpus import Document
+from warmdex.index.view import View
+from warmdex.parsing.content import prominence
+from warmdex.parsing.outline import Definition
+from warmdex.search import signals
+from warmdex.search.query import name_parts
+from warmdex.text import terms
+from warmdex.text.terms import Field
+
+_SUGGESTIONS = 5
+_NEAR_ROWS = 300
+_MIN_LIKENESS = 0.6
+
+
+class Symbol(NamedTuple):
+    path: str
+    document: Document
+    definition: Definition
+
+
+def find(view: View, name: str, allowed: Array, accept: Callable[[Definition], bool]) -> list[Symbol]:
+    """Exact and case-sensitive. Source comes before tests, types before functions, then by path and line."""
+    plain = (name_parts(name) or [name])[-1]
+    rows = view.corpus.postings.find(list({terms.symbol(name), terms.symbol(plain)})).row
+    roles = view.roles()
+    found = [
+        symbol
+        for symbol in _in_documents(view, rows[allowed[rows]])
+        if symbol.definition.name in (name, plain)
+        and is_named(symbol.definition, name, symbol.document.path)
+        and accept(symbol.definition)
+    ]
+    return sorted(found, key=lambda it: (roles[it.document.number], -prominence(it.definition.kind), it.path))
+
+
+def is_named(definition: Definition, name: str, path: str = "") -> bool:
+    """Whether a plain or dotted name is the end of this one's full name, which may begin with its module's path."""
+    if definition.name == name:
+        return True
+    parts = name_parts(name)
+    if not parts or definition.name != parts[-1]:
+        return False
+    own = definition.qualified_name.split(".")
+    if own[-len(parts) :] == parts:
+        return True
+    # Packages re-export what their files define, so the modules named need only occur in the path, in order.
+    modules = iter((path.rpartition(".")[0] or path).split("/"))
+    return parts[-len(own) :] == own and all(part in modules for part in parts[: -len(own)])
+
+
+def suggest(view: View, name: str, allowed: Array) -> list[str]:
+    """Defined names that are like this one, the likest first."""
+    plain = (name_parts(name) or [name])[-1]
+    asked = [terms.symbol(plain), terms.prefix(plain), *(term ^ Field.NAME for term in terms.count(plain))]
+    matches = view.corpus.postings.find(asked)
+    matches = matches.where(allowed[matches.row])
+    rarity = 1 / np.sqrt(np.bincount(matches.term)[matches.term])
+    rows = signals.best(view, np.bincount(matches.row, rarity, len(allowed)), _NEAR_ROWS)
+    lines = set(zip(*(view.corpus.column(column)[rows].tolist() for column in ("document", "definition")), strict=True))
+    start = plain.lstrip("_")[:3].casefold()
+    return nearest_names(
+        plain,
+        [
+            definition
+            for number in sorted({number for number, _ in lines})
+            for index, definition in enumerate(view.corpus.documents[number].outline())
+            if (number, index) in lines or definition.name.lstrip("_").casefold().startswith(start)
+            if definition.kind != "section"
+        ],
+    )
+
+
+def nearest_names(name: str, definitions: list[Definition]) -> list[str]:
+    matcher = difflib.SequenceMatcher(b=name.casefold(), autojunk=False)
+    likeness: dict[str, float] = {}
+    for candidate in {definition.name for definition in definitions}:
+        matcher.set_seq1(candidate.casefold())
+        if name.casefold() in candidate.casefold():
+            likeness[candidate] = max(matcher.ratio(), _MIN_LIKENESS)
+        elif matcher.quick_ratio() >= _MIN_LIKENESS and (ratio := matcher.ratio()) >= _MIN_LIKENESS:
+            likeness[candidate] = ratio
+    ranked = {(-likeness[found.name], found.qualified_name) for found in definitions if found.name in likeness}
+    return [qualified for _, qualified in sorted(ranked)[:_SUGGESTIONS]]
+
+
+def _in_documents(view: View, rows: Array) -> Iterator[Symbol]:
+    for number in np.unique(view.corpus.column("document")[rows]).tolist():
+        document = view.corpus.documents[number]
+        path = view.path_of(document)
+        yield from (Symbol(path, document, found) for found in document.outline() if found.kind != "section")

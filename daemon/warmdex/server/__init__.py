@@ -1,0 +1,1 @@
+"""The daemon process: its socket, its sessions and its life."""

@@ -1,0 +1,56 @@
+"""The CLI's commands that are no tools. The hello line names one; its answer is a line, after any of progress."""
+
+import asyncio
+import os
+import time
+
+from warmdex.errors import WarmdexError
+from warmdex.index import status
+from warmdex.index.indexes import Indexes
+from warmdex.server.connection import Connection
+from warmdex.tools import access
+from warmdex.tools.session import Hello
+from warmdex.workspace.location import locate
+from warmdex_shim.wire import Json
+
+_PROGRESS_EVERY_S = 0.1
+_NO_MORE_VECTORS = ("off", "complete", "budget reached")
+
+
+async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
+    workspace = await asyncio.to_thread(lambda: indexes.open(locate(access.default_folder(hello))))
+    ticket = workspace.barrier.request()
+    while not await asyncio.to_thread(workspace.barrier.wait, ticket, _PROGRESS_EVERY_S):
+        done, total = workspace.progress
+        await connection.send({"progress": {"phase": "text", "done": done, "total": total}})
+    if hello.until == "vectors" and (job := await asyncio.to_thread(indexes.embedding_job, workspace)):
+        job.model.retry(now=True)
+        indexes.embedder.wake()
+        while (vectors := await asyncio.to_thread(status.of_vectors, indexes, workspace))[
+            "state"
+        ] not in _NO_MORE_VECTORS:
+            if vectors["state"] == "failed":
+                raise WarmdexError(f"Text search works, but {vectors['problem']}.")
+            if vectors["state"] == "paused":
+                raise WarmdexError("Text search works, but embedding is paused. Run `warmdex resume`.")
+            workspace.last_used = time.monotonic()
+            phase = "vectors" if vectors["state"] == "embedding" else f"{vectors['state']} the model"
+            await connection.send({"progress": {"phase": phase, "done": vectors["done"], "total": vectors["total"]}})
+            await asyncio.sleep(_PROGRESS_EVERY_S)
+    await asyncio.to_thread(indexes.save)
+    vectors = await asyncio.to_thread(status.of_vectors, indexes, workspace)
+    return {"root": workspace.location.root, "files": len(workspace.view.files), "vectors": vectors}
+
+
+async def forget(indexes: Indexes, hello: Hello, _: Connection) -> Json:
+    root = os.path.realpath(access.default_folder(hello))
+    return {"root": root, "known": await asyncio.to_thread(indexes.forget, root)}
+
+
+async def pause_or_resume(indexes: Indexes, hello: Hello, _: Connection) -> Json:
+    indexes.embedder.is_paused = hello.command == "pause"
+    indexes.embedder.wake()
+    return {}
+
+
+COMMANDS = {"index": index, "forget": forget, "pause": pause_or_resume, "resume": pause_or_resume}

@@ -1,0 +1,45 @@
+"""One accepted connection, as lines of JSON."""
+
+import asyncio
+import os
+import socket
+import struct
+import sys
+
+from warmdex_shim import wire
+from warmdex_shim.wire import Json
+
+# The shim's JSON is ASCII, so it may be three times the size of the message that the client sent.
+MAX_LINE_BYTES = 3 * wire.MAX_MESSAGE_BYTES + 65536
+
+_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES = 0, 1, 76  # macOS: <sys/un.h> and <sys/ucred.h>
+
+
+class Connection:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._reader = reader
+        self._writer = writer
+
+    def is_from_our_user(self) -> bool:
+        peer = self._writer.get_extra_info("socket")
+        if sys.platform == "linux":
+            _, uid, _ = struct.unpack("iII", peer.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
+        else:
+            _, uid = struct.unpack_from("II", peer.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES))
+        return bool(uid == os.getuid())
+
+    async def receive(self) -> bytes:
+        """Empty at the end, and after a line over the limit."""
+        try:
+            return await self._reader.readline()
+        except (ConnectionError, ValueError):
+            return b""
+
+    async def send(self, message: Json) -> None:
+        if self._writer.is_closing():
+            raise ConnectionResetError
+        self._writer.write(wire.encode(message))
+        await self._writer.drain()
+
+    def close(self) -> None:
+        self._writer.close()

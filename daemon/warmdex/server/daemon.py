@@ -1,0 +1,156 @@
+"""Accepts connections, and decides when to exit."""
+
+import asyncio
+import json
+import logging
+import os
+import signal
+import time
+from contextlib import suppress
+
+import msgspec
+
+from warmdex.config.user import UserConfig
+from warmdex.errors import WarmdexError
+from warmdex.index import status
+from warmdex.index.indexes import Indexes
+from warmdex.server.commands import COMMANDS
+from warmdex.server.connection import MAX_LINE_BYTES, Connection
+from warmdex.server.sessions import McpSession
+from warmdex.tools import registry
+from warmdex.tools.session import Hello
+from warmdex_shim import __version__, launch, paths
+from warmdex_shim.wire import Json
+
+_TICK_S = 1.0
+_HELLO_TIMEOUT_S = 30
+_CLOSE_TIMEOUT_S = 10
+_BACKLOG = 256
+
+log = logging.getLogger(__name__)
+
+
+class Daemon:
+    def __init__(self, claim: launch.Claim) -> None:
+        self._claim = claim
+        self._socket_path = claim.listener.getsockname()
+        self._socket_inode = _inode(self._socket_path)
+        self._indexes = Indexes(UserConfig())
+        self._clients: dict[Connection, Hello] = {}
+        self._idle_since = self._started = time.monotonic()
+        self._exiting = asyncio.Event()
+        self._exit_reason = ""
+
+    async def serve(self) -> str:
+        """Returns why it stopped."""
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, self._exit, number.name)
+        server = await asyncio.start_server(
+            self._accept, sock=self._claim.listener, limit=MAX_LINE_BYTES, backlog=_BACKLOG
+        )
+        housekeeping = asyncio.create_task(self._keep_house())
+        await self._exiting.wait()
+        housekeeping.cancel()
+        server.close()
+        if _inode(self._socket_path) == self._socket_inode:
+            with suppress(OSError):
+                os.unlink(self._socket_path)
+        # Cut off first, so that shims repeat their calls on the next daemon rather than get this one's refusals.
+        for connection in self._clients:
+            connection.close()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.to_thread(self._indexes.close), _CLOSE_TIMEOUT_S)
+        return self._exit_reason
+
+    def _exit(self, reason: str) -> None:
+        self._exit_reason = reason
+        self._exiting.set()
+
+    async def _keep_house(self) -> None:
+        while True:
+            await asyncio.sleep(_TICK_S)
+            idle_limit = self._indexes.config.current().daemon.exit_after_idle_seconds
+            if _inode(paths.lock_file()) != os.fstat(self._claim.lock).st_ino:
+                self._exit("the state folder was deleted")
+            elif _inode(self._socket_path) != self._socket_inode:
+                self._exit("the socket was deleted")
+            elif not self._clients and time.monotonic() - self._idle_since > idle_limit:
+                self._exit("idle")
+            else:
+                try:
+                    await asyncio.to_thread(self._indexes.tidy)
+                except Exception:
+                    log.exception("Housekeeping failed")
+
+    async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        connection = Connection(reader, writer)
+        try:
+            if connection.is_from_our_user() and (
+                line := await asyncio.wait_for(connection.receive(), _HELLO_TIMEOUT_S)
+            ):
+                try:
+                    await self._serve(_read_hello(line), connection)
+                except WarmdexError as error:
+                    await connection.send({"warmdex": __version__, "error": str(error)})
+        except (ConnectionError, TimeoutError):
+            pass
+        except Exception:
+            log.exception("A connection failed")
+        finally:
+            if self._clients.pop(connection, None):
+                self._idle_since = time.monotonic()
+            connection.close()
+
+    async def _serve(self, hello: Hello, connection: Connection) -> None:
+        welcome: Json = {"warmdex": __version__, "pid": os.getpid()}
+        if self._exiting.is_set():
+            return
+        if hello.command == "stop":
+            await connection.send(welcome)
+            self._exit("asked to stop")
+        elif hello.command == "status":
+            await connection.send(welcome | await self._status())
+        elif hello.command == "session":
+            self._clients[connection] = hello
+            if hello.manifest not in ("", registry.manifest()["digest"]):
+                welcome["manifest"] = registry.manifest()
+            await connection.send(welcome)
+            await McpSession(self._indexes, hello, connection).serve()
+        elif hello.command in COMMANDS:
+            self._clients[connection] = hello
+            await connection.send(welcome | await COMMANDS[hello.command](self._indexes, hello, connection))
+        else:
+            raise WarmdexError(
+                f"The daemon, version {__version__}, does not know the command {hello.command[:40]!r} of version "
+                f"{hello.warmdex[:40]}. Run `warmdex stop`, then try again."
+            )
+
+    async def _status(self) -> Json:
+        sessions = [
+            {"id": hello.session, "version": hello.warmdex, "directory": hello.directory}
+            for hello in self._clients.values()
+            if hello.command == "session"
+        ]
+        return {
+            "socket": self._socket_path,
+            "uptime_seconds": round(time.monotonic() - self._started),
+            "sessions": sessions,
+            **await asyncio.to_thread(status.of_indexes, self._indexes),
+        }
+
+
+def _read_hello(line: bytes) -> Hello:
+    try:
+        return msgspec.convert(json.loads(line), Hello)
+    except (ValueError, RecursionError) as error:
+        raise WarmdexError(
+            f"The daemon, version {__version__}, cannot read this hello line ({error}). "
+            "Run `warmdex stop`, then connect with `warmdex-mcp`."
+        ) from None
+
+
+def _inode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except OSError:
+        return None

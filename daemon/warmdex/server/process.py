@@ -1,0 +1,63 @@
+"""Sets the process up before anything heavy is imported, and takes it down."""
+
+import faulthandler
+import logging
+import os
+import resource
+import sys
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from typing import NoReturn
+
+from warmdex_shim import __version__, launch, paths
+
+_LOG_BYTES = 2 * 1024 * 1024
+_LOG_BACKUPS = 2
+_SWITCH_INTERVAL_S = 0.001  # a query passes through three threads, and each may have to wait this long
+_DESCRIPTORS = 8192
+
+log = logging.getLogger(__name__)
+
+
+def run(claim: launch.Claim, *, foreground: bool = False) -> NoReturn:
+    os.set_inheritable(claim.lock, False)
+    claim.listener.set_inheritable(False)
+    launch.record(claim, os.getpid())
+    faulthandler.enable()
+    sys.setswitchinterval(_SWITCH_INTERVAL_S)
+    _start_logging(foreground)
+    _raise_descriptor_limit()
+    # Queries are small and many. Thread pools inside the libraries would only spin, and OpenMP runtimes would clash.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1")
+    log.info("warmdex %s started as process %d", __version__, os.getpid())
+
+    import uvloop
+
+    from warmdex.server.daemon import Daemon
+
+    log.info("Exiting: %s", uvloop.run(Daemon(claim).serve()))
+    logging.shutdown()
+    # A download or a native call may still be running in another thread; nothing that matters is unsaved.
+    os._exit(0)
+
+
+def _start_logging(foreground: bool) -> None:
+    handlers: list[logging.Handler] = [
+        RotatingFileHandler(
+            paths.log_file(), maxBytes=_LOG_BYTES, backupCount=_LOG_BACKUPS, encoding="utf-8", errors="backslashreplace"
+        )
+    ]
+    if foreground:
+        handlers.append(logging.StreamHandler())
+    logging.basicConfig(handlers=handlers, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("warmdex").setLevel(logging.INFO)
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False
+
+
+def _raise_descriptor_limit() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        if 0 <= soft < _DESCRIPTORS:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (_DESCRIPTORS if hard < 0 else min(hard, _DESCRIPTORS), hard))

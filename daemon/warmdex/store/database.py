@@ -1,0 +1,124 @@
+"""The SQLite file: its schema, and what happens when it is damaged or the disk is full."""
+
+import logging
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+FORMAT_VERSION = 1
+
+_SCHEMA = """
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA journal_mode = WAL;
+BEGIN;
+CREATE TABLE contents (key BLOB UNIQUE NOT NULL, checksum INTEGER NOT NULL, digests BLOB NOT NULL, body BLOB NOT NULL);
+CREATE TABLE documents (
+    path INTEGER NOT NULL, content BLOB NOT NULL, workspace INTEGER NOT NULL, added INTEGER NOT NULL,
+    PRIMARY KEY (path, content)
+) WITHOUT ROWID;
+CREATE TABLE vectors (key INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, code BLOB NOT NULL);
+CREATE TABLE models (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE workspaces (
+    id INTEGER PRIMARY KEY, root TEXT NOT NULL, used INTEGER NOT NULL, reading INTEGER NOT NULL, files BLOB NOT NULL
+);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_SUFFIXES = ("", "-wal", "-shm")
+_MAX_VARIABLES = 10_000
+
+log = logging.getLogger(__name__)
+
+
+class Database:
+    def __init__(self, folder: str) -> None:
+        # With the version in its name, an older daemon never opens a newer format.
+        self.path = os.path.join(folder, f"index-v{FORMAT_VERSION}.sqlite")
+        self.problem = ""
+        self._lock = threading.RLock()
+        self._connection = self._open()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """If SQLite fails, the rest of the block is skipped and its writes are undone, with no exception."""
+        with self._lock:
+            try:
+                changes = self._connection.total_changes
+                with self._connection:
+                    yield self._connection
+                if self._connection.total_changes != changes:
+                    self.problem = ""
+            except sqlite3.Error as error:
+                self._report(error)
+                if _is_damage(error):
+                    self._connection.close()
+                    self._delete()
+                    self._connection = self._open()
+
+    def select_in(self, query: str, keys: Sequence[object]) -> list[Any]:
+        """The rows of a query that ends in `IN`, for any number of keys."""
+        rows: list[Any] = []
+        for start in range(0, len(keys), _MAX_VARIABLES):
+            batch = keys[start : start + _MAX_VARIABLES]
+            with self.transaction() as connection:
+                rows += connection.execute(f"{query} ({','.join('?' * len(batch))})", batch)
+        return rows
+
+    def size(self) -> int:
+        return sum(os.path.getsize(path) for suffix in _SUFFIXES if os.path.exists(path := self.path + suffix))
+
+    def checkpoint(self) -> None:
+        """Fold the write-ahead log into the file. With nothing in the log, nothing is written."""
+        with suppress(FileNotFoundError), self.transaction() as connection:
+            if os.path.getsize(f"{self.path}-wal"):
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def shrink(self) -> None:
+        with self.transaction() as connection:
+            connection.executescript("PRAGMA incremental_vacuum")
+        self.checkpoint()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _open(self) -> sqlite3.Connection:
+        for _ in range(2):
+            try:
+                return _connect(self.path)
+            except sqlite3.Error as error:
+                self._report(error)
+                if _is_damage(error):
+                    self._delete()
+        return _connect(":memory:")
+
+    def _delete(self) -> None:
+        for suffix in _SUFFIXES:
+            with suppress(OSError):
+                os.unlink(self.path + suffix)
+
+    def _report(self, error: sqlite3.Error) -> None:
+        problem = f"The store failed ({error}). Answers stay right, but work may be repeated after a restart."
+        if problem != self.problem:
+            log.error("%s", problem)
+        self.problem = problem
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, check_same_thread=False)
+    try:
+        if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
+            connection.executescript(_SCHEMA)
+        connection.execute("PRAGMA synchronous = NORMAL")
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
+def _is_damage(error: sqlite3.Error) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE

@@ -1,0 +1,91 @@
+"""The terms of the text index.
+
+A posting is one 64-bit integer: 40 bits of a term's hash, 16 of a row, 8 of a count. So a sorted array of postings
+is an inverted index that needs no dictionary. Among five million terms, one looked-up term in 200,000 meets a stranger.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import chain
+
+import Stemmer
+from xxhash import xxh3_64_intdigest
+
+from warmdex.text import words
+
+COUNT_BITS = 8
+ROW_BITS = 16
+MAX_COUNT = (1 << COUNT_BITS) - 1
+MAX_ROWS = 1 << ROW_BITS
+PAYLOAD = (1 << ROW_BITS + COUNT_BITS) - 1
+
+_MAX_TOKEN_LENGTH = 120
+_MAX_CACHED_TOKENS = 100_000
+_FIELD_SHIFT = 61
+_PREFIX_LENGTH = 3
+
+_stem = Stemmer.Stemmer("english", 0).stemWord
+
+
+class Field(IntEnum):
+    """XORed into a term, so that the same word is another term in each field."""
+
+    BODY = 0
+    NAME = 1 << _FIELD_SHIFT  # the words of a chunk's definition's name
+    SYMBOL = 2 << _FIELD_SHIFT  # each name that a chunk defines, whole; its count is the definition's prominence
+    PREFIX = 3 << _FIELD_SHIFT  # the first letters of those names, to find a misspelt one
+    FOLDER = 4 << _FIELD_SHIFT
+    FILE_NAME = 5 << _FIELD_SHIFT
+
+
+class _TermsByToken(dict[str, tuple[int, ...]]):
+    """A dict rather than `lru_cache`, so that counting a chunk's terms runs no Python code for a known token."""
+
+    def __missing__(self, token: str) -> tuple[int, ...]:
+        if len(self) > _MAX_CACHED_TOKENS:
+            self.clear()
+        found = self[token] = tuple(map(_hash, _stems(token, characters=True)))
+        return found
+
+
+_terms_by_token = _TermsByToken()
+
+
+def of_text(text: str) -> Iterator[int]:
+    return chain.from_iterable(map(_terms_by_token.__getitem__, words.tokens(text)))
+
+
+def count(text: str) -> Counter[int]:
+    return Counter(of_text(text))
+
+
+def asked_by(token: str) -> list[int]:
+    """The terms to look up for one token of a query."""
+    return [_hash(stem) for stem in _stems(token, characters=False)]
+
+
+def symbol(name: str) -> int:
+    return _hash(name.casefold()) ^ Field.SYMBOL
+
+
+def prefix(name: str) -> int:
+    return _hash(name.lstrip("_")[:_PREFIX_LENGTH].casefold()) ^ Field.PREFIX
+
+
+def _stems(token: str, *, characters: bool) -> list[str]:
+    parts = words.split(token)
+    stems: list[str] = []
+    for part in parts:
+        if words.is_unspaced(part):
+            stems += [part[index : index + 2] for index in range(len(part) - 1)]
+            stems += part if characters or len(part) == 1 else ""
+        elif len(token) <= _MAX_TOKEN_LENGTH or not token.isascii():
+            stems.append(_stem(part))
+    if len(parts) > 1 or not stems:
+        stems.append(_stem("".join(parts)) or token)
+    return stems
+
+
+def _hash(text: str) -> int:
+    return xxh3_64_intdigest(text.encode()) & ~PAYLOAD

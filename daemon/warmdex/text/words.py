@@ -1,0 +1,41 @@
+"""Splits identifiers and prose into words."""
+
+import re
+import unicodedata
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
+_TOKEN = re.compile(r"\w+")
+_ASCII_TOKEN = re.compile(r"\w+", re.ASCII)
+_ASCII_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_SCRIPT_RUN = re.compile(f"[{_UNSPACED}]+|[^{_UNSPACED}_]+")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+
+
+def tokens(text: str) -> list[str]:
+    """Identifiers and words, whole and in their own case."""
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text))
+
+
+def split(token: str) -> list[str]:
+    """`parseHTTPHeader_v2` gives parse, http, header, v and 2."""
+    if token.isascii():
+        return [word.lower() for word in _ASCII_WORD.findall(token)]
+    return [word for run in _SCRIPT_RUN.findall(token) for word in (split(run) if run.isascii() else _by_case(run))]
+
+
+def words(text: str) -> list[str]:
+    return [word for token in tokens(text) for word in split(token)]
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether this is Chinese, Japanese, Korean or Thai, where spaces do not mark each word's end."""
+    return not word.isascii() and _UNSPACED_RUN.fullmatch(word) is not None
+
+
+def _by_case(run: str) -> list[str]:
+    if run.islower():
+        return [run.casefold()]
+    cuts = [index for index in range(1, len(run)) if run[index].isupper() and run[index - 1].islower()]
+    return [run[start:end].casefold() for start, end in zip([0, *cuts], [*cuts, len(run)], strict=True)]

@@ -1,0 +1,99 @@
+"""What a tool is: a struct whose fields are its arguments, whose docstring describes it, and whose `run` answers."""
+
+import difflib
+import inspect
+from functools import cache
+from typing import Annotated, Any, ClassVar, Self
+
+import msgspec
+from msgspec import Meta
+
+from warmdex.errors import WarmdexError
+from warmdex.tools.call import Call
+from warmdex.tools.reply import Reply
+from warmdex_shim.session import CORE_KEY
+from warmdex_shim.wire import Json
+
+MAX_PATH_LENGTH = 4096
+
+FilePath = Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Relative to the workspace")]
+FilePattern = Annotated[str, Meta(max_length=1000, description="A folder or a glob; a leading ! negates it")]
+Offset = Annotated[int, Meta(ge=0, description="To go on after a cut")]
+LineNumber = Annotated[int, Meta(ge=1)]
+
+
+class Tool(msgspec.Struct, kw_only=True, frozen=True):
+    tool_name: ClassVar[str]
+    is_core: ClassVar[bool] = False
+    is_read_only: ClassVar[bool] = True
+    is_destructive: ClassVar[bool] = False
+
+    workspace: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Another worktree or root")] = ""
+
+    def run(self, call: Call) -> Reply:
+        raise NotImplementedError
+
+    @classmethod
+    def from_arguments(cls, arguments: Json) -> Self:
+        fields = _arguments_of(cls)
+        given = {name: value for name, value in arguments.items() if value is not None}
+        for name in given.keys() - fields.keys():
+            close = difflib.get_close_matches(name[:80], fields, n=1)
+            hint = f"Did you mean `{close[0]}`? " if close else ""
+            raise WarmdexError(f"Unknown argument {name[:80]!r}. {hint}The arguments are: {', '.join(fields)}.")
+        for name, is_required in fields.items():
+            if is_required and name not in given:
+                raise WarmdexError(f"Missing required argument: {name}. {name} is required; add it and call again.")
+        try:
+            msgspec.json.encode(given)
+            return msgspec.convert(given, cls)
+        except UnicodeError:
+            raise WarmdexError("An argument holds half of a surrogate pair. Send valid Unicode.") from None
+        except msgspec.ValidationError as error:
+            raise WarmdexError(cls._explain(str(error))) from None
+
+    @classmethod
+    def listing(cls) -> Json:
+        """Its entry in `tools/list`."""
+        annotations = {"readOnlyHint": cls.is_read_only, "destructiveHint": cls.is_destructive, "openWorldHint": False}
+        return {
+            "name": cls.tool_name,
+            "description": " ".join((inspect.getdoc(cls) or "").split()),
+            "inputSchema": cls._schema(),
+            "annotations": annotations,
+            "_meta": {CORE_KEY: cls.is_core},
+        }
+
+    @classmethod
+    def _schema(cls) -> Json:
+        schema = msgspec.json.schema(cls)["$defs"][cls.__name__]
+        properties = {name: _plain(details) for name, details in schema["properties"].items()}
+        properties["workspace"] = properties.pop("workspace")
+        return {"type": "object", "properties": properties, "required": schema["required"]}
+
+    @classmethod
+    def _explain(cls, error: str) -> str:
+        problem, _, place = error.rpartition(" - at `$.")
+        name = place.rstrip("`").partition("[")[0]
+        choices = cls._schema()["properties"].get(name, {}).get("enum")
+        step = f"Use one of: {', '.join(choices)}." if choices else "Correct it and call again."
+        return f"Invalid argument `{name}`: {problem[:200]}. {step}"
+
+
+@cache
+def _arguments_of(tool: type[Tool]) -> dict[str, bool]:
+    """Whether each is required."""
+    return {field.name: field.required for field in msgspec.structs.fields(tool)}
+
+
+def _plain(details: dict[str, Any]) -> Json:
+    """Every word of a schema is paid for in each request, so this keeps what a model needs."""
+    for choice in details.pop("anyOf", ()):
+        if choice.get("type") != "null":
+            details |= choice
+    if "enum" in details:
+        details["type"] = "string"
+    if details.get("default") in (None, "", (), []):
+        details.pop("default", None)
+    details.pop("maxLength", None)
+    return details

@@ -1,0 +1,108 @@
+"""`find_symbol`."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+
+from warmdex.errors import WarmdexError
+from warmdex.index.view import View
+from warmdex.parsing.content import TYPE_KINDS
+from warmdex.parsing.outline import Definition, Kind
+from warmdex.search import excerpts, filters, symbols
+from warmdex.search.symbols import Symbol
+from warmdex.tools import reply
+from warmdex.tools.call import Call
+from warmdex.tools.definition import FilePattern, Offset, Tool
+from warmdex.tools.reply import Reply, quoted
+from warmdex.tools.scope import nothing_found
+
+SymbolName = Annotated[str, Meta(max_length=500, description="Plain or dotted: total, Cart.total")]
+
+_PAGE = 100
+_MAX_SIGNATURE_LINES = 8
+# Languages disagree on these, so the general word finds the special ones too.
+_ALSO = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, "type": TYPE_KINDS - {"module"}}
+
+
+class Lookup(NamedTuple):
+    page: list[Symbol]
+    total: int
+    suggestions: list[str]
+
+
+class FindSymbol(Tool, kw_only=True, frozen=True):
+    """Go to the definition of a class, function, method or constant by its exact name. Prefer this to grep for
+    "where is X defined": it gives each definition's line range and signature, and no mere mentions.
+    """
+
+    tool_name = "find_symbol"
+    is_core = True
+
+    name: SymbolName
+    kind: Kind | None = None
+    file_pattern: FilePattern = ""
+    include_body: bool = False
+    offset: Offset = 0
+
+    def run(self, call: Call) -> Reply:
+        kinds = {self.kind, *_ALSO.get(self.kind or "", ())}
+        found = look_up(call, self.name, self.file_pattern, self.offset, lambda it: not self.kind or it.kind in kinds)
+        if not found.total:
+            where = f" in files matching {quoted(self.file_pattern)}" if self.file_pattern else ""
+            verdict = f"{(self.kind or 'symbol').capitalize()} {quoted(self.name)} not found{where}."
+            return not_found(call, verdict, self.file_pattern, found)
+        head = [f"Found {found.total} definition(s) of {quoted(self.name)}:"]
+        return Reply(head, blocks(call, found.page, bodies=self.include_body), found.total, self.offset)
+
+
+def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Callable[[Definition], bool]) -> Lookup:
+    name = name.strip().removesuffix("()") or name.strip()
+    if not name:
+        raise WarmdexError("A name is required, and this one is empty. Give the name of a definition.")
+
+    def ask(view: View) -> Lookup:
+        allowed = filters.rows(view, file_pattern)
+        found = symbols.find(view, name, allowed, accept)
+        return Lookup(found[offset : offset + _PAGE], len(found), [] if found else symbols.suggest(view, name, allowed))
+
+    return call.query(ask, lambda lookup: [symbol.document for symbol in lookup.page])
+
+
+def not_found(call: Call, verdict: str, file_pattern: str, lookup: Lookup) -> Reply:
+    answer = nothing_found(call, verdict, file_pattern)
+    if lookup.suggestions:
+        answer.head.insert(1, f"Suggestions (similar names, not matches): {', '.join(lookup.suggestions)}")
+    return answer
+
+
+def blocks(call: Call, page: list[Symbol], *, bodies: bool = False) -> Iterator[str]:
+    for path, document, definition in page:
+        lines = call.lines_of(document)
+        shown = _body(lines, definition, call.tokens * 2 // 3) if bodies else _signature(lines, definition)
+        yield "\n".join([reply.location(path, definition.start_line, definition.end_line, definition), *shown])
+
+
+def _signature(lines: list[str], definition: Definition) -> list[str]:
+    """From the name's line until its round brackets are closed."""
+    shown: list[tuple[int, str]] = []
+    depth = 0
+    last = min(definition.end_line, definition.name_line + _MAX_SIGNATURE_LINES - 1)
+    for number, text in enumerate(lines[definition.name_line - 1 : last], definition.name_line):
+        shown.append((number, excerpts.clip(text.rstrip(), text.find(definition.name))))
+        depth += text.count("(") - text.count(")")
+        if depth <= 0:
+            break
+    return reply.dedented(shown)
+
+
+def _body(lines: list[str], definition: Definition, tokens: int) -> list[str]:
+    """With its own indentation, so that it can be copied into an edit."""
+    shown = []
+    for number, text in enumerate(lines[definition.start_line - 1 : definition.end_line], definition.start_line):
+        tokens -= reply.estimate_tokens(line := reply.numbered(number, text))
+        if tokens < 0:
+            rest = f"start_line={number}, end_line={definition.end_line}"
+            return [*shown, f"  ... {definition.end_line - number + 1} more lines: call view_code with {rest}"]
+        shown.append(line)
+    return shown

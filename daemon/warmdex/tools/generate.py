@@ -1,0 +1,49 @@
+"""Writes what is derived from the registry: the shim's manifest, and the reference page."""
+
+import json
+import sys
+from pathlib import Path
+
+from warmdex.tools.registry import manifest
+from warmdex_shim.session import CORE_KEY
+from warmdex_shim.wire import Json
+
+_INTRODUCTION = """\
+# Tools
+
+<!-- Written by scripts/generate from the tool registry. -->
+
+Replies are plain text of 8,000 tokens at most, or `MAX_MCP_OUTPUT_TOKENS` if that is lower. A reply that is cut ends
+with the `offset` to go on from. A failure sets `isError` and says what to do next; finding nothing is no failure.
+[The guide](guide.md) shows replies, and says which workspace a call means. **Bold** arguments are required.
+"""
+
+
+def generated_files() -> dict[str, str]:
+    """Each one's text, by its path in the repository."""
+    return {
+        "shim/warmdex_shim/manifest.json": json.dumps(manifest(), indent=1) + "\n",
+        "docs/tools.md": "\n".join([_INTRODUCTION, *map(_section, manifest()["tools"])]),
+    }
+
+
+def _section(tool: Json) -> str:
+    schema = tool["inputSchema"]
+    traits = ["Core tool"] * tool["_meta"][CORE_KEY]
+    traits.append("Read-only" if tool["annotations"]["readOnlyHint"] else "Left out by `--read-only`")
+    rows = [_row(name, details, name in schema["required"]) for name, details in schema["properties"].items()]
+    table = ["| Argument | Type | Default | Notes |", "|---|---|---|---|", *rows]
+    return "\n".join([f"## `{tool['name']}`", "", tool["description"], "", f"*{'. '.join(traits)}.*", "", *table, ""])
+
+
+def _row(name: str, details: Json, is_required: bool) -> str:
+    kind = ", ".join(f"`{choice}`" for choice in details.get("enum", ())) or details["type"]
+    default = f"`{json.dumps(details['default'])}`" if "default" in details else ""
+    return (
+        f"| {f'**`{name}`**' if is_required else f'`{name}`'} | {kind} | {default} | {details.get('description', '')} |"
+    )
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        Path(sys.argv[1], path).write_text(text)

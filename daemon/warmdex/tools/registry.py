@@ -1,0 +1,63 @@
+"""Every tool. Add one here, then run `scripts/generate`."""
+
+import hashlib
+import json
+import logging
+from functools import cache
+from typing import NamedTuple
+
+from warmdex.errors import WarmdexError
+from warmdex.tools.call import Call
+from warmdex.tools.definition import Tool
+from warmdex.tools.find_symbol import FindSymbol
+from warmdex.tools.semantic_search import SemanticSearch
+from warmdex.tools.view_code import ViewCode
+from warmdex_shim.wire import Json
+
+TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in (SemanticSearch, FindSymbol, ViewCode)}
+
+INSTRUCTIONS = """\
+warmdex is an index of this workspace's code. It is always current: a file saved a moment ago, by anyone, is already \
+in it. There is nothing to set up or name first.
+
+- To learn where a feature, behaviour or error message lives, call semantic_search before grep or reading files.
+- For a name that you know, call find_symbol: it gives definitions, not mentions.
+- To read, call view_code with span_ids or outline, rather than taking in a whole file.
+- Use grep when you need every occurrence of an exact text.
+
+A hit reads `path:start-end kind name`, with its code indented below. A reply says when it is partial, cut or a guess, \
+and how to go on. If you work in another worktree than the session began in, pass its path as `workspace`."""
+
+_MAX_ERROR_LENGTH = 6000
+
+log = logging.getLogger(__name__)
+
+
+class Answer(NamedTuple):
+    text: str
+    is_error: bool
+    found: bool
+
+
+@cache
+def manifest() -> Json:
+    """What the shim tells a client before any daemon runs."""
+    lists = {"instructions": INSTRUCTIONS, "tools": [tool.listing() for tool in TOOLS.values()]}
+    return {"digest": hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:16], **lists}
+
+
+def answer(name: str, arguments: Json, call: Call) -> Answer:
+    """The one place where an exception becomes a tool's failure."""
+    if name not in TOOLS:
+        return Answer(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(TOOLS)}", True, False)
+    try:
+        tool = TOOLS[name].from_arguments(arguments)
+        call.named_workspace = tool.workspace
+        reply = tool.run(call)
+        return Answer(reply.render(call.preface(), call.tokens), reply.is_error, reply.found)
+    except WarmdexError as error:
+        reason = str(error)[:_MAX_ERROR_LENGTH]
+    except Exception as error:
+        log.exception("%s failed", name)
+        reason = f"An internal error occurred ({type(error).__name__}). Call again; the daemon's log has the details."
+    return Answer("\n".join([*call.preface(), f"Error in {name}: {reason}"]), True, False)

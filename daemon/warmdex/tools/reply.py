@@ -1,0 +1,69 @@
+"""Builds a reply within a budget of tokens, and says what was left out and how to get it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from warmdex.parsing.outline import Definition
+
+DEFAULT_TOKENS = 8000
+
+_FOOTER_TOKENS = 50
+_MAX_QUOTED = 80
+_TOKEN = re.compile(r" ?[A-Za-z]{1,8}|\d{1,3}|\s{1,16}|[^\s\w]{1,2}|.")
+
+
+@dataclass
+class Reply:
+    """A location starts its line, and whatever belongs to it is indented."""
+
+    head: list[str]
+    blocks: Iterable[str] = ()  # from `offset` on; only those that fit are asked for
+    total: int = 0
+    offset: int = 0
+    unit: str = "results"
+    found: bool = True
+    is_error: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def render(self, preface: list[str], tokens: int) -> str:
+        lines = [*preface, *self.notes, *self.head]
+        room = tokens - _FOOTER_TOKENS - estimate_tokens("\n".join(lines))
+        shown = 0
+        for block in self.blocks:
+            room -= estimate_tokens(block + "\n")
+            if room < 0 and shown:
+                break
+            lines.append(block)
+            shown += 1
+        if (end := self.offset + shown) < self.total:
+            which = f"first {shown} {self.unit}" if not self.offset else f"{self.unit} {self.offset + 1}-{end}"
+            lines.append(f"... (showing {which}) {self.total - end} more of {self.total}: call again with offset={end}")
+        elif self.offset and not shown and self.total:
+            lines.append(f"offset={self.offset} is past the end: there are {self.total} {self.unit}.")
+        return "\n".join(lines)
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for code, prose and numbers alike, since the client's tokenizer is not known."""
+    return max(len(text.encode(errors="replace")) // 3 + 1, len(_TOKEN.findall(text)))
+
+
+def quoted(text: str) -> str:
+    """On one line and short, so that a caller's text cannot pass for a part of the reply."""
+    text = " ".join(text[: 4 * _MAX_QUOTED].split())
+    return f"'{text[:_MAX_QUOTED]}…'" if len(text) > _MAX_QUOTED else f"'{text}'"
+
+
+def location(path: str, start: int, end: int, definition: Definition | None) -> str:
+    what = f"{definition.kind} {definition.qualified_name}" if definition else f"context {path.rpartition('/')[2]}"
+    return f"{path}:{start}-{end} {what[:200]}"
+
+
+def numbered(number: int, text: str) -> str:
+    return f"  {number}  {text}"
+
+
+def dedented(lines: list[tuple[int, str]]) -> list[str]:
+    indent = min((len(text) - len(text.lstrip()) for _, text in lines if text.strip()), default=0)
+    return [numbered(number, text[indent:]) for number, text in lines]

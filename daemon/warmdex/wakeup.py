@@ -1,0 +1,28 @@
+"""An event that can be polled beside other descriptors."""
+
+import socket
+from contextlib import suppress
+
+
+class Wakeup:
+    """Sockets rather than a pipe: setting one that is closed fails safely, and never hits a reused descriptor."""
+
+    def __init__(self) -> None:
+        self._reader, self._writer = socket.socketpair()
+        self._reader.setblocking(False)
+        self._writer.setblocking(False)
+
+    def set(self) -> None:
+        with suppress(OSError):
+            self._writer.send(b"!")
+
+    def clear(self) -> None:
+        with suppress(OSError):
+            self._reader.recv(1 << 16)
+
+    def fileno(self) -> int:
+        return self._reader.fileno()
+
+    def close(self) -> None:
+        self._reader.close()
+        self._writer.close()

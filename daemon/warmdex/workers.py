@@ -1,0 +1,132 @@
+"""Child processes for work that may crash, hang or hold the interpreter's lock."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+import msgspec
+
+from warmdex.errors import WarmdexError
+
+Request = TypeVar("Request")
+Reply = TypeVar("Reply")
+
+_LINGER_S = 30
+_LONGEST_REQUEST_S = 600
+
+
+class WorkerLostError(Exception):
+    """The worker died on this request, or was ended at its deadline."""
+
+
+class _Worker:
+    def __init__(self, module: str, arguments: tuple[str, ...]) -> None:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            self.process = subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], stdin=theirs.fileno())
+            self.connection = Connection(ours.detach())
+        self.idle_since = time.monotonic()
+
+    def ask(self, request: bytes, timeout: float) -> bytes:
+        try:
+            self.connection.send_bytes(request)
+            if not self.connection.poll(timeout):
+                raise WorkerLostError(f"took over {timeout:.0f} s")
+            return self.connection.recv_bytes()
+        except (EOFError, OSError) as error:
+            raise WorkerLostError("crashed") from error
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.connection.close()
+
+
+class WorkerPool:
+    """Runs `python -m module` on demand, `size` times at most; the module calls `serve`."""
+
+    def __init__(self, module: str, *arguments: str, size: int, keep_warm: int = 0) -> None:
+        self.size = size
+        self._command = (module, arguments)
+        self._keep_warm = keep_warm
+        self._slots = threading.Semaphore(size)
+        self._lock = threading.Lock()
+        self._idle: list[_Worker] = []
+        self._busy: set[_Worker] = set()
+        self._closed = False
+
+    def ask(self, request: object, reply: type[Reply], timeout: float) -> Reply:
+        encoded = msgspec.msgpack.encode(request)
+        with self._slots:
+            worker = self._take()
+            try:
+                answer = worker.ask(encoded, timeout)
+            except WorkerLostError:
+                worker.end()
+                self._refuse_if_closed()
+                raise
+            finally:
+                self._give_back(worker)
+        return msgspec.msgpack.decode(answer, type=reply)
+
+    def warm_up(self) -> None:
+        self._give_back(self._take())
+
+    def trim(self) -> None:
+        """End the workers that have been idle for a while."""
+        with self._lock:
+            while len(self._idle) > self._keep_warm and time.monotonic() - self._idle[0].idle_since > _LINGER_S:
+                self._idle.pop(0).end()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            while self._idle:
+                self._idle.pop().end()
+            for worker in self._busy:
+                worker.process.kill()
+                worker.process.wait()
+
+    def _take(self) -> _Worker:
+        with self._lock:
+            self._refuse_if_closed()
+            while self._idle and self._idle[-1].process.poll() is not None:
+                self._idle.pop().end()
+            worker = self._idle.pop() if self._idle else _Worker(*self._command)
+            self._busy.add(worker)
+            return worker
+
+    def _give_back(self, worker: _Worker) -> None:
+        with self._lock:
+            self._busy.discard(worker)
+            if not worker.connection.closed:
+                worker.idle_since = time.monotonic()
+                self._idle.append(worker)
+
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise WarmdexError("This part of the warmdex daemon is shutting down. Call again.")
+
+
+def serve(handle: Callable[[Request], object], request: type[Request], *, niceness: int = 0) -> None:
+    """A worker's main loop. It ends with the daemon, even if that is killed."""
+    os.nice(niceness)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    connection, decoder = Connection(0), msgspec.msgpack.Decoder(request)
+    try:
+        while True:
+            asked = decoder.decode(connection.recv_bytes())
+            # Only the kernel can end a worker that hangs in C after its daemon was killed.
+            signal.alarm(_LONGEST_REQUEST_S)
+            reply = handle(asked)
+            signal.alarm(0)
+            connection.send_bytes(msgspec.msgpack.encode(reply))
+    except (EOFError, ConnectionError):
+        return

@@ -1,0 +1,46 @@
+"""warmdex's own ignore rules: `.warmdexignore` files and the `exclude` setting, both in gitignore syntax."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from warmdex.text import encoding
+from warmdex.workspace import admission
+
+IGNORE_FILE = ".warmdexignore"
+
+_MAX_BYTES = 1024 * 1024
+
+
+class Exclusions(NamedTuple):
+    """Rules for absolute paths, each set with the folder that it is relative to, the innermost first."""
+
+    rules: tuple[tuple[str, GitIgnoreSpec], ...] = ()
+
+    def with_patterns(self, folder: str, patterns: Iterable[str]) -> "Exclusions":
+        valid = [pattern for pattern in patterns if _is_valid(pattern)]
+        return Exclusions(((folder, GitIgnoreSpec.from_lines(valid)), *self.rules)) if valid else self
+
+    def with_file_in(self, folder: str) -> "Exclusions":
+        with suppress(FileNotFoundError, admission.SkippedError):
+            data, _ = admission.read(folder + IGNORE_FILE, _MAX_BYTES)
+            return self.with_patterns(folder, encoding.split_lines(encoding.readable(data)))
+        return self
+
+    def exclude(self, path: str, *, is_folder: bool) -> bool:
+        for folder, spec in self.rules:
+            verdict = spec.check_file(path[len(folder) :] + ("/" if is_folder else "")).include
+            if verdict is not None:
+                return verdict
+        return False
+
+
+def _is_valid(pattern: str) -> bool:
+    """As in git, a malformed pattern matches nothing."""
+    try:
+        GitIgnoreSpec.from_lines([pattern])
+    except Exception:  # pathspec raises whatever its regex engine does
+        return False
+    return True

@@ -1,0 +1,46 @@
+"""Where a workspace is, on disk and in its repository."""
+
+import os
+from typing import NamedTuple
+
+from warmdex.errors import WarmdexError
+from warmdex.git import worktree
+from warmdex.git.worktree import WorkTree
+
+
+class Location(NamedTuple):
+    root: str  # with links resolved
+    tree: WorkTree | None
+
+    @property
+    def repository(self) -> str:
+        """The same for all worktrees of a repository, and for all folders in them."""
+        return self.tree.common_dir if self.tree else self.root
+
+    @property
+    def prefix(self) -> str:
+        """What turns a path in the workspace into one from the repository's root."""
+        return f"{self.root}/"[len(self.tree.root.rstrip("/")) + 1 :] if self.tree else ""
+
+
+def locate(folder: str) -> Location:
+    try:
+        root = os.path.realpath(folder)
+        root.encode()
+        os.close(os.open(root, os.O_RDONLY | os.O_DIRECTORY))
+    except FileNotFoundError:
+        raise WarmdexError(f"The workspace {folder} does not exist. Name an existing folder as `workspace`.") from None
+    except NotADirectoryError:
+        raise WarmdexError(f"The workspace {folder} is not a folder. Name a folder as `workspace`.") from None
+    except (OSError, ValueError) as error:
+        raise WarmdexError(f"The workspace {folder[:200]!r} cannot be opened ({error}). Name another.") from error
+    return Location(root, worktree.enclosing(root))
+
+
+def is_too_broad(root: str) -> bool:
+    """The home folder and `/` are never crawled."""
+    return root in ("/", os.path.realpath(os.path.expanduser("~")))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

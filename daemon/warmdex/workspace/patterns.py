@@ -1,0 +1,63 @@
+"""A `file_pattern`: a folder or a glob, negated by a leading `!`. Globs run on RE2, so none can take long."""
+
+import re
+from collections.abc import Collection
+
+import re2
+
+from warmdex.errors import WarmdexError
+
+_PIECE = re.compile(r"\*\*/|\*+|\[[!^]?[^\]/]+\]|.", re.DOTALL)
+_OPTIONS = re2.Options()
+_OPTIONS.log_errors = False
+
+
+def select(pattern: str, paths: Collection[str]) -> list[str]:
+    if pattern.startswith("!"):
+        left_out = set(select(pattern[1:], paths))
+        return [path for path in paths if path not in left_out]
+    pattern = pattern.removeprefix("./").strip("/")
+    if pattern in ("", ".", "*", "**"):
+        return list(paths)
+    # The most literal reading that matches anything wins, so `app/[id]` is that folder wherever there is one.
+    folder = f"{pattern}/"
+    if found := [path for path in paths if path.startswith(folder)]:
+        return found
+    is_bare = "/" not in pattern
+    for depth in ("(?:.*/)?",) if is_bare else ("", "(?:.*/)?"):
+        for classes in (False, True) if "[" in pattern else (False,):
+            inside = "" if pattern.endswith("*") else "(?:/.*)?"
+            if found := matching(depth + translate(pattern, classes=classes) + inside, paths, pattern):
+                return found
+    return []
+
+
+def translate(glob: str, *, classes: bool, star: str = r"[^/\n]") -> str:
+    """A regex for a glob with `*`, `**`, `?`, `{a,b}`, and `[a-z]` if `classes`."""
+    pieces, open_braces = [], 0
+    has_choices = "," in glob and glob.count("{") == glob.count("}")
+    for piece in _PIECE.findall(glob):
+        if piece == "**/":
+            pieces.append("(?:.*/)?")
+        elif piece[0] == "*":
+            pieces.append(f"{star}*" if piece == "*" else ".*")
+        elif piece == "?":
+            pieces.append(star)
+        elif piece[0] == "[" and len(piece) > 1 and classes:
+            members = piece[1:-1].replace("\\", "\\\\").replace("[", "\\[")
+            pieces.append(f"[^/\\n{members[1:]}]" if members[0] in "!^" else f"[{members}]")
+        elif has_choices and (piece == "{" or (piece in ",}" and open_braces)):
+            open_braces += {"{": 1, ",": 0, "}": -1}[piece]
+            pieces.append({"{": "(?:", ",": "|", "}": ")"}[piece])
+        else:
+            pieces.append(re2.escape(piece))
+    return "".join(pieces)
+
+
+def matching(regex: str, paths: Collection[str], glob: str) -> list[str]:
+    try:
+        compiled = re2.compile(f"(?m)^(?:{regex})$".encode(), _OPTIONS)
+    except re2.error:
+        raise WarmdexError(f"{glob!r} is not a valid glob. Check its brackets and braces.") from None
+    found = (match.group().decode() for match in compiled.finditer("\n".join(paths).encode()))
+    return [path for path in found if path in paths]

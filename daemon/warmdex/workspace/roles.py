@@ -1,0 +1,56 @@
+"""What a file is for, judged by its path."""
+
+import re
+from enum import IntEnum
+
+from warmdex.parsing.languages import LANGUAGES, language_of
+
+
+class Role(IntEnum):
+    """In the order in which vectors are made. Zero stands for a file that is not in the workspace."""
+
+    SOURCE = 1
+    SUPPORT = 2  # templates, styles, build files, settings, and languages without a grammar
+    EXAMPLE = 3
+    VENDORED = 4
+    TEST = 5
+    DOCS = 6
+    DATA = 7  # gets no vectors
+
+
+CATEGORIES = {
+    "implementation": (Role.SOURCE, Role.SUPPORT, Role.EXAMPLE, Role.VENDORED),
+    "test": (Role.TEST,),
+    "docs": (Role.DOCS,),
+}
+
+_DATA = re.compile(r"\.(pot?|json[l5]?|geojson|[ct]sv|svg|xlf|xliff|log|snap|dat|patch|diff|ipynb|pem|crt)$")
+_TEST = re.compile(
+    r"(^|/)(?i:(\w+[._-])?tests|test|testing|__tests__|__mocks__|specs?|e2e|testdata|test[_-]\w+)/"
+    r"|(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$"
+    r"|([._-](tests?|spec)|[a-z0-9](Tests?|Spec))\.\w+$"
+)
+_DOCS = re.compile(r"(^|/)(docs?|documentation)/|(^|/)(readme|changelog|changes|licen[cs]e|authors|notice|copying)$")
+_EXAMPLE = re.compile(r"(^|/)_?(examples?|samples?|demos?|bench|benches|benchmarks?)/")
+_PACKAGE = re.compile(r"\b(com|org|net)/.*")  # `com/example/` is no example
+_VENDORED = re.compile(r"(^|/)_?(vendor|vendored|third[_-]?party|extern|externals|node_modules)/")
+_PROSE = ("markdown", "rst", "asciidoc")
+_BUILD_TEXT = re.compile(r"(^|/)(cmakelists|requirements[^/]*|constraints)\.txt$")
+
+
+def role_of(path: str) -> Role:
+    lower, language = path.lower(), language_of(path)
+    is_code = language in LANGUAGES
+    if not is_code and _DATA.search(lower):
+        return Role.DATA
+    if language in _PROSE and not _BUILD_TEXT.search(lower):
+        return Role.DOCS
+    if _TEST.search(path):
+        return Role.TEST
+    if _DOCS.search(lower):
+        return Role.DOCS
+    if _VENDORED.search(lower):
+        return Role.VENDORED
+    if _EXAMPLE.search(_PACKAGE.sub("", lower)):
+        return Role.EXAMPLE
+    return Role.SOURCE if is_code else Role.SUPPORT

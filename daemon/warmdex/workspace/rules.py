@@ -1,0 +1,136 @@
+"""Decides whether a file or folder belongs to the workspace."""
+
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from warmdex import stamps
+from warmdex.config.schema import IndexSettings
+from warmdex.git import worktree
+from warmdex.git.ignores import GitIgnores
+from warmdex.workspace import admission
+from warmdex.workspace.exclusions import IGNORE_FILE, Exclusions
+from warmdex.workspace.location import Location, is_within
+from warmdex_shim import paths
+
+IGNORED = "ignored by git"
+EXCLUDED = "excluded by .warmdexignore or the settings"
+DEPENDENCIES = "dependency folder"
+VERSION_CONTROL = "version control"
+WORKTREE = "another worktree"
+OFF_LIMITS = "the home folder or warmdex's own"
+
+# When one of these changes, everything in its folder is judged again.
+RULE_FILES = frozenset({".git", ".gitignore", IGNORE_FILE, "pyvenv.cfg"})
+
+_VERSION_CONTROL_NAMES = frozenset({".git", ".hg", ".svn", ".jj"})
+
+
+class Scope(NamedTuple):
+    """The rules in force within one folder."""
+
+    git: GitIgnores
+    exclusions: Exclusions
+    closed: str = ""  # why nothing in the folder is indexed
+
+
+class Candidate(NamedTuple):
+    scope: Scope
+    path: str  # absolute
+    mode: int
+
+
+class Rules:
+    """One reading of the rules that come from outside the workspace."""
+
+    def __init__(self, location: Location, settings: IndexSettings) -> None:
+        self.settings = settings
+        self._root = location.root
+        self._configured = Exclusions().with_patterns(f"{location.root}/", settings.exclude)
+        homes = (os.path.expanduser("~"), paths.store_folder(), os.path.dirname(paths.log_file()))
+        self._off_limits = {os.path.realpath(folder) for folder in homes}
+        above = _folders_above(location)
+        self._above = stamps.Watched(*(folder + name for folder in above for name in (".gitignore", IGNORE_FILE)))
+        self._enclosing = GitIgnores(location.tree.root if location.tree else location.root, location.tree)
+        inner = location.prefix.rstrip("/")
+        # Whoever opens a folder that its repository ignores wants to search it all the same.
+        if inner and inner not in self._enclosing.tracked and self._enclosing.ignored([inner]):
+            self.top = Scope(GitIgnores(location.root, None), Exclusions())
+            return
+        exclusions = Exclusions()
+        for folder in above:
+            exclusions = exclusions.with_file_in(folder)
+        self.top = Scope(self._enclosing, exclusions)
+
+    def changed(self) -> bool:
+        return self._above.changed() or self.top.git.rules_changed()
+
+    def enter(self, outer: Scope, folder: str, names: set[str]) -> Scope:
+        """The scope of a folder, given by its absolute path with a closing slash, that holds these names."""
+        git, path = outer.git, folder[:-1]
+        if path != self._root:
+            if ".git" in names and (tree := worktree.at(path)):
+                if self._is_second_copy(tree, git):
+                    return outer._replace(closed=WORKTREE)
+                git = GitIgnores(path, tree)
+            elif "pyvenv.cfg" in names and _within(git, path) not in git.tracked:
+                return outer._replace(closed=DEPENDENCIES)
+        return Scope(git, outer.exclusions.with_file_in(folder) if IGNORE_FILE in names else outer.exclusions)
+
+    def judge(self, candidates: Sequence[Candidate]) -> list[str]:
+        """For each, why it is left out, or nothing."""
+        untracked: dict[GitIgnores, list[str]] = defaultdict(list)
+        inner_paths = [_within(scope.git, path) for scope, path, _ in candidates]
+        for (scope, _, _), inner in zip(candidates, inner_paths, strict=True):
+            if inner not in scope.git.tracked and inner.rpartition("/")[2] not in _VERSION_CONTROL_NAMES:
+                untracked[scope.git].append(inner)
+        ignored = {git: git.ignored(asked) for git, asked in untracked.items()}
+        return [
+            IGNORED if inner in ignored.get(candidate.scope.git, ()) else self._own_verdict(candidate, inner)
+            for candidate, inner in zip(candidates, inner_paths, strict=True)
+        ]
+
+    def _own_verdict(self, candidate: Candidate, inner: str) -> str:
+        scope, path, mode = candidate
+        name, is_folder = path.rpartition("/")[2], stat.S_ISDIR(mode)
+        if name in _VERSION_CONTROL_NAMES:
+            return VERSION_CONTROL
+        if not _is_nameable(name):
+            return admission.ODD_NAME
+        if self._configured.exclude(path, is_folder=is_folder) or scope.exclusions.exclude(path, is_folder=is_folder):
+            return EXCLUDED
+        if stat.S_ISREG(mode):
+            return admission.by_name(name)
+        if not is_folder:
+            return admission.LINK if stat.S_ISLNK(mode) else admission.SPECIAL
+        if name in self.settings.dependency_folders and inner not in scope.git.tracked:
+            return DEPENDENCIES
+        return OFF_LIMITS if path in self._off_limits else ""
+
+    def _is_second_copy(self, tree: worktree.WorkTree, outer: GitIgnores) -> bool:
+        """Whether this is a linked worktree of a repository that the workspace already shows."""
+        main_root, name = os.path.split(tree.common_dir)
+        return tree.is_linked and (
+            (outer.tree is not None and outer.tree.common_dir == tree.common_dir)
+            or (name == ".git" and is_within(main_root, self._root))
+        )
+
+
+def _within(git: GitIgnores, path: str) -> str:
+    return path[len(git.root.rstrip("/")) + 1 :]
+
+
+def _folders_above(location: Location) -> list[str]:
+    """From the work tree's root down to the workspace's parent, each with a closing slash."""
+    folders, folder = [], location.root
+    while location.tree and folder != location.tree.root:
+        folder = os.path.dirname(folder)
+        folders.append(folder.rstrip("/") + "/")
+    return folders[::-1]
+
+
+def _is_nameable(name: str) -> bool:
+    """A line break would break a reply's format, and a stray byte cannot travel in JSON."""
+    return name.isprintable() or not any(char < " " or "\ud800" <= char <= "\udfff" for char in name)

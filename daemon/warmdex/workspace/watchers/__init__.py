@@ -1,0 +1,1 @@
+"""Sources of file events, behind one interface."""

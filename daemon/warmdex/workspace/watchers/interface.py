@@ -1,0 +1,32 @@
+"""What the scanner needs of a watcher. Paths are as in `scanner`."""
+
+from typing import NamedTuple, Protocol
+
+
+class Events(NamedTuple):
+    paths: set[str]
+    lost: bool = False
+
+
+class Watcher(Protocol):
+    name: str
+
+    @property
+    def watches(self) -> int: ...
+
+    @property
+    def condition(self) -> str:
+        """What has gone wrong, for `status`."""
+
+    def watch(self, folder: str) -> bool:
+        """Returns whether `drain` is now sure to report every change in the folder. If not, it must be swept."""
+
+    def unwatch(self, folder: str) -> None: ...
+
+    def drain(self) -> Events:
+        """The events so far. Never blocks."""
+
+    def fileno(self) -> int:
+        """A descriptor that is readable while there is something to drain."""
+
+    def close(self) -> None: ...

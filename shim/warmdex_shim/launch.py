@@ -1,0 +1,177 @@
+"""Finds the daemon, or starts it.
+
+Whoever wins the lock binds the socket and hands both to the daemon. So one daemon starts however many sessions
+race, and a connection succeeds while that daemon is still loading.
+"""
+
+import fcntl
+import json
+import os
+import socket
+import sys
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from warmdex_shim import paths
+from warmdex_shim.wire import Json
+
+_RACE_TIMEOUT_S = 15
+_BACKLOG = 256
+_INHERITED_NAMES = {"HOME", "USER", "LOGNAME", "PATH", "LANG", "TZ", "TMPDIR", "DEVELOPER_DIR", "LD_LIBRARY_PATH"}
+_INHERITED_PREFIXES = ("WARMDEX_", "HF_", "XDG_", "LC_", "SSL_CERT_")
+_INHERITED_SUFFIXES = ("_PROXY", "_proxy", "_CA_BUNDLE")
+_GIT_CONFIG_NAMES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"}
+
+
+class UnreachableError(Exception):
+    """No daemon could be reached; the message says why and what to do."""
+
+
+class Claim(NamedTuple):
+    """The right to be the daemon."""
+
+    lock: int
+    listener: socket.socket
+
+
+def connect() -> socket.socket:
+    """A connection to the daemon, which is started if none runs."""
+    deadline = time.monotonic() + _RACE_TIMEOUT_S
+    while (connection := connect_if_running()) is None:
+        if time.monotonic() > deadline:
+            raise UnreachableError("A warmdex daemon holds the lock but does not listen. Run `warmdex stop`.")
+        if won := claim():
+            _start_daemon(won)
+        else:
+            time.sleep(0.005)
+    return connection
+
+
+def connect_if_running() -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        path = recorded()["socket"]
+        if paths.is_own(path):
+            connection.settimeout(1)
+            connection.connect(path)
+            connection.settimeout(None)
+            return connection
+    except (OSError, KeyError):
+        pass
+    connection.close()
+    return None
+
+
+def claim() -> Claim | None:
+    """Take the lock and bind the socket; None if a daemon has them."""
+    try:
+        paths.make_private(paths.store_folder())
+        paths.make_private(os.path.dirname(paths.log_file()))
+        lock = os.open(paths.lock_file(), os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            won = Claim(lock, _listen(paths.new_socket_path()))
+            record(won)
+        except OSError:
+            os.close(lock)
+            raise
+    except BlockingIOError:
+        return None
+    except OSError as error:
+        raise UnreachableError(
+            f"warmdex cannot set up its state folder: {error}. Fix that, or set WARMDEX_HOME to a folder of your own."
+        ) from error
+    return won
+
+
+def record(won: Claim, pid: int | None = None) -> None:
+    # Padded and written in place, so that a reader never sees an empty or half-replaced record.
+    os.pwrite(won.lock, json.dumps({"socket": won.listener.getsockname(), "pid": pid}).ljust(1024).encode(), 0)
+
+
+def recorded() -> Json:
+    """The socket and process id that the lock's last holder wrote down."""
+    with suppress(OSError, ValueError), open(paths.lock_file(), "rb") as file:
+        if isinstance(found := json.loads(file.read(1024)), dict):
+            return found
+    return {}
+
+
+def is_locked() -> bool:
+    try:
+        with open(paths.lock_file(), "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except OSError:
+        pass
+    return False
+
+
+def why_it_died() -> str:
+    last_words = ""
+    with suppress(OSError, IndexError), open(paths.crash_file(), errors="replace") as file:
+        last_words = f" Its last output: {file.read().strip().splitlines()[-1][:300]}."
+    return f"{last_words} See the logs in {os.path.dirname(paths.log_file())}."
+
+
+def _listen(path: str) -> socket.socket:
+    paths.make_private(os.path.dirname(path))
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(path)
+    os.chmod(path, 0o600)
+    listener.listen(_BACKLOG)
+    return listener
+
+
+def _start_daemon(won: Claim) -> None:
+    """Fork twice, so that the daemon is neither our child nor in the client's process group."""
+    descriptors = [won.lock, won.listener.fileno()]
+    command = [sys.executable, "-P", "-m", "warmdex.server", *map(str, descriptors)]
+    try:
+        if child := os.fork():
+            os.waitpid(child, 0)
+            return
+        try:
+            os.setsid()
+            if not os.fork():
+                environment = _daemon_environment()
+                _detach(descriptors)
+                os.execve(command[0], command, environment)
+        finally:
+            os._exit(0)
+    except OSError as error:
+        raise UnreachableError(f"The warmdex daemon could not be started: {error}. Try again.") from error
+    finally:
+        os.close(won.lock)
+        won.listener.close()
+
+
+def _detach(kept: list[int]) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    os.dup2(os.open(paths.crash_file(), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), 2)
+    # A pipe that the client left open to us would otherwise stay open for as long as the daemon lives.
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        if descriptor > 2:
+            with suppress(OSError):
+                os.set_inheritable(descriptor, descriptor in kept)
+    os.chdir("/")
+
+
+def _daemon_environment() -> dict[str, str]:
+    """A shim inherits its client's secrets, and the daemon outlives that client."""
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name in _INHERITED_NAMES | _GIT_CONFIG_NAMES
+        or name.startswith(_INHERITED_PREFIXES)
+        or name.endswith(_INHERITED_SUFFIXES)
+    }
+    if environment.get("WARMDEX_HOME"):
+        environment["WARMDEX_HOME"] = os.path.dirname(paths.store_folder())
+    return environment

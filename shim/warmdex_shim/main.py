@@ -1,0 +1,71 @@
+"""`warmdex-mcp`: one thread that selects on the client and the daemon."""
+
+import argparse
+import os
+import select
+import signal
+import time
+
+from warmdex_shim import __version__, wire
+from warmdex_shim.session import Session
+from warmdex_shim.wire import Json
+
+_STDIN, _STDOUT = 0, 1
+_TICK_S = 1.0
+_QUIET_S = 0.01
+_LINGER_S = 3.0
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    flags = vars(_parser().parse_args())
+    try:
+        _serve(Session(flags, _send))
+    except (BrokenPipeError, ConnectionResetError):
+        return
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="warmdex-mcp", description="The warmdex MCP server, over stdio.")
+    parser.add_argument("--workspace", metavar="DIR", help="the default workspace (else the client's first root)")
+    parser.add_argument("--read-only", action="store_true", help="leave out every tool that writes or runs")
+    parser.add_argument("--tools", choices=("all", "core"), default="all", help="core lists only the main tools")
+    parser.add_argument("--debug", action="store_true", help="log this session's calls, without their arguments")
+    parser.add_argument("--version", action="version", version=f"warmdex-mcp {__version__}")
+    return parser
+
+
+def _serve(session: Session) -> None:
+    relay, lines, parent = session.relay, wire.Lines(), os.getppid()
+    warmed = False
+    leave_at: float | None = None
+    # A client that was killed may leave our input open in another process, so watch for its death too.
+    while os.getppid() == parent and (leave_at is None or (session.is_busy and time.monotonic() < leave_at)):
+        daemon = [relay.connection.fileno()] if relay.connection else []
+        client = [_STDIN] if leave_at is None else []
+        timeout = _TICK_S if warmed else _QUIET_S
+        readable, writable, _ = select.select(daemon + client, daemon if relay.wants_to_write else [], [], timeout)
+        if daemon and daemon[0] in readable:
+            relay.read()
+        if writable:
+            relay.write()
+        if _STDIN in readable:
+            block = os.read(_STDIN, 1 << 18)
+            for line in lines.feed(block or b"\n"):
+                session.receive(line)
+            if not block:
+                leave_at = time.monotonic() + _LINGER_S
+        elif not warmed:
+            # The opening is answered first; then the index can warm while the model thinks.
+            warmed = True
+            relay.connect()
+        session.check_deadlines()
+
+
+def _send(message: Json) -> None:
+    unsent = memoryview(wire.encode(message))
+    while unsent:
+        try:
+            unsent = unsent[os.write(_STDOUT, unsent) :]
+        except BlockingIOError:
+            select.select([], [_STDOUT], [])

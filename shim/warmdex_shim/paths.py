@@ -1,0 +1,63 @@
+"""Where warmdex keeps its files: by the platform's conventions, or all under `WARMDEX_HOME`."""
+
+import os
+import stat
+import sys
+import zlib
+
+_SOCKET_PATH_BYTES = 103  # macOS's limit; Linux allows four more
+
+
+def store_folder() -> str:
+    return _folder("store", "XDG_CACHE_HOME", ".cache", "Library/Caches")
+
+
+def log_file() -> str:
+    return os.path.join(_folder("logs", "XDG_STATE_HOME", ".local/state", "Library/Logs"), "daemon.log")
+
+
+def crash_file() -> str:
+    """The daemon's standard error: what it printed before it could log, or as it died."""
+    return os.path.join(os.path.dirname(log_file()), "stderr.log")
+
+
+def config_file() -> str:
+    return os.path.join(_folder("", "XDG_CONFIG_HOME", ".config", "Library/Application Support"), "config.toml")
+
+
+def lock_file() -> str:
+    return os.path.join(store_folder(), "daemon.lock")
+
+
+def new_socket_path() -> str:
+    """Where to bind. Clients differ in the variables that they pass on, so look a socket up in the lock file."""
+    name = f"{zlib.crc32(os.fsencode(store_folder())):08x}.sock"
+    runtime = os.environ.get("XDG_RUNTIME_DIR", "")
+    if os.path.isabs(runtime) and os.access(runtime, os.W_OK) and not os.environ.get("WARMDEX_HOME"):
+        path = os.path.join(runtime, "warmdex", name)
+    else:
+        path = os.path.join(store_folder(), "daemon.sock")
+    return path if len(os.fsencode(path)) <= _SOCKET_PATH_BYTES else f"/tmp/warmdex-{os.getuid()}/{name}"
+
+
+def make_private(folder: str) -> None:
+    """Create one of warmdex's own folders, or check that it is this user's alone."""
+    os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if not is_own(folder):
+        raise PermissionError(f"{folder} belongs to another user")
+    if stat.S_IMODE(os.stat(folder).st_mode) != 0o700:
+        os.chmod(folder, 0o700)
+
+
+def is_own(path: str) -> bool:
+    return os.lstat(path).st_uid == os.stat(path).st_uid == os.getuid()
+
+
+def _folder(in_home: str, xdg_variable: str, linux_default: str, macos_default: str) -> str:
+    if home := os.environ.get("WARMDEX_HOME"):
+        return os.path.abspath(os.path.join(os.path.expanduser(home), in_home))
+    base = os.environ.get(xdg_variable, "")
+    if not os.path.isabs(base):
+        base = os.path.join(os.path.expanduser("~"), macos_default if sys.platform == "darwin" else linux_default)
+    return os.path.join(base, "warmdex")

@@ -1,0 +1,83 @@
+"""What travels over stdio and the socket: one JSON object a line."""
+
+import json
+import os
+from typing import Any
+
+from warmdex_shim import __version__
+
+Json = dict[str, Any]
+
+MAX_MESSAGE_BYTES = 32 * 1024 * 1024
+PROTOCOL = "2026-07-28"
+PROTOCOL_KEY = "io.modelcontextprotocol/protocolVersion"
+CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
+ROOTS_KEY = "warmdex/roots"
+FOUND_KEY = "warmdex/found"
+
+PARSE_ERROR = -32700
+INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+UNSUPPORTED_VERSION = -32022
+
+_SESSION_VARIABLES = ("CLAUDE_PROJECT_DIR", "MAX_MCP_OUTPUT_TOKENS")
+_HEAD_BYTES = 256
+
+
+class Oversized(bytes):
+    """The first bytes of a line that was too long to keep."""
+
+
+class Lines:
+    """Cuts a stream into lines, holding at most one message's worth of it."""
+
+    def __init__(self) -> None:
+        self._unfinished = bytearray()
+        self._discarding = False
+
+    def feed(self, block: bytes) -> list[bytes]:
+        lines: list[bytes] = []
+        for index, piece in enumerate(block.split(b"\n")):
+            if index:
+                if self._unfinished.strip():
+                    lines.append(bytes(self._unfinished))
+                self._unfinished.clear()
+                self._discarding = False
+            if not self._discarding:
+                self._unfinished += piece
+            if len(self._unfinished) > MAX_MESSAGE_BYTES:
+                lines.append(Oversized(self._unfinished[:_HEAD_BYTES]))
+                self._unfinished.clear()
+                self._discarding = True
+        return lines
+
+
+def encode(message: Json) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode() + b"\n"
+
+
+def hello(command: str, **fields: Any) -> Json:
+    """The first line to the daemon. Every version reads it, so fields may be added but never changed."""
+    try:
+        directory = os.getcwd()
+    except OSError:
+        directory = ""
+    return {
+        "warmdex": __version__,
+        "command": command,
+        "session": os.urandom(8).hex(),
+        "directory": directory,
+        "environment": {name: os.environ[name] for name in _SESSION_VARIABLES if name in os.environ},
+        **fields,
+    }
+
+
+def request(request_id: object, method: str, params: Json, meta: Json) -> Json:
+    """A stateless request: it carries all that the daemon needs, so a reconnect has nothing to replay."""
+    envelope = {**meta, PROTOCOL_KEY: PROTOCOL, CAPABILITIES_KEY: {}}
+    return {"jsonrpc": "2.0", "id": request_id, "method": method, "params": {**params, "_meta": envelope}}
+
+
+def error(request_id: object, code: int, message: str, **fields: Any) -> Json:
+    return {"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": message, **fields}}
