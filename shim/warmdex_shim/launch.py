@@ -14,14 +14,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from warmdex_shim import paths
+from warmdex_shim.environment import daemon_environment
 from warmdex_shim.wire import Json
 
 _RACE_TIMEOUT_S = 15
 _BACKLOG = 256
-_INHERITED_NAMES = {"HOME", "USER", "LOGNAME", "PATH", "LANG", "TZ", "TMPDIR", "DEVELOPER_DIR", "LD_LIBRARY_PATH"}
-_INHERITED_PREFIXES = ("WARMDEX_", "HF_", "XDG_", "LC_", "SSL_CERT_")
-_INHERITED_SUFFIXES = ("_PROXY", "_proxy", "_CA_BUNDLE")
-_GIT_CONFIG_NAMES = {"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"}
 
 
 class UnreachableError(Exception):
@@ -138,7 +135,7 @@ def _start_daemon(won: Claim) -> None:
         try:
             os.setsid()
             if not os.fork():
-                environment = _daemon_environment()
+                environment = daemon_environment()
                 _detach(descriptors)
                 os.execve(command[0], command, environment)
         finally:
@@ -161,17 +158,3 @@ def _detach(kept: list[int]) -> None:
             with suppress(OSError):
                 os.set_inheritable(descriptor, descriptor in kept)
     os.chdir("/")
-
-
-def _daemon_environment() -> dict[str, str]:
-    """A shim inherits its client's secrets, and the daemon outlives that client."""
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if name in _INHERITED_NAMES | _GIT_CONFIG_NAMES
-        or name.startswith(_INHERITED_PREFIXES)
-        or name.endswith(_INHERITED_SUFFIXES)
-    }
-    if environment.get("WARMDEX_HOME"):
-        environment["WARMDEX_HOME"] = os.path.dirname(paths.store_folder())
-    return environment

@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 from warmdex_shim import __version__
+from warmdex_shim.environment import session_environment
 
 Json = dict[str, Any]
 
@@ -21,7 +22,6 @@ METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 UNSUPPORTED_VERSION = -32022
 
-_SESSION_VARIABLES = ("CLAUDE_PROJECT_DIR", "MAX_MCP_OUTPUT_TOKENS")
 _HEAD_BYTES = 256
 
 
@@ -68,7 +68,7 @@ def hello(command: str, **fields: Any) -> Json:
         "command": command,
         "session": os.urandom(8).hex(),
         "directory": directory,
-        "environment": {name: os.environ[name] for name in _SESSION_VARIABLES if name in os.environ},
+        "environment": session_environment(),
         **fields,
     }
 

@@ -1,4 +1,4 @@
-"""Every setting, with its default. Each struct is a table of `config.toml`."""
+"""Every setting, with its default. The fields of `Settings` are the tables of `config.toml`."""
 
 import os
 from typing import Annotated, Literal
@@ -7,6 +7,9 @@ from msgspec import Meta, Struct
 
 Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0)]
+
+# Forbidden by default, except where git tracks one: then it is the project's own code.
+DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", "__pycache__", ".pytest_cache")
 
 _MIB = 1024 * 1024
 
@@ -22,7 +25,6 @@ class IndexSettings(Struct, frozen=True):
     wait_seconds: Seconds = 10
     max_file_bytes: Positive = 2 * _MIB
     exclude: tuple[str, ...] = ()
-    dependency_folders: tuple[str, ...] = ("node_modules", ".venv", "venv", "__pycache__", ".pytest_cache")
 
 
 class EmbeddingSettings(Struct, frozen=True):
@@ -34,8 +36,24 @@ class EmbeddingSettings(Struct, frozen=True):
 
 class AccessSettings(Struct, frozen=True):
     shared_folders: tuple[str, ...] = ()
-    read_secrets: bool = False
+    forbidden_folders: tuple[str, ...] = DEPENDENCY_FOLDERS
+    allowed_extensions: tuple[str, ...] | None = None
     max_file_bytes: Positive = 10 * _MIB
+    hidden_files: bool = True
+    read_secrets: bool = False
+    read_version_control: bool = True
+    write_version_control: bool = False
+    read_only: bool = False
+
+
+class SearchSettings(Struct, frozen=True):
+    max_results: Positive = 1000
+    timeout_seconds: Seconds = 30
+
+
+class TestSettings(Struct, frozen=True):
+    command: str | tuple[str, ...] = ()
+    timeout_seconds: Seconds = 300
 
 
 class Settings(Struct, frozen=True):
@@ -43,3 +61,10 @@ class Settings(Struct, frozen=True):
     index: IndexSettings = IndexSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
     access: AccessSettings = AccessSettings()
+    search: SearchSettings = SearchSettings()
+    tests: TestSettings = TestSettings()
+
+
+def bare_extension(written: str) -> str:
+    """People write `py`, `.py` or `*.PY`."""
+    return written.lstrip("*.").lower()

@@ -6,8 +6,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from warmdex.config.layers import Config
 from warmdex.config.schema import EmbeddingSettings
-from warmdex.config.user import UserConfig
 from warmdex.embedding.local import LocalProvider
 from warmdex.errors import WarmdexError
 from warmdex.index.contents import Contents
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 class Indexes:
-    def __init__(self, config: UserConfig) -> None:
+    def __init__(self, config: Config) -> None:
         self.config = config
         self.store = Store(paths.store_folder())
         self.contents = Contents(self.store)
@@ -52,7 +52,7 @@ class Indexes:
 
     def embedding_job(self, workspace: Workspace) -> Job | None:
         """None where vectors are turned off."""
-        settings = self.config.current().embedding
+        settings = self.config.user().values.embedding
         if settings.provider == "off":
             return None
         if (model := self._models.get(settings)) is None:
@@ -75,7 +75,7 @@ class Indexes:
 
     def tidy(self) -> None:
         """Called every second or so."""
-        idle_limit = self.config.current().daemon.unload_after_idle_seconds
+        idle_limit = self.config.user().values.daemon.unload_after_idle_seconds
         for workspace in self.workspaces():
             root = workspace.location.root
             is_gone = not os.path.isdir(root)
@@ -118,7 +118,12 @@ class Indexes:
             self.contents.parsers.warm_up()
             corpus = self._corpora.setdefault(location.repository, Corpus(self.store))
             workspace = Workspace(
-                location, corpus, self.contents, self.store, lambda: self.config.current().index, self.embedder.wake
+                location,
+                corpus,
+                self.contents,
+                self.store,
+                lambda: self.config.of_project(location.root, location.top).values,
+                self.embedder.wake,
             )
             self._workspaces[location.root] = workspace
             self.embedder.wake()
@@ -155,7 +160,7 @@ class Indexes:
 
     def _collect(self) -> None:
         with self._lock:
-            budget = self.config.current().daemon.disk_budget_mb << 20
+            budget = self.config.user().values.daemon.disk_budget_mb << 20
             if self.store.database.size() > budget:
                 self.save()
                 collect.keep_to_budget(self.store, budget, self._held(), self._workspaces.keys())

@@ -19,7 +19,7 @@ def of_indexes(indexes: Indexes) -> Json:
         "parsed": indexes.contents.parsed,
         "embedded": indexes.embedder.embedded,
         "paused": indexes.embedder.is_paused,
-        "problems": [*indexes.config.problems(), *filter(None, [database.problem])],
+        "problems": [*indexes.config.user().problems, *filter(None, [database.problem])],
         "workspaces": [of_workspace(indexes, workspace) for workspace in indexes.workspaces()],
     }
 
@@ -35,6 +35,9 @@ def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
         files, chunks = len(view.files), int(view.mask().sum())
         unparsed = [(path, f"as plain text: {it.unparsed}") for path, it in view.files.items() if it.unparsed]
     done, total = workspace.progress
+    of_user = indexes.config.user().problems
+    of_project = indexes.config.of_project(workspace.location.root, workspace.location.top).problems
+    bad_settings = [problem for problem in of_project if problem not in of_user]
     return {
         "root": workspace.location.root,
         "state": state,
@@ -44,7 +47,7 @@ def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
         "watcher": {"name": watcher.name, "folders": watcher.watches, "condition": watcher.condition},
         "vectors": of_vectors(indexes, workspace),
         "skipped": _by_reason(workspace.left_out() + unparsed),
-        "problems": [*filter(None, [workspace.barrier.failure]), *workspace.scanner.problems()],
+        "problems": [*filter(None, [workspace.barrier.failure]), *workspace.scanner.problems(), *bad_settings],
     }
 
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 
 from warmdex import stamps
-from warmdex.config.schema import IndexSettings
+from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError
 from warmdex.index.barrier import Barrier, Round
 from warmdex.index.contents import Contents
@@ -37,14 +37,14 @@ class Workspace:
         corpus: Corpus,
         contents: Contents,
         store: Store,
-        settings: Callable[[], IndexSettings],
+        settings: Callable[[], Settings],
         on_change: Callable[[], None],
     ) -> None:
         self.location = location
         self.view = View(corpus, location.prefix)
-        self.watcher = open_watcher(location.root, settings().watcher)
+        self.watcher = open_watcher(location.root, settings().index.watcher)
         self.scanner = Scanner(location, self.watcher)
-        self.settings = settings
+        self._settings = settings
         self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
         self.edited: dict[str, None] = {}  # the latest to change, oldest first
         self.is_indexed = False  # whether the first round is over
@@ -53,7 +53,7 @@ class Workspace:
         self._store = store
         self._on_change = on_change
         self._stamps: dict[str, int] = {}
-        self._max_bytes = settings().max_file_bytes
+        self._max_bytes = settings().index.max_file_bytes
         self._ingest = Ingest(location, corpus, contents, store, reading_of(self._max_bytes))
         self._is_saved = True
         self._is_closing = False
@@ -122,9 +122,9 @@ class Workspace:
         return ""
 
     def _synchronise(self, this_round: Round) -> None:
-        settings = self.settings()
-        if settings.max_file_bytes != self._max_bytes:
-            self._max_bytes, self._stamps = settings.max_file_bytes, {}
+        settings = self._settings()
+        if settings.index.max_file_bytes != self._max_bytes:
+            self._max_bytes, self._stamps = settings.index.max_file_bytes, {}
         for path in this_round.suspects:
             self._stamps.pop(path, None)
         self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=this_round.suspects)

@@ -6,20 +6,27 @@ from warmdex.index.column import Array
 from warmdex.index.view import View
 from warmdex.parsing.content import KINDS, TYPE_KINDS
 from warmdex.workspace import patterns
+from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import CATEGORIES
 
 _CLASSES = [code for code, kind in enumerate(KINDS) if kind in TYPE_KINDS - {"module"}]
 _FUNCTION, _METHOD = KINDS.index("function"), KINDS.index("method")
 
 
-def paths(view: View, file_pattern: str) -> list[str]:
-    return view.derive(("paths", file_pattern), lambda: sorted(patterns.select(file_pattern, view.files)))
+def paths(view: View, file_pattern: str, *, hidden: bool) -> list[str]:
+    def select() -> list[str]:
+        return sorted(path for path in patterns.select(file_pattern, view.files) if hidden or not is_hidden(path))
+
+    return view.derive(("paths", file_pattern, hidden), select)
 
 
-def rows(view: View, file_pattern: str = "", category: str = "", chunk_type: str = "") -> Array:
-    allowed = view.mask()
-    if file_pattern:
-        allowed = view.derive(("rows", file_pattern), lambda: view.mask_of(paths(view, file_pattern)))
+def rows(view: View, file_pattern: str, *, hidden: bool) -> Array:
+    if hidden and not file_pattern:
+        return view.mask()
+    return view.derive(("rows", file_pattern, hidden), lambda: view.mask_of(paths(view, file_pattern, hidden=hidden)))
+
+
+def narrow(view: View, allowed: Array, category: str | None, chunk_type: str | None) -> Array:
     if category:
         allowed = allowed & np.isin(view.row_roles(), CATEGORIES[category])
     if chunk_type:

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import msgspec
 
-from warmdex.config.user import UserConfig
+from warmdex.config.layers import Config
 from warmdex.errors import WarmdexError
 from warmdex.index import status
 from warmdex.index.indexes import Indexes
@@ -35,7 +35,7 @@ class Daemon:
         self._claim = claim
         self._socket_path = claim.listener.getsockname()
         self._socket_inode = _inode(self._socket_path)
-        self._indexes = Indexes(UserConfig())
+        self._indexes = Indexes(Config())
         self._clients: dict[Connection, Hello] = {}
         self._idle_since = self._started = time.monotonic()
         self._exiting = asyncio.Event()
@@ -69,7 +69,7 @@ class Daemon:
     async def _keep_house(self) -> None:
         while True:
             await asyncio.sleep(_TICK_S)
-            idle_limit = self._indexes.config.current().daemon.exit_after_idle_seconds
+            idle_limit = self._indexes.config.user().values.daemon.exit_after_idle_seconds
             if _inode(paths.lock_file()) != os.fstat(self._claim.lock).st_ino:
                 self._exit("the state folder was deleted")
             elif _inode(self._socket_path) != self._socket_inode:

@@ -1,4 +1,4 @@
-"""Which workspace a call means, and which paths it may touch."""
+"""Which workspace a call means."""
 
 import os
 from collections.abc import Sequence
@@ -43,20 +43,6 @@ def grant(hello: Hello, roots: Sequence[str], named: str, settings: AccessSettin
         "the client's roots or another worktree of the repository, or ask the user to add it to "
         "`access.shared_folders` in warmdex's config.toml."
     )
-
-
-def resolve(location: Location, file_path: str) -> str:
-    """The real path of a file that may be read. In a monorepo, that is any in the workspace's work tree."""
-    if not file_path or "\0" in file_path:
-        raise WarmdexError(f"{file_path!r} is no file name. Give a path relative to the workspace.")
-    real = os.path.realpath(os.path.join(location.root, file_path))
-    tree = location.tree
-    if not is_within(real, tree.root if tree and not is_too_broad(tree.root) else location.root):
-        raise WarmdexError(
-            f"File access not allowed: {file_path} leads outside the workspace {location.root}. "
-            "Give a path inside it, or name the file's project as `workspace`."
-        )
-    return real
 
 
 def _in_sibling_worktree(location: Location, folder: str) -> bool:

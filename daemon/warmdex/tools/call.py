@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from warmdex.config import environment
+from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError
+from warmdex.index.column import Array
 from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
 from warmdex.index.view import View
 from warmdex.index.workspace import Workspace
+from warmdex.search import filters
 from warmdex.text import encoding
 from warmdex.tools import access
 from warmdex.tools.reply import DEFAULT_TOKENS
@@ -22,25 +26,34 @@ Progress = Callable[[float, float | None, str], None]
 _PROGRESS_EVERY_S = 0.25
 _REREADS = 2
 _MIN_TOKENS = 200
+_MAX_PROBLEMS = 3
 
 
 class Call:
     def __init__(self, indexes: Indexes, hello: Hello, roots: Sequence[str], progress: Progress) -> None:
         self.indexes = indexes
         self.hello = hello
-        self.settings = indexes.config.current()
         self.progress = progress
         self.cancelled = threading.Event()
         self.named_workspace = ""
         self.notes: list[str] = []
         self.is_partial = False
         self._roots = roots
-        self._deadline = time.monotonic() + self.settings.index.wait_seconds
+        self._started = time.monotonic()
         self._quoted: dict[Document, list[str] | None] = {}
 
     @cached_property
     def grant(self) -> access.Grant:
-        return access.grant(self.hello, self._roots, self.named_workspace, self.settings.access)
+        return access.grant(self.hello, self._roots, self.named_workspace, self.indexes.config.user().values.access)
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The user's, as the project and this session's environment change them."""
+        location = self.grant.location
+        loaded = self.indexes.config.of_project(location.root, location.top)
+        settings, problems = environment.apply(loaded, self.hello.environment)
+        self.notes += [f"Note: {problem}" for problem in problems[:_MAX_PROBLEMS]]
+        return settings
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -51,6 +64,21 @@ class Call:
         """The budget for the reply."""
         limit = self.hello.environment.get("MAX_MCP_OUTPUT_TOKENS", "")
         return max(min(int(limit[:9]), DEFAULT_TOKENS), _MIN_TOKENS) if limit.isdecimal() else DEFAULT_TOKENS
+
+    def require_write_access(self) -> None:
+        if self.hello.flags.read_only:
+            raise WarmdexError("This session is read-only. Start warmdex-mcp without --read-only to write or run.")
+        if not self.grant.is_writable:
+            raise WarmdexError(f"{self.grant.location.root} is shared for reading only. Work in your own workspace.")
+        if self.settings.access.read_only:
+            raise WarmdexError("This workspace is read-only, by `access.read_only` in the settings. Ask the user.")
+
+    def rows(self, view: View, file_pattern: str) -> Array:
+        """The rows of the files that this call may see and asks about."""
+        return filters.rows(view, file_pattern, hidden=self.settings.access.hidden_files)
+
+    def paths(self, view: View, file_pattern: str = "") -> list[str]:
+        return filters.paths(view, file_pattern, hidden=self.settings.access.hidden_files)
 
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
@@ -83,7 +111,7 @@ class Call:
         lines = []
         if "grant" in vars(self) and (tree := self.grant.location.tree) and tree.has_siblings():
             lines.append(f"Worktree {tree.root} ({tree.branch()})")
-        return lines + self.notes + [f"Note: {problem}" for problem in self.indexes.config.problems()[:3]]
+        return lines + self.notes
 
     def _catch_up(self, suspects: list[str]) -> None:
         workspace = self.workspace
@@ -91,7 +119,7 @@ class Call:
         while not workspace.barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
             done, total = workspace.progress
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > self._started + self.settings.index.wait_seconds:
                 self.is_partial = True
                 extent = f"{done} of {total} files are done" if total else "the files are still being listed"
                 self.notes.append(f"Partial answer: indexing is under way ({extent}). Ask again shortly for the rest.")

@@ -27,6 +27,8 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
     is_core: ClassVar[bool] = False
     is_read_only: ClassVar[bool] = True
     is_destructive: ClassVar[bool] = False
+    is_open_world: ClassVar[bool] = False
+    needs_confirmation: ClassVar[bool] = False
 
     workspace: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Another worktree or root")] = ""
 
@@ -55,13 +57,18 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
     @classmethod
     def listing(cls) -> Json:
         """Its entry in `tools/list`."""
-        annotations = {"readOnlyHint": cls.is_read_only, "destructiveHint": cls.is_destructive, "openWorldHint": False}
+        annotations = {
+            "readOnlyHint": cls.is_read_only,
+            "destructiveHint": cls.is_destructive,
+            "openWorldHint": cls.is_open_world,
+        }
         return {
             "name": cls.tool_name,
             "description": " ".join((inspect.getdoc(cls) or "").split()),
             "inputSchema": cls._schema(),
             "annotations": annotations,
-            "_meta": {CORE_KEY: cls.is_core},
+            "_meta": {CORE_KEY: cls.is_core}
+            | ({"anthropic/requiresUserInteraction": True} if cls.needs_confirmation else {}),
         }
 
     @classmethod
@@ -69,7 +76,7 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
         schema = msgspec.json.schema(cls)["$defs"][cls.__name__]
         properties = {name: _plain(details) for name, details in schema["properties"].items()}
         properties["workspace"] = properties.pop("workspace")
-        return {"type": "object", "properties": properties, "required": schema["required"]}
+        return {"type": "object", "properties": properties, "required": schema.get("required", [])}
 
     @classmethod
     def _explain(cls, error: str) -> str:

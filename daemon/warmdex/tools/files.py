@@ -7,16 +7,15 @@ from warmdex.errors import WarmdexError
 from warmdex.parsing.content import decode_outline
 from warmdex.parsing.outline import Definition
 from warmdex.text import encoding
-from warmdex.tools import access
 from warmdex.tools.call import Call
-from warmdex.workspace import admission
+from warmdex.workspace import admission, policy
 
 
 class NamedFile:
     def __init__(self, call: Call, file_path: str) -> None:
         self._call = call
         location, settings = call.grant.location, call.settings.access
-        self.real_path = access.resolve(location, file_path)
+        self.real_path = policy.resolve(location, settings, file_path)
         self.path = os.path.relpath(self.real_path, location.root)
         try:
             self.data, self.status = admission.read(self.real_path, settings.max_file_bytes)

@@ -8,13 +8,18 @@ from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
 from warmdex.tools.call import Call
+from warmdex.tools.catalog.find_symbol import FindSymbol
+from warmdex.tools.catalog.semantic_search import SemanticSearch
+from warmdex.tools.catalog.view_code import ViewCode
 from warmdex.tools.definition import Tool
-from warmdex.tools.find_symbol import FindSymbol
-from warmdex.tools.semantic_search import SemanticSearch
-from warmdex.tools.view_code import ViewCode
 from warmdex_shim.wire import Json
 
-TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in (SemanticSearch, FindSymbol, ViewCode)}
+_CATALOG: tuple[type[Tool], ...] = (
+    SemanticSearch,
+    FindSymbol,
+    ViewCode,
+)
+TOOLS = {tool.tool_name: tool for tool in _CATALOG}
 
 INSTRUCTIONS = """\
 warmdex is an index of this workspace's code. It is always current: a file saved a moment ago, by anyone, is already \
@@ -53,6 +58,8 @@ def answer(name: str, arguments: Json, call: Call) -> Answer:
     try:
         tool = TOOLS[name].from_arguments(arguments)
         call.named_workspace = tool.workspace
+        if not tool.is_read_only:
+            call.require_write_access()
         reply = tool.run(call)
         return Answer(reply.render(call.preface(), call.tokens), reply.is_error, reply.found)
     except WarmdexError as error:

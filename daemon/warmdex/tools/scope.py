@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from warmdex.search import filters
 from warmdex.tools.call import Call
 from warmdex.tools.reply import Reply, quoted
 
@@ -12,8 +11,8 @@ def nothing_found(call: Call, verdict: str, file_pattern: str = "", notes: Seque
     view = call.workspace.view
     with view.corpus.lock:
         indexed = len(view.files)
-        searched = len(filters.paths(view, file_pattern)) if file_pattern else indexed
-    if indexed and not searched:
+        searched = len(call.paths(view, file_pattern))
+    if file_pattern and indexed and not searched:
         extent = f"No indexed file matches {quoted(file_pattern)}, so nothing was searched. Check the pattern."
     else:
         extent = f"Searched {searched} file{'s' * (searched != 1)}."

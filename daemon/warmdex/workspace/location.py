@@ -18,6 +18,11 @@ class Location(NamedTuple):
         return self.tree.common_dir if self.tree else self.root
 
     @property
+    def top(self) -> str:
+        """The work tree's root, unless the repository is one of dotfiles; else the workspace's own."""
+        return self.tree.root if self.tree and not is_too_broad(self.tree.root) else self.root
+
+    @property
     def prefix(self) -> str:
         """What turns a path in the workspace into one from the repository's root."""
         return f"{self.root}/"[len(self.tree.root.rstrip("/")) + 1 :] if self.tree else ""

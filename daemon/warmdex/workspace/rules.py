@@ -7,25 +7,26 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from warmdex import stamps
-from warmdex.config.schema import IndexSettings
+from warmdex.config.schema import DEPENDENCY_FOLDERS, Settings
 from warmdex.git import worktree
 from warmdex.git.ignores import GitIgnores
-from warmdex.workspace import admission
+from warmdex.workspace import admission, policy
 from warmdex.workspace.exclusions import IGNORE_FILE, Exclusions
 from warmdex.workspace.location import Location, is_within
 from warmdex_shim import paths
 
 IGNORED = "ignored by git"
 EXCLUDED = "excluded by .warmdexignore or the settings"
-DEPENDENCIES = "dependency folder"
+FORBIDDEN = "forbidden folder"
+EXTENSION = "extension not allowed"
+HIDDEN = "hidden"
+ENVIRONMENT = "virtual environment"
 VERSION_CONTROL = "version control"
 WORKTREE = "another worktree"
 OFF_LIMITS = "the home folder or warmdex's own"
 
 # When one of these changes, everything in its folder is judged again.
 RULE_FILES = frozenset({".git", ".gitignore", IGNORE_FILE, "pyvenv.cfg"})
-
-_VERSION_CONTROL_NAMES = frozenset({".git", ".hg", ".svn", ".jj"})
 
 
 class Scope(NamedTuple):
@@ -45,10 +46,10 @@ class Candidate(NamedTuple):
 class Rules:
     """One reading of the rules that come from outside the workspace."""
 
-    def __init__(self, location: Location, settings: IndexSettings) -> None:
-        self.settings = settings
+    def __init__(self, location: Location, settings: Settings) -> None:
+        self._settings = settings
         self._root = location.root
-        self._configured = Exclusions().with_patterns(f"{location.root}/", settings.exclude)
+        self._configured = Exclusions().with_patterns(f"{location.top}/", settings.index.exclude)
         homes = (os.path.expanduser("~"), paths.store_folder(), os.path.dirname(paths.log_file()))
         self._off_limits = {os.path.realpath(folder) for folder in homes}
         above = _folders_above(location)
@@ -64,7 +65,9 @@ class Rules:
             exclusions = exclusions.with_file_in(folder)
         self.top = Scope(self._enclosing, exclusions)
 
-    def changed(self) -> bool:
+    def changed(self, settings: Settings) -> bool:
+        if (settings.index, settings.access) != (self._settings.index, self._settings.access):
+            return True
         return self._above.changed() or self.top.git.rules_changed()
 
     def enter(self, outer: Scope, folder: str, names: set[str]) -> Scope:
@@ -76,7 +79,7 @@ class Rules:
                     return outer._replace(closed=WORKTREE)
                 git = GitIgnores(path, tree)
             elif "pyvenv.cfg" in names and _within(git, path) not in git.tracked:
-                return outer._replace(closed=DEPENDENCIES)
+                return outer._replace(closed=ENVIRONMENT)
         return Scope(git, outer.exclusions.with_file_in(folder) if IGNORE_FILE in names else outer.exclusions)
 
     def judge(self, candidates: Sequence[Candidate]) -> list[str]:
@@ -84,7 +87,7 @@ class Rules:
         untracked: dict[GitIgnores, list[str]] = defaultdict(list)
         inner_paths = [_within(scope.git, path) for scope, path, _ in candidates]
         for (scope, _, _), inner in zip(candidates, inner_paths, strict=True):
-            if inner not in scope.git.tracked and inner.rpartition("/")[2] not in _VERSION_CONTROL_NAMES:
+            if inner not in scope.git.tracked and inner.rpartition("/")[2] not in policy.VERSION_CONTROL_NAMES:
                 untracked[scope.git].append(inner)
         ignored = {git: git.ignored(asked) for git, asked in untracked.items()}
         return [
@@ -93,20 +96,23 @@ class Rules:
         ]
 
     def _own_verdict(self, candidate: Candidate, inner: str) -> str:
-        scope, path, mode = candidate
+        (scope, path, mode), access = candidate, self._settings.access
         name, is_folder = path.rpartition("/")[2], stat.S_ISDIR(mode)
-        if name in _VERSION_CONTROL_NAMES:
+        if name in policy.VERSION_CONTROL_NAMES:
             return VERSION_CONTROL
+        if name.startswith(".") and not access.hidden_files:
+            return HIDDEN
         if not _is_nameable(name):
             return admission.ODD_NAME
         if self._configured.exclude(path, is_folder=is_folder) or scope.exclusions.exclude(path, is_folder=is_folder):
             return EXCLUDED
         if stat.S_ISREG(mode):
-            return admission.by_name(name)
+            return admission.by_name(name) or ("" if policy.allows_extension(access, name) else EXTENSION)
         if not is_folder:
             return admission.LINK if stat.S_ISLNK(mode) else admission.SPECIAL
-        if name in self.settings.dependency_folders and inner not in scope.git.tracked:
-            return DEPENDENCIES
+        forbidden = policy.forbidden_as(access, path[len(self._root) :])
+        if forbidden and not (forbidden in DEPENDENCY_FOLDERS and inner in scope.git.tracked):
+            return FORBIDDEN
         return OFF_LIMITS if path in self._off_limits else ""
 
     def _is_second_copy(self, tree: worktree.WorkTree, outer: GitIgnores) -> bool:

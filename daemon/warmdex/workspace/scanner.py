@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from warmdex import stamps
-from warmdex.config.schema import IndexSettings
+from warmdex.config.schema import Settings
 from warmdex.git.ignores import GitIgnores
 from warmdex.workspace import admission
 from warmdex.workspace.location import Location
@@ -49,13 +49,13 @@ class Scanner:
         self._unwatched: set[str] = set()
         self._nested: dict[str, GitIgnores] = {}
 
-    def catch_up(self, settings: IndexSettings, *, sweep: bool, suspects: Iterable[str] = ()) -> None:
+    def catch_up(self, settings: Settings, *, sweep: bool, suspects: Iterable[str] = ()) -> None:
         """Bring `changes` up to now. With `sweep`, that includes the folders whose events prove nothing."""
         events = self._watcher.drain()
         # Until this succeeds the picture is in doubt, so that a failure leads to a full scan.
         rules, self._rules = self._rules, None
         identity = self._identify_root()
-        if not rules or events.lost or identity != self._root_identity or rules.settings != settings or rules.changed():
+        if not rules or events.lost or identity != self._root_identity or rules.changed(settings):
             self._root_identity = identity
             rules = Rules(self._location, settings)
             self._visit(rules, rescans={""}, paths=set())

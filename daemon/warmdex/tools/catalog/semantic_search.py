@@ -68,7 +68,8 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         job = call.indexes.embedding_job(call.workspace)
         vector, problem = _embed(job, asked)
         found = call.query(
-            lambda view: self._search(view, asked, job, vector), lambda found: [hit.document for hit in found.hits]
+            lambda view: self._search(call, view, asked, job, vector),
+            lambda found: [hit.document for hit in found.hits],
         )
         notes = [*found.notes, *problem]
         if not found.total:
@@ -78,15 +79,15 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         head = [f"Semantic Search Results for: {quoted(self.query)}", f"Found {found.total} relevant code sections"]
         return Reply(head, self._blocks(call, asked, found.hits), found.total, self.offset, notes=notes)
 
-    def _search(self, view: View, asked: Query, job: Job | None, vector: Vectors | None) -> _Found:
+    def _search(self, call: Call, view: View, asked: Query, job: Job | None, vector: Vectors | None) -> _Found:
         meaning, notes = None, []
         if job and vector is not None:
             meaning = Meaning(view.corpus.vectors_of(job.model.identity), vector)
             done, total, _ = coverage(job)
             if done < 0.95 * total:
                 notes.append(f"Note: {done} of {total} chunks have vectors; the rest are found by their words.")
-        allowed = filters.rows(view, self.file_pattern, self.category or "", self.filter_type or "")
-        wanted = range(self.offset, self.offset + min(self.max_results, _MAX_PAGE))
+        allowed = filters.narrow(view, call.rows(view, self.file_pattern), self.category, self.filter_type)
+        wanted = range(self.offset, self.offset + min(self.max_results, call.settings.search.max_results, _MAX_PAGE))
         ranking = ranker.rank(view, asked, allowed, meaning, wanted)
         hits, corpus = [], view.corpus
         for ranked in ranking.hits:

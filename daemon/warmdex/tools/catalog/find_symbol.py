@@ -9,7 +9,7 @@ from warmdex.errors import WarmdexError
 from warmdex.index.view import View
 from warmdex.parsing.content import TYPE_KINDS
 from warmdex.parsing.outline import Definition, Kind
-from warmdex.search import excerpts, filters, symbols
+from warmdex.search import excerpts, symbols
 from warmdex.search.symbols import Symbol
 from warmdex.tools import reply
 from warmdex.tools.call import Call
@@ -62,7 +62,7 @@ def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Calla
         raise WarmdexError("A name is required, and this one is empty. Give the name of a definition.")
 
     def ask(view: View) -> Lookup:
-        allowed = filters.rows(view, file_pattern)
+        allowed = call.rows(view, file_pattern)
         found = symbols.find(view, name, allowed, accept)
         return Lookup(found[offset : offset + _PAGE], len(found), [] if found else symbols.suggest(view, name, allowed))
 
@@ -98,7 +98,7 @@ def _signature(lines: list[str], definition: Definition) -> list[str]:
 
 def _body(lines: list[str], definition: Definition, tokens: int) -> list[str]:
     """With its own indentation, so that it can be copied into an edit."""
-    shown = []
+    shown: list[str] = []
     for number, text in enumerate(lines[definition.start_line - 1 : definition.end_line], definition.start_line):
         tokens -= reply.estimate_tokens(line := reply.numbered(number, text))
         if tokens < 0:

@@ -1,0 +1,72 @@
+"""A project's `.warmdex.toml`. Anyone may have written it, so it can only name a test command and narrow."""
+
+import glob
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from warmdex.config.schema import Positive, Settings, bare_extension
+
+FILE_NAME = ".warmdex.toml"
+
+
+class _Index(Struct, frozen=True):
+    exclude: tuple[str, ...] = ()
+    max_file_bytes: Positive | None = None
+
+
+class _Access(Struct, frozen=True):
+    forbidden_folders: tuple[str, ...] = ()
+    allowed_extensions: tuple[str, ...] | None = None
+    max_file_bytes: Positive | None = None
+    hidden_files: bool = True
+    read_only: bool = False
+
+
+class _Tests(Struct, frozen=True):
+    command: str | tuple[str, ...] = ()
+
+
+class ProjectSettings(Struct, frozen=True):
+    index: _Index = _Index()
+    access: _Access = _Access()
+    tests: _Tests = _Tests()
+
+
+def narrow(settings: Settings, project: ProjectSettings, folder: str) -> Settings:
+    """`folder` holds the project's file. It is relative to the work tree's top, as the resulting patterns are."""
+    index, access = settings.index, settings.access
+    return replace(
+        settings,
+        index=replace(
+            index,
+            # The last matching pattern wins, so a `!` of the project's cannot undo the user's.
+            exclude=tuple(_rebased(pattern, folder) for pattern in project.index.exclude) + index.exclude,
+            max_file_bytes=_lower(index.max_file_bytes, project.index.max_file_bytes),
+        ),
+        access=replace(
+            access,
+            forbidden_folders=access.forbidden_folders + project.access.forbidden_folders,
+            allowed_extensions=_common(access.allowed_extensions, project.access.allowed_extensions),
+            max_file_bytes=_lower(access.max_file_bytes, project.access.max_file_bytes),
+            hidden_files=access.hidden_files and project.access.hidden_files,
+            read_only=access.read_only or project.access.read_only,
+        ),
+        tests=replace(settings.tests, command=project.tests.command or settings.tests.command),
+    )
+
+
+def _rebased(pattern: str, folder: str) -> str:
+    sign, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
+    is_anchored = "/" in body.rstrip("/")
+    return f"{sign}{glob.escape(folder)}/{body.lstrip('/')}" if folder and is_anchored else pattern
+
+
+def _lower(ours: int, theirs: int | None) -> int:
+    return min(ours, theirs or ours)
+
+
+def _common(ours: tuple[str, ...] | None, theirs: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    if ours is None or theirs is None:
+        return theirs if ours is None else ours
+    return tuple(sorted(set(map(bare_extension, ours)).intersection(map(bare_extension, theirs))))

@@ -1,0 +1,1 @@
+"""One module for each tool, or small family of tools."""

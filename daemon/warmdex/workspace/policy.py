@@ -1,0 +1,74 @@
+"""Which paths the `[access]` settings let a call touch."""
+
+import os
+from itertools import accumulate
+
+from warmdex.config.schema import DEPENDENCY_FOLDERS, AccessSettings, bare_extension
+from warmdex.errors import WarmdexError
+from warmdex.git import command, worktree
+from warmdex.workspace.location import Location, is_within
+
+VERSION_CONTROL_NAMES = frozenset({".git", ".hg", ".svn", ".jj"})
+
+
+def resolve(
+    location: Location, access: AccessSettings, name: str, *, writing: bool = False, folder: bool = False
+) -> str:
+    """The real path of a file or folder that a call names. In a monorepo, the whole work tree may be read."""
+    if "\0" in name or not (name or folder):
+        raise WarmdexError(f"{name!r} is no file name. Give a path relative to the workspace.")
+    real = os.path.realpath(os.path.join(location.root, name))
+    if not is_within(real, location.root if writing else location.top):
+        raise WarmdexError(
+            f"File access not allowed: {name} leads outside the workspace {location.root}. "
+            "Give a path inside it, or name the file's project as `workspace`."
+        )
+    if refusal := _refusal(location, access, real, writing, folder):
+        raise WarmdexError(f"File access not allowed: {name} {refusal}.")
+    return real
+
+
+def is_hidden(path: str) -> bool:
+    return "/." in f"/{path}"
+
+
+def allows_extension(access: AccessSettings, name: str) -> bool:
+    """A name without an extension is always allowed."""
+    extension = bare_extension(os.path.splitext(name)[1])
+    return (
+        not extension
+        or access.allowed_extensions is None
+        or extension in map(bare_extension, access.allowed_extensions)
+    )
+
+
+def forbidden_as(access: AccessSettings, folder: str) -> str:
+    """The entry of `forbidden_folders` that the folder's path ends in, if any. Case is ignored, as macOS does."""
+    ending = f"/{folder.casefold()}"
+    return next((entry for entry in access.forbidden_folders if ending.endswith(f"/{entry.strip('/').casefold()}")), "")
+
+
+def _refusal(location: Location, access: AccessSettings, real: str, writing: bool, is_folder: bool) -> str:
+    base = location.root if is_within(real, location.root) else location.top
+    parts = real[len(base) :].split("/")[1:]
+    if VERSION_CONTROL_NAMES.intersection(part.casefold() for part in parts):
+        setting = "write_version_control" if writing else "read_version_control"
+        if not getattr(access, setting):
+            return f"belongs to version control. Use git itself, or ask the user to set `access.{setting}`"
+    if not access.hidden_files and is_hidden("/".join(parts)):
+        return "is hidden, and `access.hidden_files` or MOATLESS_ALLOW_HIDDEN_FILES forbids that"
+    if not is_folder and not allows_extension(access, os.path.basename(real)):
+        return "has an extension that `access.allowed_extensions` does not list"
+    for folder in accumulate(parts if is_folder else parts[:-1], os.path.join):
+        entry = forbidden_as(access, folder)
+        if entry and not (entry in DEPENDENCY_FOLDERS and _is_tracked(f"{base}/{folder}")):
+            return f"is in {entry}, which `access.forbidden_folders` lists"
+    return ""
+
+
+def _is_tracked(folder: str) -> bool:
+    tree = worktree.enclosing(os.path.dirname(folder))
+    try:
+        return tree is not None and bool(command.run(tree.root, tree.git_dir, "ls-files", "--", f":(literal){folder}"))
+    except command.GitError:
+        return False

@@ -1,0 +1,93 @@
+"""One user's warmdex, with a scratch home folder and a daemon of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from harness.session import Session
+
+BIN = Path(sys.executable).parent
+
+_HANG_S = 120
+_PASSED_ON = ("PATH", "LANG", "HF_", "SSL_CERT_", "REQUESTS_CA_", "CURL_CA_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+_MODEL_CACHE = os.environ.get("HF_HOME") or Path(
+    os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface"
+)
+
+
+def wait_until(condition):
+    """Returns the condition's first true value. The deadline only guards against a hang."""
+    deadline = time.monotonic() + _HANG_S / 2
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Machine:
+    def __init__(self, folder, *, vectors=False):
+        self.home = Path(folder, "home")
+        self.state = Path(folder, "warmdex")
+        self.home.mkdir(parents=True)
+        self.env = {name: value for name, value in os.environ.items() if name.upper().startswith(_PASSED_ON)}
+        self.env |= {"HOME": str(self.home), "WARMDEX_HOME": str(self.state), "HF_HOME": str(_MODEL_CACHE)}
+        self.env |= {"GIT_CONFIG_NOSYSTEM": "1"} | ({} if vectors else {"WARMDEX_EMBEDDINGS": "off"})
+        self._sessions = []
+
+    def configure(self, toml):
+        self.state.mkdir(parents=True, exist_ok=True)
+        (self.state / "config.toml").write_bytes(toml if isinstance(toml, bytes) else toml.encode())
+
+    def spawn(self, cwd, *flags, env=None, roots=None):
+        """A shim that has not been spoken to yet."""
+        self._sessions.append(Session([BIN / "warmdex-mcp", *flags], cwd, self.env | (env or {}), roots))
+        return self._sessions[-1]
+
+    def session(self, cwd, *flags, env=None, roots=None):
+        return self.spawn(cwd, *flags, env=env, roots=roots).open()
+
+    def cli(self, *arguments, cwd=None, env=None, stdin="", code=0):
+        """Runs `warmdex`, and checks its exit code unless that is given as None."""
+        options = {"cwd": cwd or self.home, "env": self.env | (env or {}), "input": stdin, "timeout": _HANG_S}
+        done = subprocess.run([BIN / "warmdex", *arguments], capture_output=True, text=True, check=False, **options)
+        assert code in (None, done.returncode), f"exit code {done.returncode}\n{done.stdout}{done.stderr}"
+        return done
+
+    def index(self, tree):
+        self.cli("index", "--workspace", tree)
+
+    def status(self, tree=None):
+        """The daemon's, or one workspace's; None if that is not loaded."""
+        status = json.loads(self.cli("status", "--json").stdout)
+        if tree is None:
+            return status
+        return next((workspace for workspace in status["workspaces"] if workspace["root"] == str(tree)), None)
+
+    def skipped(self, tree):
+        """The reason for each path that is not indexed."""
+        return {path: reason for reason, some in self.status(tree)["skipped"].items() for path in some["paths"]}
+
+    def logs(self):
+        return "".join(log.read_text() for log in sorted(self.state.glob("logs/*")))
+
+    def close_sessions(self):
+        while self._sessions:
+            self._sessions.pop().close()
+
+    def shut_down(self):
+        try:
+            self.close_sessions()
+        finally:
+            self.cli("stop")

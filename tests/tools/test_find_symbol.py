@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+
+from harness import Hit
+
+SAMPLES = Path(__file__).parents[1] / "parsing/samples"
+SHOP = {
+    "src/shop/cart.py": '''
+        LIMIT = 3
+
+
+        class Cart:
+            def total(
+                self, coupon=None
+            ):
+                """Sum the lines."""
+                return 0
+
+
+        def total():
+            return 1
+        ''',
+    "tests/test_cart.py": "def total():\n    pass\n",
+    "src/mail.py": "def send_mail_later():\n    pass\n",
+}
+
+
+def test_gives_each_definition_with_its_range_and_signature(session, tree):
+    tree.write(SHOP)
+    assert session.symbol("total") == (
+        "Found 3 definition(s) of 'total':\n"
+        "src/shop/cart.py:5-9 method Cart.total\n"
+        "  5  def total(\n"
+        "  6      self, coupon=None\n"
+        "  7  ):\n"
+        "src/shop/cart.py:12-13 function total\n"
+        "  12  def total():\n"
+        "tests/test_cart.py:1-2 function total\n"
+        "  1  def total():"
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["Cart.total", "Cart::total", "Cart#total", "shop.cart.Cart.total", "shop.Cart.total()"]
+)
+def test_a_dotted_name_picks_one_definition(session, tree, name):
+    tree.write(SHOP)
+    assert session.symbol(name).hits == [Hit("src/shop/cart.py", 5, 9, "method", "Cart.total")]
+
+
+def test_kind_and_pattern_narrow_the_answer(session, tree):
+    tree.write(SHOP)
+    assert session.symbol("total", kind="method").names == ["Cart.total"]
+    assert session.symbol("total", file_pattern="tests").paths == ["tests/test_cart.py"]
+    assert session.symbol("LIMIT", kind="constant").hits == [Hit("src/shop/cart.py", 1, 1, "constant", "LIMIT")]
+
+
+def test_a_body_keeps_its_indentation(session, tree):
+    tree.write(SHOP)
+    assert '  8          """Sum the lines."""\n  9          return 0' in session.symbol("Cart.total", include_body=True)
+
+
+def test_a_body_too_long_for_a_reply_says_where_it_goes_on(session, tree):
+    tree.write({"long.py": "def long():\n" + "    value = value + 1\n" * 5000})
+    *_, last_shown, advice = session.symbol("long", include_body=True).splitlines()
+    assert f"view_code with start_line={int(last_shown.split()[0]) + 1}, end_line=5001" in advice
+
+
+@pytest.mark.parametrize("name", ["send_mail", "send_mial_later", "SendMailLater", "Mailer.send_mail_later"])
+def test_a_near_name_is_only_suggested(session, tree, name):
+    tree.write(SHOP)
+    answer = session.symbol(name)
+    assert not answer.hits
+    assert f"Symbol '{name}' not found.\nSuggestions (similar names, not matches): send_mail_later\n" in answer
+
+
+def test_lines_agree_with_grep_below_unusual_characters(session, tree):
+    tree.write({"job.py": "# 🎉 再開する\n# \x0c page\n# one\u2028line\ndef resume():\n    return '✓'\n"})
+    answer = session.symbol("resume", include_body=True)
+    assert answer.hits == session.search("resume").hits == [Hit("job.py", 4, 5, "function", "resume")]
+    assert answer.endswith("\n  4  def resume():\n  5      return '✓'")
+
+
+def test_every_language_yields_symbols(session, tree):
+    samples = {sample.name: sample.read_bytes() for sample in SAMPLES.iterdir() if sample.is_file()}
+    tree.write(samples)
+    assert {path for name in ("checkout", "Checkout") for path in session.symbol(name).paths} == samples.keys()
