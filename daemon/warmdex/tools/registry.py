@@ -9,6 +9,7 @@ from typing import NamedTuple
 from warmdex.errors import WarmdexError
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.find_symbol import FindSymbol
+from warmdex.tools.catalog.run_tests import RunTests
 from warmdex.tools.catalog.semantic_search import SemanticSearch
 from warmdex.tools.catalog.view_code import ViewCode
 from warmdex.tools.definition import Tool
@@ -18,6 +19,7 @@ _CATALOG: tuple[type[Tool], ...] = (
     SemanticSearch,
     FindSymbol,
     ViewCode,
+    RunTests,
 )
 TOOLS = {tool.tool_name: tool for tool in _CATALOG}
 

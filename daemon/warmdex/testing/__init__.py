@@ -1,0 +1,1 @@
+"""Runs a project's tests in its own environment, and reads what they report."""

@@ -1,0 +1,64 @@
+"""The folder in which tests run, as one session sees it."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from warmdex.config.schema import DEPENDENCY_FOLDERS, TestSettings
+from warmdex.errors import WarmdexError
+from warmdex.text import encoding
+from warmdex.workspace.location import Location, is_within
+
+_MAX_MANIFEST_BYTES = 1024 * 1024
+_INSTALLED = frozenset({*DEPENDENCY_FOLDERS, "site-packages", "dist-packages"})
+
+
+@dataclass(frozen=True)
+class Project:
+    location: Location
+    environment: Mapping[str, str]  # the calling session's, and nothing of the daemon's
+    settings: TestSettings
+
+    @property
+    def root(self) -> Path:
+        return Path(self.location.root)
+
+    def first_of(self, *names: str) -> str:
+        return next((name for name in names if os.path.isfile(self.root / name)), "")
+
+    def read(self, name: str) -> str:
+        """A manifest's text; none if it is missing."""
+        if not self.first_of(name):
+            return ""
+        try:
+            with (self.root / name).open("rb") as file:
+                return encoding.readable(file.read(_MAX_MANIFEST_BYTES))
+        except OSError as error:
+            raise WarmdexError(f"{name} cannot be read ({error.strerror}). Check its permissions.") from error
+
+    def upwards(self) -> Iterator[Path]:
+        """From the workspace to the top of its work tree: a monorepo installs its dependencies there."""
+        return (folder for folder in (self.root, *self.root.parents) if folder.is_relative_to(self.location.top))
+
+    def own_file(self, path: str) -> str:
+        """Relative to the workspace, if this is a source file of the project rather than of a dependency."""
+        full = os.path.normpath(self.root / path)
+        if not os.path.isfile(full) or not is_within(full, self.location.top):
+            return ""
+        relative = os.path.relpath(full, self.root)
+        return "" if is_installed(relative) else relative
+
+
+def is_installed(path: str) -> bool:
+    return not _INSTALLED.isdisjoint(path.split("/"))
+
+
+def search_path(environment: Mapping[str, str], name: str, *first: object) -> str:
+    """A variable such as PATH, with folders put in front."""
+    return os.pathsep.join(filter(None, [*map(str, first), environment.get(name, os.defpath * (name == "PATH"))]))
+
+
+def which(environment: Mapping[str, str], program: str) -> str | None:
+    return shutil.which(program, path=search_path(environment, "PATH"))

@@ -1,0 +1,121 @@
+"""One run of a project's tests: as many commands as the selection needs, under one deadline."""
+
+import os
+import tempfile
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from pathlib import Path
+
+from warmdex.errors import WarmdexError
+from warmdex.testing import process
+from warmdex.testing.project import Project
+from warmdex.testing.results import Results, plain
+from warmdex.testing.runner import Runner, Selected, UnreadableReportError
+from warmdex_shim import paths
+
+_BATCH_BYTES = 48 * 1024  # Linux allows an argument 128 KiB, and some runners take a selection as one, escaped
+_PROGRESS_EVERY_S = 1
+_KEPT_LINES = 200
+_KEPT_LINE_LENGTH = 400
+
+
+class Transcript:
+    """The start and the end of the output. A compiler's first error is in the one, a crash in the other."""
+
+    def __init__(self) -> None:
+        self.start: list[str] = []
+        self.end: deque[str] = deque(maxlen=_KEPT_LINES)
+        self.total = 0
+
+    def add(self, line: str) -> None:
+        if line.strip():
+            self.total += 1
+            kept = line if len(line) <= _KEPT_LINE_LENGTH else f"{line[:_KEPT_LINE_LENGTH]}…"
+            (self.start if len(self.start) < _KEPT_LINES else self.end).append(kept)
+
+
+class Run:
+    def __init__(
+        self, kind: type[Runner], project: Project, cancelled: threading.Event, progress: Callable[[float, str], None]
+    ) -> None:
+        self.kind = kind
+        self.project = project
+        self.results = Results(project)
+        self.transcript = Transcript()
+        self.commands: list[list[str]] = []
+        self.interpreter = ""
+        self.exit_code: int | None = 0  # None once the run was stopped
+        self._cancelled = cancelled
+        self._progress = progress
+        self._started = time.monotonic()
+        self._reported = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def exited_cleanly(self) -> bool:
+        return self.exit_code in (0, self.kind.nothing_to_run)
+
+    def execute(self, selection: Sequence[Selected], args: Sequence[str]) -> None:
+        """An empty selection means every test."""
+        for batch in self._batches(selection):
+            with _scratch_folder() as scratch:
+                exit_code = self._execute(self.kind(self.project, self.results, Path(scratch)), batch, args)
+            if exit_code is None or self.exited_cleanly:
+                self.exit_code = exit_code
+            if exit_code is None:
+                return
+
+    def _execute(self, runner: Runner, batch: Sequence[Selected], args: Sequence[str]) -> int | None:
+        self.commands.append(runner.command(batch, args))
+        self.interpreter = runner.interpreter
+        exit_code = process.run(
+            self.commands[-1],
+            folder=self.project.root,
+            environment=runner.environment,
+            scratch=runner.scratch,
+            on_line=lambda line: self.transcript.add(runner.observe(plain(line)) or ""),
+            should_stop=self._tick,
+        )
+        try:
+            runner.collect()
+        except UnreadableReportError as error:
+            self.results.is_counted = False
+            self.results.note(str(error))
+        return exit_code
+
+    def _tick(self) -> bool:
+        """Sends progress, and says whether to stop."""
+        if (seconds := self.seconds) >= self._reported + _PROGRESS_EVERY_S:
+            self._reported = seconds
+            latest = self.transcript.end or self.transcript.start or ["starting"]
+            self._progress(round(seconds, 1), f"{self.kind.name}: {latest[-1]}")
+        return self._cancelled.is_set() or seconds > self.project.settings.timeout_seconds
+
+    def _batches(self, selection: Sequence[Selected]) -> Iterator[list[Selected]]:
+        groups: dict[Hashable, list[Selected]] = defaultdict(list)
+        for selected in dict.fromkeys(selection):
+            groups[self.kind.group_of(self.project, selected)].append(selected)
+        for group in list(groups.values()) or [[]]:
+            batch: list[Selected] = []
+            size = 0
+            for selected in group:
+                length = len(os.fsencode(f"{self.project.root}/{selected} "))
+                if batch and size + length > _BATCH_BYTES:
+                    yield batch
+                    batch, size = [], 0
+                batch.append(selected)
+                size += length
+            yield batch
+
+
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    """Not under TMPDIR, which is that of whichever session started the daemon."""
+    try:
+        return tempfile.TemporaryDirectory(prefix="tests-", dir=paths.store_folder(), ignore_cleanup_errors=True)
+    except OSError as error:
+        raise WarmdexError(f"No folder for the report can be made ({error}). Free some disk space.") from error

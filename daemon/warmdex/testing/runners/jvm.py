@@ -1,0 +1,56 @@
+"""What Maven and Gradle share: class names for paths, and paths for stack frames."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from warmdex.testing.results import Frame
+from warmdex.testing.runner import Runner, Selected
+
+_FRAME = re.compile(r"^\s+at (?:\S*/)?((?:[\w$]+\.)*)[\w$]+\.[^.(\n]+\(([^:()\n]+):(\d+)\)", re.MULTILINE)
+_IN_SOURCES = re.compile(r"(?:^|/)src/[^/]+/(?:java|kotlin|groovy|scala)(?:/|$)(.*)")
+_NO_MODULES = {"src", "target", "build", "node_modules"}
+
+
+class JvmRunner(Runner):
+    suffixes = (".java", ".kt", ".groovy", ".scala")
+
+    @cached_property
+    def modules(self) -> list[Path]:
+        """The folders that could be the build's modules."""
+        found = []
+        for folder, children, _ in os.walk(self.project.root):
+            found.append(Path(folder))
+            children[:] = [name for name in children if name not in _NO_MODULES and not name.startswith(".")]
+        return found
+
+    @cached_property
+    def _source_folders(self) -> list[Path]:
+        return [folder for module in self.modules for folder in module.glob("src/*/*/")]
+
+    def launcher(self, wrapper: str, program: str) -> list[str]:
+        """Through `sh`, since a checkout may have lost the wrapper's mode."""
+        return ["sh", wrapper] if self.project.first_of(wrapper) else [program]
+
+    def frames(self, trace: str) -> Iterator[Frame]:
+        for package, file, line in _FRAME.findall(trace):
+            for folder in self._source_folders:
+                yield f"{folder}/{package.replace('.', '/')}{file}", int(line)
+
+    def patterns(self, selected: Selected) -> list[tuple[str, str]]:
+        """Classes, where `*` stands for anything, each with a method or none."""
+        if not selected.path:
+            name, _, method = selected.name.replace("#", "::").partition("::")
+            return [(name, method.partition("(")[0])]
+        path = self.project.root / selected.path
+        inside = _IN_SOURCES.search(selected.path)
+        if path.is_file():
+            name = os.path.splitext(inside[1])[0].replace("/", ".") if inside else path.stem
+            return [(name, selected.name.partition("(")[0])]
+        if inside:
+            return [(f"{inside[1].replace('/', '.')}.*".lstrip("."), "")]
+        files = [file for file in sorted(path.rglob("*")) if file.suffix in self.suffixes]
+        named = [it for file in files for it in self.patterns(Selected(str(file.relative_to(self.project.root))))]
+        return named or [(path.name, "")]

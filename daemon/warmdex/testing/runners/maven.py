@@ -1,0 +1,44 @@
+"""Maven, with Surefire."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from warmdex.testing import junit
+from warmdex.testing.project import Project
+from warmdex.testing.runner import Selected
+from warmdex.testing.runners.jvm import JvmRunner
+
+
+class Maven(JvmRunner):
+    """Only the POM can move Surefire's reports. So this run's get a suffix of their own, and are removed once read."""
+
+    name = "maven"
+
+    @classmethod
+    def detect(cls, project: Project) -> str:
+        return project.first_of("pom.xml")
+
+    def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
+        options = ["--batch-mode", "--fail-at-end", f"-Dsurefire.reportNameSuffix={self.scratch.name}"]
+        if selection:
+            patterns = [
+                name.replace(".", "/").replace("/*", "/**/*") + f"#{method}" * bool(method)
+                for selected in selection
+                for name, method in self.patterns(selected)
+            ]
+            # In a build of several modules, most have none of the selected tests.
+            options += [f"-Dtest={','.join(patterns)}", "-Dsurefire.failIfNoSpecifiedTests=false"]
+            options += ["-DfailIfNoTests=false"]
+        return [*self.launcher("mvnw", "mvn"), *options, "test", *args]
+
+    def collect(self) -> None:
+        pattern = f"*/*-reports/*-{self.scratch.name}*"
+        files = sorted(file for module in self.modules for file in module.glob(pattern))
+        try:
+            for file in files:
+                if file.suffix == ".xml":
+                    junit.read(file, self.results, self.frames, suffix=f"({self.scratch.name})")
+        finally:
+            for file in files:
+                with suppress(OSError):
+                    file.unlink()

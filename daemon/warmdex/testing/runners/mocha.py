@@ -1,0 +1,52 @@
+"""Mocha."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from itertools import pairwise
+
+from warmdex.testing.runner import Selected
+from warmdex.testing.runners.node import NodeRunner, name_filter
+
+_TAKES_A_PATH = {"-r", "--require", "--import", "--loader", "--file", "--config", "--package", "--ignore", "--exclude"}
+_HOOK = re.compile(r'"(before|after) (all|each)" hook')
+
+
+class Mocha(NodeRunner):
+    name = "mocha"
+    config_files = ".mocharc.*"
+
+    def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
+        launcher = self.launcher()
+        if paths := dict.fromkeys(selected.path for selected in selection if selected.path):
+            launcher = self._script_without_paths() or launcher
+        options = ["--reporter=json", f"--reporter-option=output={self.report}"]
+        return [*launcher, *paths, *options, *name_filter("--grep", selection), *args]
+
+    def collect(self) -> None:
+        report = self.load_report()
+        self.results.passed += len(report["passes"])
+        self.results.skipped += len(report["pending"])
+        for test in report["failures"]:
+            error = test["err"]
+            stack = str(error.get("stack") or error.get("message", ""))
+            self.fail(test.get("file") or "", test["fullTitle"], stack, is_error=bool(_HOOK.match(test["title"])))
+
+    def _script_without_paths(self) -> list[str]:
+        """Mocha adds the paths that it is given to the script's own, so a selection would narrow nothing."""
+        script = self.script(self.project)
+        if not script or re.search(r"[;&|<>$`]", script):
+            return []
+        try:
+            words = ["env", *shlex.split(script)]
+        except ValueError:
+            return []
+        start = max(index for index, word in enumerate(words) if re.search(r"(^|/)mocha(\.js)?$", word) or not index)
+        return words[: start + 1] + [
+            word for before, word in pairwise(words[start:]) if before in _TAKES_A_PATH or not self._is_path(word)
+        ]
+
+    def _is_path(self, word: str) -> bool:
+        is_glob_or_file = "*" in word or self.project.first_of(word)
+        is_folder = (self.project.root / word).is_dir() and word != "spec"  # that is also a reporter's name
+        return not word.startswith("-") and bool(is_glob_or_file or is_folder)

@@ -1,0 +1,87 @@
+"""What the JavaScript runners share: package.json, its test script, and stack traces."""
+
+import json
+import re
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+from urllib.parse import unquote
+
+from warmdex.errors import WarmdexError
+from warmdex.testing.project import Project, search_path, which
+from warmdex.testing.results import Frame, frames_in, plain
+from warmdex.testing.runner import Runner, Selected, UnreadableReportError, read_report
+
+_FRAME = re.compile(r"^\s*(?:at (?:.*? \(|async )?|❯ (?:\S+ )?)(.+?):(\d+):\d+\)?$", re.MULTILINE)  # noqa: RUF001
+_STACK_LINE = re.compile(r"^\s+at .*\n?", re.MULTILINE)
+_SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
+
+
+class NodeRunner(Runner):
+    suffixes = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+    config_files: ClassVar[str]  # a glob
+
+    @classmethod
+    def detect(cls, project: Project) -> str:
+        if cls.script(project) or any(cls.name in _table(project, key) for key in ("devDependencies", "dependencies")):
+            return "package.json"
+        return next((path.name for path in project.root.glob(cls.config_files)), "")
+
+    @classmethod
+    def script(cls, project: Project) -> str:
+        """The test script, if it ends in this runner: only then do added arguments reach it."""
+        script = str(_table(project, "scripts").get("test", ""))
+        return script if re.search(rf"(^|[\s/]){cls.name}(\.js)?(\s[^;&|]*)?$", script) else ""
+
+    @classmethod
+    def group_of(cls, project: Project, selected: Selected) -> Hashable:
+        """A filter by name holds for all of a command's files."""
+        return selected.path if selected.name else None
+
+    @property
+    def report(self) -> Path:
+        return self.scratch / "report.json"
+
+    def launcher(self) -> list[str]:
+        """Through the test script where possible, for its flags, variables and `pretest` step."""
+        installed = [folder / "node_modules/.bin" for folder in self.project.upwards()]
+        self.environment["PATH"] = search_path(self.environment, "PATH", *installed)
+        self.environment["npm_config_update_notifier"] = "false"
+        self.interpreter = which(self.environment, "node") or ""
+        if self.script(self.project) and which(self.environment, "npm"):
+            return ["npm", "test", "--"]
+        if not which(self.environment, self.name):
+            raise WarmdexError(f"{self.name} is not installed in {self.project.root}. Install the dependencies first.")
+        return [self.name]
+
+    def load_report(self) -> Any:
+        try:
+            return json.loads(read_report(self.report))
+        except ValueError as error:
+            raise UnreadableReportError("The runner's report is cut short.") from error
+
+    def fail(self, path: str, title: str, stack: str, *, detail: str = "", is_error: bool = False) -> None:
+        test = "::".join(filter(None, [self.project.own_file(path) or path, title]))
+        frames: list[Frame] = [
+            (unquote(file.removeprefix("file://")) if file.startswith("file://") else file, line)
+            for file, line in frames_in(_FRAME, stack)
+        ]
+        message = _STACK_LINE.sub("", plain(stack)).rstrip() + detail
+        self.results.fail(test, message, [*frames, (path, 0)], is_error=is_error)
+
+
+def name_filter(option: str, selection: Sequence[Selected]) -> list[str]:
+    names = [escaped(selected.name) for selected in selection if selected.name]
+    return [f"{option}=(?:{'|'.join(names)})$"] if names else []
+
+
+def escaped(text: str) -> str:
+    """For a JavaScript pattern, which may refuse the needless escapes of `re.escape`."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _table(project: Project, key: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(project.read("package.json"))[key])
+    except (ValueError, LookupError, TypeError):
+        return {}

@@ -1,0 +1,92 @@
+"""`run_tests`."""
+
+import os
+from typing import Annotated
+
+from msgspec import Meta
+
+from warmdex.errors import WarmdexError
+from warmdex.testing import runners, summary
+from warmdex.testing.project import Project
+from warmdex.testing.run import Run
+from warmdex.testing.runner import Selected
+from warmdex.tools.call import Call
+from warmdex.tools.definition import MAX_PATH_LENGTH, Tool
+from warmdex.tools.reply import Reply, estimate_tokens, quoted
+from warmdex.workspace import policy
+from warmdex.workspace.location import is_within
+from warmdex_shim.environment import is_for_tests
+
+
+class RunTests(Tool, kw_only=True, frozen=True):
+    """Run the project's tests in its own environment. Prefer this to a shell command: it gives the counts and each
+    failure's id, place and assertion rather than pages of output, and in a worktree it tests that worktree's code.
+    """
+
+    tool_name = "run_tests"
+    is_read_only = False
+    is_destructive = True  # tests are the project's own code, and can do anything
+    is_open_world = True
+
+    framework: Annotated[str, Meta(max_length=80, description=f"Detected by default: {', '.join(runners.RUNNERS)}")] = (
+        ""
+    )
+    test_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="A file, a folder or a test's id")] = ""
+    args: Annotated[tuple[str, ...], Meta(max_length=1000, description="For the runner; no shell reads them")] = ()
+    detect_only: Annotated[bool, Meta(description="List the frameworks and run nothing")] = False
+
+    def run(self, call: Call) -> Reply:
+        environment = {name: value for name, value in call.hello.environment.items() if is_for_tests(name)}
+        project = Project(call.grant.location, environment, call.settings.tests)
+        if self.detect_only:
+            return _detected(project)
+        if any("\0" in text for text in (self.test_path, *self.args)):
+            raise WarmdexError("test_path and args cannot hold a NUL character. Remove it.")
+        selection = [_selected(call, self.test_path)] if self.test_path else []
+        runner = runners.choose(project, self.framework, selection)
+        run = Run(runner, project, call.cancelled, lambda seconds, message: call.progress(seconds, None, message))
+        run.execute(selection, self.args)
+
+        head = [] if run.exit_code is not None else [f"Error in {self.tool_name}: {_why_stopped(call)}"]
+        budget = call.tokens - estimate_tokens("\n".join([*call.preface(), *head]))
+        head += summary.describe(run, budget, lambda line: estimate_tokens(f"{line}\n"))
+        return Reply(head, found=summary.has_passed(run), is_error=summary.has_broken_down(run))
+
+
+def _detected(project: Project) -> Reply:
+    if not (signs := runners.detect(project)):
+        return Reply([f"No testing frameworks detected. {runners.HOW_TO_CONFIGURE}"], found=False)
+    lines = [f"  {name}: {quoted(sign)}" for name, sign in signs.items()]
+    return Reply(["Detected testing frameworks:", *lines, f"The first is the default. Folder: {project.root}"])
+
+
+def _selected(call: Call, test_path: str) -> Selected:
+    """What is no path is a name in the runner's own terms, such as `shop.tests.CartTests`."""
+    location = call.grant.location
+    path, _, name = test_path.partition("::")
+    is_path = "/" in path or any(path.endswith(runner.suffixes) for runner in runners.RUNNERS.values())
+    if not is_path and not os.path.lexists(os.path.join(location.root, path)):
+        if test_path.startswith(("-", "@")):
+            raise WarmdexError(f"test_path {quoted(test_path)} is no file or test. Pass options in `args`.")
+        return Selected(name=test_path)
+    is_folder = os.path.isdir(os.path.join(location.root, path))
+    real = policy.resolve(location, call.settings.access, path, folder=is_folder)
+    if not is_within(real, location.root):
+        raise WarmdexError(
+            f"File access not allowed: {path} is outside the workspace. Name its project as `workspace`."
+        )
+    if not os.path.exists(real):
+        raise WarmdexError(f"File not found: {path}. Give a test file or folder, relative to the workspace.")
+    relative = os.path.relpath(real, location.root)
+    return Selected(f"./{relative}" if relative.startswith(("-", "@")) else relative, name)
+
+
+def _why_stopped(call: Call) -> str:
+    if call.cancelled.is_set():
+        return "The call was cancelled."
+    seconds = call.settings.tests.timeout_seconds
+    amount, unit = (seconds, "second") if seconds % 60 else (seconds / 60, "minute")
+    return (
+        f"Test execution timed out after {amount:g} {unit}{'s' * (amount != 1)}. "
+        "Run fewer tests, or ask the user to raise `tests.timeout_seconds`."
+    )
