@@ -9,7 +9,6 @@ import json
 import os
 import socket
 import sys
-import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -17,8 +16,12 @@ from warmdex_shim import paths
 from warmdex_shim.environment import daemon_environment
 from warmdex_shim.wire import Json
 
-_RACE_TIMEOUT_S = 15
-_BACKLOG = 256
+NOT_ANSWERING = "The warmdex daemon does not answer. Run `warmdex stop`, then try again."
+RETRY_S = 0.01
+BACKLOG = 256
+
+_PATIENCE_S = 30
+_LONGEST_PATIENCE_S = 86400
 
 
 class UnreachableError(Exception):
@@ -32,17 +35,19 @@ class Claim(NamedTuple):
     listener: socket.socket
 
 
-def connect() -> socket.socket:
-    """A connection to the daemon, which is started if none runs."""
-    deadline = time.monotonic() + _RACE_TIMEOUT_S
-    while (connection := connect_if_running()) is None:
-        if time.monotonic() > deadline:
-            raise UnreachableError("A warmdex daemon holds the lock but does not listen. Run `warmdex stop`.")
-        if won := claim():
-            _start_daemon(won)
-        else:
-            time.sleep(0.005)
-    return connection
+def patience() -> float:
+    """How long a daemon may stay silent before it counts as stuck. One that is at work says so twice a second."""
+    seconds = os.environ.get("WARMDEX_DAEMON_TIMEOUT", "")
+    return min(float(seconds), _LONGEST_PATIENCE_S) if seconds.isdecimal() and float(seconds) else _PATIENCE_S
+
+
+def connect() -> socket.socket | None:
+    """Starts a daemon if none runs. None while the lock's holder does not listen, as when it is exiting."""
+    if connection := connect_if_running():
+        return connection
+    if won := claim():
+        _start_daemon(won)
+    return connect_if_running()
 
 
 def connect_if_running() -> socket.socket | None:
@@ -54,7 +59,7 @@ def connect_if_running() -> socket.socket | None:
             connection.connect(path)
             connection.settimeout(None)
             return connection
-    except (OSError, KeyError):
+    except (OSError, KeyError, TypeError, ValueError):
         pass
     connection.close()
     return None
@@ -109,7 +114,7 @@ def is_locked() -> bool:
 def why_it_died() -> str:
     last_words = ""
     with suppress(OSError, IndexError), open(paths.crash_file(), errors="replace") as file:
-        last_words = f" Its last output: {file.read().strip().splitlines()[-1][:300]}."
+        last_words = f" Its last output: {file.read().strip().splitlines()[-1][:300].rstrip('.')}."
     return f"{last_words} See the logs in {os.path.dirname(paths.log_file())}."
 
 
@@ -120,23 +125,25 @@ def _listen(path: str) -> socket.socket:
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(path)
     os.chmod(path, 0o600)
-    listener.listen(_BACKLOG)
+    listener.listen(BACKLOG)
     return listener
 
 
 def _start_daemon(won: Claim) -> None:
     """Fork twice, so that the daemon is neither our child nor in the client's process group."""
-    descriptors = [won.lock, won.listener.fileno()]
-    command = [sys.executable, "-P", "-m", "warmdex.server", *map(str, descriptors)]
     try:
         if child := os.fork():
-            os.waitpid(child, 0)
+            with suppress(ChildProcessError):  # the kernel has reaped it if our parent left SIGCHLD ignored
+                os.waitpid(child, 0)
             return
         try:
             os.setsid()
             if not os.fork():
+                # With a standard stream closed, one of these may have its number.
+                kept = [fcntl.fcntl(it, fcntl.F_DUPFD, 3) for it in (won.lock, won.listener.fileno())]
+                command = [sys.executable, "-P", "-m", "warmdex.server", *map(str, kept)]
                 environment = daemon_environment()
-                _detach(descriptors)
+                _detach(kept)
                 os.execve(command[0], command, environment)
         finally:
             os._exit(0)
@@ -148,10 +155,13 @@ def _start_daemon(won: Claim) -> None:
 
 
 def _detach(kept: list[int]) -> None:
-    null = os.open(os.devnull, os.O_RDWR)
-    os.dup2(null, 0)
-    os.dup2(null, 1)
-    os.dup2(os.open(paths.crash_file(), os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), 2)
+    with suppress(OSError):
+        # A shim restarts a crashed daemon at once, which must not wipe out the trace of the crash.
+        if os.path.getsize(paths.crash_file()):
+            os.replace(paths.crash_file(), f"{paths.crash_file()}.1")
+    for stream, path in enumerate((os.devnull, os.devnull, paths.crash_file())):
+        os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), stream)
+        os.set_inheritable(stream, True)
     # A pipe that the client left open to us would otherwise stay open for as long as the daemon lives.
     for descriptor in map(int, os.listdir("/dev/fd")):
         if descriptor > 2:

@@ -6,7 +6,7 @@ import select
 import signal
 import time
 
-from warmdex_shim import __version__, wire
+from warmdex_shim import __version__, launch, wire
 from warmdex_shim.session import Session
 from warmdex_shim.wire import Json
 
@@ -43,7 +43,7 @@ def _serve(session: Session) -> None:
     while os.getppid() == parent and (leave_at is None or (session.is_busy and time.monotonic() < leave_at)):
         daemon = [relay.connection.fileno()] if relay.connection else []
         client = [_STDIN] if leave_at is None else []
-        timeout = _TICK_S if warmed else _QUIET_S
+        timeout = launch.RETRY_S if relay.is_connecting else _TICK_S if warmed else _QUIET_S
         readable, writable, _ = select.select(daemon + client, daemon if relay.wants_to_write else [], [], timeout)
         if daemon and daemon[0] in readable:
             relay.read()
@@ -59,7 +59,9 @@ def _serve(session: Session) -> None:
             # The opening is answered first; then the index can warm while the model thinks.
             warmed = True
             relay.connect()
-        session.check_deadlines()
+        session.tick()
+    if leave_at is not None:
+        relay.give_up("The session's input ended before this call did. Keep it open until the answer comes.")
 
 
 def _send(message: Json) -> None:

@@ -1,4 +1,4 @@
-"""The shim's side of the socket: sends requests, and sees each to an answer even if the daemon dies."""
+"""The shim's side of the socket: sends requests, and sees each to an answer even if the daemon dies or hangs."""
 
 import json
 import socket
@@ -6,70 +6,92 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import count
 
 from warmdex_shim import launch, wire
 from warmdex_shim.wire import Json
 
-GREETING_TIMEOUT_S = 60
-NOT_ANSWERING = "The warmdex daemon does not answer. Run `warmdex stop`, then try again."
 _MAX_CUTS = 3
+_OUTCOME_UNKNOWN = "This call may or may not have taken effect. Check its outcome before you repeat it."
+
+_numbers = count(1)
 
 
 class Request:
-    def __init__(self, message: Json, *, repeatable: bool, done: Callable[[Json], None]) -> None:
-        self.id = message["id"]
-        self.line = wire.encode(message)
-        self.repeatable = repeatable
+    """A tool call. It travels under a number of ours, so no id that a client picks or reuses can confuse the daemon."""
+
+    def __init__(
+        self,
+        client_id: object,
+        params: Json,
+        meta: Json,
+        *,
+        repeatable: bool,
+        progress: Callable[[Json], None],
+        done: Callable[[Json], None],
+    ) -> None:
+        self.client_id = client_id
+        self.number = next(_numbers)
+        self.line = wire.encode(wire.request(self.number, "tools/call", params, {**meta, "progressToken": self.number}))
         self.done = done
         self.delivered = False
         self.cuts = 0
+        self._repeatable = repeatable
+        self._progress = progress
+        self._furthest = -1.0
 
-    def fail(self, text: str) -> None:
-        self.done({"result": {"resultType": "complete", "content": [{"type": "text", "text": text}], "isError": True}})
+    @property
+    def may_have_acted(self) -> bool:
+        return self.delivered and not self._repeatable
+
+    def advance(self, news: Json) -> None:
+        # The protocol lets progress only rise, and a call that is repeated on a new daemon starts over.
+        if news["progress"] > self._furthest:
+            self._furthest = news["progress"]
+            self._progress(news)
+
+    def fail(self, reason: str) -> None:
+        text = f"{reason} {_OUTCOME_UNKNOWN}" if self.may_have_acted else reason
+        self.done({"result": {"content": [{"type": "text", "text": text}], "isError": True}})
 
 
 class Relay:
-    """Never blocks on the socket: its owner selects on `connection`, then calls `read` or `write`."""
+    """Never blocks: its owner selects on `connection`, calls `read` or `write`, and then `tick`."""
 
-    def __init__(
-        self, hello: Json, on_welcome: Callable[[Json], None], on_notification: Callable[[Json], None]
-    ) -> None:
+    def __init__(self, hello: Json, on_welcome: Callable[[Json], None]) -> None:
         self.connection: socket.socket | None = None
         self.pending: dict[object, Request] = {}
+        self.is_connecting = False
         self._hello = hello
         self._on_welcome = on_welcome
-        self._on_notification = on_notification
         self._lines = wire.Lines()
         self._outbox: deque[tuple[memoryview, Request | None]] = deque()
-        self._welcome_due: float | None = None
+        self._is_greeted = False
+        self._give_up_at = 0.0
 
     @property
     def wants_to_write(self) -> bool:
         return bool(self._outbox)
 
     def connect(self) -> None:
-        if self.connection:
-            return
-        try:
-            self.connection = launch.connect()
-        except launch.UnreachableError as error:
-            self._fail_all(str(error))
-            return
-        self.connection.setblocking(False)
-        self._welcome_due = time.monotonic() + GREETING_TIMEOUT_S
-        self._queue(wire.encode(self._hello))
+        if not self.connection and not self.is_connecting:
+            self.is_connecting = True
+            self._renew_patience()
 
     def submit(self, request: Request) -> None:
-        self.pending[request.id] = request
-        if not self.connection:
-            self.connect()
-        elif self._welcome_due is None:
+        if not self.pending:
+            self._renew_patience()
+        self.pending[request.number] = request
+        if self._is_greeted:
             self._queue(request.line, request)
+        else:
+            self.connect()
 
-    def cancel(self, request_id: object) -> None:
-        if self.pending.pop(request_id, None) and self.connection and self._welcome_due is None:
-            notice = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": request_id}}
-            self._queue(wire.encode(notice))
+    def cancel(self, client_id: object) -> None:
+        for number in [number for number, request in self.pending.items() if request.client_id == client_id]:
+            del self.pending[number]
+            if self._is_greeted:
+                self._queue(wire.encode(wire.notification("notifications/cancelled", {"requestId": number})))
 
     def write(self) -> None:
         # A broken pipe is left for `read`, which first takes the answers that did arrive.
@@ -85,7 +107,8 @@ class Relay:
                     request.delivered = True
 
     def read(self) -> None:
-        assert self.connection
+        if not self.connection:
+            return
         try:
             block = self.connection.recv(1 << 18)
         except BlockingIOError:
@@ -95,27 +118,49 @@ class Relay:
         if not block:
             self._recover()
         for line in self._lines.feed(block):
-            self._receive(json.loads(line))
+            if isinstance(line, wire.Oversized):
+                self._receive(wire.error(wire.leading_id(line), wire.INTERNAL_ERROR, "The reply is too long to send."))
+            else:
+                self._receive(json.loads(line))
+        self._renew_patience()
 
-    def check_deadline(self) -> None:
-        if self._welcome_due is not None and time.monotonic() > self._welcome_due:
-            self._disconnect()
-            self._fail_all(NOT_ANSWERING)
+    def tick(self) -> None:
+        if self.is_connecting:
+            self._try_to_connect()
+        if self._is_overdue():
+            self.read()  # it may be this process that stood still
+        if self._is_overdue():
+            self.give_up(launch.NOT_ANSWERING)
+
+    def give_up(self, reason: str) -> None:
+        self._disconnect()
+        while self.pending:
+            self.pending.popitem()[1].fail(reason)
+
+    def _try_to_connect(self) -> None:
+        try:
+            self.connection = launch.connect()
+        except launch.UnreachableError as error:
+            self.give_up(str(error))
+        if self.connection:
+            self.is_connecting = False
+            self.connection.setblocking(False)
+            self._queue(wire.encode(self._hello))
 
     def _receive(self, message: Json) -> None:
-        if self._welcome_due is not None:
+        if not self._is_greeted:
             self._greeted(message)
-        elif "method" in message:
-            self._on_notification(message)
+        elif message.get("method") == "notifications/progress":
+            if request := self.pending.get(message["params"]["progressToken"]):
+                request.advance(message["params"])
         elif request := self.pending.pop(message.get("id"), None):
             request.done(message)
 
     def _greeted(self, welcome: Json) -> None:
         if "error" in welcome:
-            self._disconnect()
-            self._fail_all(welcome["error"])
+            self.give_up(welcome["error"])
             return
-        self._welcome_due = None
+        self._is_greeted = True
         self._on_welcome(welcome)
         # Requests wait for the welcome, so none is lost to a daemon that was just exiting.
         for request in self.pending.values():
@@ -125,13 +170,10 @@ class Relay:
         self._disconnect()
         for request in list(self.pending.values()):
             request.cuts += 1
-            if request.delivered and not request.repeatable:
-                self.pending.pop(request.id).fail(
-                    "The warmdex daemon stopped during this call, which may or may not have taken effect. "
-                    "Check its outcome before you repeat it."
-                )
+            if request.may_have_acted:
+                self.pending.pop(request.number).fail("The warmdex daemon stopped.")
             elif request.cuts >= _MAX_CUTS:
-                self.pending.pop(request.id).fail(f"The warmdex daemon keeps exiting.{launch.why_it_died()}")
+                self.pending.pop(request.number).fail(f"The warmdex daemon keeps exiting.{launch.why_it_died()}")
         if self.pending:
             self.connect()
 
@@ -139,13 +181,16 @@ class Relay:
         self._outbox.append((memoryview(line), request))
         self.write()
 
+    def _renew_patience(self) -> None:
+        self._give_up_at = time.monotonic() + launch.patience()
+
+    def _is_overdue(self) -> bool:
+        return bool(self.pending or self.is_connecting) and time.monotonic() > self._give_up_at
+
     def _disconnect(self) -> None:
         if self.connection:
             self.connection.close()
-        self.connection = self._welcome_due = None
+        self.connection = None
+        self.is_connecting = self._is_greeted = False
         self._lines = wire.Lines()
         self._outbox.clear()
-
-    def _fail_all(self, text: str) -> None:
-        while self.pending:
-            self.pending.popitem()[1].fail(text)

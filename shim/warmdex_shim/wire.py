@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any
 
 from warmdex_shim import __version__
@@ -15,11 +16,13 @@ PROTOCOL_KEY = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
 ROOTS_KEY = "warmdex/roots"
 FOUND_KEY = "warmdex/found"
+HEARTBEAT = b"\n"  # from a daemon that is still at work
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
+INTERNAL_ERROR = -32603
 UNSUPPORTED_VERSION = -32022
 
 _HEAD_BYTES = 256
@@ -77,6 +80,17 @@ def request(request_id: object, method: str, params: Json, meta: Json) -> Json:
     """A stateless request: it carries all that the daemon needs, so a reconnect has nothing to replay."""
     envelope = {**meta, PROTOCOL_KEY: PROTOCOL, CAPABILITIES_KEY: {}}
     return {"jsonrpc": "2.0", "id": request_id, "method": method, "params": {**params, "_meta": envelope}}
+
+
+def notification(method: str, params: Json) -> Json:
+    return {"jsonrpc": "2.0", "method": method, "params": params}
+
+
+def leading_id(line: bytes) -> str | int | None:
+    """The id of a message that cannot be parsed, where it stands before the params."""
+    head = line[:_HEAD_BYTES].partition(b'"params"')[0]
+    found = re.search(rb'"id"\s*:\s*(-?[1-9]\d*|0|"[ !#-\[\]-~]*")\s*,', head)
+    return json.loads(found[1]) if found else None
 
 
 def error(request_id: object, code: int, message: str, **fields: Any) -> Json:

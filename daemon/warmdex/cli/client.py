@@ -2,11 +2,12 @@
 
 import json
 import socket
+import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 from warmdex.errors import WarmdexError
 from warmdex_shim import launch, wire
-from warmdex_shim.relay import GREETING_TIMEOUT_S, NOT_ANSWERING
 from warmdex_shim.wire import Json
 
 OnProgress = Callable[[Json], None]
@@ -20,31 +21,24 @@ class HungUpError(WarmdexError):
 
 
 class Channel:
-    def __init__(self, connection: socket.socket) -> None:
+    def __init__(self, connection: socket.socket, patience: float | None = None) -> None:
+        connection.settimeout(patience or launch.patience())
         self._connection = connection
         self._lines = connection.makefile("rb")
 
     def send(self, message: Json) -> None:
-        try:
+        with _failures_explained():
             self._connection.sendall(wire.encode(message))
-        except ConnectionError:
-            raise HungUpError from None
 
-    def messages(self, timeout: float | None) -> Iterator[Json]:
-        """Never ends but by an exception."""
-        self._connection.settimeout(timeout)
-        try:
-            yield from map(json.loads, self._lines)
-        except TimeoutError:
-            raise WarmdexError(NOT_ANSWERING) from None
-        except (ConnectionError, ValueError):
-            pass
-        raise HungUpError
+    def receive(self) -> Json:
+        with _failures_explained():
+            while (line := self._lines.readline()) == wire.HEARTBEAT:
+                pass
+            return dict(json.loads(line))
 
-    def greet(self, hello: Json, on_progress: OnProgress | None = None, timeout: float = GREETING_TIMEOUT_S) -> Json:
+    def greet(self, hello: Json, on_progress: OnProgress | None = None) -> Json:
         self.send(hello)
-        messages = self.messages(timeout)
-        while "progress" in (message := next(messages)):
+        while "progress" in (message := self.receive()):
             if on_progress:
                 on_progress(message["progress"])
         if "error" in message:
@@ -56,11 +50,17 @@ def command(name: str, workspace: str | None = None, on_progress: OnProgress | N
     return _open(wire.hello(name, flags={"workspace": workspace, "terminal": True}, **fields), on_progress)[1]
 
 
+def command_if_running(name: str, patience: float | None = None) -> Json | None:
+    if connection := launch.connect_if_running():
+        with suppress(HungUpError):
+            return Channel(connection, patience).greet(wire.hello(name))
+    return None
+
+
 def call_tool(name: str, arguments: Json, workspace: str | None, on_progress: OnProgress) -> Json:
     channel, _ = _open(wire.hello("session", flags={"workspace": workspace, "terminal": True}))
     channel.send(wire.request(1, "tools/call", {"name": name, "arguments": arguments}, {"progressToken": 1}))
-    messages = channel.messages(None)
-    while "method" in (message := next(messages)):
+    while "method" in (message := channel.receive()):
         news = message["params"]
         on_progress({"phase": news.get("message", ""), "done": news["progress"], "total": news.get("total")})
     if "error" in message:
@@ -68,9 +68,28 @@ def call_tool(name: str, arguments: Json, workspace: str | None, on_progress: On
     return dict(message["result"])
 
 
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise WarmdexError(launch.NOT_ANSWERING) from None
+    except (ConnectionError, ValueError):
+        raise HungUpError from None
+
+
+def _connect() -> socket.socket:
+    deadline = time.monotonic() + launch.patience()
+    while (connection := launch.connect()) is None:
+        if time.monotonic() > deadline:
+            raise WarmdexError(launch.NOT_ANSWERING)
+        time.sleep(launch.RETRY_S)
+    return connection
+
+
 def _open(hello: Json, on_progress: OnProgress | None = None) -> tuple[Channel, Json]:
     for _ in range(_ATTEMPTS):
-        channel = Channel(launch.connect())
+        channel = Channel(_connect())
         try:
             return channel, channel.greet(hello, on_progress)
         except HungUpError:

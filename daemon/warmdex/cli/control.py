@@ -1,19 +1,12 @@
 """The commands that steer the daemon."""
 
 import json
-import os
-import signal
-import time
 from argparse import Namespace
-from contextlib import suppress
 
 from warmdex.cli import client, output, status_text
 from warmdex.cli.commands import Commands
 from warmdex.errors import WarmdexError
-from warmdex_shim import launch, wire
-from warmdex_shim.wire import Json
-
-_PATIENCE_S = 15
+from warmdex_shim import launch
 
 
 def add_to(commands: Commands) -> None:
@@ -36,7 +29,7 @@ def _index(given: Namespace) -> int:
 
 
 def _status(given: Namespace) -> int:
-    status = _ask_if_running("status") or {"pid": None, "sessions": [], "workspaces": []}
+    status = client.command_if_running("status") or {"pid": None, "sessions": [], "workspaces": []}
     output.show(json.dumps(status, indent=2) if given.json else status_text.render(status))
     return output.FOUND
 
@@ -54,22 +47,9 @@ def _forget(given: Namespace) -> int:
 
 
 def _stop(_: Namespace) -> int:
-    try:
-        pid = (_ask_if_running("stop") or {}).get("pid")
-    except WarmdexError:
-        pid = None
-    if pid is None and not launch.is_locked():
-        print("No daemon is running.")
-        return output.FOUND
-    pid = pid or launch.recorded().get("pid")
-    if not _wait_for_exit(pid):
-        # It still holds the lock, so that process id is still its own.
-        if pid:
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-        if not _wait_for_exit(pid):
-            raise WarmdexError(f"The daemon (process {pid}) does not exit. End it by hand.")
-    print("Stopped the daemon.")
+    from warmdex.cli.stop import stop  # psutil, which a query never pays for
+
+    print("Stopped the daemon." if stop() else "No daemon is running.")
     return output.FOUND
 
 
@@ -79,20 +59,3 @@ def _daemon(_: Namespace) -> int:
     from warmdex.server.process import run
 
     run(claim, foreground=True)
-
-
-def _ask_if_running(command: str) -> Json | None:
-    if connection := launch.connect_if_running():
-        with suppress(client.HungUpError):
-            return client.Channel(connection).greet(wire.hello(command), timeout=_PATIENCE_S)
-    return None
-
-
-def _wait_for_exit(pid: int | None) -> bool:
-    """An open session may start the next daemon at once, so a held lock alone does not show that this one lives."""
-    deadline = time.monotonic() + _PATIENCE_S
-    while launch.is_locked() and launch.recorded().get("pid") == pid:
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.01)
-    return True

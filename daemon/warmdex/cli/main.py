@@ -28,4 +28,7 @@ def main() -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # as with `| head`
         os._exit(128 + signal.SIGPIPE)
+    except OSError as error:  # uncaught, it would exit with 1, which says that nothing was found
+        print(f"warmdex: {error}", file=sys.stderr, flush=True)
+        os._exit(output.ERROR)
     return code

@@ -5,6 +5,8 @@ import os
 import socket
 import struct
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from warmdex_shim import wire
 from warmdex_shim.wire import Json
@@ -12,6 +14,7 @@ from warmdex_shim.wire import Json
 # The shim's JSON is ASCII, so it may be three times the size of the message that the client sent.
 MAX_LINE_BYTES = 3 * wire.MAX_MESSAGE_BYTES + 65536
 
+_HEARTBEAT_S = 0.5
 _SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES = 0, 1, 76  # macOS: <sys/un.h> and <sys/ucred.h>
 
 
@@ -40,6 +43,24 @@ class Connection:
             raise ConnectionResetError
         self._writer.write(wire.encode(message))
         await self._writer.drain()
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """Lets the other side tell a slow answer from a stuck daemon."""
+        loop = asyncio.get_running_loop()
+        timer: asyncio.TimerHandle
+
+        def beat() -> None:
+            nonlocal timer
+            if not self._writer.is_closing():
+                self._writer.write(wire.HEARTBEAT)
+                timer = loop.call_later(_HEARTBEAT_S, beat)
+
+        timer = loop.call_later(_HEARTBEAT_S, beat)
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     def close(self) -> None:
         self._writer.close()

@@ -25,7 +25,6 @@ from warmdex_shim.wire import Json
 _TICK_S = 1.0
 _HELLO_TIMEOUT_S = 30
 _CLOSE_TIMEOUT_S = 10
-_BACKLOG = 256
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ class Daemon:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._exit, number.name)
         server = await asyncio.start_server(
-            self._accept, sock=self._claim.listener, limit=MAX_LINE_BYTES, backlog=_BACKLOG
+            self._accept, sock=self._claim.listener, limit=MAX_LINE_BYTES, backlog=launch.BACKLOG
         )
         housekeeping = asyncio.create_task(self._keep_house())
         await self._exiting.wait()
@@ -109,7 +108,8 @@ class Daemon:
             await connection.send(welcome)
             self._exit("asked to stop")
         elif hello.command == "status":
-            await connection.send(welcome | await self._status())
+            with connection.at_work():
+                await connection.send(welcome | await self._status())
         elif hello.command == "session":
             self._clients[connection] = hello
             if hello.manifest not in ("", registry.manifest()["digest"]):
@@ -118,7 +118,8 @@ class Daemon:
             await McpSession(self._indexes, hello, connection).serve()
         elif hello.command in COMMANDS:
             self._clients[connection] = hello
-            await connection.send(welcome | await COMMANDS[hello.command](self._indexes, hello, connection))
+            with connection.at_work():
+                await connection.send(welcome | await COMMANDS[hello.command](self._indexes, hello, connection))
         else:
             raise WarmdexError(
                 f"The daemon, version {__version__}, does not know the command {hello.command[:40]!r} of version "

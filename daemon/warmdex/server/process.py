@@ -4,11 +4,13 @@ import faulthandler
 import logging
 import os
 import resource
+import signal
 import sys
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from typing import NoReturn
 
+from warmdex.errors import WarmdexError
 from warmdex_shim import __version__, launch, paths
 
 _LOG_BYTES = 2 * 1024 * 1024
@@ -20,26 +22,44 @@ log = logging.getLogger(__name__)
 
 
 def run(claim: launch.Claim, *, foreground: bool = False) -> NoReturn:
+    """Leaves by `os._exit`: a download or a native call may hold a thread for ever, and with it the lock."""
+    try:
+        _set_up(claim, foreground)
+        log.info("warmdex %s started as process %d", __version__, os.getpid())
+        log.info("Exiting: %s", _serve(claim))
+    except KeyboardInterrupt:
+        os._exit(128 + signal.SIGINT)
+    except Exception as error:
+        log.error("The daemon failed: %s", error, exc_info=not isinstance(error, WarmdexError | OSError))
+        # A client quotes the last line of standard error.
+        print(f"warmdex: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+    os._exit(0)
+
+
+def _set_up(claim: launch.Claim, foreground: bool) -> None:
     os.set_inheritable(claim.lock, False)
     claim.listener.set_inheritable(False)
     launch.record(claim, os.getpid())
     faulthandler.enable()
+    # Both are inherited. With SIGCHLD ignored, every child would seem to have succeeded.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
     sys.setswitchinterval(_SWITCH_INTERVAL_S)
     _start_logging(foreground)
     _raise_descriptor_limit()
     # Queries are small and many. Thread pools inside the libraries would only spin, and OpenMP runtimes would clash.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1")
-    log.info("warmdex %s started as process %d", __version__, os.getpid())
 
+
+def _serve(claim: launch.Claim) -> str:
     import uvloop
 
     from warmdex.server.daemon import Daemon
 
-    log.info("Exiting: %s", uvloop.run(Daemon(claim).serve()))
-    logging.shutdown()
-    # A download or a native call may still be running in another thread; nothing that matters is unsaved.
-    os._exit(0)
+    # Not `uvloop.run`, which would wait for every thread that the loop has started.
+    return uvloop.new_event_loop().run_until_complete(Daemon(claim).serve())
 
 
 def _start_logging(foreground: bool) -> None:

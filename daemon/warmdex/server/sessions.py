@@ -56,7 +56,8 @@ class McpSession:
             try:
                 message = types.jsonrpc_message_adapter.validate_python(json.loads(line))
             except (ValueError, RecursionError):
-                await self._connection.send(wire.error(None, wire.PARSE_ERROR, "Send one JSON-RPC message a line."))
+                text = "The message is malformed or nested too deeply. Send one JSON-RPC message a line."
+                await self._connection.send(wire.error(wire.leading_id(line), wire.PARSE_ERROR, text))
             else:
                 await to_server.send(SessionMessage(message))
 
@@ -74,14 +75,17 @@ class McpSession:
             asyncio.run_coroutine_threadsafe(context.session.report_progress(done, total, message), loop)
 
         call = Call(self._indexes, self._hello, _folders((context.meta or {}).get(wire.ROOTS_KEY)), progress)
+        arguments, outcome = params.arguments or {}, "was cancelled"
         try:
-            answer = await loop.run_in_executor(_threads, registry.answer, params.name, params.arguments or {}, call)
+            with self._connection.at_work():
+                answer = await loop.run_in_executor(_threads, registry.answer, params.name, arguments, call)
+            outcome = "failed" if answer.is_error else "answered"
         finally:
             call.cancelled.set()
-        if self._hello.flags.debug:
-            # Arguments hold keys and source code, so they are never logged.
-            took = (time.monotonic() - started) * 1000
-            log.info("%s: %.80r took %.1f ms%s", self._hello.session, params.name, took, ", failed" * answer.is_error)
+            if self._hello.flags.debug:
+                # Arguments hold keys and source code, so they are never logged.
+                took = (time.monotonic() - started) * 1000
+                log.info("%s: %.80r %s after %.1f ms", self._hello.session, params.name, outcome, took)
         text = answer.text.encode(errors="backslashreplace").decode()
         meta = {wire.FOUND_KEY: answer.found}
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=answer.is_error, _meta=meta)

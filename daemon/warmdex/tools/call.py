@@ -115,7 +115,7 @@ class Call:
 
     def _catch_up(self, suspects: list[str]) -> None:
         workspace = self.workspace
-        ticket, reported = workspace.barrier.request(suspects), 0
+        ticket, reported = workspace.barrier.request(suspects), -1
         while not workspace.barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
             done, total = workspace.progress
@@ -126,7 +126,7 @@ class Call:
                 return
             if done > reported:
                 reported = done
-                self.progress(done, total, "Indexing")
+                self.progress(done, total or None, "Indexing")
 
     def _read(self, document: Document) -> list[str] | None:
         data = self.workspace.read(self.workspace.view.path_of(document), document)

@@ -13,6 +13,7 @@ from warmdex.tools.catalog.run_tests import RunTests
 from warmdex.tools.catalog.semantic_search import SemanticSearch
 from warmdex.tools.catalog.view_code import ViewCode
 from warmdex.tools.definition import Tool
+from warmdex.tools.reply import abridged
 from warmdex_shim.wire import Json
 
 _CATALOG: tuple[type[Tool], ...] = (
@@ -35,7 +36,8 @@ in it. There is nothing to set up or name first.
 A hit reads `path:start-end kind name`, with its code indented below. A reply says when it is partial, cut or a guess, \
 and how to go on. If you work in another worktree than the session began in, pass its path as `workspace`."""
 
-_MAX_ERROR_LENGTH = 6000
+_MAX_ERROR_TOKENS = 2000
+_ERROR_FRAME_TOKENS = 60  # for the preface and the tool's name
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +67,7 @@ def answer(name: str, arguments: Json, call: Call) -> Answer:
         reply = tool.run(call)
         return Answer(reply.render(call.preface(), call.tokens), reply.is_error, reply.found)
     except WarmdexError as error:
-        reason = str(error)[:_MAX_ERROR_LENGTH]
+        reason = abridged(str(error), min(call.tokens - _ERROR_FRAME_TOKENS, _MAX_ERROR_TOKENS))
     except Exception as error:
         log.exception("%s failed", name)
         reason = f"An internal error occurred ({type(error).__name__}). Call again; the daemon's log has the details."

@@ -49,6 +49,16 @@ def estimate_tokens(text: str) -> int:
     return max(len(text.encode(errors="replace")) // 3 + 1, len(_TOKEN.findall(text)))
 
 
+def abridged(text: str, tokens: int) -> str:
+    """Without as much of its middle as must go: an error starts with its cause, and ends with the next step."""
+    kept = min(len(text), 3 * tokens) // 2
+    shown = text
+    while kept and (len(shown) > 3 * tokens or estimate_tokens(shown) > tokens):
+        kept = kept * 9 // 10
+        shown = f"{text[:kept]} […] {text[len(text) - kept :]}"
+    return shown
+
+
 def quoted(text: str) -> str:
     """On one line and short, so that a caller's text cannot pass for a part of the reply."""
     text = " ".join(text[: 4 * _MAX_QUOTED].split())
