@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -34,6 +35,19 @@ def is_running(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@contextmanager
+def frozen(*processes):
+    """Holds processes still: a stuck daemon, or workers that keep a call waiting for as long as a test needs."""
+    for process in processes:
+        process.suspend()
+    try:
+        yield
+    finally:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.resume()
 
 
 class Machine:
@@ -74,6 +88,9 @@ class Machine:
         if tree is None:
             return status
         return next((workspace for workspace in status["workspaces"] if workspace["root"] == str(tree)), None)
+
+    def daemon(self):
+        return psutil.Process(self.status()["pid"])
 
     def skipped(self, tree):
         """The reason for each path that is not indexed."""

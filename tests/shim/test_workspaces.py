@@ -1,0 +1,88 @@
+"""Which workspace a call means."""
+
+import pytest
+
+from harness import Tree
+
+
+@pytest.fixture(params=["open", "discover"])
+def opening(request):
+    return request.param
+
+
+def project(folder, name):
+    return Tree(folder).write({f"{name}.py": "def handler(): ...\n"})
+
+
+def test_two_roots_of_one_name_are_never_mixed_up(shared, tmp_path, opening):
+    x, y = project(tmp_path / "x/api", "x"), project(tmp_path / "y #1 größe%20/api", "y")
+    session = getattr(shared.spawn(x, roots=[x, y]), opening)()
+    assert session.symbol("handler").paths == ["x.py"]
+    assert session.symbol("handler", workspace=y).paths == ["y.py"]
+    assert session.search("handler").paths == ["x.py"]
+
+
+def test_roots_that_change_unannounced_hold_from_the_next_call(shared, tmp_path, opening):
+    x, y = project(tmp_path / "x", "x"), project(tmp_path / "y", "y")
+    session = getattr(shared.spawn(x, roots=[x]), opening)()
+    assert session.symbol("handler").paths == ["x.py"]
+    assert "outside this session's folders" in session.refused("find_symbol", name="handler", workspace=y)
+    session.roots = [y]
+    assert session.symbol("handler").paths == ["y.py"]
+    assert "outside this session's folders" in session.refused("find_symbol", name="handler", workspace=x)
+    session.roots = []
+    assert session.symbol("handler").paths == ["x.py"]
+
+
+def test_each_default_gives_way_to_the_one_before_it(shared, tmp_path, opening):
+    named, flag, root, variable, cwd = (
+        project(tmp_path / it, it) for it in ("named", "flag", "root", "variable", "cwd")
+    )
+    env = {"CLAUDE_PROJECT_DIR": str(variable)}
+
+    def found(*flags, workspace=None, **options):
+        return getattr(shared.spawn(cwd, *flags, **options), opening)().symbol("handler", workspace=workspace).paths
+
+    assert found("--workspace", flag, env=env, roots=[root, named], workspace=named) == ["named.py"]
+    assert found("--workspace", "../flag", env=env, roots=[root, named]) == ["flag.py"]
+    assert found(env=env, roots=[root, named]) == ["root.py"]
+    assert found(env=env) == ["variable.py"]
+    assert found() == ["cwd.py"]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [None, {"error": {"code": -32600, "message": "no"}}, {"result": {"roots": [7, {"uri": "untitled:one"}]}}],
+    ids=["silence", "error", "no folder"],
+)
+def test_a_client_that_gives_no_roots_is_served_in_its_own_folder(shared, tmp_path, answer):
+    session = shared.session(project(tmp_path / "x", "x"), roots=[])
+    call = session.start("find_symbol", name="handler")
+    question = session.receive()
+    assert question["method"] == "roots/list"
+    if answer:
+        session.send({"id": question["id"], **answer})
+    assert session.finish(call).paths == ["x.py"]
+
+
+def test_a_workspace_outside_the_session_is_refused_until_the_user_shares_it(machine, tmp_path):
+    own, other = project(tmp_path / "app", "app"), project(tmp_path / "app2", "other")
+    (own / "link").symlink_to(other)
+    session = machine.session(own)
+    for outside in (other, "../app2", "link", tmp_path):
+        assert "access.shared_folders" in session.refused("find_symbol", name="handler", workspace=outside)
+    assert machine.status(other) is None
+    machine.configure(f"[access]\nshared_folders = ['{other}']")
+    assert session.symbol("handler", workspace=other).paths == ["other.py"]
+    assert "outside" in session.refused("find_symbol", name="handler", workspace=tmp_path)
+
+
+def test_the_home_folder_is_not_crawled_but_a_project_in_it_can_be_named(machine):
+    shop = project(machine.home / "shop", "shop")
+    project(machine.home / "blog", "blog")
+    session = machine.session(machine.home)
+    assert session.tools()
+    assert "`workspace` argument" in session.refused("semantic_search", query="handler")
+    assert machine.status()["workspaces"] == []
+    assert session.symbol("handler", workspace="~/shop").paths == ["shop.py"]
+    assert [workspace["root"] for workspace in machine.status()["workspaces"]] == [str(shop)]
