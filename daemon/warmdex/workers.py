@@ -115,6 +115,19 @@ class WorkerPool:
             raise WarmdexError("This part of the warmdex daemon is shutting down. Call again.")
 
 
+_shared: list[WorkerPool] = []
+
+
+def shared_pool(module: str, *, size: int) -> WorkerPool:
+    """A pool that lives as long as the daemon, which trims and closes it."""
+    _shared.append(WorkerPool(module, size=size))
+    return _shared[-1]
+
+
+def shared_pools() -> list[WorkerPool]:
+    return list(_shared)
+
+
 def serve(handle: Callable[[Request], object], request: type[Request], *, niceness: int = 0) -> None:
     """A worker's main loop. It ends with the daemon, even if that is killed."""
     os.nice(niceness)

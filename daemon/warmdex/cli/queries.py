@@ -27,6 +27,13 @@ def add_to(commands: Commands) -> None:
     symbol.add_argument("--kind", help="class, function, method, ...")
     symbol.add_argument("--body", "--include-body", dest="include_body", action="store_true", help="show all its code")
 
+    grep = _listing(commands.add("grep", "find every line that matches a pattern", _grep, workspace=True))
+    grep.add_argument("pattern", help="a regular expression in Python's syntax; case is ignored")
+    grep.add_argument("-n", "--max-results", type=int, metavar="N")
+    grep.add_argument("-s", "--case-sensitive", action="store_true")
+    grep.add_argument("-F", "--literal", action="store_true", help="take the pattern as plain text")
+    grep.add_argument("-C", "--context", type=int, metavar="N", help="lines to show before and after each hit")
+
     view = commands.add("view", "show a file's definitions, lines or outline", _view, workspace=True)
     view.add_argument("file", help="a path, which may end in :LINE or :START-END as hits do")
     view.add_argument("span_ids", nargs="*", metavar="NAME", help="definitions to show")
@@ -53,6 +60,11 @@ def _search(given: Namespace) -> int:
 
 def _symbol(given: Namespace) -> int:
     return _run("find_symbol", given, {}, "name", "kind", "file_pattern", "include_body", "offset")
+
+
+def _grep(given: Namespace) -> int:
+    names = ("pattern", "file_pattern", "max_results", "case_sensitive", "literal", "context", "offset")
+    return _run("grep", given, {}, *names)
 
 
 def _view(given: Namespace) -> int:

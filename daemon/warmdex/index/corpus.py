@@ -30,6 +30,7 @@ class Document:
     path: str  # from the repository's root
     key: DocumentKey
     encoded_outline: bytes
+    trigrams: bytes
     unparsed: str
     number: int
     first_row: int
@@ -95,7 +96,16 @@ class Corpus:
         postings, name_lengths = [], []
         for path, key, content in new:
             row_count = len(content.chunks) // CHUNK.size
-            document = Document(path, key, content.outline, content.unparsed, len(self.documents), first_row, row_count)
+            document = Document(
+                path,
+                key,
+                content.outline,
+                content.trigrams,
+                content.unparsed,
+                len(self.documents),
+                first_row,
+                row_count,
+            )
             self.documents.append(document)
             self._by_key[key] = document
             self._dead_rows += row_count

@@ -17,6 +17,7 @@ from warmdex.index.model import Model
 from warmdex.index.workspace import Workspace
 from warmdex.store import collect
 from warmdex.store.store import DocumentKey, Store
+from warmdex.workers import shared_pools
 from warmdex.workspace.location import Location, is_too_broad
 from warmdex_shim import paths
 
@@ -85,7 +86,8 @@ class Indexes:
             elif is_gone or (time.monotonic() - workspace.last_used > idle_limit and not self.embedder.is_busy):
                 with self._lock:
                     self._unload(root)
-        self.contents.parsers.trim()
+        for pool in (self.contents.parsers, *shared_pools()):
+            pool.trim()
         self._tidy_models()
         self._every(_SAVE_EVERY_S, self.save)
         self._every(_COLLECT_EVERY_S, self._collect)
@@ -97,6 +99,8 @@ class Indexes:
             for model in self._models.values():
                 model.provider.close()
             self.contents.close()
+            for pool in shared_pools():
+                pool.close()
             while self._workspaces:
                 self._workspaces.popitem()[1].close()
             self.store.database.close()

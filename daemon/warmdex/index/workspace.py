@@ -49,6 +49,7 @@ class Workspace:
         self.edited: dict[str, None] = {}  # the latest to change, oldest first
         self.is_indexed = False  # whether the first round is over
         self.progress = (0, 0)  # of the round under way, in files
+        self.rounds_with_changes = 0
         self.last_used = time.monotonic()
         self._store = store
         self._on_change = on_change
@@ -129,6 +130,7 @@ class Workspace:
             self._stamps.pop(path, None)
         self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=this_round.suspects)
         changes = self.scanner.changes
+        has_changes = bool(changes)
         staged, to_read = [], []
         for path, stamp in list(changes.items()):
             if stamp is None and (path in self.view.files or path in self._skipped):
@@ -141,6 +143,7 @@ class Workspace:
             self._read(to_read, staged)
         finally:
             self._publish(staged)
+            self.rounds_with_changes += has_changes
         if not self.is_indexed:
             self.is_indexed = True
             self._on_change()

@@ -36,6 +36,7 @@ class Content(msgspec.Struct, array_like=True, frozen=True):
     chunks: bytes  # CHUNK records
     postings: bytes  # as `text.terms` describes them, with rows counted from the file's first chunk
     outline: bytes
+    trigrams: bytes
     unparsed: str = ""  # why a source file was indexed as plain text
 
 

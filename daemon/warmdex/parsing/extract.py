@@ -12,7 +12,7 @@ from warmdex.parsing import chunks, headings, languages, syntax
 from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, prominence
 from warmdex.parsing.outline import Definition
 from warmdex.parsing.pool import Source
-from warmdex.text import encoding, terms
+from warmdex.text import encoding, terms, trigrams
 from warmdex.text.terms import COUNT_BITS, MAX_COUNT, Field
 
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
@@ -47,7 +47,9 @@ def extract(source: Source) -> Content:
             definition is not None and chunk.start <= definition.name_line <= chunk.end,
         )
     postings.extend(_symbol_postings(outline, pieces))
-    return Content(bytes(records), postings.tobytes(), msgspec.msgpack.encode(outline), unparsed)
+    return Content(
+        bytes(records), postings.tobytes(), msgspec.msgpack.encode(outline), trigrams.signature(text), unparsed
+    )
 
 
 def _outline(text: bytes, language: str) -> list[Definition]:

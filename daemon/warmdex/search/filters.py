@@ -13,17 +13,14 @@ _CLASSES = [code for code, kind in enumerate(KINDS) if kind in TYPE_KINDS - {"mo
 _FUNCTION, _METHOD = KINDS.index("function"), KINDS.index("method")
 
 
-def paths(view: View, file_pattern: str, *, hidden: bool) -> list[str]:
-    def select() -> list[str]:
-        return sorted(path for path in patterns.select(file_pattern, view.files) if hidden or not is_hidden(path))
-
-    return view.derive(("paths", file_pattern, hidden), select)
-
-
 def rows(view: View, file_pattern: str, *, hidden: bool) -> Array:
     if hidden and not file_pattern:
         return view.mask()
-    return view.derive(("rows", file_pattern, hidden), lambda: view.mask_of(paths(view, file_pattern, hidden=hidden)))
+
+    def select() -> Array:
+        return view.mask_of(path for path in patterns.select(file_pattern, view.files) if hidden or not is_hidden(path))
+
+    return view.derive(("rows", file_pattern, hidden), select)
 
 
 def narrow(view: View, allowed: Array, category: str | None, chunk_type: str | None) -> Array:

@@ -1,10 +1,10 @@
 """Looks definitions up by name."""
 
-import difflib
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
@@ -18,7 +18,7 @@ from warmdex.text.terms import Field
 
 _SUGGESTIONS = 5
 _NEAR_ROWS = 300
-_MIN_LIKENESS = 0.6
+_MIN_LIKENESS = 60
 
 
 class Symbol(NamedTuple):
@@ -57,6 +57,11 @@ def is_named(definition: Definition, name: str, path: str = "") -> bool:
     return parts[-len(own) :] == own and all(part in modules for part in parts[: -len(own)])
 
 
+def named_in(outline: list[Definition], name: str, path: str = "") -> list[Definition]:
+    """Those of one file that a name means. A full name wins over the same name inside something."""
+    return [it for it in outline if it.qualified_name == name] or [it for it in outline if is_named(it, name, path)]
+
+
 def suggest(view: View, name: str, allowed: Array) -> list[str]:
     """Defined names that are like this one, the likest first."""
     plain = (name_parts(name) or [name])[-1]
@@ -80,13 +85,10 @@ def suggest(view: View, name: str, allowed: Array) -> list[str]:
 
 
 def nearest_names(name: str, definitions: list[Definition]) -> list[str]:
-    matcher = difflib.SequenceMatcher(b=name.casefold(), autojunk=False)
     likeness: dict[str, float] = {}
     for candidate in {definition.name for definition in definitions}:
-        matcher.set_seq1(candidate.casefold())
-        if name.casefold() in candidate.casefold():
-            likeness[candidate] = max(matcher.ratio(), _MIN_LIKENESS)
-        elif matcher.quick_ratio() >= _MIN_LIKENESS and (ratio := matcher.ratio()) >= _MIN_LIKENESS:
+        ratio = fuzz.ratio(name.casefold(), candidate.casefold())
+        if ratio >= _MIN_LIKENESS or name.casefold() in candidate.casefold():
             likeness[candidate] = ratio
     ranked = {(-likeness[found.name], found.qualified_name) for found in definitions if found.name in likeness}
     return [qualified for _, qualified in sorted(ranked)[:_SUGGESTIONS]]

@@ -17,6 +17,7 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.message import SessionMessage
 
+from warmdex.editing.readings import Readings
 from warmdex.errors import WarmdexError
 from warmdex.index.indexes import Indexes
 from warmdex.server.connection import Connection
@@ -37,6 +38,7 @@ class McpSession:
         self._indexes = indexes
         self._hello = hello
         self._connection = connection
+        self._readings = Readings(indexes.store, hello.session)
 
     async def serve(self) -> None:
         if not self._hello.flags.terminal:
@@ -74,7 +76,8 @@ class McpSession:
         def progress(done: float, total: float | None, message: str) -> None:
             asyncio.run_coroutine_threadsafe(context.session.report_progress(done, total, message), loop)
 
-        call = Call(self._indexes, self._hello, _folders((context.meta or {}).get(wire.ROOTS_KEY)), progress)
+        roots = _folders((context.meta or {}).get(wire.ROOTS_KEY))
+        call = Call(self._indexes, self._hello, self._readings, roots, progress)
         arguments, outcome = params.arguments or {}, "was cancelled"
         try:
             with self._connection.at_work():

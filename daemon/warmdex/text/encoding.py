@@ -54,6 +54,11 @@ def readable(data: bytes) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def readable_bytes(data: bytes) -> bytes:
+    """`readable` as UTF-8. Most files are that already."""
+    return data if data.isascii() and b"\r" not in data and b"\0" not in data else readable(data).encode()
+
+
 def split_lines(text: str) -> list[str]:
     """Unlike `str.splitlines`, this takes no form feed or U+2028 for a line's end."""
     lines = text.split("\n")

@@ -4,11 +4,13 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from warmdex.config import environment
 from warmdex.config.schema import Settings
+from warmdex.editing.readings import Readings
 from warmdex.errors import WarmdexError
+from warmdex.index import listing
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
@@ -29,18 +31,27 @@ _MIN_TOKENS = 200
 _MAX_PROBLEMS = 3
 
 
+class Quoted(NamedTuple):
+    data: bytes
+    lines: list[str]
+
+
 class Call:
-    def __init__(self, indexes: Indexes, hello: Hello, roots: Sequence[str], progress: Progress) -> None:
+    def __init__(
+        self, indexes: Indexes, hello: Hello, readings: Readings, roots: Sequence[str], progress: Progress
+    ) -> None:
         self.indexes = indexes
         self.hello = hello
+        self.readings = readings
         self.progress = progress
         self.cancelled = threading.Event()
         self.named_workspace = ""
         self.notes: list[str] = []
         self.is_partial = False
         self._roots = roots
+        self._has_caught_up = False
         self._started = time.monotonic()
-        self._quoted: dict[Document, list[str] | None] = {}
+        self._quoted: dict[Document, Quoted | None] = {}
 
     @cached_property
     def grant(self) -> access.Grant:
@@ -77,8 +88,11 @@ class Call:
         """The rows of the files that this call may see and asks about."""
         return filters.rows(view, file_pattern, hidden=self.settings.access.hidden_files)
 
-    def paths(self, view: View, file_pattern: str = "") -> list[str]:
-        return filters.paths(view, file_pattern, hidden=self.settings.access.hidden_files)
+    def files(self) -> dict[str, str]:
+        """The files that this call may see, in order, each with why it is not indexed, or nothing."""
+        if not self._has_caught_up:
+            self._catch_up([])
+        return listing.files(self.workspace, hidden=self.settings.access.hidden_files)
 
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
@@ -95,16 +109,19 @@ class Call:
             with view.corpus.lock:
                 result = ask(view)
             self._quoted = {document: self._read(document) for document in set(quoting(result))}
-            suspects = [view.path_of(document) for document, lines in self._quoted.items() if lines is None]
+            suspects = [view.path_of(document) for document, quoted in self._quoted.items() if quoted is None]
             if not suspects or self.is_partial:
                 break
         if suspects:
             self.notes.append(f"Note: {len(suspects)} of these files are changing; their hits show no code. Ask again.")
         return result
 
+    def file_of(self, document: Document) -> Quoted:
+        """Of a document that `query` has read; empty if its file keeps changing."""
+        return self._quoted.get(document) or Quoted(b"", [])
+
     def lines_of(self, document: Document) -> list[str]:
-        """Of a document that `query` has read; none if its file keeps changing."""
-        return self._quoted.get(document) or []
+        return self.file_of(document).lines
 
     def preface(self) -> list[str]:
         """What a reply must say before its answer."""
@@ -114,7 +131,7 @@ class Call:
         return lines + self.notes
 
     def _catch_up(self, suspects: list[str]) -> None:
-        workspace = self.workspace
+        workspace, self._has_caught_up = self.workspace, True
         ticket, reported = workspace.barrier.request(suspects), -1
         while not workspace.barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
@@ -128,6 +145,6 @@ class Call:
                 reported = done
                 self.progress(done, total or None, "Indexing")
 
-    def _read(self, document: Document) -> list[str] | None:
+    def _read(self, document: Document) -> Quoted | None:
         data = self.workspace.read(self.workspace.view.path_of(document), document)
-        return None if data is None else encoding.split_lines(encoding.readable(data))
+        return None if data is None else Quoted(data, encoding.split_lines(encoding.readable(data)))

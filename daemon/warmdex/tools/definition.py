@@ -19,6 +19,7 @@ MAX_PATH_LENGTH = 4096
 FilePath = Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Relative to the workspace")]
 FilePattern = Annotated[str, Meta(max_length=1000, description="A folder or a glob; a leading ! negates it")]
 Offset = Annotated[int, Meta(ge=0, description="To go on after a cut")]
+MaxResults = Annotated[int, Meta(ge=1, le=1000)]
 LineNumber = Annotated[int, Meta(ge=1)]
 
 

@@ -1,7 +1,9 @@
 """Reads a file that a call names. It need not be indexed, and no call waits for the index to read it."""
 
 import os
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
 from warmdex.parsing.content import decode_outline
@@ -11,18 +13,31 @@ from warmdex.tools.call import Call
 from warmdex.workspace import admission, policy
 
 
+class Row(NamedTuple):
+    """A line, or a piece of one too long for a reply, so that paging reaches all of it."""
+
+    number: int
+    text: str
+    is_rest: bool = False
+
+
 class NamedFile:
-    def __init__(self, call: Call, file_path: str) -> None:
+    def __init__(self, call: Call, file_path: str, *, may_be_new: bool = False) -> None:
         self._call = call
         location, settings = call.grant.location, call.settings.access
         self.real_path = policy.resolve(location, settings, file_path)
         self.path = os.path.relpath(self.real_path, location.root)
+        self.row_width = call.tokens // 3
+        self.data, self.exists = b"", False
         try:
-            self.data, self.status = admission.read(self.real_path, settings.max_file_bytes)
+            self.data, _ = admission.read(self.real_path, settings.max_file_bytes)
         except FileNotFoundError:
+            if may_be_new and not file_path.endswith("/"):
+                return
             raise WarmdexError(f"File not found: {file_path}. Paths are relative to {location.root}.") from None
         except admission.SkippedError as error:
             raise WarmdexError(_why_not(str(error), file_path, settings.max_file_bytes)) from None
+        self.exists = True
         is_secret = admission.is_secret_name(os.path.basename(self.real_path)) or admission.holds_private_key(self.data)
         if is_secret and not settings.read_secrets:
             raise WarmdexError(
@@ -33,15 +48,43 @@ class NamedFile:
             raise WarmdexError(f"{file_path} is a binary file. Name a text file.")
 
     @cached_property
+    def text(self) -> str:
+        return encoding.readable(self.data)
+
+    @cached_property
     def lines(self) -> list[str]:
-        return encoding.split_lines(encoding.readable(self.data))
+        return encoding.split_lines(self.text)
 
     @cached_property
     def outline(self) -> list[Definition]:
-        content = self._call.indexes.contents.of_loose_file(self.path, self.data)
-        if content.unparsed:
-            self._call.notes.append(f"Note: {self.path} was not parsed, since {content.unparsed}.")
-        return decode_outline(content.outline)
+        return outline_of(self._call, self.path, self.data)
+
+    def rows(self, start: int, end: int) -> list[Row]:
+        rows, width = [], self.row_width
+        for number, text in enumerate(self.lines[start - 1 : end], start):
+            rows.append(Row(number, text[:width]))
+            if len(text) > width:
+                rows += [Row(number, text[cut : cut + width], True) for cut in range(width, len(text), width)]
+        return rows
+
+    def noting(self, rows: Sequence[Row]) -> Callable[[int], None]:
+        """For `Reply.on_shown`: notes that the session has read the first so many of these."""
+
+        def note(count: int) -> None:
+            numbers = sorted({row.number for row in rows[:count]}) or [1]
+            starts = [number for index, number in enumerate(numbers) if number - 1 != numbers[index - 1]]
+            ends = [number for index, number in enumerate(numbers, 1) if number + 1 != numbers[index % len(numbers)]]
+            for start, end in zip(starts, ends, strict=True):
+                self._call.readings.note(self.real_path, self.data, range(start, end + 1))
+
+        return note
+
+
+def outline_of(call: Call, path: str, data: bytes) -> list[Definition]:
+    content = call.indexes.contents.of_loose_file(path, data)
+    if content.unparsed:
+        call.notes.append(f"Note: {path} was not parsed, since {content.unparsed}.")
+    return decode_outline(content.outline)
 
 
 def _why_not(reason: str, file_path: str, max_bytes: int) -> str:

@@ -8,7 +8,12 @@ from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
 from warmdex.tools.call import Call
+from warmdex.tools.catalog.editing import EditSymbol, StringReplace, WriteFile
+from warmdex.tools.catalog.find_definitions import FindClass, FindFunction
 from warmdex.tools.catalog.find_symbol import FindSymbol
+from warmdex.tools.catalog.grep import Grep
+from warmdex.tools.catalog.listing import FindFiles, ListFiles, WorkspaceInfo
+from warmdex.tools.catalog.read_file import ReadFile
 from warmdex.tools.catalog.run_tests import RunTests
 from warmdex.tools.catalog.semantic_search import SemanticSearch
 from warmdex.tools.catalog.view_code import ViewCode
@@ -20,6 +25,16 @@ _CATALOG: tuple[type[Tool], ...] = (
     SemanticSearch,
     FindSymbol,
     ViewCode,
+    Grep,
+    ReadFile,
+    ListFiles,
+    FindFiles,
+    FindClass,
+    FindFunction,
+    WorkspaceInfo,
+    WriteFile,
+    StringReplace,
+    EditSymbol,
     RunTests,
 )
 TOOLS = {tool.tool_name: tool for tool in _CATALOG}
@@ -31,7 +46,8 @@ in it. There is nothing to set up or name first.
 - To learn where a feature, behaviour or error message lives, call semantic_search before grep or reading files.
 - For a name that you know, call find_symbol: it gives definitions, not mentions.
 - To read, call view_code with span_ids or outline, rather than taking in a whole file.
-- Use grep when you need every occurrence of an exact text.
+- For every occurrence of an exact text, call grep: each hit names the definition around it.
+- edit_symbol and string_replace change only the bytes asked for, and warn of syntax errors.
 
 A hit reads `path:start-end kind name`, with its code indented below. A reply says when it is partial, cut or a guess, \
 and how to go on. If you work in another worktree than the session began in, pass its path as `workspace`."""

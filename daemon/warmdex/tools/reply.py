@@ -1,8 +1,8 @@
 """Builds a reply within a budget of tokens, and says what was left out and how to get it."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from warmdex.parsing.outline import Definition
 
@@ -24,10 +24,10 @@ class Reply:
     unit: str = "results"
     found: bool = True
     is_error: bool = False
-    notes: list[str] = field(default_factory=list)
+    on_shown: Callable[[int], None] | None = None  # told how many blocks fitted
 
     def render(self, preface: list[str], tokens: int) -> str:
-        lines = [*preface, *self.notes, *self.head]
+        lines = [*preface, *self.head]
         room = tokens - _FOOTER_TOKENS - estimate_tokens("\n".join(lines))
         shown = 0
         for block in self.blocks:
@@ -36,6 +36,8 @@ class Reply:
                 break
             lines.append(block)
             shown += 1
+        if self.on_shown:
+            self.on_shown(shown)
         if (end := self.offset + shown) < self.total:
             which = f"first {shown} {self.unit}" if not self.offset else f"{self.unit} {self.offset + 1}-{end}"
             lines.append(f"... (showing {which}) {self.total - end} more of {self.total}: call again with offset={end}")

@@ -15,7 +15,10 @@ TOO_LARGE = "too large"
 LINK = "symbolic link"
 SPECIAL = "not a regular file"
 UNREADABLE = "not readable"
+TEMPORARY = "an edit's temporary file"
 ODD_NAME = "name is not printable UTF-8"
+
+TEMPORARY_SUFFIX = ".warmdex-edit"
 
 _BINARY_SUFFIXES = frozenset(
     "7z a avi bmp bz2 class dll dylib eot exe gif gz ico jar jpeg jpg mo mov mp3 mp4 o ogg otf pdf png pyc "  # noqa: SIM905
@@ -60,6 +63,8 @@ def holds_private_key(data: bytes) -> bool:
 def by_name(name: str) -> str:
     if is_secret_name(name):
         return SECRET
+    if name.endswith(TEMPORARY_SUFFIX):
+        return TEMPORARY
     if os.path.splitext(name)[1][1:].lower() in _BINARY_SUFFIXES:
         return BINARY
     return GENERATED if _GENERATED_NAME.fullmatch(name) else ""
@@ -88,8 +93,11 @@ def read(path: str, max_bytes: int) -> tuple[bytes, os.stat_result]:
                 raise SkippedError(SPECIAL)
             if status.st_size > max_bytes:
                 raise SkippedError(TOO_LARGE)
-            with open(descriptor, "rb", buffering=0, closefd=False) as file:
-                return file.readall(), status
+            data = os.read(descriptor, status.st_size + 1)
+            if len(data) != status.st_size:  # it is being written, or the file system gives short reads
+                with open(descriptor, "rb", closefd=False) as file:
+                    data += file.read(max_bytes)
+            return data, status
         finally:
             os.close(descriptor)
     except (FileNotFoundError, NotADirectoryError):

@@ -27,12 +27,21 @@ def select(pattern: str, paths: Collection[str]) -> list[str]:
     for depth in ("(?:.*/)?",) if is_bare else ("", "(?:.*/)?"):
         for classes in (False, True) if "[" in pattern else (False,):
             inside = "" if pattern.endswith("*") else "(?:/.*)?"
-            if found := matching(depth + translate(pattern, classes=classes) + inside, paths, pattern):
+            if found := _matching(depth + _translate(pattern, classes=classes) + inside, paths, pattern):
                 return found
     return []
 
 
-def translate(glob: str, *, classes: bool, star: str = r"[^/\n]") -> str:
+def match_whole(pattern: str, paths: Collection[str]) -> list[str]:
+    """As `fnmatch`, where `*` crosses folders, but `**/` may also stand for none."""
+    pattern = pattern.removeprefix("./")
+    for classes in (False, True) if "[" in pattern else (False,):
+        if found := _matching(_translate(pattern, classes=classes, star="."), paths, pattern):
+            return found
+    return []
+
+
+def _translate(glob: str, *, classes: bool, star: str = r"[^/\n]") -> str:
     """A regex for a glob with `*`, `**`, `?`, `{a,b}`, and `[a-z]` if `classes`."""
     pieces, open_braces = [], 0
     has_choices = "," in glob and glob.count("{") == glob.count("}")
@@ -54,10 +63,12 @@ def translate(glob: str, *, classes: bool, star: str = r"[^/\n]") -> str:
     return "".join(pieces)
 
 
-def matching(regex: str, paths: Collection[str], glob: str) -> list[str]:
+def _matching(regex: str, paths: Collection[str], glob: str) -> list[str]:
+    # A set answers with a bare yes or no, at a fifth of the cost of a match object.
+    compiled = re2.Set.FullMatchSet(_OPTIONS)
     try:
-        compiled = re2.compile(f"(?m)^(?:{regex})$".encode(), _OPTIONS)
+        compiled.Add(regex)
+        compiled.Compile()
     except re2.error:
         raise WarmdexError(f"{glob!r} is not a valid glob. Check its brackets and braces.") from None
-    found = (match.group().decode() for match in compiled.finditer("\n".join(paths).encode()))
-    return [path for path in found if path in paths]
+    return list(filter(compiled.Match, paths))

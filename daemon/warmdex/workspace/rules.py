@@ -107,7 +107,7 @@ class Rules:
         if self._configured.exclude(path, is_folder=is_folder) or scope.exclusions.exclude(path, is_folder=is_folder):
             return EXCLUDED
         if stat.S_ISREG(mode):
-            return admission.by_name(name) or ("" if policy.allows_extension(access, name) else EXTENSION)
+            return admission.by_name(name) if policy.allows_extension(access, name) else EXTENSION
         if not is_folder:
             return admission.LINK if stat.S_ISLNK(mode) else admission.SPECIAL
         forbidden = policy.forbidden_as(access, path[len(self._root) :])

@@ -1,6 +1,7 @@
 """`find_symbol`."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
@@ -53,7 +54,10 @@ class FindSymbol(Tool, kw_only=True, frozen=True):
             verdict = f"{(self.kind or 'symbol').capitalize()} {quoted(self.name)} not found{where}."
             return not_found(call, verdict, self.file_pattern, found)
         head = [f"Found {found.total} definition(s) of {quoted(self.name)}:"]
-        return Reply(head, blocks(call, found.page, bodies=self.include_body), found.total, self.offset)
+        noting = partial(_note_bodies, call, found.page) if self.include_body else None
+        return Reply(
+            head, blocks(call, found.page, bodies=self.include_body), found.total, self.offset, on_shown=noting
+        )
 
 
 def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Callable[[Definition], bool]) -> Lookup:
@@ -81,6 +85,13 @@ def blocks(call: Call, page: list[Symbol], *, bodies: bool = False) -> Iterator[
         lines = call.lines_of(document)
         shown = _body(lines, definition, call.tokens * 2 // 3) if bodies else _signature(lines, definition)
         yield "\n".join([reply.location(path, definition.start_line, definition.end_line, definition), *shown])
+
+
+def _note_bodies(call: Call, page: list[Symbol], shown: int) -> None:
+    for path, document, definition in page[:shown]:
+        if data := call.file_of(document).data:
+            lines = range(definition.start_line, definition.end_line + 1)
+            call.readings.note(f"{call.grant.location.root}/{path}", data, lines)
 
 
 def _signature(lines: list[str], definition: Definition) -> list[str]:

@@ -71,13 +71,13 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             lambda view: self._search(call, view, asked, job, vector),
             lambda found: [hit.document for hit in found.hits],
         )
-        notes = [*found.notes, *problem]
+        call.notes += [*found.notes, *problem]
         if not found.total:
-            return nothing_found(call, "No relevant code found for this query.", self.file_pattern, notes)
+            return nothing_found(call, "No relevant code found for this query.", self.file_pattern)
         if found.hits and not any(hit.ranked.has_words for hit in found.hits):
-            notes.append("Note: none of these has a word of the query; they are guesses by meaning.")
+            call.notes.append("Note: none of these has a word of the query; they are guesses by meaning.")
         head = [f"Semantic Search Results for: {quoted(self.query)}", f"Found {found.total} relevant code sections"]
-        return Reply(head, self._blocks(call, asked, found.hits), found.total, self.offset, notes=notes)
+        return Reply(head, self._blocks(call, asked, found.hits), found.total, self.offset)
 
     def _search(self, call: Call, view: View, asked: Query, job: Job | None, vector: Vectors | None) -> _Found:
         meaning, notes = None, []
@@ -107,7 +107,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             if definition and hit.start < definition.start_line <= hit.end:
                 start = definition.start_line  # the comments above it are searched, but are no part of it
             block = [reply.location(hit.path, start, hit.end, definition), *reply.dedented(list(shown))]
-            yield "\n".join(block + [_explanation(hit.ranked)] * self.explain)
+            yield "\n".join([*block, _explanation(hit.ranked)] if self.explain else block)
 
 
 def _embed(job: Job | None, asked: Query) -> tuple[Vectors | None, list[str]]:

@@ -1,6 +1,5 @@
 """`view_code`."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta
@@ -10,7 +9,7 @@ from warmdex.search import symbols
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePath, LineNumber, Offset, Tool
-from warmdex.tools.files import NamedFile
+from warmdex.tools.files import NamedFile, Row
 from warmdex.tools.reply import Reply
 
 _WHOLE_UP_TO = 1000
@@ -36,18 +35,19 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         file = NamedFile(call, self.file_path)
         head = [f"Code view for {file.path} (Total lines: {len(file.lines)}):"]
         if self.span_ids:
-            return self._spans(call, file, head)
+            return self._spans(file, head)
         if self.outline:
             entries = [reply.location(file.path, it.start_line, it.end_line, it) for it in file.outline]
             head += [] if entries else ["No definitions or headings. View it by lines."]
             return Reply(head, entries[self.offset :], len(entries), self.offset, "definitions", found=bool(entries))
         start, end = self._range(len(file.lines))
-        rows = list(code_rows(file.lines, start, end, call.tokens))
+        rows = file.rows(start, end)
         is_glimpse = self.start_line is None and not self.offset and end > _WHOLE_UP_TO
         if self.end_line and not self.start_line:
             call.notes.append("Note: end_line has no effect without start_line.")
         head += [f"=== Lines {start}-{_FIRST_LINES if is_glimpse else end} ==="] * bool(rows)
-        return Reply(head, rows[self.offset : _FIRST_LINES if is_glimpse else None], len(rows), self.offset, "lines")
+        page = rows[self.offset : _FIRST_LINES if is_glimpse else None]
+        return Reply(head, map(_numbered, page), len(rows), self.offset, "lines", on_shown=file.noting(page))
 
     def _range(self, total: int) -> tuple[int, int]:
         if self.start_line is None:
@@ -59,27 +59,25 @@ class ViewCode(Tool, kw_only=True, frozen=True):
             raise WarmdexError(f"Start line ({start}) cannot be greater than end line ({end}). Swap them.")
         return start, min(end, total)
 
-    def _spans(self, call: Call, file: NamedFile, head: list[str]) -> Reply:
-        rows, missing = [], []
+    def _spans(self, file: NamedFile, head: list[str]) -> Reply:
+        rows: list[Row] = []
+        titles, missing = {}, []
         for name in dict.fromkeys(self.span_ids):
-            found = [it for it in file.outline if it.qualified_name == name] or [
-                it for it in file.outline if symbols.is_named(it, name, file.path)
-            ]
+            found = symbols.named_in(file.outline, name, file.path)
             missing += [] if found else [name[:80]]
             for it in found:
-                title = f"=== {it.kind.capitalize()}: {it.qualified_name} ===\nLines {it.start_line}-{it.end_line}:\n"
-                first, *others = code_rows(file.lines, it.start_line, it.end_line, call.tokens)
-                rows += [title + first, *others]
+                titles[len(rows)] = (
+                    f"=== {it.kind.capitalize()}: {it.qualified_name} ===\nLines {it.start_line}-{it.end_line}:\n"
+                )
+                rows += file.rows(it.start_line, it.end_line)
         if missing:
             near = dict.fromkeys(near for name in missing[:5] for near in symbols.nearest_names(name, file.outline))
             head.append(f"No code blocks found matching: {' '.join(', '.join(missing[:20]).split())}")
             head.append(f"Suggestions: {', '.join(near)}" if near else "Ask with outline=true for the names.")
-        return Reply(head, rows[self.offset :], len(rows), self.offset, "lines", found=bool(rows))
+        page = rows[self.offset :]
+        blocks = (titles.get(index, "") + _numbered(row) for index, row in enumerate(page, self.offset))
+        return Reply(head, blocks, len(rows), self.offset, "lines", found=bool(rows), on_shown=file.noting(page))
 
 
-def code_rows(lines: list[str], start: int, end: int, tokens: int) -> Iterator[str]:
-    """A line too long for one reply goes on in further rows, so that paging reaches all of it."""
-    width = tokens // 3
-    for number, text in enumerate(lines[start - 1 : end], start):
-        yield reply.numbered(number, text[:width])
-        yield from (f"  {number}+ {text[cut : cut + width]}" for cut in range(width, len(text), width))
+def _numbered(row: Row) -> str:
+    return f"  {row.number}+ {row.text}" if row.is_rest else reply.numbered(row.number, row.text)

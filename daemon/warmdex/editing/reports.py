@@ -1,0 +1,54 @@
+"""What an edit's reply shows: the change that was made, or the text nearest to one that could not be."""
+
+import difflib
+from itertools import islice
+
+from rapidfuzz import fuzz, process
+
+from warmdex.editing.text_file import common_ends
+from warmdex.text.encoding import split_lines
+
+_CONTEXT = 2
+_MAX_DIFF_LINES = 40
+_MAX_COMPARED_LINES = 3000
+_MAX_COMPARED_LENGTH = 2000
+_ANCHORS = 3
+_MIN_LIKENESS = 50
+
+
+def diff(old_text: str, new_text: str) -> list[str]:
+    """A unified diff without its file names, cut if it is long."""
+    old, new = split_lines(old_text), split_lines(new_text)
+    head, tail = common_ends(old, new)
+    skipped, ending = max(head - _CONTEXT, 0), max(tail - _CONTEXT, 0)
+    old, new = old[skipped : len(old) - ending], new[skipped : len(new) - ending]
+    if max(len(old), len(new)) > _MAX_COMPARED_LINES:
+        return [f"(the changes lie between lines {head + 1} and {skipped + len(new)}, too far apart to show)"]
+    lines = []
+    for steps in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
+        lines.append(f"@@ line {skipped + steps[0][3] + 1} @@")
+        for tag, old_start, old_end, new_start, new_end in steps:
+            lines += [(" " if tag == "equal" else "-") + line for line in old[old_start:old_end]]
+            lines += [f"+{line}" for line in new[new_start:new_end] if tag != "equal"]
+    cut = len(lines) - _MAX_DIFF_LINES
+    return lines[:_MAX_DIFF_LINES] + [f"... ({cut} more lines of diff)"] * (cut > 0)
+
+
+def nearest(lines: list[str], wanted: str) -> range | None:
+    """The line numbers of the passage most like `wanted`, whatever its indentation."""
+    asked = [line.strip()[:_MAX_COMPARED_LENGTH] for line in wanted.strip().split("\n")]
+    stripped = [line.strip()[:_MAX_COMPARED_LENGTH] for line in lines]
+    scorer = fuzz.ratio if len(asked) > 1 else fuzz.WRatio
+    longest = sorted(range(len(asked)), key=lambda index: -len(asked[index]))
+    starts = [
+        max(found - anchor, 0)
+        for anchor in islice(longest, _ANCHORS)
+        for _, _, found in process.extract(asked[anchor][:200], stripped, scorer=scorer, score_cutoff=_MIN_LIKENESS)
+    ]
+
+    def likeness(start: int) -> float:
+        passages = ("\n".join(it)[:_MAX_COMPARED_LENGTH] for it in (asked, stripped[start : start + len(asked)]))
+        return float(scorer(*passages) + fuzz.ratio(asked[0], stripped[start]) / 2)
+
+    start = max(starts, key=likeness, default=None)
+    return None if start is None else range(start + 1, min(start + len(asked), len(lines)) + 1)

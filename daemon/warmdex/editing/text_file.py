@@ -1,0 +1,103 @@
+"""Edits are made to a file's text as it is shown, with LF line endings, and land in its own encoding and endings."""
+
+import difflib
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from warmdex.errors import WarmdexError
+from warmdex.text import encoding
+
+_MAX_ALIGNED_LINES = 2000
+
+
+class Splice(NamedTuple):
+    """Replaces `text[start:end]` of a `TextFile`."""
+
+    start: int
+    end: int
+    new: str
+
+
+class TextFile:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.text = encoding.readable(data)
+        self._raw, self._encoding, self._mark = encoding.decode(data)
+        self._break = "\r" if "\r" in self._raw and "\n" not in self._raw else "\n"
+
+    def normalised(self, given: str) -> str:
+        """A caller's text with the line endings of `text`. A file that has none yet takes the caller's."""
+        return given.replace("\r\n", "\n") if "\n" in self.text else given
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def apply(self, splices: Sequence[Splice]) -> bytes:
+        """The file's new bytes. The splices are in order and do not overlap."""
+        # Where in `text` each line feed stands that has a carriage return before it in the file.
+        pairs = [found.start() - count for count, found in enumerate(re.finditer("\r\n", self._raw))]
+        pieces, position = [], 0
+        for splice in splices:
+            start, end = (offset + bisect_left(pairs, offset) for offset in splice[:2])
+            new = splice.new.removeprefix("\ufeff") if self._mark and not start else splice.new
+            pieces += [self._raw[position:start], self._in_place_of(start, end, new)]
+            position = end
+        text = "".join(pieces) + self._raw[position:]
+        try:
+            return self._mark + text.encode(self._encoding, "surrogateescape")
+        except UnicodeEncodeError as error:
+            lacking = text[error.start]
+            raise WarmdexError(
+                f"The file is in {self._encoding}, which cannot hold {lacking!r} (U+{ord(lacking):04X}), so it is "
+                "unchanged. Write that character as an escape, or have the file converted to UTF-8."
+            ) from None
+
+    def _in_place_of(self, start: int, end: int, new: str) -> str:
+        """Lines that stay the same keep their bytes. The others take the ending of the line that they replace."""
+        old_lines, new_lines = _lines(self._raw[start:end], self._break), _lines(new, "\n")
+        shown = [
+            line.encode(errors="replace").decode().replace("\r\n", "\n").replace(self._break, "\n")
+            for line in old_lines
+        ]
+        ending = (old_lines and _ending(old_lines[0], self._break)) or self._ending_near(end)
+        written = []
+        for is_same, old_range, new_range in _aligned(shown, new_lines):
+            replaced = old_lines[old_range]
+            for index, line in enumerate(new_lines[new_range]):
+                if index < len(replaced):
+                    ending = _ending(replaced[index], self._break) or ending
+                written.append(replaced[index] if is_same else line.replace("\n", ending))
+        return "".join(written)
+
+    def _ending_near(self, offset: int) -> str:
+        found = self._raw.find(self._break, offset)
+        found = found if found >= 0 else self._raw.rfind(self._break)
+        return _ending(self._raw[max(found - 1, 0) : found + 1], self._break) or "\n"
+
+
+def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many lines the two share at the start, and how many more at the end."""
+    most = min(len(old), len(new))
+    head = next((index for index in range(most) if old[index] != new[index]), most)
+    return head, next((index for index in range(most - head) if old[-1 - index] != new[-1 - index]), most - head)
+
+
+def _aligned(old: list[str], new: list[str]) -> list[tuple[bool, slice, slice]]:
+    head, tail = common_ends(old, new)
+    old_end, new_end = len(old) - tail, len(new) - tail
+    middle = [(False, slice(head, old_end), slice(head, new_end))]
+    if 1 < old_end - head <= _MAX_ALIGNED_LINES and new_end - head <= _MAX_ALIGNED_LINES:
+        steps = difflib.SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
+        middle = [(tag == "equal", slice(head + a, head + b), slice(head + c, head + d)) for tag, a, b, c, d in steps]
+    return [(True, slice(head), slice(head)), *middle, (True, slice(old_end, None), slice(new_end, None))]
+
+
+def _lines(text: str, line_break: str) -> list[str]:
+    *whole, last = text.split(line_break)
+    return [line + line_break for line in whole] + [last] * bool(last)
+
+
+def _ending(line: str, line_break: str) -> str:
+    return "\r\n" if line.endswith("\r\n") else line_break * line.endswith(line_break)

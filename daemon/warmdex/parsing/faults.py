@@ -1,0 +1,61 @@
+"""A worker that tells whether an edit brought in a syntax error. It answers with the error's line, or 0."""
+
+import ast
+import json
+import re
+import tomllib
+import warnings
+from collections.abc import Callable
+
+from warmdex import workers
+from warmdex.parsing import languages, syntax
+
+# Tree-sitter forgives what these parsers do not, such as wrong indentation.
+_STRICT: dict[str, Callable[[str], object]] = {"py": ast.parse, "json": json.loads, "toml": tomllib.loads}
+
+
+def new_fault(path: str, old: str, new: str) -> int:
+    strict = _STRICT.get(path.rpartition(".")[2].lower())
+    # A file that was already refused may be in a newer dialect, or a looser one.
+    if strict and not (old and _strict_fault(strict, old)):
+        return _strict_fault(strict, new)
+    language = languages.refine(languages.language_of(path), new.encode())
+    if language not in languages.LANGUAGES:
+        return 0
+    before, after = _faults(old, language), _faults(new, language)
+    if len(after) <= len(before):
+        return 0
+    known = {text for _, text in before}
+    return next((line for line, text in after if text not in known), after[0][0])
+
+
+def _strict_fault(parse: Callable[[str], object], text: str) -> int:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            parse(text)
+    except (SyntaxError, ValueError) as error:
+        named = re.search(r"line (\d+)", str(error))
+        return getattr(error, "lineno", 0) or (int(named[1]) if named else text.count("\n") or 1)
+    except (RecursionError, MemoryError):
+        pass
+    return 0
+
+
+def _faults(text: str, language: str) -> list[tuple[int, str]]:
+    """Each one's line, by number and text."""
+    try:
+        pending = [syntax.parse(text.encode(), language).root_node]
+    except syntax.TooComplexError:
+        return []
+    rows = []
+    while pending:
+        if (node := pending.pop()).has_error:
+            faulty = [child for child in node.children if child.has_error]
+            pending += faulty
+            rows += [] if faulty else [node.start_point.row]
+    lines = text.split("\n")
+    return [(row + 1, lines[row]) for row in sorted(rows)]
+
+
+if __name__ == "__main__":
+    workers.serve(lambda edit: new_fault(*edit), tuple[str, str, str])

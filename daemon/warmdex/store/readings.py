@@ -1,0 +1,23 @@
+"""The digest of each file as a session last saw it. A session outlives a daemon that crashes or is upgraded."""
+
+import time
+
+from warmdex.store.store import Store, hash_of
+
+_KEPT_S = 14 * 24 * 3600
+
+
+def save(store: Store, session: str, path: str, digest: bytes) -> None:
+    now = int(time.time())
+    with store.database.transaction() as connection:
+        connection.execute("DELETE FROM readings WHERE read < ?", (now - _KEPT_S,))
+        connection.execute("REPLACE INTO readings VALUES (?, ?, ?)", (_key(session, path), digest, now))
+
+
+def load(store: Store, session: str, path: str) -> bytes | None:
+    rows = store.database.select_in("SELECT digest FROM readings WHERE key IN", [_key(session, path)])
+    return bytes(rows[0][0]) if rows else None
+
+
+def _key(session: str, path: str) -> int:
+    return hash_of(ascii((session, path)))

@@ -1,0 +1,24 @@
+"""A Bloom filter of a file's three-byte sequences, ignoring case. It lets `grep` leave most files unread."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+_MIN_BITS = 64
+_MAX_BITS = 1 << 20
+_MAX_DENSITY = 0.25  # before the last folding, so about a third of the bits end up set
+
+
+def hashes(text: str) -> NDArray[np.uint32]:
+    data = np.frombuffer(text.casefold().encode(errors="replace"), np.uint8).astype(np.uint32)
+    return np.asarray((data[:-2] << 16 | data[1:-1] << 8 | data[2:]) * np.uint32(0x9E3779B1) >> 12, np.uint32)
+
+
+def signature(text: str) -> bytes:
+    """Its number of bits is a power of two, and a hash's low bits are its place."""
+    size = min(max(1 << (2 * len(text)).bit_length(), _MIN_BITS), _MAX_BITS)
+    bits = np.zeros(size, bool)
+    bits[hashes(text) & np.uint32(size - 1)] = True
+    while size > _MIN_BITS and np.count_nonzero(bits) < size * _MAX_DENSITY:
+        size //= 2
+        bits = bits[:size] | bits[size:]
+    return np.packbits(bits, bitorder="little").tobytes()

@@ -1,0 +1,173 @@
+"""`write_file`, `string_replace` and `edit_symbol`."""
+
+import re
+from typing import Annotated
+
+from msgspec import Meta
+
+from warmdex.editing import reports, symbols
+from warmdex.editing.symbols import Mode, Span
+from warmdex.editing.text_file import Splice, TextFile
+from warmdex.errors import WarmdexError
+from warmdex.parsing.languages import language_of
+from warmdex.parsing.outline import Definition
+from warmdex.search.excerpts import clip
+from warmdex.search.symbols import named_in, nearest_names
+from warmdex.text import encoding
+from warmdex.tools import reply
+from warmdex.tools.call import Call
+from warmdex.tools.definition import FilePath, Tool
+from warmdex.tools.edits import Change, edit
+from warmdex.tools.files import NamedFile, outline_of
+from warmdex.tools.reply import Reply, quoted
+
+_MAX_LISTED = 20
+_MAX_REPLACEMENTS = 100_000
+
+
+class WriteFile(Tool, kw_only=True, frozen=True):
+    """Create a file, or replace all of one, keeping its encoding, line endings and mode. It is refused if someone
+    changed the file since you read it. Prefer string_replace or edit_symbol for a part of a file.
+    """
+
+    tool_name = "write_file"
+    is_read_only = False
+    is_destructive = True
+
+    file_path: FilePath
+    content: str
+
+    def run(self, call: Call) -> Reply:
+        def plan(file: NamedFile, text: TextFile) -> Change:
+            if file.exists and (lines := call.readings.unseen_lines(file.real_path, file.data)) is not None:
+                raise WarmdexError(
+                    f"{file.path} has changed since this session last read it (lines {lines.start}-{lines.stop - 1}), "
+                    "and this write would undo that. Read it again, then redo your change."
+                )
+            count = len(encoding.split_lines(self.content))
+            splice = Splice(0, len(text.text), text.normalised(self.content))
+            return Change([splice], lambda new: [f"Successfully wrote {count} lines ({len(new)} bytes) to {file.path}"])
+
+        return edit(call, self.file_path, plan, create=True)
+
+
+class StringReplace(Tool, kw_only=True, frozen=True):
+    """Replace exact text in a file, changing no other byte. Both texts are literal, and line endings need not match
+    the file's. Prefer this for a small change; the reply shows the diff and any new syntax error.
+    """
+
+    tool_name = "string_replace"
+    is_read_only = False
+    is_destructive = True
+
+    file_path: FilePath
+    old_str: Annotated[str, Meta(min_length=1)]
+    new_str: str
+    occurrence: Annotated[int, Meta(ge=0, description="Which one to replace, from 1; 0 for all")] = 1
+
+    def run(self, call: Call) -> Reply:
+        return edit(call, self.file_path, self._plan)
+
+    def _plan(self, file: NamedFile, text: TextFile) -> Change:
+        old, new = text.normalised(self.old_str), text.normalised(self.new_str)
+        count = text.text.count(old)
+        if not count:
+            raise WarmdexError(f"String not found in {file.path}: {quoted(old)}\n{_nearest(file, old)}")
+        if self.occurrence > count:
+            raise WarmdexError(
+                f"Occurrence {self.occurrence} not found (only {count} occurrences exist). Pick one of those."
+            )
+        if (self.occurrence or count) > _MAX_REPLACEMENTS:
+            raise WarmdexError(f"That is past the limit of {_MAX_REPLACEMENTS} occurrences. Use write_file.")
+        starts = [text.text.find(old)]
+        while len(starts) < min(count, self.occurrence + _MAX_LISTED if self.occurrence else count):
+            starts.append(text.text.find(old, starts[-1] + len(old)))
+        chosen = [starts.pop(self.occurrence - 1)] if self.occurrence else starts
+        summary = [f"Successfully replaced {len(chosen)} occurrence(s) in {file.path}"]
+        if others := count - len(chosen):
+            moved = new.count("\n") - old.count("\n")
+            lines = dict.fromkeys(text.line_at(start) + moved * (start > chosen[0]) for start in starts[:_MAX_LISTED])
+            listed = ", ".join(map(str, lines)) + ", ..." * (others > _MAX_LISTED)
+            summary.append(f"{others} other occurrence(s) remain, at line {listed}. occurrence=0 replaces all.")
+        return Change([Splice(start, start + len(old), new) for start in chosen], lambda _: summary)
+
+
+class EditSymbol(Tool, kw_only=True, frozen=True):
+    """Replace or delete a whole definition by its name, or insert code before or after it. Give a full declaration,
+    with its decorators and export; it is indented to fit. Prefer this to string_replace for rewriting a function or
+    class: there is no old text to quote.
+    """
+
+    tool_name = "edit_symbol"
+    is_read_only = False
+    is_destructive = True
+
+    file_path: FilePath
+    symbol: Annotated[str, Meta(max_length=500, description="Cart.total; among namesakes, add a line: Cart.total:41")]
+    new_source: str = ""
+    mode: Mode = "replace"
+
+    def run(self, call: Call) -> Reply:
+        if (self.mode == "delete") == bool(self.new_source.strip()):
+            raise WarmdexError(
+                "mode=delete takes no new_source. Leave out one of the two."
+                if self.mode == "delete"
+                else f"new_source is required to {self.mode}. To remove the symbol, pass mode=delete."
+            )
+
+        def plan(file: NamedFile, text: TextFile) -> Change:
+            definition = self._definition(file)
+            if self.mode in ("replace", "delete") and _has_changed(call, file, definition):
+                raise WarmdexError(
+                    f"{definition.qualified_name} in {file.path} has changed since this session last read it, and this "
+                    "edit would undo that. Read it again, then redo your change."
+                )
+            source, is_python = text.normalised(self.new_source), language_of(file.path) == "python"
+            splice = symbols.splice(Span(text.text, definition), self.mode, source, is_python=is_python)
+            done = {"replace": "replaced", "delete": "deleted"}.get(self.mode) or self.mode.replace("_", "ed ")
+            summary = f"Successfully {done} {definition.kind} {definition.qualified_name} in {file.path}"
+            return Change([splice], lambda _: [summary])
+
+        return edit(call, self.file_path, plan)
+
+    def _definition(self, file: NamedFile) -> Definition:
+        found = named_in(file.outline, self.symbol.strip(), file.path)
+        if not found and (placed := re.fullmatch(r"(.+):(\d{1,9})", self.symbol.strip())):
+            found = [it for it in named_in(file.outline, placed[1]) if it.start_line <= int(placed[2]) <= it.end_line]
+        if not found:
+            near = ", ".join(nearest_names(self.symbol, file.outline))
+            step = (
+                f"Suggestions (similar names, not matches): {near}"
+                if near
+                else "view_code with outline=true lists them."
+            )
+            raise WarmdexError(f"Symbol {quoted(self.symbol)} not found in {file.path}. {step}")
+        if len(found) > 1:
+            listed = [reply.location(file.path, it.start_line, it.end_line, it) for it in found[:_MAX_LISTED]]
+            example = f"{found[0].qualified_name}:{found[0].start_line}"
+            raise WarmdexError(
+                "\n".join([f"{quoted(self.symbol)} is ambiguous. Name one of these, as {example}:", *listed])
+            )
+        return found[0]
+
+
+def _has_changed(call: Call, file: NamedFile, definition: Definition) -> bool:
+    def namesakes(outline: list[Definition]) -> list[Definition]:
+        return [it for it in outline if it.qualified_name == definition.qualified_name]
+
+    position = namesakes(file.outline).index(definition)
+
+    def part_of(version: bytes) -> tuple[str, range] | None:
+        if not (found := namesakes(file.outline if version == file.data else outline_of(call, file.path, version))):
+            return None
+        then = found[min(position, len(found) - 1)]
+        return Span(encoding.readable(version), then).source, range(then.start_line, then.end_line + 1)
+
+    return call.readings.has_changed(file.real_path, file.data, part_of)
+
+
+def _nearest(file: NamedFile, wanted: str) -> str:
+    if (lines := reports.nearest(file.lines, wanted)) is None:
+        return "Nothing in the file is like it. Read the file again."
+    shown = [reply.numbered(number, clip(file.lines[number - 1])) for number in lines[:_MAX_LISTED]]
+    return "\n".join(["The nearest text, to copy exactly:", *shown])

@@ -1,0 +1,107 @@
+"""`grep`."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
+
+from warmdex.errors import WarmdexError
+from warmdex.parsing.content import key_of
+from warmdex.parsing.outline import Definition
+from warmdex.search import excerpts
+from warmdex.search.grep import scan
+from warmdex.search.grep.patterns import Pattern
+from warmdex.search.grep.prefilter import Signatures
+from warmdex.search.grep.scan import FileMatches
+from warmdex.text import encoding
+from warmdex.tools import reply
+from warmdex.tools.call import Call
+from warmdex.tools.definition import FilePattern, MaxResults, Offset, Tool
+from warmdex.tools.files import outline_of
+from warmdex.tools.reply import Reply, quoted
+from warmdex.tools.scope import nothing_found
+from warmdex.workspace import admission, patterns
+
+
+class Grep(Tool, kw_only=True, frozen=True):
+    """Find every line that matches a regular expression, each with its enclosing definition. It ignores case unless
+    told otherwise, and files that git ignores. Prefer this to semantic_search when you know the exact text and need
+    all occurrences.
+    """
+
+    tool_name = "grep"
+
+    pattern: Annotated[str, Meta(min_length=1, max_length=2000, description="Python syntax, matched line by line")]
+    file_pattern: FilePattern = "*"
+    max_results: MaxResults = 100
+    case_sensitive: bool = False
+    literal: Annotated[bool, Meta(description="Take the pattern as plain text")] = False
+    context: Annotated[int, Meta(ge=0, le=20, description="Lines to show before and after each hit")] = 0
+    offset: Offset = 0
+
+    def run(self, call: Call) -> Reply:
+        pattern = Pattern(self.pattern, is_literal=self.literal, ignore_case=not self.case_sensitive)
+        signatures = call.query(lambda view: view.derive("signatures", lambda: Signatures.of(view)), lambda _: ())
+        files = call.files()
+        possible = signatures.may_match(pattern)
+        possible.update(path for path, reason in files.items() if reason and reason != admission.BINARY)
+        chosen = sorted(possible.intersection(patterns.select(self.file_pattern, files)))
+        unread: list[str] = []
+        end = self.offset + min(self.max_results, call.settings.search.max_results)
+        page, total, seconds = [], 0, call.settings.search.timeout_seconds
+        try:
+            for file in scan.scan(pattern, chosen, lambda path: _read(call, path, files[path], unread), seconds):
+                if total < end and (offsets := file.offsets[max(self.offset - total, 0) : end - total]):
+                    page.append(file._replace(offsets=offsets))
+                total += len(file.offsets)
+        except scan.OutOfTimeError as error:
+            problem = f"The pattern took too long, so {error} and later files were not searched. Simplify it."
+            if not total:
+                raise WarmdexError(problem) from None
+            call.notes.append(f"Partial answer: {problem}")
+        if unread:
+            call.notes.append(f"Note: {len(unread)} files are too large or unreadable to search, such as {unread[0]}.")
+        if not total:
+            return nothing_found(
+                call, f"No matches found for pattern: {quoted(self.pattern)}", self.file_pattern, unindexed_too=True
+            )
+        head = [f"Found {total} matches for pattern {quoted(self.pattern)}:"]
+        blocks = (block for file in page for block in self._blocks(call, file))
+        return Reply(head, blocks, total, self.offset, "matches")
+
+    def _blocks(self, call: Call, file: FileMatches) -> Iterator[str]:
+        lines, outline = encoding.split_lines(file.text.decode()), _outline(call, file)
+        number, counted_to = 1, 0
+        for offset in file.offsets:
+            number, counted_to = number + file.text.count(b"\n", counted_to, offset), offset
+            column = len(file.text[file.text.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="ignore"))
+            shown = [
+                (line, excerpts.clip(lines[line - 1].rstrip(), column if line == number else 0))
+                for line in range(max(number - self.context, 1), min(number + self.context, len(lines)) + 1)
+            ]
+            inside = next((it for it in reversed(outline) if it.start_line <= number <= it.end_line), None)
+            place = f"{file.path}:{number}" + (f" in {inside.kind} {inside.qualified_name[:200]}" if inside else "")
+            yield "\n".join([place, *reply.dedented(shown)])
+
+
+def _read(call: Call, path: str, left_out: str, unread: list[str]) -> bytes:
+    """A generated or large file is not worth indexing, but whoever wants every occurrence wants those in it too."""
+    call.check_cancelled()
+    try:
+        data, _ = admission.read(f"{call.grant.location.root}/{path}", call.settings.access.max_file_bytes)
+    except FileNotFoundError:
+        return b""
+    except admission.SkippedError:
+        unread.append(path)
+        return b""
+    return b"" if left_out and (encoding.is_binary(data) or admission.holds_private_key(data)) else data
+
+
+def _outline(call: Call, file: FileMatches) -> list[Definition]:
+    """Without values and fields: what encloses a line is its function or class."""
+    document = call.workspace.view.files.get(file.path)
+    if document is None:
+        return []
+    is_current = document.key.content == key_of(file.path, file.data)
+    outline = document.outline() if is_current else outline_of(call, file.path, file.data)
+    return [it for it in outline if it.kind not in ("field", "variable", "constant") or it.end_line > it.start_line]

@@ -1,0 +1,62 @@
+"""What every editing tool does around its own change: the lock, the write, and the report."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from warmdex import workers
+from warmdex.editing import disk, reports
+from warmdex.editing.text_file import Splice, TextFile
+from warmdex.errors import WarmdexError
+from warmdex.search.excerpts import clip
+from warmdex.text import encoding
+from warmdex.tools.call import Call
+from warmdex.tools.files import NamedFile
+from warmdex.tools.reply import Reply
+from warmdex.workspace import policy
+
+_ATTEMPTS = 3
+_CHECK_DEADLINE_S = 5
+
+_checkers = workers.shared_pool("warmdex.parsing.faults", size=1)
+
+
+class Change(NamedTuple):
+    splices: list[Splice]
+    summary: Callable[[bytes], list[str]]  # from the file's new bytes
+
+
+Plan = Callable[[NamedFile, TextFile], Change]
+
+
+def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Reply:
+    real_path = policy.resolve(call.grant.location, call.settings.access, file_path, writing=True)
+    with disk.lock_for(real_path):
+        for _ in range(_ATTEMPTS):
+            file = NamedFile(call, file_path, may_be_new=create)
+            change = plan(file, text := TextFile(file.data))
+            new = text.apply(change.splices)
+            if len(new) > (limit := call.settings.access.max_file_bytes):
+                raise WarmdexError(f"File too large: {file.path} would be over {limit} bytes, `access.max_file_bytes`.")
+            call.check_cancelled()
+            with suppress(disk.ChangedMeanwhileError):
+                if new != file.data or not file.exists:
+                    disk.write(real_path, file.data if file.exists else None, new)
+                call.readings.note_edit(real_path, file.data, new)
+                break
+        else:
+            raise WarmdexError(f"Another program keeps writing {file.path}, so the edit was not made. Call again.")
+    return Reply([*change.summary(new), *_report(file, new)])
+
+
+def _report(file: NamedFile, new: bytes) -> list[str]:
+    if file.exists and new == file.data:
+        return ["The file already had this content."]
+    lines, text = [], encoding.readable(new)
+    try:
+        if fault := _checkers.ask((os.path.basename(file.path), file.text, text), int, _CHECK_DEADLINE_S):
+            lines.append(f"Warning: the edit brought in a syntax error near line {fault}. It was saved all the same.")
+    except (workers.WorkerLostError, WarmdexError, OSError):
+        lines.append("Note: the syntax could not be checked.")  # the edit is made, so this must not read as a failure
+    return lines + [f"  {clip(line)}" for line in reports.diff(file.text, text) if file.exists]
