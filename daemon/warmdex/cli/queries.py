@@ -27,6 +27,12 @@ def add_to(commands: Commands) -> None:
     symbol.add_argument("--kind", help="class, function, method, ...")
     symbol.add_argument("--body", "--include-body", dest="include_body", action="store_true", help="show all its code")
 
+    refs = commands.add("refs", "list the uses of a definition", _refs, workspace=True)
+    refs.add_argument("symbol", help="plain or dotted: total, Cart.total")
+    refs.add_argument("file", nargs="?", help="the definition's file, where the name is ambiguous")
+    refs.add_argument("-n", "--max-results", type=int, metavar="N")
+    refs.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
+
     grep = _listing(commands.add("grep", "find every line that matches a pattern", _grep, workspace=True))
     grep.add_argument("pattern", help="a regular expression in Python's syntax; case is ignored")
     grep.add_argument("-n", "--max-results", type=int, metavar="N")
@@ -62,6 +68,11 @@ def _symbol(given: Namespace) -> int:
     return _run("find_symbol", given, {}, "name", "kind", "file_pattern", "include_body", "offset")
 
 
+def _refs(given: Namespace) -> int:
+    file = {"file_path": _from_here(given.file, given)} if given.file else {}
+    return _run("find_references", given, file, "symbol", "max_results", "offset")
+
+
 def _grep(given: Namespace) -> int:
     names = ("pattern", "file_pattern", "max_results", "case_sensitive", "literal", "context", "offset")
     return _run("grep", given, {}, *names)
@@ -71,10 +82,12 @@ def _view(given: Namespace) -> int:
     path, lines = given.file, given.lines or {}
     if not os.path.lexists(path) and (place := re.fullmatch(r"(.+):(\d+(?:-\d+)?)", path)):
         path, lines = place[1], _line_range(place[2])
-    # People name a file from where they stand, and hits name it from the workspace's root.
-    if os.path.lexists(path) and not given.workspace:
-        path = os.path.abspath(path)
-    return _run("view_code", given, {"file_path": path, **lines}, "span_ids", "outline", "offset")
+    return _run("view_code", given, {"file_path": _from_here(path, given), **lines}, "span_ids", "outline", "offset")
+
+
+def _from_here(path: str, given: Namespace) -> str:
+    """People name a file from where they stand, and hits name it from the workspace's root."""
+    return os.path.abspath(path) if os.path.lexists(path) and not given.workspace else path
 
 
 def _call(given: Namespace) -> int:

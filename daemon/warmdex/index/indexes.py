@@ -43,18 +43,21 @@ class Indexes:
     def workspaces(self) -> list[Workspace]:
         return list(self._workspaces.values())
 
-    def open(self, location: Location) -> Workspace:
+    def open(self, location: Location, *, vectors: bool = True) -> Workspace:
         """Returns at once; indexing goes on in the workspace's own thread."""
         workspace = self._workspaces.get(location.root)
         if workspace is None or workspace.location != location:
             workspace = self._load(location)
         workspace.last_used = time.monotonic()
+        if vectors and not workspace.wants_vectors:
+            workspace.wants_vectors = True
+            self.embedder.wake()
         return workspace
 
     def embedding_job(self, workspace: Workspace) -> Job | None:
         """None where vectors are turned off."""
         settings = self.config.user().values.embedding
-        if settings.provider == "off":
+        if settings.provider == "off" or not workspace.wants_vectors:
             return None
         if (model := self._models.get(settings)) is None:
             with self._lock:
@@ -130,7 +133,6 @@ class Indexes:
                 self.embedder.wake,
             )
             self._workspaces[location.root] = workspace
-            self.embedder.wake()
             return workspace
 
     def _unload(self, root: str) -> bool:

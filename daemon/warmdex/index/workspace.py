@@ -6,6 +6,7 @@ import select
 import threading
 import time
 from collections.abc import Callable
+from typing import Any
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
@@ -51,13 +52,15 @@ class Workspace:
         self.progress = (0, 0)  # of the round under way, in files
         self.rounds_with_changes = 0
         self.last_used = time.monotonic()
+        self.wants_vectors = False  # not while it is open only for the graph of a folder in it
+        self.attached: dict[type, Any] = {}  # what higher layers keep for as long as it is loaded
         self._store = store
         self._on_change = on_change
         self._stamps: dict[str, int] = {}
         self._max_bytes = settings().index.max_file_bytes
         self._ingest = Ingest(location, corpus, contents, store, reading_of(self._max_bytes))
         self._is_saved = True
-        self._is_closing = False
+        self.is_closing = False
         self._wakeup = Wakeup()
         self.barrier = Barrier(self._wakeup.set)
         self.barrier.request()
@@ -86,7 +89,7 @@ class Workspace:
         self._store.save_files(self.location.root, reading_of(self._max_bytes), files)
 
     def close(self) -> None:
-        self._is_closing = True
+        self.is_closing = True
         self._wakeup.set()
         self._thread.join()
         self.barrier.close(f"{self.location.root} was unloaded during this call. Call again.")
@@ -100,13 +103,13 @@ class Workspace:
         calls, calls_or_events = select.poll(), select.poll()
         for poller, source in ((calls, self._wakeup), (calls_or_events, self._wakeup), (calls_or_events, self.watcher)):
             poller.register(source.fileno(), select.POLLIN)
-        while not self._is_closing:
+        while not self.is_closing:
             self._wakeup.clear()
             this_round = self.barrier.begin()
             self.barrier.end(this_round, self._attempt(this_round))
             with self.view.corpus.lock:
                 self.view.corpus.compact()
-            if not self._is_closing:
+            if not self.is_closing:
                 calls_or_events.poll()
                 calls.poll(_SETTLE_MS)
 
@@ -157,7 +160,7 @@ class Workspace:
         for outcomes in self._ingest.run(files, self._max_bytes):
             staged += outcomes
             self.progress = (self.progress[0] + len(outcomes), len(files))
-            if self._is_closing:
+            if self.is_closing:
                 raise WarmdexError("The workspace is being unloaded. Call again.")
             if time.monotonic() - published > _PUBLISH_EVERY_S:
                 self._publish(staged)

@@ -10,6 +10,8 @@ from xxhash import xxh3_64_digest
 from warmdex import workers
 from warmdex.parsing import chunks, headings, languages, syntax
 from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, prominence
+from warmdex.parsing.facts import extract as facts
+from warmdex.parsing.facts.model import FactsRequest
 from warmdex.parsing.outline import Definition
 from warmdex.parsing.pool import Source
 from warmdex.text import encoding, terms, trigrams
@@ -71,5 +73,9 @@ def _symbol_postings(outline: Sequence[Definition], pieces: Sequence[chunks.Chun
     return [posting | count for posting, count in counts.items()]
 
 
+def _answer(request: list[Source] | FactsRequest) -> list[Content] | list[bytes]:
+    return facts.answer(request) if isinstance(request, FactsRequest) else [extract(source) for source in request]
+
+
 if __name__ == "__main__":
-    workers.serve(lambda sources: [extract(source) for source in sources], list[Source], niceness=5)
+    workers.serve(_answer, list[Source] | FactsRequest, niceness=5)  # type: ignore[arg-type]

@@ -59,7 +59,8 @@ def _delete(connection: sqlite3.Connection, documents: set[DocumentKey]) -> None
         connection.executemany("DELETE FROM vectors WHERE key = ?", keys)
     orphans = {content for _, content in documents}
     orphans.difference_update(content for (content,) in connection.execute("SELECT content FROM documents"))
-    connection.executemany("DELETE FROM contents WHERE key = ?", [(content,) for content in orphans])
+    for table in ("contents", "facts"):
+        connection.executemany(f"DELETE FROM {table} WHERE key = ?", [(content,) for content in orphans])
 
 
 def _digests(connection: sqlite3.Connection, contents: list[bytes]) -> set[int]:

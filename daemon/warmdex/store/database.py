@@ -19,6 +19,7 @@ CREATE TABLE documents (
     path INTEGER NOT NULL, content BLOB NOT NULL, workspace INTEGER NOT NULL, added INTEGER NOT NULL,
     PRIMARY KEY (path, content)
 ) WITHOUT ROWID;
+CREATE TABLE facts (key BLOB UNIQUE NOT NULL, version INTEGER NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL);
 CREATE TABLE vectors (key INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, code BLOB NOT NULL);
 CREATE TABLE readings (key INTEGER PRIMARY KEY, digest BLOB NOT NULL, read INTEGER NOT NULL);
 CREATE INDEX readings_by_time ON readings (read);

@@ -37,7 +37,7 @@ class Store:
         self.database = Database(folder)
 
     def contents(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
-        return _intact(self.database.select_in("SELECT key, checksum, body FROM contents WHERE key IN", keys))
+        return intact(self.database.select_in("SELECT key, checksum, body FROM contents WHERE key IN", keys))
 
     def add_contents(self, contents: Iterable[tuple[bytes, bytes, bytes]]) -> None:
         """Each is a key, its chunks' digests and its body."""
@@ -53,7 +53,7 @@ class Store:
             connection.executemany("INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?)", rows)
 
     def vectors(self, keys: Sequence[int]) -> dict[int, bytes]:
-        return _intact(self.database.select_in("SELECT key, checksum, code FROM vectors WHERE key IN", keys))
+        return intact(self.database.select_in("SELECT key, checksum, code FROM vectors WHERE key IN", keys))
 
     def add_vectors(self, model: str, codes: Mapping[int, bytes]) -> None:
         rows = [(key, xxh32_intdigest(code), code) for key, code in codes.items()]
@@ -85,6 +85,6 @@ def decode_files(files: bytes) -> list[tuple[int, bytes, int]]:
     return np.frombuffer(files, FILE, len(files) // FILE.itemsize).tolist()  # type: ignore[no-any-return]
 
 
-def _intact(rows: Iterable[tuple[Key, int, bytes]]) -> dict[Key, bytes]:
+def intact(rows: Iterable[tuple[Key, int, bytes]]) -> dict[Key, bytes]:
     """SQLite notices damage to its own structure, but not to the bytes of a value."""
     return {key: body for key, checksum, body in rows if isinstance(body, bytes) and xxh32_intdigest(body) == checksum}

@@ -10,6 +10,7 @@ from warmdex.errors import WarmdexError
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.editing import EditSymbol, StringReplace, WriteFile
 from warmdex.tools.catalog.find_definitions import FindClass, FindFunction
+from warmdex.tools.catalog.find_references import FindReferences
 from warmdex.tools.catalog.find_symbol import FindSymbol
 from warmdex.tools.catalog.grep import Grep
 from warmdex.tools.catalog.listing import FindFiles, ListFiles, WorkspaceInfo
@@ -25,6 +26,7 @@ _CATALOG: tuple[type[Tool], ...] = (
     SemanticSearch,
     FindSymbol,
     ViewCode,
+    FindReferences,
     Grep,
     ReadFile,
     ListFiles,
@@ -45,6 +47,7 @@ in it. There is nothing to set up or name first.
 
 - To learn where a feature, behaviour or error message lives, call semantic_search before grep or reading files.
 - For a name that you know, call find_symbol: it gives definitions, not mentions.
+- For the callers and other uses of a definition, call find_references.
 - To read, call view_code with span_ids or outline, rather than taking in a whole file.
 - For every occurrence of an exact text, call grep: each hit names the definition around it.
 - edit_symbol and string_replace change only the bytes asked for, and warn of syntax errors.

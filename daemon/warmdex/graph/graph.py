@@ -1,0 +1,300 @@
+"""The questions that the graph answers."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from warmdex.graph.languages import MODULES, family_of
+from warmdex.graph.links import Link, Linker
+from warmdex.graph.project import FileChangedError, Project, TooDeepError
+from warmdex.graph.resolver import Resolver
+from warmdex.graph.snapshot import Snapshot
+from warmdex.graph.values import Body, Node, Typed
+from warmdex.parsing.facts.model import DEFAULT, NONE, Scope, UseKind
+from warmdex.parsing.languages import language_of
+
+Result = TypeVar("Result")
+
+_FILES_A_STEP = 64
+_MAX_ANSWERS = 10_000
+
+
+class Reference(NamedTuple):
+    path: str
+    line: int
+    kind: UseKind
+    user: Node  # the innermost definition around it, or else the file
+    is_sure: bool
+
+
+class Edges(NamedTuple):
+    """From user to used, each with its number of sure uses. They are shared between calls: do not change them."""
+
+    definitions: Mapping[tuple[Node, Node], int]
+    files: Mapping[tuple[str, str], int]  # between different files; an import counts as a use
+
+
+class _Named(NamedTuple):
+    """All the links of one name."""
+
+    by_target: Mapping[Node, list[Link]]
+    open: list[Link]  # those that may mean more than their targets
+    unbound: list[Link]  # those with no target
+
+
+class Graph:
+    """One call's view of the graph; paths are relative to its workspace. It needs no lock.
+
+    Past the deadline, questions skip the files not yet looked at. Those are noted in `skipped`, those that changed
+    under the call in `changed`, and those that no parser could read in `unparsed`.
+    """
+
+    def __init__(self, snapshot: Snapshot, deadline: float, check_cancelled: Callable[[], None]) -> None:
+        self.documents = snapshot.documents
+        self.deadline = deadline
+        self.skipped: set[str] = set()
+        self.changed: set[str] = set()
+        self.unparsed: set[str] = set()
+        self._snapshot = snapshot
+        self._check_cancelled = check_cancelled
+        self._project = Project(snapshot)
+        self._resolver = Resolver(self._project)
+        self._linker = Linker(self._project, self._resolver)
+
+    @property
+    def sources(self) -> Iterable[str]:
+        """The files that have a grammar, in order."""
+        return self._snapshot.sources.keys()
+
+    def uses(self, node: Node) -> list[Reference]:
+        """The sure ones first, then by path and line; one for each line and user.
+
+        Overrides count. So does, as uncertain, a call through an ancestor that may reach this member.
+        """
+        return self._answer(("uses", node), lambda: self._uses(node), []) if node.path in self.documents else []
+
+    def uses_of_undefined(self, name: str, path: str) -> list[Reference]:
+        """What may have used a definition of this plain name that `path` had. None is sure, as no target is left."""
+        family = family_of(language_of(path))
+        links = [link for link in self._named(name).unbound if link.kind != "override"]
+        return _references([], [link for link in links if not family or self._family(link.user.path) == family])
+
+    def overrides(self, node: Node) -> list[Node]:
+        """The members of derived types that replace this one, however far down."""
+        links = self._named(node.plain_name).by_target.get(node, ())
+        return sorted({link.user for link in links if link.kind == "override"})
+
+    def bases(self, node: Node) -> list[Node]:
+        """The members of ancestors that this one replaces, nearest first."""
+        links = self.links(node.path, node.plain_name)
+        return list(dict.fromkeys(to for it in links if it.kind == "override" and it.user == node for to in it.targets))
+
+    def ancestors(self, node: Node) -> list[Node]:
+        """Of a type, in the order in which its members are sought."""
+
+        def find() -> list[Node]:
+            bases = (base for body in self._bodies(node) for base in self._resolver.lineage(body)[1:])
+            return [named for base in bases if (named := self._node_of(base))]
+
+        return self._guarded(find, [])
+
+    def descendants(self, node: Node) -> list[Node]:
+        """The types derived from this one, however far down."""
+        found = [node]
+        seen = {node}
+        for parent in found:
+            for link in self._sure_links(parent):
+                if link.kind == "subclass" and link.user not in seen:
+                    seen.add(link.user)
+                    found.append(link.user)
+        return found[1:]
+
+    def scopes(self, node: Node) -> list[Scope]:
+        """A function's or a type's own facts, such as its parameters and decorators; one for each overload."""
+        return self._guarded(lambda: [self._project.scope(*body) for body in self._bodies(node)], [])
+
+    def links(self, path: str, name: str) -> list[Link]:
+        """One file's uses of one name."""
+
+        def link() -> list[Link]:
+            is_used = path in self.documents and self._project.facts(path).uses.get(name)
+            return self._project.keep(path, name, partial(self._linker.links, path, name)) if is_used else []
+
+        return self._guarded(link, [])
+
+    def names_used(self, path: str) -> list[str]:
+        return self._guarded(lambda: list(self._project.facts(path).uses), [])
+
+    def imports(self, path: str) -> list[str]:
+        """The files that this one's imports name, and those that define what it imports through them."""
+        return self._kept(path, ("imports",), self._imports, [])
+
+    def importers(self, path: str) -> list[str]:
+        def invert() -> dict[str, list[str]]:
+            found = defaultdict(list)
+            for importer in self._visit(self._resolvable()):
+                for imported in self.imports(importer):
+                    found[imported].append(importer)
+            return found
+
+        importers: dict[str, list[str]] = self._answer("importers", invert, {})
+        return importers.get(path, [])
+
+    def edges(self) -> Edges:
+        """The first call resolves every file. After an edit, only those that rest on it are resolved again."""
+
+        def gather() -> Edges:
+            definitions: dict[tuple[Node, Node], int] = {}
+            files: Counter[tuple[str, str]] = Counter()
+            for path in self._visit(self._resolvable()):
+                own = self._kept(path, ("edges",), self._edges, Counter[tuple[Node, Node]]())
+                definitions.update(own)
+                files.update((path, imported) for imported in self.imports(path))
+                for (_, used), count in own.items():
+                    if used.path != path:
+                        files[path, used.path] += count
+            return Edges(definitions, files)
+
+        return self._answer("edges", gather, Edges({}, {}))
+
+    def _uses(self, node: Node) -> list[Reference]:
+        owner = Node(node.path, node.name.rpartition(".")[0])
+        sure = self._sure_links(node)
+        if owner.name and node.plain_name == self._resolver.modules(node.path).constructor:
+            made = (link for type_ in (owner, *self.descendants(owner)) for link in self._sure_links(type_))
+            sure += [link for link in made if node in link.targets]
+        around = [self._project.scope(*body).kind for body in self._bodies(owner)]
+        if around and "type" not in around:
+            return _references(sure, [])  # nothing outside a function can name what it defines
+        family = self._family(node.path)
+        others = [
+            link
+            for link in self._named(node.plain_name).open
+            if node not in link.targets and not (around and link.is_bare) and self._family(link.user.path) == family
+        ]
+        heirs = self._heirs(owner, node) if around and any(not link.doubt for link in others) else set()
+        return _references(sure, [link for link in others if link.doubt or not heirs.isdisjoint(link.through)])
+
+    def _sure_links(self, node: Node) -> list[Link]:
+        """Under its own name and all its aliases."""
+        found: list[Link] = []
+        searches = [(node.plain_name, "")]
+        for name, exporter in searches:
+            if name == DEFAULT:
+                nameless = (link for path in self.importers(exporter) for link in self.links(path, name))
+                links = [link for link in nameless if node in link.targets]
+            else:
+                links = self._named(name).by_target.get(node, [])
+            found += links
+            aliases = {(it.alias, it.user.path if it.alias == DEFAULT else "") for it in links if it.alias}
+            searches += sorted(aliases.difference(searches))
+        return found
+
+    def _heirs(self, owner: Node, member: Node) -> set[Body]:
+        """The types as which an object may pass while it has this member: a mixin's reach beyond its ancestors."""
+        found: set[Body] = set()
+        for body in (body for type_ in (owner, *self.descendants(owner)) for body in self._bodies(type_)):
+            with suppress(TooDeepError):
+                if member in self._resolver.member((Typed(body, "instance"),), member.plain_name).targets:
+                    found.update(self._resolver.lineage(body))
+        return found
+
+    def _named(self, name: str) -> _Named:
+        def gather() -> _Named:
+            by_target, open_links, unbound = defaultdict(list), [], []
+            for path in self._visit(self._snapshot.mentioning(name)):
+                for link in self.links(path, name):
+                    for target in link.targets:
+                        by_target[target].append(link)
+                    if link.doubt or link.through:
+                        open_links.append(link)
+                    if not link.targets:
+                        unbound.append(link)
+            return _Named(by_target, open_links, unbound)
+
+        return self._answer(("named", name), gather, _Named({}, [], []))
+
+    def _imports(self, path: str) -> list[str]:
+        facts = self._project.facts(path)
+        found = [node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets]
+        for name in facts.imported_names:
+            found += [node for link in self._linker.links(path, name, "import") for node in link.targets]
+        return sorted({node.path for node in found} - {path})
+
+    def _edges(self, path: str) -> Counter[tuple[Node, Node]]:
+        links = (link for name in self._project.facts(path).uses for link in self._linker.links(path, name))
+        return Counter((link.user, used) for link in links for used in link.targets if used.name and used != link.user)
+
+    def _bodies(self, node: Node) -> list[Body]:
+        if not node.name or node.path not in self.documents:
+            return []
+        facts = self._project.facts(node.path)
+        pairs = zip(facts.definitions, facts.bodies, strict=True)
+        return [Body(node.path, body) for name, body in pairs if name == node.name and body != NONE]
+
+    def _node_of(self, body: Body) -> Node | None:
+        definition = self._project.scope(*body).definition
+        return None if definition == NONE else Node(body.path, self._project.facts(body.path).definitions[definition])
+
+    def _family(self, path: str) -> str:
+        return family_of(language_of(path) or self._project.facts(path).language)
+
+    def _resolvable(self) -> list[str]:
+        return [path for path in self.sources if language_of(path) in MODULES or not language_of(path)]
+
+    def _visit(self, paths: Sequence[str]) -> Iterator[str]:
+        """The paths, with their facts loaded a step ahead, for as long as there is time."""
+        for index, path in enumerate(paths):
+            self._check_cancelled()
+            if time.monotonic() > self.deadline:
+                self.skipped.update(paths[index:])
+                return
+            if index % _FILES_A_STEP == 0:
+                self._snapshot.library.load({it: self.documents[it] for it in paths[index : index + _FILES_A_STEP]})
+            if (facts := self._snapshot.library.get(path, self.documents[path])) and facts.unparsed:
+                self.unparsed.add(path)
+            yield path
+
+    def _answer(self, key: Hashable, compute: Callable[[], Result], nothing: Result) -> Result:
+        """Whole answers are kept for the snapshot's later calls."""
+        answers = self._snapshot.answers
+        result: Result
+        if known := answers.get(key):
+            result, unparsed = known
+        else:
+            earlier, self.unparsed = self.unparsed, set()
+            result = self._guarded(compute, nothing)
+            unparsed, self.unparsed = tuple(self.unparsed), earlier
+            if not self.skipped and not self.changed:
+                if len(answers) > _MAX_ANSWERS:
+                    answers.clear()
+                answers[key] = result, unparsed
+        self.unparsed.update(unparsed)
+        return result
+
+    def _kept(self, path: str, key: Hashable, compute: Callable[[str], Result], nothing: Result) -> Result:
+        if path not in self.documents:
+            return nothing
+        return self._guarded(lambda: self._project.keep(path, key, partial(compute, path)), nothing)
+
+    def _guarded(self, compute: Callable[[], Result], nothing: Result) -> Result:
+        try:
+            return compute()
+        except FileChangedError as error:
+            self.changed.update(error.args)
+        except TooDeepError:
+            pass
+        return nothing
+
+
+def _references(sure: Iterable[Link], uncertain: Iterable[Link]) -> list[Reference]:
+    found: dict[tuple[Node, int], Reference] = {}
+    for links, is_sure in ((sure, True), (uncertain, False)):
+        for link in sorted(links, key=lambda it: (it.user.path, it.line, it.kind == "other", it.kind, it.user)):
+            found.setdefault(
+                (link.user, link.line), Reference(link.user.path, link.line, link.kind, link.user, is_sure)
+            )
+    return list(found.values())

@@ -1,0 +1,113 @@
+"""Gets each file's `Facts`: from memory, else from the store, else from a parser worker.
+
+Indexing extracts none, so a workspace is searchable no later for them. The first question gets those that it needs,
+and the rest are then filled in behind.
+"""
+
+import logging
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+
+from warmdex.errors import WarmdexError
+from warmdex.index.corpus import Document
+from warmdex.index.indexes import Indexes
+from warmdex.index.workspace import Workspace
+from warmdex.parsing.facts.model import FACTS_VERSION, Facts, FactsRequest, Subject
+from warmdex.parsing.languages import language_of
+from warmdex.store.facts import FactStore
+from warmdex.workers import WorkerLostError
+
+_BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
+_DEADLINE_S = 20
+_MAX_BYTES = 32 << 20
+
+_decoder = msgspec.msgpack.Decoder(Facts)
+log = logging.getLogger(__name__)
+
+
+class Library:
+    def __init__(self, indexes: Indexes, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._parsers = indexes.contents.parsers
+        self._store = FactStore(indexes.store.database, FACTS_VERSION)
+        self._loaded: dict[bytes, Facts] = {}
+        self._size = 0
+        self._filling = threading.Lock()
+
+    def get(self, path: str, document: Document) -> Facts | None:
+        """None if the file no longer has this content."""
+        return self._loaded.get(document.key.content) or self.load({path: document}).get(document.key.content)
+
+    def load(self, documents: Mapping[str, Document]) -> dict[bytes, Facts]:
+        """Those that were not in memory yet, by content."""
+        wanted = {path: document for path, document in documents.items() if document.key.content not in self._loaded}
+        bodies = self._store.get([document.key.content for document in wanted.values()])
+        if lacking := {path: document for path, document in wanted.items() if document.key.content not in bodies}:
+            with ThreadPoolExecutor(self._parsers.size, "facts") as threads:
+                for extracted in threads.map(self._extract, _batches(lacking)):
+                    bodies |= extracted
+        if self._size > _MAX_BYTES:
+            self._loaded, self._size = {}, 0
+        found = {key: _decoder.decode(body) for key, body in bodies.items()}
+        self._size += sum(map(len, bodies.values()))
+        self._loaded.update(found)
+        return found
+
+    def fill_in_behind(self, documents: Mapping[str, Document]) -> bool:
+        """Store the facts that are lacking, with one worker. False if that is under way for other documents."""
+        if not self._filling.acquire(blocking=False):
+            return False
+        threading.Thread(target=self._fill, args=(documents,), name="facts", daemon=True).start()
+        return True
+
+    def _fill(self, documents: Mapping[str, Document]) -> None:
+        try:
+            for batch in _batches(self._unstored(documents)):
+                if self._workspace.is_closing:
+                    break
+                self._extract(self._unstored(batch))
+        except WarmdexError as error:
+            log.info("No more facts are filled in: %s", error)
+        finally:
+            self._filling.release()
+
+    def _unstored(self, documents: Mapping[str, Document]) -> dict[str, Document]:
+        known = self._store.known([document.key.content for document in documents.values()])
+        return {path: document for path, document in documents.items() if document.key.content not in known}
+
+    def _extract(self, documents: Mapping[str, Document]) -> dict[bytes, bytes]:
+        subjects = {
+            document.key.content: Subject(language_of(path), data, document.encoded_outline, document.unparsed)
+            for path, document in documents.items()
+            if (data := self._workspace.read(path, document)) is not None
+        }
+        bodies = dict(zip(subjects, self._ask(list(subjects.values())), strict=True))
+        self._store.add(bodies)
+        return bodies
+
+    def _ask(self, subjects: list[Subject]) -> list[bytes]:
+        try:
+            return self._parsers.ask(FactsRequest(subjects), list[bytes], _DEADLINE_S) if subjects else []
+        except WorkerLostError as error:
+            if len(subjects) > 1:
+                return [body for subject in subjects for body in self._ask([subject])]
+            if subjects[0].unparsed:
+                raise WarmdexError(
+                    f"The parser process {error} even with nothing to do. See the daemon's log."
+                ) from error
+            return self._ask([msgspec.structs.replace(subjects[0], unparsed=f"its parser {error}")])
+
+
+def _batches(documents: Mapping[str, Document]) -> Iterator[dict[str, Document]]:
+    batch, rows = {}, 0
+    for path, document in documents.items():
+        batch[path] = document
+        rows += 1 + document.row_count
+        if rows >= _BATCH_ROWS:
+            yield batch
+            batch, rows = {}, 0
+    if batch:
+        yield batch

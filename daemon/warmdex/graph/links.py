@@ -1,0 +1,58 @@
+"""A file's uses, each joined to the definitions that it means."""
+
+from typing import NamedTuple
+
+from warmdex.graph.project import Project, TooDeepError
+from warmdex.graph.resolver import Resolver
+from warmdex.graph.values import UNKNOWN, Body, Doubt, Meaning, Node, Typed, Values
+from warmdex.parsing.facts.model import NONE, Use, UseKind
+
+
+class Link(NamedTuple):
+    line: int
+    kind: UseKind
+    user: Node  # the innermost definition around it, or else the file
+    targets: tuple[Node, ...]  # what it surely means; a construction means the type and its constructor
+    doubt: Doubt
+    is_bare: bool  # whether it has no receiver, or only an import's module
+    through: tuple[Body, ...]  # the receiver's types, where an object of a derived type may stand in
+    alias: str
+
+
+class Linker:
+    def __init__(self, project: Project, resolver: Resolver) -> None:
+        self._project = project
+        self._resolver = resolver
+
+    def links(self, path: str, name: str, only: UseKind | None = None) -> list[Link]:
+        facts = self._project.facts(path)
+        found = []
+        for use in facts.uses_of(name):
+            if only not in (None, use.kind):
+                continue
+            (targets, _, doubt), receivers = self._resolve(path, name, use)
+            user = Node(path, facts.definitions[use.user] if use.user != NONE else "")
+            through = tuple(it.body for it in receivers if isinstance(it, Typed) and it.form in ("instance", "subtype"))
+            is_bare = not use.receiver or use.kind == "import"
+            found.append(Link(use.line, use.kind, user, targets, doubt, is_bare, through, use.alias))
+        return found
+
+    def _resolve(self, path: str, name: str, use: Use) -> tuple[Meaning, Values]:
+        resolver = self._resolver
+        try:
+            if use.kind == "override":
+                body = resolver.type_around(path, use.scope)
+                return Meaning(resolver.overridden(body, name) if body else ()), ()
+            receivers = resolver.evaluate(path, use.scope, use.at, use.receiver).values if use.receiver else ()
+            meaning = (
+                resolver.member(receivers, name) if use.receiver else resolver.evaluate(path, use.scope, use.at, name)
+            )
+            return self._with_constructors(path, meaning) if use.kind == "call" else meaning, receivers
+        except TooDeepError:
+            return UNKNOWN, ()
+
+    def _with_constructors(self, path: str, callee: Meaning) -> Meaning:
+        types = tuple(value for value in callee.values if isinstance(value, Typed) and value.form == "type")
+        if types and (constructor := self._resolver.modules(path).constructor):
+            return callee._replace(targets=callee.targets + self._resolver.member(types, constructor).targets)
+        return callee

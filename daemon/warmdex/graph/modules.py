@@ -1,0 +1,42 @@
+"""The part of resolution that differs between languages."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from warmdex.graph.project import Project
+from warmdex.graph.values import Module, Opaque
+
+
+class Modules:
+    """One is made for each call, so it keeps nothing itself: it has `Project.of_layout` and `Project.remember`.
+
+    This base class serves the languages that have none of their own.
+    """
+
+    builtins: ClassVar[frozenset[str]] = frozenset()
+    constructor: ClassVar[str] = ""  # the member that calling a type runs
+    members_in_scope: ClassVar[bool] = False  # whether a method sees its type's members as bare names
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def find(self, importer: str, specifier: str) -> Module | Opaque:
+        """What an entry of `Facts.imports` means: FOREIGN only if it surely lies outside the workspace."""
+        return Opaque.UNKNOWN
+
+    def submodule(self, module: Module, name: str) -> Module | None:
+        """Asked when none of the module's files exports the name."""
+        return None
+
+    def ambient(self, path: str, name: str) -> Sequence[str]:
+        """The files whose exports this one sees without an import, as in its own package. Asked for a bare name."""
+        return ()
+
+    def extending(self, path: str, name: str) -> Sequence[str]:
+        """The files that may hold "extension" scopes for the type of this plain name, which `path` defines."""
+        return ()
+
+    def star_takes(self, path: str, name: str) -> bool:
+        """Whether a star import of this file takes the name."""
+        public = self.project.facts(path).public
+        return public is None or name in public

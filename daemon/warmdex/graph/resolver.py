@@ -1,0 +1,306 @@
+"""What a name or an expression means: scopes, imports, members and inheritance, alike for all languages.
+
+Any method may raise `TooDeepError`; `links` turns that into a doubt.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from warmdex.graph.languages import MODULES
+from warmdex.graph.modules import Modules
+from warmdex.graph.project import Project
+from warmdex.graph.values import (
+    FOREIGN,
+    MISSING,
+    UNKNOWN,
+    Body,
+    Function,
+    Many,
+    Meaning,
+    Module,
+    Node,
+    Opaque,
+    Typed,
+    Value,
+    Values,
+    distinct,
+    either,
+)
+from warmdex.parsing.facts import model
+from warmdex.parsing.facts.model import END, NONE, Binding, Expression
+
+_OPERATORS = frozenset({model.CALL, model.INSTANCE, model.TYPE_OF, model.MANY, model.ITEM})
+
+
+class Resolver:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._modules = {language: modules(project) for language, modules in MODULES.items()}
+        self._no_modules = Modules(project)
+
+    def modules(self, path: str) -> Modules:
+        return self._modules.get(self._project.facts(path).language, self._no_modules)
+
+    def evaluate(self, path: str, scope: int, at: int, expression: Expression) -> Meaning:
+        head, *steps = expression.split(".")
+        meaning = self._head(path, scope, at, head)
+        for step in steps:
+            if step in _OPERATORS:
+                values = distinct(result for value in meaning.values for result in self._apply(step, value))
+                meaning = Meaning((), values)
+            else:
+                meaning = self.member(meaning.values, step)
+        return meaning
+
+    def member(self, receivers: Values, name: str) -> Meaning:
+        return either([self._member(receiver, name) for receiver in receivers]) if receivers else UNKNOWN
+
+    def imported(self, path: str, specifier: str) -> Meaning:
+        def find() -> Meaning:
+            return _whole(self.modules(path).find(path, specifier))
+
+        return self._project.remember(("import", path, specifier), find)
+
+    def lineage(self, body: Body) -> tuple[Body, ...]:
+        """The type, then its ancestors in the workspace, in the order in which members are sought."""
+
+        def linearise() -> tuple[Body, ...]:
+            bases = [
+                base.body
+                for part in self._parts(body)
+                for base in self._bases(part)
+                if isinstance(base, Typed) and base.body != body
+            ]
+            return (body, *_merge([*map(self.lineage, bases), bases]))
+
+        return self._project.remember(("lineage", body), linearise)
+
+    def overridden(self, body: Body, name: str) -> tuple[Node, ...]:
+        """Each ancestor's definition of this member."""
+        found = [(path, binding) for base in self.lineage(body)[1:] for path, binding in self._declared(base, name)]
+        return tuple(dict.fromkeys(node for path, binding in found for node in self._defined(path, binding)))
+
+    def type_around(self, path: str, number: int) -> Body | None:
+        while number != NONE:
+            scope = self._project.scope(path, number)
+            if scope.kind == "type":
+                return Body(path, number)
+            if scope.kind == "extension":
+                extended = self.evaluate(path, scope.parent, scope.start, scope.bases[0]).values
+                return next((value.body for value in extended if isinstance(value, Typed)), None)
+            number = scope.parent
+        return None
+
+    def _head(self, path: str, scope: int, at: int, head: str) -> Meaning:
+        if head.startswith(model.MODULE):
+            return self.imported(path, self._project.facts(path).imports[int(head[1:])])
+        if head in (model.THIS, model.SUPER):
+            body = self.type_around(path, scope)
+            return Meaning((), (Typed(body, "instance" if head == model.THIS else "super"),)) if body else UNKNOWN
+        if head in (model.UNKNOWN, model.FOREIGN):
+            return UNKNOWN if head == model.UNKNOWN else FOREIGN
+        return self._name(path, scope, at, head)
+
+    def _name(self, path: str, number: int, at: int, name: str) -> Meaning:
+        modules, is_in_function, fallback = self.modules(path), False, MISSING
+        while number != NONE:
+            scope = self._project.scope(path, number)
+            bindings: Sequence[Binding] = scope.names.get(name, ())
+            if scope.kind not in ("type", "extension"):
+                # With no binding before it, a name is used in a loop or an annotation, and may mean any.
+                bindings = bindings and (_reaching(bindings, at) or bindings)
+            elif modules.members_in_scope and (body := self.type_around(path, number)):
+                if (member := self._member(Typed(body, "instance"), name)).doubt != "missing":
+                    return member
+                bindings = ()
+            else:
+                bindings = () if is_in_function else _reaching(bindings, at)
+            if bindings:
+                return either([self._bound(path, binding) for binding in bindings])
+            if scope.stars:
+                starred = self._starred(path, number, name)
+                if starred.doubt != "missing" and starred != UNKNOWN:
+                    return starred
+                fallback = UNKNOWN if starred == UNKNOWN else fallback
+            if scope.kind == "function":
+                at, is_in_function = END, True  # it runs after the code around it
+            number = scope.parent
+        if files := modules.ambient(path, name):
+            ambient = self._member(Module(self._project.facts(path).language, tuple(files)), name)
+            if ambient.doubt != "missing":
+                return ambient
+        return FOREIGN if name in modules.builtins else fallback
+
+    def _bound(self, path: str, binding: Binding) -> Meaning:
+        def read() -> Meaning:
+            if binding.role == "alias":
+                return either([self.evaluate(path, binding.scope, binding.at, value) for value in binding.values])
+            targets = self._defined(path, binding)
+            if binding.body == NONE:
+                return Meaning(targets, self._values(path, ((it, binding.scope, binding.at) for it in binding.values)))
+            body = Body(path, binding.body)
+            if binding.role == "property":
+                return Meaning(targets, self._results(Function(body)))
+            return Meaning(
+                targets, (Typed(body, "type") if self._project.scope(*body).kind == "type" else Function(body),)
+            )
+
+        return self._project.remember((path, binding), read)
+
+    def _defined(self, path: str, binding: Binding) -> tuple[Node, ...]:
+        if binding.definition == NONE:
+            return ()
+        return (Node(path, self._project.facts(path).definitions[binding.definition]),)
+
+    def _values(self, path: str, expressions: Iterable[tuple[Expression, int, int]]) -> Values:
+        return distinct(
+            value
+            for expression, scope, at in expressions
+            for value in self.evaluate(path, scope, at, expression).values
+        )
+
+    def _member(self, receiver: Value, name: str) -> Meaning:
+        if isinstance(receiver, Module):
+            return self._project.remember((receiver, name), lambda: self._exported([(receiver, name, False)]))
+        if isinstance(receiver, Typed):
+            return self._project.remember((receiver, name), lambda: self._inherited(receiver, name))
+        return FOREIGN if receiver is Opaque.FOREIGN or isinstance(receiver, Many) else UNKNOWN
+
+    def _inherited(self, receiver: Typed, name: str) -> Meaning:
+        found = []
+        for body in self.lineage(receiver.body)[receiver.form == "super" :]:
+            declared = self._declared(body, name)
+            found += [self._bound(path, binding) for path, binding in declared]
+            if any(binding.role != "field" for _, binding in declared):
+                break
+        if not found:
+            return MISSING
+        targets, values, doubt = either(found)
+        bound = (Function(value.body, receiver.body) if isinstance(value, Function) else value for value in values)
+        return Meaning(targets, tuple(bound), doubt)
+
+    def _declared(self, body: Body, name: str) -> list[tuple[str, Binding]]:
+        return [
+            (part.path, binding)
+            for part in self._parts(body)
+            for binding in self._project.scope(*part).names.get(name, ())
+        ]
+
+    def _parts(self, body: Body) -> Sequence[Body]:
+        """A type's own scope and its extensions."""
+
+        def find() -> list[Body]:
+            definition = self._project.scope(*body).definition
+            name = (
+                self._project.facts(body.path).definitions[definition].rpartition(".")[2] if definition != NONE else ""
+            )
+            return [body] + [
+                Body(path, number)
+                for path in (self.modules(body.path).extending(body.path, name) if name else ())
+                for number in self._project.facts(path).extensions.get(name, ())
+                if self.type_around(path, number) == body
+            ]
+
+        return self._project.remember(("parts", body), find)
+
+    def _bases(self, part: Body) -> Values:
+        scope = self._project.scope(*part)
+        return self._values(part.path, ((base, scope.parent, scope.start) for base in scope.bases))
+
+    def _starred(self, path: str, number: int, name: str) -> Meaning:
+        def seek() -> Meaning:
+            return self._exported([(module, name, True) for module in self._stars(path, number)])
+
+        return self._project.remember(("star", path, number, name), seek)
+
+    def _stars(self, path: str, number: int) -> list[Value]:
+        scope = self._project.scope(path, number)
+        return list(self._values(path, ((star, number, scope.start) for star in scope.stars)))
+
+    def _exported(self, pending: list[tuple[Value, str, bool]]) -> Meaning:
+        """Follows re-exports and star imports with a list, since they may go in circles.
+
+        Each entry is a module, the name sought in it, and whether a star import led there.
+        """
+        found: list[Meaning] = []
+        seen: set[tuple[str, str]] = set()
+        is_open = False
+        while pending:
+            module, name, is_starred = pending.pop()
+            if not isinstance(module, Module):
+                meaning = self._member(module, name)
+                is_open |= is_starred and module is Opaque.UNKNOWN
+                found += [meaning] if meaning.targets or not is_starred else []
+                continue
+            is_bound = False
+            for path in module.files:
+                if (path, name) in seen or (is_starred and not self.modules(path).star_takes(path, name)):
+                    continue
+                seen.add((path, name))
+                exports = self._project.facts(path).exports
+                bindings = _reaching(self._project.scope(path, exports).names.get(name, ()), END)
+                is_bound |= bool(bindings)
+                if not bindings:
+                    pending += [(star, name, True) for star in self._stars(path, exports)]
+                for binding in bindings:
+                    receiver, _, member = binding.values[0].rpartition(".") if binding.role == "alias" else ("", "", "")
+                    if receiver:
+                        sources = self.evaluate(path, binding.scope, binding.at, receiver).values
+                        pending += [(source, member, False) for source in sources]
+                    else:
+                        found.append(self._bound(path, binding))
+            if not is_bound and (submodule := self._modules[module.language].submodule(module, name)):
+                found.append(_whole(submodule))
+        return either(found) if found else UNKNOWN if is_open else MISSING
+
+    def _apply(self, operator: str, value: Value) -> Values:
+        if operator == model.MANY:
+            return (Many(value),)
+        if operator == model.ITEM:
+            if isinstance(value, Typed) and value.form == "type":
+                return (value,)  # with type arguments
+            return (value.item if isinstance(value, Many) else Opaque.UNKNOWN,)
+        if isinstance(value, Typed):
+            if operator == model.TYPE_OF:
+                return (Typed(value.body, "subtype"),)
+            if value.form in ("type", "subtype"):
+                return (Typed(value.body, "instance"),)
+        if isinstance(value, Function) and operator == model.CALL:
+            return self._results(value)
+        # A foreign type may be a protocol or a base of ours, and a foreign function may hand back what it was given.
+        return (Opaque.UNKNOWN,)
+
+    def _results(self, function: Function) -> Values:
+        def read() -> Values:
+            returns = self._project.scope(*function.body).returns
+            if function.owner and any(expression == model.THIS for expression, _, _ in returns):
+                others = self._values(function.body.path, (it for it in returns if it[0] != model.THIS))
+                return (Typed(function.owner, "instance"), *others)
+            return self._values(function.body.path, returns) if returns else (Opaque.UNKNOWN,)
+
+        return self._project.remember(function, read)
+
+
+def _whole(module: Module | Opaque) -> Meaning:
+    if isinstance(module, Module):
+        return Meaning(tuple(Node(path, "") for path in module.files), (module,))
+    return FOREIGN if module is Opaque.FOREIGN else UNKNOWN
+
+
+def _reaching(bindings: Sequence[Binding], at: int) -> Sequence[Binding]:
+    """The last binding before this position, and those before it that a branch may have left in force."""
+    found = []
+    for binding in reversed(bindings):
+        if binding.since <= at and binding.role != "field":
+            found.append(binding)
+            if at <= binding.until:
+                break
+    return found
+
+
+def _merge(lineages: list[Sequence[Body]]) -> Iterator[Body]:
+    """C3 linearisation. Where no order satisfies all, the first base decides."""
+    while lineages := [lineage for lineage in lineages if lineage]:
+        heads = (lineage[0] for lineage in lineages)
+        chosen = next((head for head in heads if not any(head in it[1:] for it in lineages)), lineages[0][0])
+        yield chosen
+        lineages = [[body for body in lineage if body != chosen] for lineage in lineages]

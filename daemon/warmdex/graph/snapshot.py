@@ -1,0 +1,106 @@
+"""A workspace's files at one moment, and all that has been worked out from them. Calls share it without a lock:
+whoever adds a result adds the same one.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from warmdex.graph.library import Library
+from warmdex.index.corpus import Document
+from warmdex.index.indexes import Indexes
+from warmdex.index.workspace import Workspace
+from warmdex.parsing.languages import LANGUAGES, language_of
+from warmdex.text import terms, words
+
+ANY_FILE = ""  # in place of a path, for a result that an edit anywhere may change
+
+
+@dataclass
+class FileResults:
+    """What was worked out for one file. It passes to the next snapshot unless a file that it rests on has changed."""
+
+    rests_on: set[str]
+    results: dict[Hashable, Any] = field(default_factory=dict)
+
+
+class Snapshot:
+    def __init__(self, workspace: Workspace, library: Library) -> None:
+        self.workspace = workspace
+        self.library = library
+        self.documents = dict(workspace.view.files)
+        self.memos: dict[Hashable, Any] = {}  # cheap to make again, so any change drops them
+        self.by_file: dict[str, FileResults] = {}
+        self.by_layout: dict[Hashable, Any] = {}  # what follows from the paths alone
+        self.answers: dict[Hashable, Any] = {}  # about the whole workspace
+        self.is_filled = False
+        self._numbering = workspace.view.corpus.numbering
+
+    @classmethod
+    def current(cls, indexes: Indexes, workspace: Workspace) -> "Snapshot":
+        """Hold the corpus's lock."""
+        previous: Snapshot | None = workspace.attached.get(cls)
+        if previous and previous.documents == workspace.view.files:
+            previous._numbering = workspace.view.corpus.numbering
+            return previous
+        snapshot = workspace.attached[cls] = cls(
+            workspace, previous.library if previous else Library(indexes, workspace)
+        )
+        if previous:
+            snapshot._inherit(previous)
+        return snapshot
+
+    @cached_property
+    def sources(self) -> dict[str, Document]:
+        """The files that have a grammar, in order."""
+        return {path: document for path, document in sorted(self.documents.items()) if _is_source(path, document)}
+
+    def mentioning(self, name: str) -> list[str]:
+        """The source files that hold this name, and some that hold only its stem."""
+        token = max(words.tokens(name), key=len, default="")
+        with self.workspace.view.corpus.lock:  # it guards the stemmer too
+            return self._with_term(terms.asked_by(token)[-1]) if token else list(self.sources)
+
+    def defining(self, name: str) -> list[str]:
+        """The source files that define this name, in any case."""
+        with self.workspace.view.corpus.lock:
+            return self._with_term(terms.symbol(name))
+
+    def fill_in_behind(self) -> None:
+        self.is_filled = self.is_filled or self.library.fill_in_behind(self.sources)
+
+    def _with_term(self, term: int) -> list[str]:
+        view, corpus = self.workspace.view, self.workspace.view.corpus
+        numbers = np.unique(corpus.column("document")[corpus.postings.find([term]).row]).tolist()
+        found = [corpus.documents[number] for number in numbers]
+        if corpus.numbering != self._numbering:  # a compaction may have dropped the postings of files edited since
+            found += set(self.documents.values()).difference(corpus.documents)
+        paths = ((view.path_of(document), document) for document in found)
+        return sorted(path for path, it in paths if _is_source(path, it) and self.documents.get(path) is it)
+
+    def _inherit(self, previous: "Snapshot") -> None:
+        moved = self.documents.keys() ^ previous.documents.keys()
+        # A new source or settings file can change what any import means. Prose cannot.
+        if any(language_of(path) in LANGUAGES or not language_of(path) for path in moved):
+            return
+        changed = {ANY_FILE, *moved}
+        changed.update(
+            path for path, document in self.documents.items() if previous.documents.get(path) is not document
+        )
+        self.by_layout = previous.by_layout
+        self.by_file = {
+            path: FileResults(set(kept.rests_on), results)
+            for path, kept in previous.by_file.copy().items()
+            # Copied first, since an older call may still be adding to both.
+            for results in [kept.results.copy()]
+            if changed.isdisjoint(kept.rests_on)
+        }
+
+
+def _is_source(path: str, document: Document) -> bool:
+    """A script without a suffix shows itself by having definitions."""
+    language = language_of(path)
+    return language in LANGUAGES or (not language and len(document.encoded_outline) > 1)

@@ -1,0 +1,86 @@
+"""What an expression can stand for, and what a name can mean."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+
+class Node(NamedTuple):
+    """A definition. Those of one name in one file, such as overloads, are one node. It outlives edits to the file."""
+
+    path: str
+    name: str  # qualified; empty for the file itself
+
+    @property
+    def plain_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class Opaque(Enum):
+    UNKNOWN = "could be anything"
+    FOREIGN = "is defined outside the workspace"
+
+
+class Module(Struct, frozen=True):
+    language: str  # a key of `languages.MODULES`
+    files: tuple[str, ...]  # whose exports are its members
+    places: tuple[str, ...] = ()  # where its language's `Modules` looks for submodules
+
+
+class Body(NamedTuple):
+    """The scope of a type or a function."""
+
+    path: str
+    scope: int
+
+
+class Typed(Struct, frozen=True):
+    """A type or one of its objects. A "subtype" or an "instance" may turn out to be of a type derived from it."""
+
+    body: Body
+    form: Literal["type", "subtype", "instance", "super"]
+
+
+class Function(Struct, frozen=True):
+    body: Body
+    owner: Body | None = None  # the type on which it was looked up
+
+
+class Many(Struct, frozen=True):
+    item: "Value"
+
+
+Value = Opaque | Module | Typed | Function | Many
+Values = tuple[Value, ...]
+# Why a name may mean something besides its targets: its receiver is not known, or has no such member.
+Doubt = Literal["", "unknown", "missing"]
+
+
+class Meaning(NamedTuple):
+    targets: tuple[Node, ...] = ()
+    values: Values = ()
+    doubt: Doubt = ""
+
+
+UNKNOWN = Meaning((), (Opaque.UNKNOWN,), "unknown")
+MISSING = Meaning((), (Opaque.UNKNOWN,), "missing")
+FOREIGN = Meaning((), (Opaque.FOREIGN,))
+
+_MAX_VALUES = 16
+
+
+def distinct(values: Iterable[Value]) -> Values:
+    found = tuple(dict.fromkeys(values))
+    return found if len(found) <= _MAX_VALUES else (Opaque.UNKNOWN,)
+
+
+def either(meanings: list[Meaning]) -> Meaning:
+    if len(meanings) == 1:
+        return meanings[0]
+    return Meaning(
+        tuple(dict.fromkeys(target for meaning in meanings for target in meaning.targets)),
+        distinct(value for meaning in meanings for value in meaning.values),
+        max((meaning.doubt for meaning in meanings), default=""),
+    )

@@ -1,0 +1,27 @@
+"""Each content's encoded facts. They are made later than the content, and are collected with it."""
+
+from collections.abc import Mapping, Sequence
+
+from xxhash import xxh32_intdigest
+
+from warmdex.store.database import Database
+from warmdex.store.store import intact
+
+
+class FactStore:
+    def __init__(self, database: Database, version: int) -> None:
+        self._database = database
+        self._version = version
+        self._current = f"FROM facts WHERE version = {version:d} AND key IN"
+
+    def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        return intact(self._database.select_in(f"SELECT key, checksum, body {self._current}", keys))
+
+    def known(self, keys: Sequence[bytes]) -> set[bytes]:
+        return {key for (key,) in self._database.select_in(f"SELECT key {self._current}", keys)}
+
+    def add(self, bodies: Mapping[bytes, bytes]) -> None:
+        """Those whose content has been collected meanwhile are dropped."""
+        rows = [(self._version, xxh32_intdigest(body), body, key) for key, body in bodies.items()]
+        with self._database.transaction() as connection:
+            connection.executemany("REPLACE INTO facts SELECT key, ?, ?, ? FROM contents WHERE key = ?", rows)

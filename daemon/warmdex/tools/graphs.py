@@ -1,0 +1,72 @@
+"""How a tool reaches the graph: behind the barrier, outside the corpus's lock, and over the whole work tree."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from warmdex.graph.graph import Graph
+from warmdex.graph.snapshot import Snapshot
+from warmdex.index.corpus import Document
+from warmdex.tools.call import Call
+from warmdex.workspace import policy
+
+Result = TypeVar("Result")
+
+_MIN_SECONDS = 5
+
+
+class WorkTreePaths:
+    """Turns a call to the whole work tree, where its workspace is only a folder of one.
+
+    From then on the call's view and graph name files from the work tree's root, and this translates.
+    """
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._own = location = call.grant.location
+        if location.top != location.root:
+            own, call.workspace = call.workspace, call.indexes.open(location._replace(root=location.top), vectors=False)
+            is_covered = call.query(lambda view: any(it.startswith(location.prefix) for it in view.files), lambda _: ())
+            if not is_covered and not call.is_partial:  # the work tree's index leaves this folder out
+                call.workspace = own
+        self._root = call.workspace.location.root
+
+    def shown(self, path: str) -> str:
+        """As the caller writes it, such as `../lib/x.py`."""
+        return path if self._root == self._own.root else os.path.relpath(f"{self._root}/{path}", self._own.root)
+
+    def named(self, file_path: str) -> str:
+        """The graph's name for a file that the caller names."""
+        return os.path.relpath(policy.resolve(self._own, self._call.settings.access, file_path), self._root)
+
+    def is_visible(self, path: str) -> bool:
+        return self._call.settings.access.hidden_files or not policy.is_hidden(self.shown(path).replace("../", ""))
+
+
+def query_graph(
+    call: Call, ask: Callable[[Graph], Result], quoting: Callable[[Result], Iterable[str]] = lambda _: ()
+) -> tuple[Result, Graph]:
+    """`Call.query` for the graph. `quoting` gives paths; `call.lines_of(graph.documents[path])` then has their lines.
+
+    `ask` runs again if a file changes under it. The reply will say so if the answer is partial.
+    """
+    answers: list[tuple[Result, Graph]] = []
+
+    def work(snapshot: Snapshot) -> list[Document]:
+        deadline = time.monotonic() + max(call.settings.index.wait_seconds, _MIN_SECONDS)
+        graph = Graph(snapshot, deadline, call.check_cancelled)
+        answers.append((result := ask(graph), graph))
+        return [graph.documents[path] for path in {*quoting(result), *graph.changed}]
+
+    # Only the snapshot is taken under the lock. `query` calls `work` after it lets go.
+    call.query(lambda _: Snapshot.current(call.indexes, call.workspace), work).fill_in_behind()
+    result, graph = answers[-1]
+    if unseen := graph.skipped | graph.changed:
+        call.is_partial = True
+        call.notes.append(f"Partial answer: {len(unseen)} files are not analysed yet. Ask again shortly for the rest.")
+    if graph.unparsed:
+        call.notes.append(
+            f"Note: {len(graph.unparsed)} files that may matter could not be parsed. Search them with grep."
+        )
+    return result, graph

@@ -1,0 +1,96 @@
+import random
+import shutil
+import sqlite3
+from contextlib import closing
+
+MAIL = {
+    "lib/mail.py": "def send_mail_later():\n    pass\n",
+    "app/main.py": "from mail import send_mail_later\n\ndef run():\n    send_mail_later()\n",
+}
+
+
+def test_shows_each_use_with_its_kind_its_user_and_its_line(session, tree):
+    tree.write(MAIL | {"app/loose.py": "queue.send_mail_later()\n"})
+    assert session.call("find_references", symbol="send_mail_later").split("\n") == [
+        "References to lib/mail.py:1-2 function send_mail_later: 2 sure, 1 uncertain.",
+        "app/main.py:1 import",
+        "  from mail import send_mail_later",
+        "app/main.py:4 call in run",
+        "  send_mail_later()",
+        "Uncertain (the name matches, but these may mean something else):",
+        "app/loose.py:1 call",
+        "  queue.send_mail_later()",
+    ]
+
+
+def test_an_unknown_name_is_not_found_and_near_ones_are_only_suggested(shared, session, tree):
+    tree.write(MAIL)
+    answer = session.call("find_references", symbol="send_mail")
+    assert "not found" in answer
+    assert "Suggestions (similar names, not matches): send_mail_later" in answer
+    assert not answer.places
+    assert "empty" in session.refused("find_references", symbol=" ")
+    assert "outside the workspace" in session.refused("find_references", symbol="run", file_path="../x.py")
+    assert "No references" in shared.cli("refs", "run", cwd=tree, code=1).stdout
+    assert "app/main.py:4" in shared.cli("refs", "send_mail_later", "lib/mail.py", cwd=tree).stdout
+
+
+def test_an_ambiguous_name_lists_its_definitions(session, tree):
+    tree.write({"a.py": "def save(): ...\nclass Cart:\n    def save(self): save()\n", "b.py": "def save(): ...\n"})
+    answer = session.call("find_references", symbol="save")
+    assert "ambiguous" in answer
+    assert [(hit.path, hit.name) for hit in answer.hits] == [("a.py", "save"), ("a.py", "Cart.save"), ("b.py", "save")]
+    assert session.call("find_references", symbol="save", file_path="a.py").places == [("a.py", 3)]
+
+
+def test_twenty_thousand_uses_come_with_totals_and_a_way_on(session, tree):
+    tree.write({"log.py": "def log(): ...\n"})
+    tree.write({f"m{number:02}.py": "import log\n" + "log.log()\n" * 1000 for number in range(20)})
+    first = session.call("find_references", symbol="log")
+    while "Partial answer" in first:
+        first = session.call("find_references", symbol="log")
+    assert "20000 sure" in first
+    assert len(first.places) == first.next_offset == 50
+    assert session.call("find_references", symbol="log", offset=19_999).places == [("m19.py", 1001)]
+
+
+def test_a_session_in_a_subfolder_covers_the_work_tree(shared, tree):
+    tree.commit(MAIL)
+    answer = shared.session(tree / "lib").call("find_references", symbol="send_mail_later", file_path="mail.py")
+    assert answer.startswith("References to mail.py:1-2")
+    assert answer.places == [("../app/main.py", 1), ("../app/main.py", 4)]
+
+
+def test_answers_after_random_edits_equal_a_fresh_workspace(shared, tree, tmp_path):
+    versions = {
+        "a.py": ["class A:\n  def go(self): ...\n", "class A: ...\n", "from b import B as A\n", None],
+        "b.py": ["from a import A\nclass B(A): ...\n", "class B:\n  def go(self): ...\n", "from c import *\n", None],
+        "c.py": ["from b import B\ndef make(): return B()\n", "from core import Core as B\nmake = B\n", None],
+        "b/__init__.py": ["from core import Core\nclass B(Core): ...\n", None, None],
+    }
+    use = "from c import make\nimport a, b\nmake().go()\na.A().go()\nb.B().go()\n"
+    tree.write({"core.py": "class Core:\n  def go(self): ...\n", "use.py": use})
+    session = shared.session(tree, roots=[tree])
+    chance, answers = random.Random(1), set()
+    for step in range(20):
+        path = chance.choice(list(versions))
+        if content := chance.choice(versions[path]):
+            tree.write({path: content})
+        else:
+            (tree / path).unlink(missing_ok=True)
+        fresh = shutil.copytree(tree, tmp_path / f"fresh{step}")
+        session.roots.append(fresh)
+        answers.add(answer := session.call("find_references", symbol="Core.go"))
+        assert answer == session.call("find_references", symbol="Core.go", workspace=fresh)
+    assert len(answers) > 3
+
+
+def test_facts_go_when_their_workspace_is_forgotten(machine, tree):
+    def stored():
+        with closing(sqlite3.connect(next(machine.state.rglob("index-v*.sqlite")))) as database:
+            return database.execute("SELECT count(*) FROM facts").fetchone()[0]
+
+    machine.cli("refs", "send_mail_later", cwd=tree.write(MAIL))
+    assert stored() == 2
+    machine.cli("forget", tree)
+    assert stored() == 0

@@ -1,0 +1,101 @@
+"""The questions that other tools build on."""
+
+import math
+
+import pytest
+
+from warmdex.config.layers import Config
+from warmdex.errors import WarmdexError
+from warmdex.graph.graph import Graph
+from warmdex.graph.snapshot import Snapshot
+from warmdex.graph.values import Node
+from warmdex.index.indexes import Indexes
+from warmdex.workspace.location import locate
+from warmdex_shim import paths
+
+SHOP = {
+    "shop/__init__.py": "from .cart import Cart\n",
+    "shop/base.py": "class Base:\n    def save(self): ...\n",
+    "shop/cart.py": "from . import base\nclass Cart(base.Base):\n    def save(self): ...\n",
+    "test_cart.py": """
+        import pytest
+        from shop import Cart, gone
+
+        @pytest.fixture(scope="module")
+        def cart(request, *, size=1):
+            Cart().save()
+            Cart().save()
+            gone()
+        """,
+}
+BASE, CART, FIXTURE = Node("shop/base.py", "Base"), Node("shop/cart.py", "Cart"), Node("test_cart.py", "cart")
+BASE_SAVE, CART_SAVE = Node("shop/base.py", "Base.save"), Node("shop/cart.py", "Cart.save")
+
+
+@pytest.fixture
+def indexes(tmp_path, monkeypatch):
+    monkeypatch.setenv("WARMDEX_HOME", str(tmp_path / "warmdex"))
+    monkeypatch.setenv("WARMDEX_EMBEDDINGS", "off")
+    (tmp_path / paths.store_folder()).mkdir(parents=True, exist_ok=True)
+    indexes = Indexes(Config())
+    yield indexes
+    indexes.close()
+
+
+@pytest.fixture
+def graph(indexes, tree):
+    def current(deadline=math.inf, check_cancelled=lambda: None):
+        workspace = indexes.open(locate(str(tree)))
+        assert workspace.barrier.wait(workspace.barrier.request(), 60)
+        with workspace.view.corpus.lock:
+            return Graph(Snapshot.current(indexes, workspace), deadline, check_cancelled)
+
+    tree.write(SHOP)
+    return current
+
+
+def test_knows_inheritance_imports_signatures_and_what_is_gone(graph):
+    found = graph()
+    assert (found.overrides(BASE_SAVE), found.bases(CART_SAVE)) == ([CART_SAVE], [BASE_SAVE])
+    assert (found.descendants(BASE), found.ancestors(CART)) == ([CART], [BASE])
+    assert found.importers("shop/base.py") == ["shop/cart.py"]
+    assert found.imports("test_cart.py") == ["shop/__init__.py", "shop/cart.py"]
+    [scope] = found.scopes(FIXTURE)
+    assert (scope.parameters, scope.decorators) == (["request", "size"], ["pytest.fixture.()"])
+    assert [(use.line, use.user.name) for use in found.uses_of_undefined("gone", "shop/cart.py")] == [
+        (2, ""),
+        (8, "cart"),
+    ]
+
+
+def test_edges_are_weighted_kept_and_follow_an_edit_to_another_file(graph, tree):
+    edges = graph().edges()
+    assert edges.definitions[FIXTURE, CART_SAVE] == 2
+    assert edges.files["test_cart.py", "shop/cart.py"] == 6
+    assert graph().edges() is edges
+    tree.write({"shop/cart.py": "from . import base\nclass Cart(base.Base): ...\n"})
+    edges = graph().edges()
+    assert edges.definitions[FIXTURE, BASE_SAVE] == 2
+    assert (FIXTURE, CART_SAVE) not in edges.definitions
+
+
+def test_a_late_cancelled_or_overtaken_question_leaves_no_wrong_answer_behind(graph, tree):
+    def cancel():
+        raise WarmdexError("cancelled")
+
+    late = graph(deadline=0)
+    assert (late.uses(CART_SAVE), "test_cart.py" in late.skipped) == ([], True)
+    with pytest.raises(WarmdexError):
+        graph(check_cancelled=cancel).uses(CART_SAVE)
+    overtaken = graph()
+    tree.write({"test_cart.py": "changed = True\n"})
+    assert (overtaken.uses(CART_SAVE), overtaken.changed) == ([], {"test_cart.py"})
+    tree.write(SHOP)
+    assert len(graph().uses(CART_SAVE)) == 2
+
+
+def test_a_work_tree_that_is_open_only_for_its_graph_gets_no_vectors(indexes, tree):
+    location = locate(str(tree))
+    assert not indexes.open(location, vectors=False).wants_vectors
+    assert indexes.open(location).wants_vectors
+    assert indexes.open(location, vectors=False).wants_vectors
