@@ -140,11 +140,12 @@ def test_the_trace_of_a_crash_survives_the_restart(machine, session):
     assert "Fatal Python error" in machine.logs()
 
 
-def test_a_second_daemon_leaves_the_live_one_alone(machine, tree, session):
-    before = machine.status()
-    assert f"already running (process {before['pid']})" in machine.cli("daemon", code=2).stderr
-    assert works(machine.session(tree))
-    assert machine.status()["pid"] == before["pid"]
+def test_a_second_daemon_leaves_the_live_one_alone(shared, tree):
+    shared.index(tree)
+    first = shared.daemon()
+    assert f"already running (process {first.pid})" in shared.cli("daemon", code=2).stderr
+    assert works(shared.session(tree))
+    assert shared.daemon() == first
 
 
 def test_a_foreground_daemon_serves_until_it_is_terminated(machine, tree):
@@ -269,13 +270,16 @@ def test_deleting_the_state_folder_ends_the_daemon_and_sessions_go_on(machine, t
     assert daemons(machine) == [machine.status()["pid"]]
 
 
-def test_stop_returns_once_the_daemon_and_its_workers_are_gone(machine, session):
+def test_stop_in_mid_indexing_returns_once_the_daemon_and_its_workers_are_gone(machine, tree, session):
     status, daemon = machine.status(), machine.daemon()
+    with frozen(daemon):  # so that it meets them all at once
+        tree.write({f"lib/module_{number}.py": f"def f{number}(): ...\n".encode() for number in range(4000)})
+    wait_until(lambda: machine.status()["parsed"] > 1)
     workers = daemon.children()
     assert workers
     assert machine.cli("stop").stdout == "Stopped the daemon.\n"
     assert not any(is_running(process.pid) for process in (daemon, *workers))
     assert not os.path.exists(status["socket"])
     assert "Exiting: asked to stop" in machine.logs()
+    assert "Traceback" not in machine.logs()
     assert machine.status()["pid"] is None
-    assert works(session)

@@ -101,11 +101,12 @@ class Indexes:
             self.embedder.close()
             for model in self._models.values():
                 model.provider.close()
-            self.contents.close()
             for pool in shared_pools():
                 pool.close()
+            self.contents.parsers.close()  # so that no workspace waits for a parse
             while self._workspaces:
                 self._workspaces.popitem()[1].close()
+            self.contents.close()
             self.store.database.close()
 
     def _load(self, location: Location) -> Workspace:
