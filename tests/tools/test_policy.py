@@ -148,8 +148,8 @@ def test_the_users_settings_apply_at_once_and_a_bad_one_spoils_no_other(machine,
     tree.commit({".env": "token=1\n", "node_modules/x.py": "", "big.txt": "x" * 2000})
     session = machine.session(tree)
     session.refused("read_file", file_path=".env")
-    settings = "[access]\nread_secrets = true\nmax_file_bytes = 1000\nwrite_version_control = true\n'
-    settings += 'hiden_files = true\n[index]\nwatcher = 3\n"
+    settings = "[access]\nread_secrets = true\nmax_file_bytes = 1000\nwrite_version_control = true\n"
+    settings += "hiden_files = true\n[index]\nwatcher = 3\n"
     machine.configure(settings.replace("\n", "\r\n").encode("utf-16"))
     answer = session.call("read_file", file_path=".env")
     assert answer.endswith("token=1\n")
