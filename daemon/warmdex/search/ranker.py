@@ -35,7 +35,7 @@ def rank(view: View, query: Query, allowed: Array, meaning: Meaning | None, want
         return Ranking([], 0)
     weights = WEIGHTS["hybrid" if "meaning" in found.signals else "words"]
     parts = weigh(found, weights, view.corpus.column("document")[found.rows], exact_first=query.is_symbol)
-    order = np.argsort(-sum(parts.values(), np.zeros(len(found.rows))), kind="stable")
+    order = in_order(parts)
     hits = [
         Ranked(int(row), bool(found.rough[row]), {name: float(values[index]) for name, values in parts.items()})
         for index in order[wanted.start : wanted.stop]
@@ -49,12 +49,17 @@ def rank(view: View, query: Query, allowed: Array, meaning: Meaning | None, want
     return Ranking(hits, len(order) + int(np.count_nonzero(rest)))
 
 
+def in_order(parts: dict[str, Array]) -> Array:
+    """Candidates stand by path and line, so that is how ties go."""
+    return np.argsort(-np.sum(list(parts.values()), axis=0), kind="stable")
+
+
 def weigh(found: Candidates, weights: Weights, documents: Array, *, exact_first: bool) -> dict[str, Array]:
     parts = {name: weights[name] * values for name, values in found.signals.items()}
     if exact_first:
         # Whoever types a bare name gets its definitions first, whatever the other signals say.
         parts["defines"] = parts["defines"] + 100 * (found.signals["defines"] > 0)
-    order = np.argsort(-sum(parts.values(), np.zeros(len(documents))), kind="stable")
+    order = in_order(parts)
     parts["repeat"] = np.empty(len(order))
     parts["repeat"][order] = weights["repeat"] * np.sqrt(signals.earlier_in_group(documents[order]))
     return parts

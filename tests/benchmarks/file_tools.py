@@ -1,0 +1,71 @@
+"""Times grep, find_class, find_files and read_file beside ripgrep, and checks that grep's hits equal ripgrep's.
+
+PYTHONPATH=tests python tests/benchmarks/file_tools.py PATH_TO/Django-5.2
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from harness import Machine, Tree
+
+ROUNDS = 9
+LITERALS = ("get_queryset", "ImproperlyConfigured", "csrf", "no such needle", "return", "self")
+REGEXES = (r"def \w+_cache\(", r"class \w+Error\b", r"(TODO|FIXME|XXX):", r"\d{4}-\d\d-\d\d", r"größe|ÜBER")
+OTHERS = (
+    ("find_class", {"class_name": "QuerySet"}),
+    ("find_files", {"pattern": "*/models.py"}),
+    ("find_files", {"pattern": "*.py"}),
+    ("read_file", {"file_path": "django/http/request.py"}),
+)
+
+
+def milliseconds(action, *arguments, **options):
+    times = []
+    for _ in range(ROUNDS):
+        start = time.perf_counter()
+        action(*arguments, **options)
+        times.append((time.perf_counter() - start) * 1000)
+    return median(times)
+
+
+def ripgrep(tree, pattern, *flags):
+    command = ["rg", "--no-config", "--hidden", "--glob=!.git", "--crlf", "-in", *flags, "-e", pattern, "."]
+    return subprocess.run(command, cwd=tree, capture_output=True, check=False).stdout
+
+
+def agrees(session, tree, pattern):
+    lines = ripgrep(tree, pattern, "--null").split(b"\n")[:-1]
+    theirs = {(path[2:].decode(), int(rest.partition(b":")[0])) for path, rest in (it.split(b"\0", 1) for it in lines)}
+    if len(theirs) > 20_000:  # too many to page through
+        return f"Found {len(theirs)} matches" in session.call("grep", pattern=pattern)
+    return theirs == {
+        place for page in session.pages("grep", pattern=pattern, max_results=1000) for place in page.places
+    }
+
+
+def main(source):
+    with tempfile.TemporaryDirectory() as scratch:
+        tree = Tree(shutil.copytree(source, Path(scratch, "tree"), symlinks=True)).commit()
+        machine = Machine(scratch)
+        try:
+            machine.index(tree)
+            session, peers = machine.session(tree), []
+            for pattern in (*LITERALS, *REGEXES):
+                ours, theirs = milliseconds(session.call, "grep", pattern=pattern), milliseconds(ripgrep, tree, pattern)
+                peers += [theirs] * (pattern in LITERALS)
+                same = "same hits" if agrees(session, tree, pattern) else "DIFFERENT HITS"
+                print(f"grep {pattern:24} {ours:7.1f} ms  ripgrep {theirs:6.1f} ms  ratio {ours / theirs:5.2f}  {same}")
+            for tool, arguments in OTHERS:
+                ours = milliseconds(session.call, tool, **arguments)
+                print(f"{tool} {arguments}: {ours:.1f} ms, {ours / median(peers):.3f} of ripgrep's median literal")
+        finally:
+            machine.shut_down()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
