@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
@@ -38,6 +40,23 @@ def shared(_long_lived):
 def session(shared, tree):
     """A session in `tree`, on the shared daemon."""
     return shared.session(tree)
+
+
+@pytest.fixture(scope="session", params=["inotify", "watchfiles", "polling"])
+def _watching(request, tmp_path_factory):
+    if request.param == "inotify" and sys.platform != "linux":
+        pytest.skip("inotify is Linux's")
+    machine = Machine(tmp_path_factory.mktemp("machine"))
+    machine.configure(f'[index]\nwatcher = "{request.param}"\nwait_seconds = 100')
+    machine.watcher = request.param
+    yield from _running(machine)
+
+
+@pytest.fixture
+def watched(_watching):
+    """Runs the test on a shared daemon for each watcher."""
+    yield _watching
+    _watching.close_sessions()
 
 
 def _running(machine):

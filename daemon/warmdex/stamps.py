@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 
 UNSURE = 0
 MISSING = 1
@@ -36,6 +37,9 @@ class Watched:
 
     def __init__(self, *paths: str) -> None:
         self._stamps = {path: of_path(path) for path in paths}
+
+    def add(self, paths: Iterable[str]) -> None:
+        self._stamps = {path: of_path(path) for path in paths} | self._stamps
 
     def changed(self) -> bool:
         return any(differ(stamp, of_path(path)) for path, stamp in self._stamps.items())

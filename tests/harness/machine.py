@@ -64,6 +64,10 @@ class Machine:
         self.state.mkdir(parents=True, exist_ok=True)
         (self.state / "config.toml").write_bytes(toml if isinstance(toml, bytes) else toml.encode())
 
+    def start_under(self, *wrapper):
+        """Starts the daemon through a command that takes something away from it."""
+        subprocess.run([*wrapper, BIN / "warmdex", "resume"], env=self.env, check=True, capture_output=True)
+
     def spawn(self, cwd, *flags, env=None, roots=None):
         """A shim that has not been spoken to yet."""
         self._sessions.append(Session([BIN / "warmdex-mcp", *flags], cwd, self.env | (env or {}), roots))

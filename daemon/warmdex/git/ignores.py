@@ -16,7 +16,7 @@ class GitIgnores:
         self.root = root
         self.tree = tree
         self.problem = ""
-        self.tracked: set[str] = set()  # files, and the folders that hold them
+        self._tracked: set[str] = set()  # files, and with a closing slash the folders that hold them
         self._index = stamps.Watched()
         if tree:
             own = (f"{tree.common_dir}/config", f"{tree.common_dir}/info/exclude", f"{tree.git_dir}/config.worktree")
@@ -24,7 +24,7 @@ class GitIgnores:
             self._git_dir = tree.git_dir
             try:
                 self._outer_rules = self._watch_outer_rules()
-                self.reread_index()
+                self._read_index()
                 return
             except command.GitError as error:
                 # A clone that has just begun is no repository yet either.
@@ -40,18 +40,13 @@ class GitIgnores:
         """Whether a rule outside the work tree has; those inside raise events."""
         return self._own_rules.changed() or self._outer_rules.changed()
 
-    def index_changed(self) -> bool:
-        return self._index.changed()
+    def tracks(self, path: str, *, is_folder: bool) -> bool:
+        """A submodule is a folder that git lists as it does a file."""
+        return path in self._tracked or (is_folder and f"{path}/" in self._tracked)
 
-    def reread_index(self) -> set[str]:
-        """Returns the paths that became tracked or untracked."""
-        self._index = stamps.Watched(f"{self._git_dir}/index")
-        tracked = set(command.null_separated(self._git("ls-files", "-z")))
-        folders = tracked
-        while folders := {path.rpartition("/")[0] for path in folders if "/" in path} - tracked:
-            tracked |= folders
-        changed, self.tracked = tracked ^ self.tracked, tracked
-        return changed
+    def tracking_changes(self) -> set[str]:
+        """The paths that became tracked or untracked since this was last asked."""
+        return {path.removesuffix("/") for path in self._read_index()} if self._index.changed() else set()
 
     def ignored(self, untracked: Sequence[str]) -> set[str]:
         if not untracked:
@@ -61,19 +56,33 @@ class GitIgnores:
         output = self._git("check-ignore", "--no-index", "--stdin", "-z", stdin=asked, success=(0, 1))
         return {path.removeprefix("./") for path in command.null_separated(output)}
 
+    def _read_index(self) -> set[str]:
+        self._index = stamps.Watched(f"{self._git_dir}/index")
+        tracked = set(command.null_separated(self._git("ls-files", "-z")))
+        folders = tracked
+        while folders := {path[: path.rfind("/", 0, -1) + 1] for path in folders} - tracked - {""}:
+            tracked |= folders
+        changed, self._tracked = tracked ^ self._tracked, tracked
+        return changed
+
     def _watch_outer_rules(self) -> stamps.Watched:
         home = os.path.expanduser("~")
         xdg = os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config"
         files = {os.environ.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig", f"{xdg}/git/config"}
         excludes = f"{xdg}/git/ignore"
+        # Stamped before git reads them, so that no change falls in between.
+        watched = stamps.Watched(*files)
         listed = command.null_separated(self._git("config", "--list", "--show-origin", "-z"))
         for origin, setting in zip(listed[0::2], listed[1::2], strict=True):
-            if origin.startswith("file:"):
-                files.add(origin.removeprefix("file:"))
+            file = origin.removeprefix("file:") if origin.startswith("file:") else ""
+            files.add(file)
             key, _, value = setting.partition("\n")
             if key == "core.excludesfile":
                 excludes = os.path.expanduser(value)
-        return stamps.Watched(*(os.path.join(self.root, path) for path in (*files, excludes) if path))
+            elif key.startswith(("include.", "includeif.")):  # which may be empty or missing as yet
+                files.add(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
+        watched.add(os.path.join(self.root, path) for path in (*files, excludes) if path)
+        return watched
 
     def _git(self, *arguments: str, stdin: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
         return command.run(self.root, self._git_dir, *arguments, stdin=stdin, success=success)

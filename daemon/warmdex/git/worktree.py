@@ -31,7 +31,7 @@ def at(folder: str) -> WorkTree | None:
         git_dir = os.path.realpath(git_dir) if os.path.islink(git_dir) else git_dir
         return WorkTree(folder, git_dir, git_dir)
     pointer = _first_line(git_dir)
-    if not pointer.startswith("gitdir: "):
+    if not pointer.startswith("gitdir: ") or "\0" in pointer:
         return None
     git_dir = os.path.realpath(os.path.join(folder, pointer.removeprefix("gitdir: ")))
     # Git writes a worktree's `commondir` after its `.git`, so the layout is the earlier witness.
@@ -51,6 +51,6 @@ def _first_line(path: str) -> str:
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 return os.fsdecode(file.readline(4096)).strip()
-    except (PermissionError, FileNotFoundError):
+    except (PermissionError, FileNotFoundError, NotADirectoryError, IsADirectoryError):
         pass
     return ""

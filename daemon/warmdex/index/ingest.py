@@ -1,8 +1,9 @@
 """From changed paths to documents, at the least cost: a stamp spares the read, and a known key the parse."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Generator, Iterable
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -44,26 +45,31 @@ class _Batch:
 
 class Ingest:
     def __init__(self, location: Location, corpus: Corpus, contents: Contents, store: Store, reading: int) -> None:
+        # Files that were not as the scanner had seen them. If their folder was merely away, no stamp will show it.
+        self.doubtful: set[str] = set()
         self._root, self._prefix = location.root, location.prefix
         self._corpus = corpus
         self._contents = contents
         self._store = store
         self._saved = store.files(location.root, reading)
 
-    def run(self, files: Iterable[tuple[str, int]], max_bytes: int) -> Iterator[list[Outcome]]:
+    def run(self, files: Iterable[tuple[str, int]], max_bytes: int) -> Generator[list[Outcome], None, None]:
         """An outcome for each path and stamp, in batches. Reading goes on while earlier batches are parsed."""
-        under_way: deque[_Batch] = deque()
-        batch = _Batch()
-        for path, stamp in files:
-            self._identify(batch, path, stamp, max_bytes)
-            if batch.size > _BATCH_BYTES or len(batch.outcomes) + len(batch.wanted) >= _BATCH_FILES:
-                under_way.append(self._start(batch, max_bytes))
-                batch = _Batch()
-                if len(under_way) > 2 * self._contents.parsers.size:
-                    yield self._finish(under_way.popleft())
-        under_way.append(self._start(batch, max_bytes))
-        self._saved = {}
-        yield from map(self._finish, under_way)
+        batches = deque([_Batch()])
+        try:
+            for path, stamp in files:
+                self._identify(batch := batches[-1], path, stamp, max_bytes)
+                if batch.size > _BATCH_BYTES or len(batch.outcomes) + len(batch.wanted) >= _BATCH_FILES:
+                    self._start(batch, max_bytes)
+                    batches.append(_Batch())
+                    if len(batches) > 2 * self._contents.parsers.size + 1:
+                        yield self._finish_oldest(batches)
+            self._start(batches[-1], max_bytes)
+            self._saved = {}
+            while batches:
+                yield self._finish_oldest(batches)
+        finally:
+            self._abandon(batches)
 
     def _identify(self, batch: _Batch, path: str, stamp: int, max_bytes: int) -> None:
         path_hash = hash_of(self._prefix + path)
@@ -71,13 +77,18 @@ class Ingest:
         data = None
         if stamps.differ(saved_stamp, stamp):
             try:
-                data, _ = admission.read(f"{self._root}/{path}", max_bytes)
+                data, status = admission.read(f"{self._root}/{path}", max_bytes)
                 skipped = admission.by_content(data)
+                is_as_seen = stamp in (stamps.UNSURE, stamps.of(status))
             except FileNotFoundError:
+                self.doubtful.add(path)
                 batch.outcomes.append(Outcome(path))
                 return
             except admission.SkippedError as error:
                 data, skipped = b"", str(error)
+                is_as_seen = stamp in (stamps.UNSURE, stamps.of_path(f"{self._root}/{path}"))
+            if not is_as_seen:
+                self.doubtful.add(path)
             if skipped:
                 batch.outcomes.append(Outcome(path, skipped=skipped))
                 return
@@ -93,7 +104,7 @@ class Ingest:
             batch.sources[content_key] = Source(language_of(path), data)
             batch.size += len(data)
 
-    def _start(self, batch: _Batch, max_bytes: int) -> _Batch:
+    def _start(self, batch: _Batch, max_bytes: int) -> None:
         unread = {path: key.content for path, key in batch.wanted.items() if key.content not in batch.sources}
         batch.contents = self._contents.stored(list(unread.values()))
         for path, content_key in unread.items():
@@ -103,7 +114,22 @@ class Ingest:
         if batch.sources:
             self._store.add_documents(self._root, batch.wanted.values())
             batch.futures = self._contents.request(batch.sources)
-        return batch
+
+    def _abandon(self, batches: Iterable[_Batch]) -> None:
+        """Leave no hold behind, and no parse that would write to the store after its workspace was forgotten."""
+        for batch in batches:
+            for future in batch.futures:
+                with suppress(CancelledError):
+                    future.exception()
+            with self._corpus.lock:
+                for outcome in batch.outcomes:
+                    if outcome.document:
+                        self._corpus.release(outcome.document)
+
+    def _finish_oldest(self, batches: deque[_Batch]) -> list[Outcome]:
+        outcomes = self._finish(batches[0])
+        batches.popleft()  # only now, so that a batch that fails is abandoned with the rest
+        return outcomes
 
     def _finish(self, batch: _Batch) -> list[Outcome]:
         for future in batch.futures:

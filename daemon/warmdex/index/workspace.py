@@ -6,6 +6,7 @@ import select
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 from warmdex import stamps
@@ -60,6 +61,7 @@ class Workspace:
         self._max_bytes = settings().index.max_file_bytes
         self._ingest = Ingest(location, corpus, contents, store, reading_of(self._max_bytes))
         self._is_saved = True
+        self._saving = threading.Lock()
         self.is_closing = False
         self._wakeup = Wakeup()
         self.barrier = Barrier(self._wakeup.set)
@@ -81,12 +83,13 @@ class Workspace:
 
     def save(self) -> None:
         """Note the files in the store, which spares the next start their reading and keeps their data there."""
-        with self.view.corpus.lock:
-            if self._is_saved:
-                return
-            self._is_saved = True
-            files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
-        self._store.save_files(self.location.root, reading_of(self._max_bytes), files)
+        with self._saving:  # or an earlier list could land after a later one, or after the workspace was forgotten
+            with self.view.corpus.lock:
+                if self._is_saved:
+                    return
+                self._is_saved = True
+                files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
+            self._store.save_files(self.location.root, reading_of(self._max_bytes), files)
 
     def close(self) -> None:
         self.is_closing = True
@@ -129,9 +132,10 @@ class Workspace:
         settings = self._settings()
         if settings.index.max_file_bytes != self._max_bytes:
             self._max_bytes, self._stamps = settings.index.max_file_bytes, {}
-        for path in this_round.suspects:
+        suspects = this_round.suspects | self._ingest.doubtful
+        for path in self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=suspects):
             self._stamps.pop(path, None)
-        self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=this_round.suspects)
+        self._ingest.doubtful.clear()
         changes = self.scanner.changes
         has_changes = bool(changes)
         staged, to_read = [], []
@@ -147,6 +151,7 @@ class Workspace:
         finally:
             self._publish(staged)
             self.rounds_with_changes += has_changes
+            self.progress = (0, 0)
         if not self.is_indexed:
             self.is_indexed = True
             self._on_change()
@@ -157,15 +162,15 @@ class Workspace:
             return
         self.progress = (0, len(files))
         published = time.monotonic()
-        for outcomes in self._ingest.run(files, self._max_bytes):
-            staged += outcomes
-            self.progress = (self.progress[0] + len(outcomes), len(files))
-            if self.is_closing:
-                raise WarmdexError("The workspace is being unloaded. Call again.")
-            if time.monotonic() - published > _PUBLISH_EVERY_S:
-                self._publish(staged)
-                published = time.monotonic()
-        self.progress = (0, 0)
+        with closing(self._ingest.run(files, self._max_bytes)) as batches:
+            for outcomes in batches:
+                staged += outcomes
+                self.progress = (self.progress[0] + len(outcomes), len(files))
+                if self.is_closing:
+                    raise WarmdexError("The workspace is being unloaded. Call again.")
+                if time.monotonic() - published > _PUBLISH_EVERY_S:
+                    self._publish(staged)
+                    published = time.monotonic()
 
     def _publish(self, staged: list[Outcome]) -> None:
         if not staged:
@@ -175,7 +180,7 @@ class Workspace:
                 stamp = self.scanner.changes.pop(path)
                 self._stamps.pop(path, None)
                 self._skipped.pop(path, None)
-                if stamp is not None and (document or skipped):
+                if stamp is not None and path not in self._ingest.doubtful:
                     self._stamps[path] = stamp
                 if skipped:
                     self._skipped[path] = skipped

@@ -17,8 +17,10 @@ def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> bool:
         its_own = _held(connection.execute("SELECT files FROM workspaces WHERE id = ?", (workspace,)))
         brought = connection.execute("SELECT path, content FROM documents WHERE workspace = ?", (workspace,))
         its_own.update(map(DocumentKey._make, brought))
-        known = connection.execute("DELETE FROM workspaces WHERE id = ?", (workspace,)).rowcount > 0 or bool(its_own)
-        _delete(connection, its_own.difference(loaded, _held(connection.execute("SELECT files FROM workspaces"))))
+        was_saved = connection.execute("DELETE FROM workspaces WHERE id = ?", (workspace,)).rowcount > 0
+        unshared = its_own.difference(loaded, _held(connection.execute("SELECT files FROM workspaces")))
+        _delete(connection, unshared)
+        known = was_saved or bool(unshared)
     store.database.shrink()
     return known
 
@@ -46,7 +48,7 @@ def _held(file_lists: Iterable[tuple[bytes]]) -> set[DocumentKey]:
 
 
 def _delete(connection: sqlite3.Connection, documents: set[DocumentKey]) -> None:
-    models = [model for (model,) in connection.execute("SELECT id FROM models")]
+    models = [model for (model,) in connection.execute("SELECT id FROM models") if isinstance(model, int)]
     connection.executemany("DELETE FROM documents WHERE path = ? AND content = ?", documents)
     contents_by_path: dict[int, list[bytes]] = {}
     for path, content in documents:
@@ -67,5 +69,6 @@ def _digests(connection: sqlite3.Connection, contents: list[bytes]) -> set[int]:
     found: set[int] = set()
     for content in contents:
         for (digests,) in connection.execute("SELECT digests FROM contents WHERE key = ?", (content,)):
-            found.update(np.frombuffer(digests, "<i8", len(digests) // 8).tolist())
+            if isinstance(digests, bytes):
+                found.update(np.frombuffer(digests, "<i8", len(digests) // 8).tolist())
     return found

@@ -30,7 +30,15 @@ CREATE TABLE workspaces (
 PRAGMA user_version = 1;
 COMMIT;
 """
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_FAILURES = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote a garbled schema
+# A garbled header can mark the file as read-only, and a garbled schema can add a constraint.
+_DAMAGE = (
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_ERROR,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CONSTRAINT,
+)
 _SUFFIXES = ("", "-wal", "-shm")
 _MAX_VARIABLES = 10_000
 
@@ -49,18 +57,19 @@ class Database:
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """If SQLite fails, the rest of the block is skipped and its writes are undone, with no exception."""
         with self._lock:
+            # SQLite would go on writing to a deleted file, and all of that would be lost.
+            if self._is_on_disk and not os.path.exists(self.path):
+                self._start_again()
             try:
                 changes = self._connection.total_changes
                 with self._connection:
                     yield self._connection
                 if self._connection.total_changes != changes:
                     self.problem = ""
-            except sqlite3.Error as error:
+            except _FAILURES as error:
                 self._report(error)
                 if _is_damage(error):
-                    self._connection.close()
-                    self._delete()
-                    self._connection = self._open()
+                    self._start_again()
 
     def select_in(self, query: str, keys: Sequence[object]) -> list[Any]:
         """The rows of a query that ends in `IN`, for any number of keys."""
@@ -87,16 +96,24 @@ class Database:
 
     def close(self) -> None:
         with self._lock:
+            self._is_on_disk = False
             self._connection.close()
 
+    def _start_again(self) -> None:
+        self._connection.close()
+        self._delete()
+        self._connection = self._open()
+
     def _open(self) -> sqlite3.Connection:
+        self._is_on_disk = True
         for _ in range(2):
             try:
                 return _connect(self.path)
-            except sqlite3.Error as error:
+            except _FAILURES as error:
                 self._report(error)
                 if _is_damage(error):
                     self._delete()
+        self._is_on_disk = False
         return _connect(":memory:")
 
     def _delete(self) -> None:
@@ -104,7 +121,7 @@ class Database:
             with suppress(OSError):
                 os.unlink(self.path + suffix)
 
-    def _report(self, error: sqlite3.Error) -> None:
+    def _report(self, error: Exception) -> None:
         problem = f"The store failed ({error}). Answers stay right, but work may be repeated after a restart."
         if problem != self.problem:
             log.error("%s", problem)
@@ -117,11 +134,14 @@ def _connect(path: str) -> sqlite3.Connection:
         if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
             connection.executescript(_SCHEMA)
         connection.execute("PRAGMA synchronous = NORMAL")
-    except sqlite3.Error:
+    except _FAILURES:
         connection.close()
         raise
     return connection
 
 
-def _is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE
+def _is_damage(error: Exception) -> bool:
+    """An error without a code is Python's own: about text that is not UTF-8, or else about how it was called."""
+    if hasattr(error, "sqlite_errorcode"):
+        return error.sqlite_errorcode & 0xFF in _DAMAGE
+    return not isinstance(error, sqlite3.ProgrammingError)

@@ -10,7 +10,7 @@ from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex.store.database import Database
 
-Key = TypeVar("Key")
+Key = TypeVar("Key", bytes, int)
 
 # A path is stored as the hash of its name relative to the repository's root.
 FILE = np.dtype([("path", "<i8"), ("content", "V16"), ("stamp", "<i8")])
@@ -41,7 +41,7 @@ class Store:
 
     def add_contents(self, contents: Iterable[tuple[bytes, bytes, bytes]]) -> None:
         """Each is a key, its chunks' digests and its body."""
-        rows = [(key, xxh32_intdigest(body), digests, body) for key, digests, body in contents]
+        rows = [(key, _checksum(key, body), digests, body) for key, digests, body in contents]
         with self.database.transaction() as connection:
             connection.executemany("REPLACE INTO contents VALUES (?, ?, ?, ?)", rows)
 
@@ -56,7 +56,7 @@ class Store:
         return intact(self.database.select_in("SELECT key, checksum, code FROM vectors WHERE key IN", keys))
 
     def add_vectors(self, model: str, codes: Mapping[int, bytes]) -> None:
-        rows = [(key, xxh32_intdigest(code), code) for key, code in codes.items()]
+        rows = [(key, _checksum(key, code), code) for key, code in codes.items()]
         with self.database.transaction() as connection:
             connection.execute("INSERT OR IGNORE INTO models VALUES (?, ?)", (hash_of(model), model))
             connection.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
@@ -76,15 +76,23 @@ class Store:
 
     def roots(self) -> list[str]:
         """The stored workspaces, least recently used first."""
+        query = "SELECT root FROM workspaces WHERE typeof(root) = 'text' ORDER BY used"
         with self.database.transaction() as connection:
-            return [root for (root,) in connection.execute("SELECT root FROM workspaces ORDER BY used")]
+            return [root for (root,) in connection.execute(query)]
         return []
 
 
-def decode_files(files: bytes) -> list[tuple[int, bytes, int]]:
+def decode_files(files: object) -> list[tuple[int, bytes, int]]:
+    if not isinstance(files, bytes):  # damage can change a value's type
+        return []
     return np.frombuffer(files, FILE, len(files) // FILE.itemsize).tolist()  # type: ignore[no-any-return]
 
 
 def intact(rows: Iterable[tuple[Key, int, bytes]]) -> dict[Key, bytes]:
     """SQLite notices damage to its own structure, but not to the bytes of a value."""
-    return {key: body for key, checksum, body in rows if isinstance(body, bytes) and xxh32_intdigest(body) == checksum}
+    return {key: body for key, checksum, body in rows if isinstance(body, bytes) and _checksum(key, body) == checksum}
+
+
+def _checksum(key: bytes | int, body: bytes) -> int:
+    """A content is reached through an index, which if damaged may lead to another key's row."""
+    return xxh32_intdigest(body, int.from_bytes(key[:4]) if isinstance(key, bytes) else 0)

@@ -1,5 +1,6 @@
 """Which files are not worth indexing, or not safe to. Each function returns the reason, or nothing."""
 
+import codecs
 import errno
 import os
 import re
@@ -55,9 +56,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def holds_private_key(data: bytes) -> bool:
-    if b"\0" in data[: encoding.SNIFF_BYTES]:
-        data = encoding.readable(data).encode()
-    return _PRIVATE_KEY.search(data) is not None
+    return _PRIVATE_KEY.search(_narrowed(data)) is not None
 
 
 def by_name(name: str) -> str:
@@ -73,6 +72,7 @@ def by_name(name: str) -> str:
 def by_content(data: bytes) -> str:
     if encoding.is_binary(data):
         return BINARY
+    data = _narrowed(data)
     if holds_private_key(data):
         return SECRET
     if _is_generated(data[:_MARK_BYTES]):
@@ -113,6 +113,11 @@ def reason_for(error: OSError) -> str:
     return UNREADABLE
 
 
+def _narrowed(data: bytes) -> bytes:
+    """UTF-16 and UTF-32 as UTF-8, which the patterns and sizes here assume."""
+    return encoding.readable(data).encode() if b"\0" in data[: encoding.SNIFF_BYTES] else data
+
+
 def _is_generated(head: bytes) -> bool:
-    head = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
+    head = head.removeprefix(codecs.BOM_UTF8).replace(b"\r", b"\n")
     return b"generated" in head.lower() and _GENERATED_MARK.search(head) is not None

@@ -55,9 +55,9 @@ class Rules:
         above = _folders_above(location)
         self._above = stamps.Watched(*(folder + name for folder in above for name in (".gitignore", IGNORE_FILE)))
         self._enclosing = GitIgnores(location.tree.root if location.tree else location.root, location.tree)
-        inner = location.prefix.rstrip("/")
+        self._inner = inner = location.prefix.rstrip("/")
         # Whoever opens a folder that its repository ignores wants to search it all the same.
-        if inner and inner not in self._enclosing.tracked and self._enclosing.ignored([inner]):
+        if inner and not self._enclosing.tracks(inner, is_folder=True) and self._enclosing.ignored([inner]):
             self.top = Scope(GitIgnores(location.root, None), Exclusions())
             return
         exclusions = Exclusions()
@@ -68,7 +68,10 @@ class Rules:
     def changed(self, settings: Settings) -> bool:
         if (settings.index, settings.access) != (self._settings.index, self._settings.access):
             return True
-        return self._above.changed() or self.top.git.rules_changed()
+        if self._above.changed() or self.top.git.rules_changed():
+            return True
+        is_ignored = self.top.git is not self._enclosing
+        return is_ignored and (self._enclosing.rules_changed() or self._inner in self._enclosing.tracking_changes())
 
     def enter(self, outer: Scope, folder: str, names: set[str]) -> Scope:
         """The scope of a folder, given by its absolute path with a closing slash, that holds these names."""
@@ -78,7 +81,7 @@ class Rules:
                 if self._is_second_copy(tree, git):
                     return outer._replace(closed=WORKTREE)
                 git = GitIgnores(path, tree)
-            elif "pyvenv.cfg" in names and _within(git, path) not in git.tracked:
+            elif "pyvenv.cfg" in names and not git.tracks(_within(git, path), is_folder=True):
                 return outer._replace(closed=ENVIRONMENT)
         return Scope(git, outer.exclusions.with_file_in(folder) if IGNORE_FILE in names else outer.exclusions)
 
@@ -86,8 +89,9 @@ class Rules:
         """For each, why it is left out, or nothing."""
         untracked: dict[GitIgnores, list[str]] = defaultdict(list)
         inner_paths = [_within(scope.git, path) for scope, path, _ in candidates]
-        for (scope, _, _), inner in zip(candidates, inner_paths, strict=True):
-            if inner not in scope.git.tracked and inner.rpartition("/")[2] not in policy.VERSION_CONTROL_NAMES:
+        for (scope, _, mode), inner in zip(candidates, inner_paths, strict=True):
+            is_tracked = scope.git.tracks(inner, is_folder=mode == stat.S_IFDIR)
+            if not is_tracked and inner.rpartition("/")[2] not in policy.VERSION_CONTROL_NAMES:
                 untracked[scope.git].append(inner)
         ignored = {git: git.ignored(asked) for git, asked in untracked.items()}
         return [
@@ -111,7 +115,7 @@ class Rules:
         if not is_folder:
             return admission.LINK if stat.S_ISLNK(mode) else admission.SPECIAL
         forbidden = policy.forbidden_as(access, path[len(self._root) :])
-        if forbidden and not (forbidden in DEPENDENCY_FOLDERS and inner in scope.git.tracked):
+        if forbidden and not (forbidden in DEPENDENCY_FOLDERS and scope.git.tracks(inner, is_folder=True)):
             return FORBIDDEN
         return OFF_LIMITS if path in self._off_limits else ""
 

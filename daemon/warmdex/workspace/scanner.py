@@ -11,12 +11,14 @@ from dataclasses import dataclass, field
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
+from warmdex.git.command import GitError
 from warmdex.git.ignores import GitIgnores
 from warmdex.workspace import admission
 from warmdex.workspace.location import Location
 from warmdex.workspace.rules import RULE_FILES, VERSION_CONTROL, Candidate, Rules, Scope
-from warmdex.workspace.watchers.interface import Watcher
+from warmdex.workspace.watchers.interface import Events, Watcher
 
+_RETRIES = 2
 _UNREADABLE = -1  # the type of an entry that cannot be looked at
 
 
@@ -49,28 +51,21 @@ class Scanner:
         self._unwatched: set[str] = set()
         self._nested: dict[str, GitIgnores] = {}
 
-    def catch_up(self, settings: Settings, *, sweep: bool, suspects: Iterable[str] = ()) -> None:
-        """Bring `changes` up to now. With `sweep`, that includes the folders whose events prove nothing."""
+    def catch_up(self, settings: Settings, *, sweep: bool, suspects: set[str]) -> set[str]:
+        """Bring `changes` up to now. With `sweep`, that includes the folders whose events prove nothing.
+
+        Returns the files to read again whatever their stamps say: the suspects, and those known to have been written.
+        """
         events = self._watcher.drain()
-        # Until this succeeds the picture is in doubt, so that a failure leads to a full scan.
-        rules, self._rules = self._rules, None
-        identity = self._identify_root()
-        if not rules or events.lost or identity != self._root_identity or rules.changed(settings):
-            self._root_identity = identity
-            rules = Rules(self._location, settings)
-            self._visit(rules, rescans={""}, paths=set())
+        events.paths.update(suspects)
+        for _ in range(_RETRIES):
+            # Git fails on a repository or a folder that is moved under it. A full scan sees where things are now.
+            with suppress(GitError):
+                self._take_in(events, settings, sweep)
+                break
         else:
-            paths = {*events.paths, *suspects, *self._tracking_changes("", rules.top.git)}
-            rescans = {folder for folder, git in self._nested.items() if git.rules_changed()}
-            for folder, git in self._nested.items():
-                paths.update(self._tracking_changes(folder, git))
-            # A write through one hard link raises no event for the others.
-            if any(map(self._has_other_links, paths)):
-                paths.update(self._sweep(self._folders))
-            elif sweep:
-                paths.update(self._sweep(self._unwatched))
-            self._visit(rules, rescans, paths)
-        self._rules = rules
+            self._take_in(events, settings, sweep)
+        return suspects | events.written
 
     def left_out(self) -> Iterator[tuple[str, str]]:
         """Each path that is not indexed, with the reason."""
@@ -86,12 +81,34 @@ class Scanner:
         tops = [folder.scope.git] if (folder := self._folders.get("")) else []
         return [git.problem for git in (*tops, *list(self._nested.values())) if git.problem]
 
+    def _take_in(self, events: Events, settings: Settings, sweep: bool) -> None:
+        # Until this succeeds the picture is in doubt, so that a failure leads to a full scan.
+        rules, self._rules = self._rules, None
+        identity = self._identify_root()
+        if not rules or events.lost or identity != self._root_identity or rules.changed(settings):
+            self._root_identity = identity
+            rules = Rules(self._location, settings)
+            self._visit(rules, rescans={""}, paths=set())
+        else:
+            paths = {*events.paths, *self._tracking_changes("", rules.top.git)}
+            rescans = {folder for folder, git in self._nested.items() if git.rules_changed()}
+            for folder in self._nested.keys() - rescans:
+                paths.update(self._tracking_changes(folder, self._nested[folder]))
+            # A write through one hard link raises no event for the others.
+            if any(map(self._has_other_links, paths)):
+                paths.update(self._sweep(self._folders))
+            elif sweep:
+                paths.update(self._sweep(self._unwatched))
+            self._visit(rules, rescans, paths)
+        self._rules = rules
+
     def _visit(self, rules: Rules, rescans: set[str], paths: set[str]) -> None:
         """Look at these paths, and at everything in these folders and in any folder among the paths."""
         rescans |= {folder for folder, name in map(_split, paths) if name in RULE_FILES and folder in self._folders}
         rescans = {folder for folder in rescans if not _is_below(folder, rescans)}
-        # Sorted, so that a folder that became a link is dropped before anything is looked at through it.
-        level = [_split(path) for path in sorted(paths) if not _is_below(path, rescans)]
+        # A folder among the paths is listed or dropped whole. It may have become a link, so look at nothing through it.
+        covered = rescans | {folder for path in paths if (folder := f"{path}/") in self._folders}
+        level = [_split(path) for path in sorted(paths) if not _is_below(path, covered)]
         rescans.update(self._examine(rules, level))
         folders = [folder for folder in rescans if not _is_below(folder, rescans)]
         # A level at a time, so that git is asked once a level.
@@ -130,7 +147,7 @@ class Scanner:
 
     def _examine(self, rules: Rules, names: Iterable[tuple[str, str]]) -> list[str]:
         """Record what is at each folder and name now. Returns the admitted folders among them."""
-        found: list[tuple[str, str, _Entry, int]] = []
+        found: list[tuple[str, _Entry, int]] = []
         unjudged: list[tuple[Candidate, _Entry]] = []
         for parent, name in names:
             if (folder := self._folders.get(parent)) is None:
@@ -149,13 +166,13 @@ class Scanner:
                     entry.left_out = folder.scope.closed or admission.UNREADABLE
                 else:
                     unjudged.append((Candidate(folder.scope, self._base + path, kind), entry))
-            found.append((parent, path, entry, stamp))
+            found.append((path, entry, stamp))
         for (_, entry), verdict in zip(unjudged, rules.judge([candidate for candidate, _ in unjudged]), strict=True):
             entry.left_out = verdict
         folders = []
-        for parent, path, entry, stamp in found:
+        for path, entry, stamp in found:
             entry.stamp = stamp
-            if entry.left_out or parent not in self._folders:
+            if entry.left_out:
                 self._drop(path, entry)
             elif entry.kind == stat.S_IFDIR:
                 folders.append(f"{path}/")
@@ -199,14 +216,16 @@ class Scanner:
 
     def _tracking_changes(self, folder: str, git: GitIgnores) -> Iterator[str]:
         """The paths whose verdict `git add` or `git rm --cached` may have changed."""
-        if not git.index_changed():
-            return
         prefix = "" if folder else self._location.prefix
-        for inner in git.reread_index():
+        for inner in git.tracking_changes():
             parent, name = _split(folder + inner.removeprefix(prefix))
             known = self._folders.get(parent) if inner.startswith(prefix) else None
             entry = known.entries.get(name) if known else None
-            if entry and (entry.left_out or inner not in git.tracked):
+            if not entry:
+                continue
+            opened = self._folders.get(f"{parent}{name}/")
+            is_in = not entry.left_out and not (opened and opened.scope.closed)
+            if not (is_in and git.tracks(inner, is_folder=entry.kind == stat.S_IFDIR)):
                 entry.left_out = None
                 yield parent + name
 

@@ -62,7 +62,7 @@ class InotifyWatcher:
                 self._inotify.rm_watch(descriptor)
 
     def drain(self) -> Events:
-        paths, lost = set(), False
+        paths, written, lost = set(), set(), False
         for descriptor, mask, _, name in self._inotify.read(timeout=0):
             if mask & _LOSS:
                 self._overflows += bool(mask & flags.Q_OVERFLOW)
@@ -71,9 +71,13 @@ class InotifyWatcher:
                 continue
             elif name:
                 paths.add(folder + name)
-            elif not folder:  # other folders' own events are repeated by their parents
+                if mask & flags.CLOSE_WRITE:
+                    written.add(folder + name)
+            elif folder:  # its parent would say the same, but may have no watch
+                paths.add(folder[:-1])
+            else:
                 lost = True
-        return Events(paths, lost)
+        return Events(paths, frozenset(written), lost)
 
     def fileno(self) -> int:
         return int(self._inotify.fileno())

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 class Events(NamedTuple):
     paths: set[str]
+    written: frozenset[str] = frozenset()  # those whose times need not show it, as after a write through `mmap`
     lost: bool = False
 
 
