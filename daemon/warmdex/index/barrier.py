@@ -37,6 +37,11 @@ class Barrier:
                 raise WarmdexError(self.failure)
             return finished
 
+    def check_open(self) -> None:
+        """Closing empties the view, which must not pass for a workspace that has nothing to find."""
+        if self._is_closed:
+            raise WarmdexError(self.failure)
+
     def begin(self) -> Round:
         with self._changed:
             suspects, self._suspects = self._suspects, set()
@@ -49,5 +54,5 @@ class Barrier:
 
     def close(self, reason: str) -> None:
         with self._changed:
-            self._is_closed, self.failure = True, reason
+            self.failure, self._is_closed = reason, True
             self._changed.notify_all()

@@ -107,6 +107,7 @@ class Call:
         for _ in range(1 + _REREADS):
             self._catch_up(suspects)
             with view.corpus.lock:
+                self.workspace.barrier.check_open()
                 result = ask(view)
             self._quoted = {document: self._read(document) for document in set(quoting(result))}
             suspects = [view.path_of(document) for document, quoted in self._quoted.items() if quoted is None]
