@@ -1,6 +1,5 @@
 import os
 import re
-import sys
 import sysconfig
 import venv
 from pathlib import Path
@@ -9,7 +8,6 @@ import pytest
 
 from warmdex.tools.reply import estimate_tokens
 
-ACTIVE = {"VIRTUAL_ENV": sys.prefix, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 MIXED = """
     import pytest
 
@@ -30,11 +28,6 @@ MIXED = """
 
     def test_teardown(leaky): pass
 """
-
-
-@pytest.fixture
-def session(shared, tree):
-    return shared.session(tree, env=ACTIVE)
 
 
 def make_environment(folder, pth=""):
@@ -83,7 +76,7 @@ def test_an_import_error_is_placed(session, tree):
     assert "SyntaxError" in answer
 
 
-def test_one_failure_among_a_thousand_noisy_tests_is_found(shared, tree):
+def test_one_failure_among_a_thousand_noisy_tests_is_found(shared, tree, active):
     noisy = """
         import pytest
 
@@ -93,7 +86,7 @@ def test_one_failure_among_a_thousand_noisy_tests_is_found(shared, tree):
             assert n != 500
     """
     tree.write({"pytest.ini": "", "test_noise.py": noisy})
-    answer = shared.session(tree, env=ACTIVE | {"MAX_MCP_OUTPUT_TOKENS": "1000"}).call("run_tests", args=["-s"])
+    answer = shared.session(tree, env=active | {"MAX_MCP_OUTPUT_TOKENS": "1000"}).call("run_tests", args=["-s"])
     assert "Total tests: 1000, Passed: 999, Failed: 1, Skipped: 0" in answer
     assert "test_noise.py:6 FAILED test_noise.py::test_noise[500]" in answer
     assert "assert 500 != 500" in answer
@@ -142,14 +135,14 @@ def test_an_import_hook_that_insists_on_another_tree_is_refused(shared, tree, wo
     assert f"imports shop from another tree, {tree}/src/shop" in shared.session(worktree).refused("run_tests")
 
 
-def test_a_run_has_its_own_sessions_variables_and_no_secrets(machine, tree, tmp_path):
+def test_a_run_has_its_own_sessions_variables_and_no_secrets(machine, tree, tmp_path, active):
     tree.write({"pytest.ini": "", "test_it.py": "import os\ndef test_it(): open('seen', 'w').write(repr(os.environ))"})
     first = {"DJANGO_SETTINGS_MODULE": "first.settings", "LC_PAPER": "first.paper", "HF_TOKEN": "first.token"}
     machine.session(tree, env=first).call("run_tests", detect_only=True)
 
     make_environment(tmp_path / "second")
     secrets = dict.fromkeys(["JINA_API_KEY", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "NODE_AUTH_TOKEN"], "s3cret")
-    own = ACTIVE | {"VIRTUAL_ENV": str(tmp_path / "second"), "PATH": f"/second/bin:{os.environ['PATH']}"}
+    own = active | {"VIRTUAL_ENV": str(tmp_path / "second"), "PATH": f"/second/bin:{os.environ['PATH']}"}
     answer = machine.session(tree, env=own | secrets).call("run_tests")
     assert f"Interpreter: {tmp_path}/second/bin/python" in answer
     seen = (tree / "seen").read_text()

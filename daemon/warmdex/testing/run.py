@@ -13,7 +13,6 @@ from warmdex.testing import process
 from warmdex.testing.project import Project
 from warmdex.testing.results import Results, plain
 from warmdex.testing.runner import Runner, Selected, UnreadableReportError
-from warmdex_shim import paths
 
 _BATCH_BYTES = 48 * 1024  # Linux allows an argument 128 KiB, and some runners take a selection as one, escaped
 _PROGRESS_EVERY_S = 1
@@ -60,10 +59,10 @@ class Run:
     def exited_cleanly(self) -> bool:
         return self.exit_code in (0, self.kind.nothing_to_run)
 
-    def execute(self, selection: Sequence[Selected], args: Sequence[str]) -> None:
+    def execute(self, selection: Sequence[Selected], args: Sequence[str], *, scratch_in: Path) -> None:
         """An empty selection means every test."""
         for batch in self._batches(selection):
-            with _scratch_folder() as scratch:
+            with _scratch_folder(scratch_in) as scratch:
                 exit_code = self._execute(self.kind(self.project, self.results, Path(scratch)), batch, args)
             if exit_code is None or self.exited_cleanly:
                 self.exit_code = exit_code
@@ -113,9 +112,8 @@ class Run:
             yield batch
 
 
-def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
-    """Not under TMPDIR, which is that of whichever session started the daemon."""
+def _scratch_folder(parent: Path) -> tempfile.TemporaryDirectory[str]:
     try:
-        return tempfile.TemporaryDirectory(prefix="tests-", dir=paths.store_folder(), ignore_cleanup_errors=True)
+        return tempfile.TemporaryDirectory(prefix="tests-", dir=parent, ignore_cleanup_errors=True)
     except OSError as error:
         raise WarmdexError(f"No folder for the report can be made ({error}). Free some disk space.") from error

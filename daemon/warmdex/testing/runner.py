@@ -44,6 +44,11 @@ class Runner:
         raise NotImplementedError
 
     @classmethod
+    def is_secondary(cls, project: Project) -> bool:
+        """Whether the project, though it has this runner, names another as its usual one."""
+        return False
+
+    @classmethod
     def group_of(cls, project: Project, selected: Selected) -> Hashable:
         """One command is only ever given tests of one group, and few enough for a command line."""
         return None

@@ -67,7 +67,7 @@ def _verdict(run: Run) -> str:
         return f"The command {'succeeded' if run.exited_cleanly else 'failed'}, but its tests could not be counted."
     if not results.passed:
         if has_broken_down(run):
-            return "No tests ran, because of the error below."
+            return "No tests ran to a result. See the error below."
         return "No tests ran: every one was skipped." if results.skipped else "No tests ran: none was found."
     return f"{results.passed} passed." if has_passed(run) else "No test failed, but the run did: see below."
 

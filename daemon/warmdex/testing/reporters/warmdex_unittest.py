@@ -23,7 +23,7 @@ def _listen(result: Any, method: str, events: Events) -> None:
         original(test, *arguments)
         if method in _KINDS:
             events.send(_KINDS[method], test.id())
-        elif method == "stopTest":
+        elif method == "stopTest" and sys.exc_info()[0] is not KeyboardInterrupt:
             events.send("ended", test.id())
         elif method == "addUnexpectedSuccess":
             events.send("failed", test.id(), "It passed, but is marked as an expected failure.")

@@ -25,13 +25,13 @@ HOW_TO_CONFIGURE = "Name a subproject as `workspace`, or set `command` under [te
 
 def detect(project: Project) -> dict[str, str]:
     """Each runner that the project uses, with what shows it."""
-    return {name: sign for name, runner in RUNNERS.items() if (sign := runner.detect(project))}
+    return {runner.name: sign for runner in _by_preference(project) if (sign := runner.detect(project))}
 
 
 def choose(project: Project, name: str, selection: Sequence[Selected]) -> type[Runner]:
     """The one named; else the first that is detected, where a selected file's language narrows the choice."""
     path = selection[0].path if selection else ""
-    suited = [runner for runner in _ALL if path.endswith(runner.suffixes)]
+    suited = [runner for runner in _by_preference(project) if path.endswith(runner.suffixes)]
     if name:
         named = RUNNERS.get(name.strip().lower())
         if named and (named in suited or named.detect(project)):
@@ -40,8 +40,12 @@ def choose(project: Project, name: str, selection: Sequence[Selected]) -> type[R
             f"Unsupported or unconfigured framework: {name}. Detected here: {', '.join(detect(project)) or 'none'}. "
             f"Supported: {', '.join(RUNNERS)}. {HOW_TO_CONFIGURE}"
         )
-    candidates: Sequence[type[Runner]] = [Configured, *suited] if suited else _ALL
+    candidates: Sequence[type[Runner]] = [Configured, *suited] if suited else _by_preference(project)
     for runner in candidates:
         if runner.detect(project):
             return runner
     raise WarmdexError(f"No testing framework detected in {project.root}. {HOW_TO_CONFIGURE}")
+
+
+def _by_preference(project: Project) -> list[type[Runner]]:
+    return sorted(_ALL, key=lambda runner: runner.is_secondary(project))

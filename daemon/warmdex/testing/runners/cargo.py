@@ -34,11 +34,11 @@ class Cargo(Runner):
 
     @classmethod
     def group_of(cls, project: Project, selected: Selected) -> Hashable:
-        return (_target(project, selected)[0], bool(selected.name))
+        return _target(project, selected)[0]
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         targets = [_target(self.project, selected) for selected in selection]
-        filters = [selected.name or module for selected, (_, module) in zip(selection, targets, strict=True)]
+        filters = [name for _, name in targets]
         split = args.index("--") if "--" in args else len(args)
         options = [*(targets[0][0] if targets else ()), *args[:split]]
         options += ["--no-fail-fast"] * ("--no-fail-fast" not in options)
@@ -89,16 +89,18 @@ class Cargo(Runner):
 
 
 def _target(project: Project, selected: Selected) -> tuple[tuple[str, ...], str]:
-    """The options that pick a path's crate and test binary, and the filter that picks its module."""
+    """The options that pick a path's crate and test binary, and the filter that picks its module or test."""
+    if selected.name and "/" not in selected.path and not selected.path.endswith(".rs"):
+        return (), str(selected)  # `tests::adds` is a test in a module, even where `tests` is also a folder
     path = Path(selected.path)
     crate = next((it for it in (path, *path.parents) if project.first_of(str(it / "Cargo.toml"))), Path())
     options = ("--manifest-path", str(crate / "Cargo.toml")) if crate.parts else ()
     match Path(os.path.splitext(path.relative_to(crate))[0]).parts:
         case ("tests",):
-            return (*options, "--test", "*"), ""
+            return (*options, "--test", "*"), selected.name
         case ("tests", binary, *_):
-            return (*options, "--test", binary), ""
+            return (*options, "--test", binary), selected.name
         case ("src", *modules):
-            return options, "".join(f"{name}::" for name in modules if name not in ("lib", "main", "mod"))
+            return options, selected.name or "".join(f"{it}::" for it in modules if it not in ("lib", "main", "mod"))
         case _:
-            return options, ""
+            return options, selected.name

@@ -13,6 +13,7 @@ from warmdex.testing.runners import python
 
 _REPORT = "{report}"
 _SHELL_SYNTAX = re.compile(r"[;&|<>#()`\n]")
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _PLACE = re.compile(r"(?<![^\s(])([^\s():]+\.\w+):(\d+)")
 
 
@@ -33,7 +34,7 @@ class Configured(Runner):
             return [*(word.replace(_REPORT, report) for word in configured), *arguments]
         script = configured.strip().replace(_REPORT, shlex.quote(report))
         if arguments and "$@" not in script:
-            if _SHELL_SYNTAX.search(configured.strip()):
+            if _SHELL_SYNTAX.search(_QUOTED.sub("", configured.strip())):
                 raise WarmdexError(
                     'The test command is a shell script that takes no arguments. Put "$@" where they belong in '
                     "`tests.command`, or call without test_path and args."

@@ -79,6 +79,9 @@ class Go(Runner):
     def _end(self, event: _Event, key: tuple[str, str]) -> None:
         """Only the innermost tests count, unless one that has subtests fails by itself."""
         text = self._output.pop(key, "")
+        if event.action == "pass" and not event.test:  # a benchmark has no event for its end
+            for benchmark in [it for it in self._output if it[0] == event.package]:
+                del self._output[benchmark]
         if event.action == "fail" and key not in self._explained:
             text = self._output.get((event.failed_build, ""), text)
             folders = [self.project.root / self._folder(event.package), self.project.root]

@@ -48,7 +48,7 @@ class JvmRunner(Runner):
         inside = _IN_SOURCES.search(selected.path)
         if path.is_file():
             name = os.path.splitext(inside[1])[0].replace("/", ".") if inside else path.stem
-            return [(name, selected.name.partition("(")[0])]
+            return [(name, selected.name.partition("(")[0])] if selected.name else [(name, ""), (f"{name}$*", "")]
         if inside:
             return [(f"{inside[1].replace('/', '.')}.*".lstrip("."), "")]
         files = [file for file in sorted(path.rglob("*")) if file.suffix in self.suffixes]

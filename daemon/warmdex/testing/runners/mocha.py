@@ -10,11 +10,14 @@ from warmdex.testing.runners.node import NodeRunner, name_filter
 
 _TAKES_A_PATH = {"-r", "--require", "--import", "--loader", "--file", "--config", "--package", "--ignore", "--exclude"}
 _HOOK = re.compile(r'"(before|after) (all|each)" hook')
+_NOTHING_LOADED = re.compile(r"\s*(Error: No test files found|\W*Exception during run:)")
 
 
 class Mocha(NodeRunner):
     name = "mocha"
     config_files = ".mocharc.*"
+
+    _has_loaded = True  # if not, it writes no report
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         launcher = self.launcher()
@@ -23,7 +26,14 @@ class Mocha(NodeRunner):
         options = ["--reporter=json", f"--reporter-option=output={self.report}"]
         return [*launcher, *paths, *options, *name_filter("--grep", selection), *args]
 
+    def observe(self, line: str) -> str | None:
+        if _NOTHING_LOADED.match(line):
+            self._has_loaded = False
+        return line
+
     def collect(self) -> None:
+        if not self._has_loaded and not self.report.exists():
+            return
         report = self.load_report()
         self.results.passed += len(report["passes"])
         self.results.skipped += len(report["pending"])

@@ -28,6 +28,11 @@ class NodeRunner(Runner):
         return next((path.name for path in project.root.glob(cls.config_files)), "")
 
     @classmethod
+    def is_secondary(cls, project: Project) -> bool:
+        script = str(_table(project, "scripts").get("test", ""))
+        return cls.name not in script and any(other in script for other in ("jest", "mocha", "vitest"))
+
+    @classmethod
     def script(cls, project: Project) -> str:
         """The test script, if it ends in this runner: only then do added arguments reach it."""
         script = str(_table(project, "scripts").get("test", ""))
@@ -60,13 +65,13 @@ class NodeRunner(Runner):
         except ValueError as error:
             raise UnreadableReportError("The runner's report is cut short.") from error
 
-    def fail(self, path: str, title: str, stack: str, *, detail: str = "", is_error: bool = False) -> None:
+    def fail(self, path: str, title: str, stack: str, *, is_error: bool = False) -> None:
         test = "::".join(filter(None, [self.project.own_file(path) or path, title]))
         frames: list[Frame] = [
             (unquote(file.removeprefix("file://")) if file.startswith("file://") else file, line)
             for file, line in frames_in(_FRAME, stack)
         ]
-        message = _STACK_LINE.sub("", plain(stack)).rstrip() + detail
+        message = _STACK_LINE.sub("", plain(stack))
         self.results.fail(test, message, [*frames, (path, 0)], is_error=is_error)
 
 

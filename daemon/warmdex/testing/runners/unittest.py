@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Sequence
 
-from warmdex.testing.project import Project
+from warmdex.testing.project import Project, search_path
 from warmdex.testing.runner import Selected
 from warmdex.testing.runners.python import PythonRunner, a_test_file, label
 
@@ -22,6 +22,10 @@ class Unittest(PythonRunner):
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         if selection and not self.group_of(self.project, selection[0]):
+            # The ids that discovery gives are relative to the folder in which it started.
+            self.environment["PYTHONPATH"] = search_path(
+                self.environment, "PYTHONPATH", self.project.root / self._start_folder()
+            )
             return self.python("warmdex_unittest", "unittest", *map(label, selection), *args)
         folder = selection[0].path if selection else self._start_folder()
         top = ["-t", "."] if self.project.first_of(f"{folder}/__init__.py") and folder != "." else []

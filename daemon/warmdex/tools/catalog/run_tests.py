@@ -1,6 +1,7 @@
 """`run_tests`."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
@@ -15,6 +16,7 @@ from warmdex.tools.definition import MAX_PATH_LENGTH, Tool
 from warmdex.tools.reply import Reply, estimate_tokens, quoted
 from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
+from warmdex_shim import paths
 from warmdex_shim.environment import is_for_tests
 
 
@@ -45,7 +47,8 @@ class RunTests(Tool, kw_only=True, frozen=True):
         selection = [_selected(call, self.test_path)] if self.test_path else []
         runner = runners.choose(project, self.framework, selection)
         run = Run(runner, project, call.cancelled, lambda seconds, message: call.progress(seconds, None, message))
-        run.execute(selection, self.args)
+        # Not under TMPDIR, which is that of whichever session started the daemon.
+        run.execute(selection, self.args, scratch_in=Path(paths.store_folder()))
 
         head = [] if run.exit_code is not None else [f"Error in {self.tool_name}: {_why_stopped(call)}"]
         budget = call.tokens - estimate_tokens("\n".join([*call.preface(), *head]))
