@@ -1,6 +1,7 @@
 """The runners of other languages: for real where that is possible and quick, and from their recorded reports always.
 
-`WARMDEX_TEST_SLOW_TOOLCHAINS=1` adds Go, Maven and Gradle to the real ones.
+`WARMDEX_TEST_SLOW_TOOLCHAINS=1` adds Go, Maven and Gradle to the real ones. Maven then fetches its plugins and
+JUnit, and Gradle expects JUnit where Debian's `junit4` puts it.
 """
 
 import os

@@ -93,6 +93,8 @@ class Daemon:
                     await connection.send({"warmdex": __version__, "error": str(error)})
         except (ConnectionError, TimeoutError):
             pass
+        except asyncio.CancelledError:
+            pass  # the daemon is exiting, and Python 3.11 would log a cancelled handler as a crash
         except Exception:
             log.exception("A connection failed")
         finally:
