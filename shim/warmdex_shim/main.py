@@ -30,6 +30,9 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--workspace", metavar="DIR", help="the default workspace (else the client's first root)")
     parser.add_argument("--read-only", action="store_true", help="leave out every tool that writes or runs")
     parser.add_argument("--tools", choices=("all", "core"), default="all", help="core lists only the main tools")
+    for vendor in ("Jina", "OpenAI"):
+        purpose = f"send this repository's code to {vendor} for embedding, while the session is open"
+        parser.add_argument(f"--{vendor.lower()}-api-key", metavar="KEY", default="", help=purpose)
     parser.add_argument("--debug", action="store_true", help="log this session's calls, without their arguments")
     parser.add_argument("--version", action="version", version=f"warmdex-mcp {__version__}")
     return parser

@@ -24,8 +24,8 @@ def render(status: Json) -> str:
 
 
 def vectors(status: Json) -> str:
-    if status["state"] == "off":
-        return "off"
+    if not status["model"]:
+        return str(status["state"])
     count = f", {status['done']} of {status['total']} chunks" if status["total"] else ""
     return f"{status['state']}{count} ({status['model']})" + (f": {status['problem']}" if status["problem"] else "")
 

@@ -1,9 +1,10 @@
 """Every setting, with its default. The fields of `Settings` are the tables of `config.toml`."""
 
 import os
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -28,10 +29,28 @@ class IndexSettings(Struct, frozen=True):
 
 
 class EmbeddingSettings(Struct, frozen=True):
-    provider: Literal["local", "off"] = "local"
+    provider: Literal["local", "jina", "openai", "compatible", "off"] = "local"
     model: str = ""
+    api_key: str = ""
+    url: str = ""
+    jina_url: str = "https://api.jina.ai/v1"
+    openai_url: str = "https://api.openai.com/v1"
     threads: Positive = 2 if (os.cpu_count() or 1) < 8 else 4
     max_chunks: Positive = 200_000
+    batch_size: Annotated[int, Meta(gt=0, le=2048)] | None = None
+    build_wait_seconds: Annotated[float, Meta(gt=0, le=80)] = 80
+    # These describe `model`. Left out, each is what the model or its service declares.
+    query_prefix: str | None = None
+    passage_prefix: str | None = None
+    pooling: Literal["mean", "cls", "last", "max"] | None = None
+    max_tokens: Annotated[int, Meta(ge=8)] | None = None
+    dimensions: Positive | None = None
+    max_input_bytes: Annotated[int, Meta(ge=100)] | None = None
+
+    def with_model(self, model: str) -> Self:
+        """Without what described the model before it."""
+        described = ("query_prefix", "passage_prefix", "pooling", "max_tokens", "dimensions", "max_input_bytes")
+        return replace(self, model=model, **dict.fromkeys(described))
 
 
 class AccessSettings(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Runs an ONNX sentence encoder. As a program, it is the worker that embeds in bulk at the lowest priority."""
 
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,9 +11,18 @@ import tokenizers
 from warmdex import workers
 from warmdex.embedding.provider import Vectors, normalised
 
+_POOLED_OUTPUT = "sentence_embedding"
+_POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
+    "mean": lambda tokens: tokens.mean(axis=0),
+    "max": lambda tokens: tokens.max(axis=0),
+    "cls": lambda tokens: tokens[0],
+    "last": lambda tokens: tokens[-1],
+}
+
 
 class Encoder:
-    def __init__(self, model_file: str, tokenizer_file: str, max_tokens: int) -> None:
+    def __init__(self, model_file: str, tokenizer_file: str, pooling: str, max_tokens: int) -> None:
+        """With no `pooling`, the network's own if it has one, and else the mean."""
         tokenizer = tokenizers.Tokenizer.from_file(tokenizer_file)
         tokenizer.padding = None
         tokenizer.truncation = tokenizers.Truncation(max_length=max_tokens)
@@ -23,17 +33,21 @@ class Encoder:
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
+        outputs = [output.name for output in self._session.get_outputs()]
+        self._output = _POOLED_OUTPUT if _POOLED_OUTPUT in outputs and not pooling else outputs[0]
+        self._pool = _POOLINGS[pooling or "mean"]
 
     def encode(self, text: str) -> Vectors:
         """One text at a time: a quantised model scales by the batch, so a batch would make vectors depend on it."""
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return normalised(output.mean(axis=0) if output.ndim == 2 else output)
+        feed["position_ids"] = np.arange(ids.size, dtype=np.int64)[None]
+        output = self._session.run([self._output], {name: feed[name] for name in self._inputs})[0][0]
+        return normalised(self._pool(output) if output.ndim == 2 else output)
 
 
-def _serve(model_file: str, tokenizer_file: str, max_tokens: str, threads: str) -> None:
-    encoder = Encoder(model_file, tokenizer_file, int(max_tokens))
+def _serve(model_file: str, tokenizer_file: str, pooling: str, max_tokens: str, threads: str) -> None:
+    encoder = Encoder(model_file, tokenizer_file, pooling, int(max_tokens))
     pool = ThreadPoolExecutor(int(threads))
     workers.serve(lambda texts: np.stack(list(pool.map(encoder.encode, texts))).tobytes(), list[str], niceness=19)
 

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from warmdex.errors import WarmdexError
 from warmdex.index.column import Array
 from warmdex.index.corpus import Corpus, Document
 from warmdex.index.model import Model
+from warmdex.index.plans import Plan
 from warmdex.index.vectors import NO_SLOT, quantise
 from warmdex.index.workspace import Workspace
 from warmdex.store.store import Store
@@ -27,6 +28,7 @@ class Job(NamedTuple):
     workspace: Workspace
     model: Model
     max_chunks: int
+    plan: Plan
 
 
 class Coverage(NamedTuple):
@@ -48,19 +50,20 @@ def coverage(job: Job) -> Coverage:
     vectors = view.corpus.vectors_of(job.model.identity)
 
     def measure() -> Coverage:
-        wanted = view.mask() & (view.row_roles() != Role.DATA)
-        lacking = wanted & (vectors.slots(view.corpus.row_count) == NO_SLOT)
+        wanted = job.plan.covered(view) & (view.row_roles() != Role.DATA)
+        lacking = wanted & _lacking(job)
         total = int(np.count_nonzero(wanted))
         done = total - int(np.count_nonzero(lacking))
         if done >= job.max_chunks:
             lacking &= view.mask_of(job.workspace.edited)
         return Coverage(done, total, np.flatnonzero(lacking))
 
-    return view.derive(("coverage", vectors, vectors.version, job.max_chunks), measure)
+    return view.derive(("coverage", vectors, vectors.version, job.max_chunks, job.plan, job.plan.version), measure)
 
 
 class Embedder:
-    def __init__(self, store: Store, jobs: Callable[[], list[Job]]) -> None:
+    def __init__(self, store: Store, jobs: Callable[[], Iterator[Job]]) -> None:
+        """`jobs` must make each job only when asked for it: consent may end while an earlier one has its turn."""
         self.embedded = 0
         self.is_paused = False
         self.is_busy = False
@@ -80,7 +83,7 @@ class Embedder:
     def _run(self) -> None:
         while self._wanted.wait() and not self._is_closing:
             self._wanted.clear()
-            jobs = [] if self.is_paused else self._jobs()
+            jobs = () if self.is_paused else self._jobs()
             self.is_busy = any([self._attempt(job) for job in jobs])  # noqa: C419 - each gets its turn
             if self.is_busy:
                 self.wake()
@@ -96,14 +99,16 @@ class Embedder:
             return False
 
     def _embed_batch(self, job: Job) -> bool:
-        corpus, identity = job.workspace.view.corpus, job.model.identity
+        view, corpus, identity = job.workspace.view, job.workspace.view.corpus, job.model.identity
         with corpus.lock:
             rows = _most_urgent(job)
             if not len(rows):
+                if job.plan.redo is not None:
+                    job.plan.redo = corpus.vectors = None  # the rebuilt vectors are read back from the store
                 return False
             # Another version of a file may have paid for some of these since they were last looked up.
             corpus.restore_vectors(rows)
-            rows = rows[corpus.vectors_of(identity).slots(corpus.row_count)[rows] == NO_SLOT]
+            rows = rows[_lacking(job)[rows]]
             numbering, keys = corpus.numbering, corpus.vector_keys(identity, rows)
             chunks = _by_document(corpus, rows, keys)
         passages = _passages(job.workspace, chunks)
@@ -113,12 +118,20 @@ class Embedder:
         codes = {key: code.tobytes() for key, code in zip(passages, quantised, strict=True)}
         self.embedded += len(codes)
         with corpus.lock:
-            # A workspace that was forgotten meanwhile must leave nothing behind.
-            if job.workspace.view.files:
-                self._store.add_vectors(identity, codes)
+            # A workspace that was forgotten or cleared meanwhile must leave nothing behind.
+            if not view.files or job.plan.is_cleared:
+                return True
+            self._store.add_vectors(identity, codes)
             if corpus.numbering == numbering and corpus.vectors and corpus.vectors.model == identity:
                 corpus.add_vectors(rows, keys, codes)
+                job.plan.note_done(view, rows[[key in codes for key in keys]])
         return True
+
+
+def _lacking(job: Job) -> Array:
+    view = job.workspace.view
+    slots = view.corpus.vectors_of(job.model.identity).slots(view.corpus.row_count)
+    return np.asarray((slots == NO_SLOT) | job.plan.to_redo(view))
 
 
 def _most_urgent(job: Job) -> Array:

@@ -4,16 +4,15 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from warmdex.config.layers import Config
-from warmdex.config.schema import EmbeddingSettings
-from warmdex.embedding.local import LocalProvider
 from warmdex.errors import WarmdexError
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus
 from warmdex.index.embedder import Embedder, Job
-from warmdex.index.model import Model
+from warmdex.index.models import Models
+from warmdex.index.plans import Plans
 from warmdex.index.workspace import Workspace
 from warmdex.store import collect
 from warmdex.store.store import DocumentKey, Store
@@ -33,10 +32,11 @@ class Indexes:
         self.store = Store(paths.store_folder())
         self.contents = Contents(self.store)
         self.embedder = Embedder(self.store, self._jobs)
+        self.plans = Plans(self.store)
+        self.models = Models(config, self.plans, self.embedder.wake)
         self._lock = threading.RLock()
         self._workspaces: dict[str, Workspace] = {}
         self._corpora: dict[str, Corpus] = {}
-        self._models: dict[EmbeddingSettings, Model] = {}
         self._due: dict[Callable[[], None], float] = {}
         self._is_closed = False
 
@@ -55,21 +55,13 @@ class Indexes:
         return workspace
 
     def embedding_job(self, workspace: Workspace) -> Job | None:
-        """None where vectors are turned off."""
-        settings = self.config.user().values.embedding
-        if settings.provider == "off" or not workspace.wants_vectors:
-            return None
-        if (model := self._models.get(settings)) is None:
-            with self._lock:
-                if (model := self._models.get(settings)) is None:
-                    model = Model(LocalProvider(settings.model, settings.threads), self.embedder.wake)
-                    self._models[settings] = model
-        return Job(workspace, model, settings.max_chunks)
+        return self.models.job_of(workspace)
 
     def forget(self, root: str) -> bool:
         """Drop a workspace's data, in memory and on disk. False if there was none."""
         with self._lock:
             was_loaded = self._unload(root)
+            self.plans.forget(root)
             return collect.forget(self.store, root, self._held()) or was_loaded
 
     def save(self) -> None:
@@ -91,7 +83,7 @@ class Indexes:
                     self._unload(root)
         for pool in (self.contents.parsers, *shared_pools()):
             pool.trim()
-        self._tidy_models()
+        self.models.tidy(self.workspaces())
         self._every(_SAVE_EVERY_S, self.save)
         self._every(_COLLECT_EVERY_S, self._collect)
 
@@ -99,8 +91,7 @@ class Indexes:
         with self._lock:
             self._is_closed = True
             self.embedder.close()
-            for model in self._models.values():
-                model.provider.close()
+            self.models.tidy(())
             for pool in shared_pools():
                 pool.close()
             self.contents.parsers.close()  # so that no workspace waits for a parse
@@ -152,18 +143,8 @@ class Indexes:
     def _has_sibling(self, workspace: Workspace) -> bool:
         return any(other is not workspace and other.view.corpus is workspace.view.corpus for other in self.workspaces())
 
-    def _jobs(self) -> list[Job]:
-        return [job for workspace in self.workspaces() if (job := self.embedding_job(workspace))]
-
-    def _tidy_models(self) -> None:
-        with self._lock:
-            in_use = {job.model for job in self._jobs()}
-            for settings, model in list(self._models.items()):
-                if model in in_use:
-                    model.retry()
-                    model.provider.trim()
-                else:
-                    self._models.pop(settings).provider.close()
+    def _jobs(self) -> Iterator[Job]:
+        return (job for workspace in self.workspaces() if (job := self.embedding_job(workspace)))
 
     def _collect(self) -> None:
         with self._lock:

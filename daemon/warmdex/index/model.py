@@ -1,56 +1,79 @@
 """An embedding provider and how it is doing. Loading happens aside, so that no call waits for a download."""
 
 import logging
+import math
+import random
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Literal
 
-from warmdex.embedding.provider import EmbeddingError, Passage, Provider, Vectors
+from warmdex.embedding.provider import (
+    EmbeddingError,
+    ModelChangedError,
+    OutageError,
+    Passage,
+    Provider,
+    RefusedError,
+    Vectors,
+)
 
-State = Literal["loading", "downloading", "ready", "failed"]
+State = Literal["loading", "downloading", "ready", "retrying", "failed"]
 
-_FIRST_RETRY_S = 30
-_LAST_RETRY_S = 1800
-_LOADING_WAIT_S = 10
+# The first wait and the longest, in seconds. Each is twice the one before.
+_AFTER_OUTAGE = (0.5, 60)
+_AFTER_FAILURE = (30, 1800)
 
 log = logging.getLogger(__name__)
 
 
 class Model:
+    """All its vectors match. If the provider's stop doing so, it is outdated, and a new one takes its place."""
+
     def __init__(self, provider: Provider, on_change: Callable[[], None]) -> None:
         self.provider = provider
         self.state: State = "loading"
         self.identity = ""  # the name of its vectors, once known
         self.problem = ""
+        self.is_outdated = False
         self._on_change = on_change
         self._changed = threading.Condition()
-        self._retry_delay = _FIRST_RETRY_S
-        self._retry_at = 0.0
+        self._failures = 0  # in a row
+        self._retry_at = math.inf
         self._load_aside()
 
     def retry(self, *, now: bool = False) -> None:
         with self._changed:
-            if self.state == "failed" and (now or time.monotonic() > self._retry_at):
+            if self.state in ("retrying", "failed") and (now or time.monotonic() > self._retry_at):
                 self.state = "loading"
                 self._load_aside()
 
     def embed_query(self, query: str) -> Vectors:
         with self._changed:
-            # Loading from disk takes a moment, and answers should not differ for having come early.
-            self._changed.wait_for(lambda: self.state != "loading" or bool(self.problem), _LOADING_WAIT_S)
+            # Answers should not differ for having come a moment early, but only one search waits in vain.
+            patience = self.provider.patience_seconds
+            if not self._changed.wait_for(lambda: self.state != "loading" or bool(self.problem), patience):
+                self.problem = f"the model {self.provider.label} is not ready after {patience:.0f} s"
             if self.state != "ready":
                 raise EmbeddingError(self.problem or f"the model {self.provider.label} is still {self.state}")
-        return self.provider.embed_query(query)
+        with self._watched():
+            return self.provider.embed_query(query)
 
     def embed_passages(self, passages: Sequence[Passage]) -> Vectors:
+        with self._watched():
+            return self.provider.embed_passages(passages)
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
         try:
-            vectors = self.provider.embed_passages(passages)
+            yield
         except EmbeddingError as error:
-            self._fail(error)
+            with self._changed:
+                if self.state == "ready":  # calls that fail together count once
+                    self._fail(error)
             raise
-        self._retry_delay = _FIRST_RETRY_S
-        return vectors
+        self._failures = 0
 
     def _load_aside(self) -> None:
         threading.Thread(target=self._load, name="model", daemon=True).start()
@@ -60,6 +83,8 @@ class Model:
             if (identity := self.provider.prepare(download=False)) is None:
                 self._become("downloading", self.problem)
                 identity = self.provider.prepare(download=True)
+            if self.identity not in ("", identity):
+                raise ModelChangedError(self.provider.label)
         except EmbeddingError as error:
             self._fail(error)
         else:
@@ -67,13 +92,27 @@ class Model:
             self._become("ready", "")
 
     def _fail(self, error: EmbeddingError) -> None:
+        if isinstance(error, ModelChangedError):
+            self.is_outdated = True
+            self._become("loading", str(error))
+            return
         log.warning("No vectors for now: %s", error)
-        self._retry_at = time.monotonic() + self._retry_delay
-        self._retry_delay = min(2 * self._retry_delay, _LAST_RETRY_S)
-        self._become("failed", str(error))
+        self._retry_at = time.monotonic() + _delay(error, self._failures)
+        self._failures += 1
+        is_passing = isinstance(error, OutageError) and self._failures <= error.retries
+        self._become("retrying" if is_passing else "failed", str(error))
 
     def _become(self, state: State, problem: str) -> None:
         with self._changed:
             self.state, self.problem = state, problem
             self._changed.notify_all()
         self._on_change()
+
+
+def _delay(error: EmbeddingError, earlier_failures: int) -> float:
+    if isinstance(error, RefusedError):
+        return math.inf
+    if isinstance(error, OutageError) and error.wait:
+        return error.wait
+    first, longest = _AFTER_OUTAGE if isinstance(error, OutageError) else _AFTER_FAILURE
+    return min(first * (1 << min(earlier_failures, 16)), longest) * random.uniform(0.75, 1)

@@ -52,15 +52,16 @@ def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
 
 
 def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
-    """The state is "off", "loading", "downloading", "failed", "embedding", "paused", "budget reached" or "complete"."""
+    """The state is "off", "cleared", the model's if that is not ready, or how far the embedder is."""
     job = indexes.embedding_job(workspace)
     if job is None:
-        return {"state": "off", "model": None, "done": 0, "total": 0, "problem": ""}
+        is_off = indexes.models.settings_for(workspace).provider == "off"
+        return {"state": "off" if is_off else "cleared", "model": None, "done": 0, "total": 0, "problem": ""}
     state, done, total = str(job.model.state), 0, 0
     if job.model.identity:
         with workspace.view.corpus.lock:
             done, total, due = coverage(job)
-        if state == "ready" and len(due):
+        if state == "ready" and (len(due) or not workspace.is_indexed):
             state = "paused" if indexes.embedder.is_paused else "embedding"
         elif state == "ready":
             state = "complete" if done == total else "budget reached"

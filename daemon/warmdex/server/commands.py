@@ -14,7 +14,7 @@ from warmdex.workspace.location import locate
 from warmdex_shim.wire import Json
 
 _PROGRESS_EVERY_S = 0.1
-_NO_MORE_VECTORS = ("off", "complete", "budget reached")
+_NO_MORE_VECTORS = ("off", "cleared", "complete", "budget reached")
 
 
 async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:

@@ -17,7 +17,7 @@ from warmdex.index.indexes import Indexes
 from warmdex.server.commands import COMMANDS
 from warmdex.server.connection import MAX_LINE_BYTES, Connection
 from warmdex.server.sessions import McpSession
-from warmdex.tools import registry
+from warmdex.tools import keys, registry
 from warmdex.tools.session import Hello
 from warmdex_shim import __version__, launch, paths
 from warmdex_shim.wire import Json
@@ -117,10 +117,11 @@ class Daemon:
             if hello.manifest not in ("", registry.manifest()["digest"]):
                 welcome["manifest"] = registry.manifest()
             await connection.send(welcome)
-            await McpSession(self._indexes, hello, connection).serve()
+            with keys.lent(self._indexes, hello):
+                await McpSession(self._indexes, hello, connection).serve()
         elif hello.command in COMMANDS:
             self._clients[connection] = hello
-            with connection.at_work():
+            with connection.at_work(), keys.lent(self._indexes, hello):
                 await connection.send(welcome | await COMMANDS[hello.command](self._indexes, hello, connection))
         else:
             raise WarmdexError(

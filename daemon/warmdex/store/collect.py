@@ -14,11 +14,9 @@ def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> bool:
     """Drop a workspace and all that it alone held. `loaded` is what open workspaces hold. False if it was unknown."""
     workspace, known = hash_of(root), False
     with store.database.transaction() as connection:
-        its_own = _held(connection.execute("SELECT files FROM workspaces WHERE id = ?", (workspace,)))
-        brought = connection.execute("SELECT path, content FROM documents WHERE workspace = ?", (workspace,))
-        its_own.update(map(DocumentKey._make, brought))
+        its_own = documents_of(connection, root)
         was_saved = connection.execute("DELETE FROM workspaces WHERE id = ?", (workspace,)).rowcount > 0
-        unshared = its_own.difference(loaded, _held(connection.execute("SELECT files FROM workspaces")))
+        unshared = its_own.difference(loaded, held_by(connection.execute("SELECT files FROM workspaces")))
         _delete(connection, unshared)
         known = was_saved or bool(unshared)
     store.database.shrink()
@@ -29,7 +27,7 @@ def keep_to_budget(store: Store, budget: int, loaded: Collection[DocumentKey], o
     """Old versions go first, then the workspaces that were used longest ago. Open ones always stay."""
     unused: list[DocumentKey] = []
     with store.database.transaction() as connection:
-        held = _held(connection.execute("SELECT files FROM workspaces")).union(loaded)
+        held = held_by(connection.execute("SELECT files FROM workspaces")).union(loaded)
         oldest_first = map(DocumentKey._make, connection.execute("SELECT path, content FROM documents ORDER BY added"))
         unused = [document for document in oldest_first if document not in held]
     step = len(unused) // _BUDGET_STEPS + 1
@@ -43,22 +41,33 @@ def keep_to_budget(store: Store, budget: int, loaded: Collection[DocumentKey], o
             forget(store, root, loaded)
 
 
-def _held(file_lists: Iterable[tuple[bytes]]) -> set[DocumentKey]:
+def documents_of(connection: sqlite3.Connection, root: str) -> set[DocumentKey]:
+    """Those that a workspace holds, and the older versions that it brought in."""
+    its_own = held_by(connection.execute("SELECT files FROM workspaces WHERE id = ?", (hash_of(root),)))
+    brought = connection.execute("SELECT path, content FROM documents WHERE workspace = ?", (hash_of(root),))
+    return its_own.union(map(DocumentKey._make, brought))
+
+
+def delete_vectors(connection: sqlite3.Connection, path: int, contents: list[bytes], kept: list[bytes]) -> int:
+    """A vector's key includes the path, so only other versions of the same file, the `kept` ones, can share it."""
+    digests = np.array(list(_digests(connection, contents) - _digests(connection, kept)), np.int64)
+    models = [model for (model,) in connection.execute("SELECT id FROM models") if isinstance(model, int)]
+    keys = [(key,) for model in models for key in vector_keys(model, path, digests).tolist()]
+    return connection.executemany("DELETE FROM vectors WHERE key = ?", keys).rowcount
+
+
+def held_by(file_lists: Iterable[tuple[bytes]]) -> set[DocumentKey]:
     return {DocumentKey(path, content) for (files,) in file_lists for path, content, _ in decode_files(files)}
 
 
 def _delete(connection: sqlite3.Connection, documents: set[DocumentKey]) -> None:
-    models = [model for (model,) in connection.execute("SELECT id FROM models") if isinstance(model, int)]
     connection.executemany("DELETE FROM documents WHERE path = ? AND content = ?", documents)
     contents_by_path: dict[int, list[bytes]] = {}
     for path, content in documents:
         contents_by_path.setdefault(path, []).append(content)
-    # A vector's key includes the path, so only other versions of the same file can share it.
     for path, contents in contents_by_path.items():
         kept = [content for (content,) in connection.execute("SELECT content FROM documents WHERE path = ?", (path,))]
-        digests = np.array(list(_digests(connection, contents) - _digests(connection, kept)), np.int64)
-        keys = [(key,) for model in models for key in vector_keys(model, path, digests).tolist()]
-        connection.executemany("DELETE FROM vectors WHERE key = ?", keys)
+        delete_vectors(connection, path, contents, kept)
     orphans = {content for _, content in documents}
     orphans.difference_update(content for (content,) in connection.execute("SELECT content FROM documents"))
     for table in ("contents", "facts"):

@@ -18,7 +18,7 @@ from warmdex.index.view import View
 from warmdex.index.workspace import Workspace
 from warmdex.search import filters
 from warmdex.text import encoding
-from warmdex.tools import access
+from warmdex.tools import access, keys
 from warmdex.tools.reply import DEFAULT_TOKENS
 from warmdex.tools.session import Hello
 
@@ -68,6 +68,7 @@ class Call:
 
     @cached_property
     def workspace(self) -> Workspace:
+        keys.note_visit(self.indexes, self.hello, self._roots, self.grant.location)
         return self.indexes.open(self.grant.location)
 
     @cached_property

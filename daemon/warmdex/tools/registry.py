@@ -17,6 +17,7 @@ from warmdex.tools.catalog.listing import FindFiles, ListFiles, WorkspaceInfo
 from warmdex.tools.catalog.read_file import ReadFile
 from warmdex.tools.catalog.run_tests import RunTests
 from warmdex.tools.catalog.semantic_search import SemanticSearch
+from warmdex.tools.catalog.vector_index import BuildVectorIndex, ClearVectorIndex, VectorIndexStatus
 from warmdex.tools.catalog.view_code import ViewCode
 from warmdex.tools.definition import Tool
 from warmdex.tools.reply import abridged
@@ -38,6 +39,9 @@ _CATALOG: tuple[type[Tool], ...] = (
     StringReplace,
     EditSymbol,
     RunTests,
+    BuildVectorIndex,
+    VectorIndexStatus,
+    ClearVectorIndex,
 )
 TOOLS = {tool.tool_name: tool for tool in _CATALOG}
 

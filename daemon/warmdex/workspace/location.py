@@ -14,8 +14,8 @@ class Location(NamedTuple):
 
     @property
     def repository(self) -> str:
-        """The same for all worktrees of a repository, and for all folders in them."""
-        return self.tree.common_dir if self.tree else self.root
+        """The same for all worktrees of a repository, and for all folders in them, unless it is one of dotfiles."""
+        return self.tree.common_dir if self.tree and not is_too_broad(self.tree.root) else self.root
 
     @property
     def top(self) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
-from warmdex.embedding.provider import EmbeddingError, Vectors
+from warmdex.embedding.provider import Vectors
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
 from warmdex.index.embedder import Job, coverage
@@ -18,6 +18,7 @@ from warmdex.search.signals import Meaning
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, Offset, Tool
+from warmdex.tools.meaning import of_query
 from warmdex.tools.reply import Reply, quoted
 from warmdex.tools.scope import nothing_found
 
@@ -65,8 +66,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         if not self.query.strip():
             raise WarmdexError("query is required, and is empty. Describe the code that you are looking for.")
         asked = query.parse(self.query)
-        job = call.indexes.embedding_job(call.workspace)
-        vector, problem = _embed(job, asked)
+        job, vector, problem = of_query(call, asked.text if asked.weights else "", self.api_key)
         found = call.query(
             lambda view: self._search(call, view, asked, job, vector),
             lambda found: [hit.document for hit in found.hits],
@@ -108,15 +108,6 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
                 start = definition.start_line  # the comments above it are searched, but are no part of it
             block = [reply.location(hit.path, start, hit.end, definition), *reply.dedented(list(shown))]
             yield "\n".join([*block, _explanation(hit.ranked)] if self.explain else block)
-
-
-def _embed(job: Job | None, asked: Query) -> tuple[Vectors | None, list[str]]:
-    if job is None or not asked.weights:
-        return None, []
-    try:
-        return job.model.embed_query(asked.text), []
-    except EmbeddingError as error:
-        return None, [f"Note: searched by text only, since {error}."]
 
 
 def _explanation(ranked: ranker.Ranked) -> str:

@@ -1,0 +1,52 @@
+"""The one place that decides where a repository's text is embedded. It leaves the machine only by the user's choice.
+
+That choice is the user's config, or a key flag. Any other key opens a service that was chosen, and chooses none.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec.structs import replace
+
+from warmdex.config.files import Loaded
+from warmdex.config.schema import EmbeddingSettings, Settings
+
+Vendor = Literal["jina", "openai"]
+
+_CONCERNS_EMBEDDING = re.compile(r"`embedding\b| is not used: ")
+
+
+@dataclass(repr=False)
+class Keys:
+    """What one open session brings. It lives in memory, and ends with the session."""
+
+    flags: dict[Vendor, str]
+    variables: dict[str, str]  # by provider
+    argument: str = ""  # of its latest call that takes one
+    earlier_argument: str = ""
+    home: str = ""  # the one repository that its flags cover
+    was_told: bool = False  # that a key alone is no consent
+    visited: set[str] = field(default_factory=set)
+
+
+def settings_for(repository: str, config: Loaded[Settings], sessions: list[Keys]) -> EmbeddingSettings:
+    """With the provider that may be used for this repository, and the key for it."""
+    settings = configured = config.values.embedding
+    if configured.provider != "off" and any(map(_CONCERNS_EMBEDDING.search, config.problems)):
+        # What could not be read may have named another address, or forbidden this.
+        return configured if configured.provider == "local" else replace(configured.with_model(""), provider="local")
+    flags = [flag for keys in sessions if keys.home == repository for flag in keys.flags.items()]
+    if configured.provider == "local" and flags:
+        settings = replace(configured.with_model(""), provider=flags[0][0], api_key="")
+    if settings.provider in ("local", "off"):
+        return settings
+    present = [keys for keys in sessions if repository in keys.visited]
+    candidates = [
+        *(keys.argument for keys in present),
+        *(key for vendor, key in flags if vendor == settings.provider),
+        settings.api_key.strip(),
+        *(keys.variables.get(settings.provider, "") for keys in present),
+        *(keys.earlier_argument for keys in present),
+    ]
+    return replace(settings, api_key=next(filter(None, candidates), ""))

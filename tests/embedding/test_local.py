@@ -1,0 +1,78 @@
+"""The real model."""
+
+import json
+
+import pytest
+
+from warmdex.config.schema import EmbeddingSettings
+from warmdex.embedding import model_files
+from warmdex.embedding.local import DEFAULT_MODEL, LocalProvider
+from warmdex.embedding.provider import ModelChangedError, Passage
+
+CODE = {
+    "a.py": "def start_car(car):\n    car.engine.ignite()\n    car.drive()\n",
+    "b.py": "def bake_bread(flour):\n    oven.heat(flour)\n",
+}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    files = model_files.find(DEFAULT_MODEL) or model_files.download(DEFAULT_MODEL)
+    (tmp_path / "model/1_Pooling").mkdir(parents=True)
+    (tmp_path / "model/model.onnx").symlink_to(files.network)
+    (tmp_path / "model/tokenizer.json").symlink_to(files.tokenizer)
+    return tmp_path / "model"
+
+
+def load(folder, **settings):
+    provider = LocalProvider(EmbeddingSettings(model=str(folder), **settings))
+    return provider, provider.prepare(download=False)
+
+
+def test_the_default_model_finds_code_by_meaning_alone(vector_machine, tree):
+    vector_machine.index(tree.write(CODE))
+    answer = vector_machine.session(tree).search("automobile motor")
+    assert answer.names == ["start_car"]
+    assert "guesses by meaning" in answer
+
+
+@pytest.mark.parametrize("model", ["nobody/no-such-model", "/no/such/folder"])
+def test_a_missing_model_leaves_text_search_working(lab, tree, model):
+    lab.choose("local", model=model)
+    assert "could not be loaded" in lab.cli("index", "--workspace", tree.write(CODE), code=2).stderr
+    answer = lab.session(tree).search("bread")
+    assert answer.names == ["bake_bread"]
+    assert f"searched by text only, since the model {model} could not be loaded" in answer
+
+
+def test_a_call_cannot_name_a_models_folder(lab, tree):
+    lab.choose("local")
+    assert "Only the user's config" in lab.session(tree).refused("build_vector_index", model=str(tree))
+
+
+def test_a_models_own_pooling_and_prefixes_hold_unless_the_user_sets_others(folder):
+    plain, plain_name = load(folder)
+    configured, configured_name = load(folder, pooling="cls", query_prefix="ask ", passage_prefix="tell ")
+    (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
+    prompts = {"prompts": {"query": "ask ", "document": "tell "}}
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(prompts))
+    declared, declared_name = load(folder)
+    overridden, overridden_name = load(folder, pooling="mean", query_prefix="", passage_prefix="")
+    assert declared_name == configured_name != plain_name
+    assert overridden_name != declared_name
+    assert (declared.embed_query("car") == configured.embed_query("car")).all()
+    assert (overridden.embed_query("car") == plain.embed_query("car")).all()
+    assert declared.embed_query("car") @ plain.embed_query("ask car") < 0.9
+    try:
+        [in_bulk] = declared.embed_passages([Passage("a.py", "b", "c")])
+    finally:
+        declared.close()
+    assert in_bulk @ load(folder, query_prefix="tell a: b. ")[0].embed_query("c") == pytest.approx(1, abs=1e-4)
+
+
+def test_a_network_that_is_replaced_on_disk_embeds_nothing_under_the_old_name(folder):
+    provider, _ = load(folder)
+    (folder / "model.onnx").unlink()
+    (folder / "model.onnx").write_bytes(b"another")
+    with pytest.raises(ModelChangedError):
+        provider.embed_passages([Passage("a.py", "b", "c")])
