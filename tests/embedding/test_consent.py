@@ -115,6 +115,13 @@ def test_ignored_files_and_likely_secrets_are_never_sent(lab, service, town):
     assert not service.has_seen("hunter2")
 
 
+def test_hidden_files_are_not_sent_where_they_are_forbidden(lab, service, town):
+    town.write({".warmdex.toml": "[access]\nhidden_files = false\n", ".tools/run.py": "def private(): ...\n"})
+    lab.choose("compatible")
+    assert "Total chunks: 2" in lab.session(town).call("build_vector_index")
+    assert not service.has_seen("private")
+
+
 def test_keys_reach_no_reply_status_log_or_store(lab, service, town):
     lab.choose("jina")
     session, said = lab.session(town, "--debug"), []

@@ -38,7 +38,7 @@ class Service:
         self.dimensions = 256
         self.serves = None  # a model's name, to ignore the one asked for
         self.intercept = lambda request: None  # may block, or return a status, a body and perhaps headers
-        self._gate = threading.Semaphore(0)
+        self._gate = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.service = self
         self.origin = f"http://127.0.0.1:{self._server.server_port}"
@@ -53,11 +53,17 @@ class Service:
 
     def hold(self, fragment=""):
         """Requests with this in their first text wait for `release`."""
-        self.intercept = lambda request: self._gate.acquire() and None if fragment in request.texts[0] else None
+        gate = self._gate = threading.Event()
+
+        def wait(request):
+            if fragment in request.texts[0]:
+                gate.wait()
+
+        self.intercept = wait
 
     def release(self):
         self.intercept = lambda request: None
-        self._gate.release(1000)
+        self._gate.set()
 
     def close(self):
         self.release()

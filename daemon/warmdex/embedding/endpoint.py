@@ -103,7 +103,7 @@ class Endpoint:
         """Servers echo keys whole, masked or escaped, so every word that holds a piece of one goes."""
         secrets = filter(None, (self._key, self._url.password, *self._url.params.values()))
         pieces = {it[i : i + _KEY_FRAGMENT] for it in secrets for i in range(max(len(it) - _KEY_FRAGMENT, 0) + 1)}
-        words = ["[key]" if any(piece in word for piece in pieces) else word for word in text[:_MAX_READ].split()]
+        words = ["[withheld]" if any(piece in word for piece in pieces) else word for word in text[:_MAX_READ].split()]
         return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_QUOTED].rstrip(".") or "no reason given"
 
 

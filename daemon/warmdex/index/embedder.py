@@ -17,6 +17,7 @@ from warmdex.index.vectors import NO_SLOT, quantise
 from warmdex.index.workspace import Workspace
 from warmdex.store.store import Store
 from warmdex.text import encoding
+from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role
 
 _RECHECK_S = 10
@@ -29,6 +30,7 @@ class Job(NamedTuple):
     model: Model
     max_chunks: int
     plan: Plan
+    hidden_files: bool  # what no call may see is not worth a vector, and must not be sent away
 
 
 class Coverage(NamedTuple):
@@ -51,6 +53,8 @@ def coverage(job: Job) -> Coverage:
 
     def measure() -> Coverage:
         wanted = job.plan.covered(view) & (view.row_roles() != Role.DATA)
+        if not job.hidden_files:
+            wanted &= ~view.derive("hidden rows", lambda: view.mask_of(filter(is_hidden, view.files)))
         lacking = wanted & _lacking(job)
         total = int(np.count_nonzero(wanted))
         done = total - int(np.count_nonzero(lacking))
@@ -58,7 +62,7 @@ def coverage(job: Job) -> Coverage:
             lacking &= view.mask_of(job.workspace.edited)
         return Coverage(done, total, np.flatnonzero(lacking))
 
-    return view.derive(("coverage", vectors, vectors.version, job.max_chunks, job.plan, job.plan.version), measure)
+    return view.derive(("coverage", vectors, vectors.version, job.max_chunks, job.hidden_files, job.plan, job.plan.version), measure)
 
 
 class Embedder:

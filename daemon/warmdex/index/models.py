@@ -42,7 +42,8 @@ class Models:
                     model.provider.close()
                 provider = LocalProvider(settings) if settings.provider == "local" else RemoteProvider(settings)
                 model = self._loaded[settings] = Model(provider, self._on_change)
-            return Job(workspace, model, settings.max_chunks, plan)
+            access = self._config.of_project(workspace.location.root, workspace.location.top).values.access
+            return Job(workspace, model, settings.max_chunks, plan, access.hidden_files)
 
     def tidy(self, workspaces: Iterable[Workspace]) -> None:
         with self._lock:
