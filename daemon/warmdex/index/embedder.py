@@ -62,7 +62,9 @@ def coverage(job: Job) -> Coverage:
             lacking &= view.mask_of(job.workspace.edited)
         return Coverage(done, total, np.flatnonzero(lacking))
 
-    return view.derive(("coverage", vectors, vectors.version, job.max_chunks, job.hidden_files, job.plan, job.plan.version), measure)
+    return view.derive(
+        ("coverage", vectors, vectors.version, job.max_chunks, job.hidden_files, job.plan, job.plan.version), measure
+    )
 
 
 class Embedder:

@@ -32,10 +32,10 @@ class Models:
         return settings.with_model(model) if model not in ("", settings.model) else settings
 
     def job_of(self, workspace: Workspace) -> Job | None:
-        """None where vectors are turned off, or cleared."""
+        """None where vectors are turned off, cleared or not wanted."""
         with self._lock:
             settings, plan = self.settings_for(workspace), self._plans.of(workspace.location.root)
-            if settings.provider == "off" or plan.is_cleared:
+            if settings.provider == "off" or plan.is_cleared or not workspace.wants_vectors:
                 return None
             if (model := self._loaded.get(settings)) is None or model.is_outdated:
                 if model:

@@ -55,7 +55,7 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
     """The state is "off", "cleared", the model's if that is not ready, or how far the embedder is."""
     job = indexes.embedding_job(workspace)
     if job is None:
-        is_off = indexes.models.settings_for(workspace).provider == "off"
+        is_off = indexes.models.settings_for(workspace).provider == "off" or not workspace.wants_vectors
         return {"state": "off" if is_off else "cleared", "model": None, "done": 0, "total": 0, "problem": ""}
     state, done, total = str(job.model.state), 0, 0
     if job.model.identity:
