@@ -90,7 +90,8 @@ class VectorIndexStatus(Tool, kw_only=True, frozen=True):
         vectors = status.of_vectors(call.indexes, call.workspace)
         held = ["Index files exist on disk", "Index loaded in memory"] if vectors["done"] else ["Index is empty"]
         lines = ["Vector Index Status", *held, *_facts(call, vectors), f"Recommendations: {_advice(vectors)}"]
-        return Reply(lines, notes=meaning.consent_notes(call, is_asked=False))
+        call.notes += meaning.consent_notes(call, is_asked=False)
+        return Reply(lines)
 
 
 class ClearVectorIndex(Tool, kw_only=True, frozen=True):
