@@ -76,8 +76,12 @@ def _measure(tree, oracle, expected, given):
                     continue
                 confirmed = {place for place in sure - places if oracle.confirms(subject, place)}
                 counts.update(subjects=1, sure=len(sure), expected=len(places), confirmed=len(confirmed))
+                # An oracle may list the uses of a sibling's override, which its own go-to-definition then denies.
+                denied = {place for place in places - sure - uncertain if not oracle.confirms(subject, place)}
+                counts.update(upheld=len(places - denied))
                 counts.update(agreed=len(sure & places), found=len((sure | uncertain) & places))
-                cases = {"extra": sure - places - confirmed, "missed": places - sure - uncertain}
+                cases = {"extra": sure - places - confirmed, "denied": denied}
+                cases["missed"] = places - sure - uncertain - denied
                 for label, some in (cases | {"unsure": places & uncertain - sure}).items() if given.cases else ():
                     for path, line in sorted(some):
                         code = (tree / path).read_text().split("\n")[line - 1].strip()
@@ -117,7 +121,8 @@ def _report(label, counts):
         f"{label}: {counts['subjects']} definitions; the oracle gave up on {counts['given up']} more\n"
         f"  sure and in the oracle's list {share(counts['agreed'], 'sure')}, "
         f"or confirmed by its go-to-definition {share(counts['agreed'] + counts['confirmed'], 'sure')}\n"
-        f"  of the oracle's: sure {share(counts['agreed'], 'expected')}, at all {share(counts['found'], 'expected')}",
+        f"  of the oracle's: sure {share(counts['agreed'], 'expected')}, at all {share(counts['found'], 'expected')}\n"
+        f"  leaving out the misses that its go-to-definition denies: at all {share(counts['found'], 'upheld')}",
         flush=True,
     )
 

@@ -85,6 +85,13 @@ def test_answers_after_random_edits_equal_a_fresh_workspace(shared, tree, tmp_pa
     assert len(answers) > 3
 
 
+def test_an_early_answer_says_once_that_it_is_partial(machine, tree):
+    machine.configure("[index]\nwait_seconds = 0\n")
+    tree.commit(MAIL)
+    answer = machine.session(tree / "lib").call("find_references", symbol="send_mail_later")
+    assert answer.count("Partial answer") == 1 or len(answer.places) == 2
+
+
 def test_facts_go_when_their_workspace_is_forgotten(machine, tree):
     def stored():
         with closing(sqlite3.connect(next(machine.state.rglob("index-v*.sqlite")))) as database:

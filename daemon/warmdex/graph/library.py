@@ -22,7 +22,7 @@ from warmdex.workers import WorkerLostError
 
 _BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
 _DEADLINE_S = 20
-_MAX_BYTES = 32 << 20
+_MAX_BYTES = 8 << 20  # more would gain little: facts are flat, and decode fast
 
 _decoder = msgspec.msgpack.Decoder(Facts)
 log = logging.getLogger(__name__)

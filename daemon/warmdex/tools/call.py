@@ -133,6 +133,8 @@ class Call:
         return lines + self.notes
 
     def _catch_up(self, suspects: list[str]) -> None:
+        if self.is_partial:  # an earlier query of this call has waited, and has said so
+            return
         workspace, self._has_caught_up = self.workspace, True
         ticket, reported = workspace.barrier.request(suspects), -1
         while not workspace.barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
