@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from warmdex.graph.languages import MODULES, family_of
-from warmdex.graph.links import Link, Linker
+from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
 from warmdex.graph.snapshot import Snapshot
@@ -106,7 +106,7 @@ class Graph:
         found = [node]
         seen = {node}
         for parent in found:
-            for link in self._sure_links(parent):
+            for link in self._sure_links(parent, ("subclass", "import")):
                 if link.kind == "subclass" and link.user not in seen:
                     seen.add(link.user)
                     found.append(link.user)
@@ -116,12 +116,13 @@ class Graph:
         """A function's or a type's own facts, such as its parameters and decorators; one for each overload."""
         return self._guarded(lambda: [self._project.scope(*body) for body in self._bodies(node)], [])
 
-    def links(self, path: str, name: str) -> list[Link]:
+    def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         """One file's uses of one name."""
 
         def link() -> list[Link]:
             is_used = path in self.documents and self._project.facts(path).uses.get(name)
-            return self._project.keep(path, name, partial(self._linker.links, path, name)) if is_used else []
+            resolve = partial(self._linker.links, path, name, only)
+            return self._project.keep(path, (name, only), resolve) if is_used else []
 
         return self._guarded(link, [])
 
@@ -178,16 +179,16 @@ class Graph:
         heirs = self._heirs(owner, node) if around and any(not link.doubt for link in others) else set()
         return _references(sure, [link for link in others if link.doubt or not heirs.isdisjoint(link.through)])
 
-    def _sure_links(self, node: Node) -> list[Link]:
+    def _sure_links(self, node: Node, only: Kinds = ()) -> list[Link]:
         """Under its own name and all its aliases."""
         found: list[Link] = []
         searches = [(node.plain_name, "")]
         for name, exporter in searches:
             if name == DEFAULT:
-                nameless = (link for path in self.importers(exporter) for link in self.links(path, name))
+                nameless = (link for path in self.importers(exporter) for link in self.links(path, name, only))
                 links = [link for link in nameless if node in link.targets]
             else:
-                links = self._named(name).by_target.get(node, [])
+                links = self._named(name, only).by_target.get(node, [])
             found += links
             aliases = {(it.alias, it.user.path if it.alias == DEFAULT else "") for it in links if it.alias}
             searches += sorted(aliases.difference(searches))
@@ -202,11 +203,11 @@ class Graph:
                     found.update(self._resolver.lineage(body))
         return found
 
-    def _named(self, name: str) -> _Named:
+    def _named(self, name: str, only: Kinds = ()) -> _Named:
         def gather() -> _Named:
             by_target, open_links, unbound = defaultdict(list), [], []
             for path in self._visit(self._snapshot.mentioning(name)):
-                for link in self.links(path, name):
+                for link in self.links(path, name, only):
                     for target in link.targets:
                         by_target[target].append(link)
                     if link.doubt or link.through:
@@ -215,13 +216,13 @@ class Graph:
                         unbound.append(link)
             return _Named(by_target, open_links, unbound)
 
-        return self._answer(("named", name), gather, _Named({}, [], []))
+        return self._answer(("named", name, only), gather, _Named({}, [], []))
 
     def _imports(self, path: str) -> list[str]:
         facts = self._project.facts(path)
         found = [node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets]
         for name in facts.imported_names:
-            found += [node for link in self._linker.links(path, name, "import") for node in link.targets]
+            found += [node for link in self._linker.links(path, name, ("import",)) for node in link.targets]
         return sorted({node.path for node in found} - {path})
 
     def _edges(self, path: str) -> Counter[tuple[Node, Node]]:

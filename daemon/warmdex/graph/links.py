@@ -7,6 +7,8 @@ from warmdex.graph.resolver import Resolver
 from warmdex.graph.values import UNKNOWN, Body, Doubt, Meaning, Node, Typed, Values
 from warmdex.parsing.facts.model import NONE, Use, UseKind
 
+Kinds = tuple[UseKind, ...]  # none stands for all
+
 
 class Link(NamedTuple):
     line: int
@@ -24,11 +26,11 @@ class Linker:
         self._project = project
         self._resolver = resolver
 
-    def links(self, path: str, name: str, only: UseKind | None = None) -> list[Link]:
+    def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         facts = self._project.facts(path)
         found = []
         for use in facts.uses_of(name):
-            if only not in (None, use.kind):
+            if only and use.kind not in only:
                 continue
             (targets, _, doubt), receivers = self._resolve(path, name, use)
             user = Node(path, facts.definitions[use.user] if use.user != NONE else "")

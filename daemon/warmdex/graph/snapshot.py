@@ -69,7 +69,9 @@ class Snapshot:
         with self.workspace.view.corpus.lock:
             return self._with_term(terms.symbol(name))
 
-    def fill_in_behind(self) -> None:
+    def rest(self) -> None:
+        """After a call."""
+        self.library.trim()
         self.is_filled = self.is_filled or self.library.fill_in_behind(self.sources)
 
     def _with_term(self, term: int) -> list[str]:

@@ -60,7 +60,7 @@ def query_graph(
         return [graph.documents[path] for path in {*quoting(result), *graph.changed}]
 
     # Only the snapshot is taken under the lock. `query` calls `work` after it lets go.
-    call.query(lambda _: Snapshot.current(call.indexes, call.workspace), work).fill_in_behind()
+    call.query(lambda _: Snapshot.current(call.indexes, call.workspace), work).rest()
     result, graph = answers[-1]
     if unseen := graph.skipped | graph.changed:
         call.is_partial = True
