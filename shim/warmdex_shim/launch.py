@@ -118,6 +118,11 @@ def why_it_died() -> str:
     return f"{last_words} See the logs in {os.path.dirname(paths.log_file())}."
 
 
+def daemon_command(python: str, descriptors: list[int]) -> list[str]:
+    """With those of the lock and the socket. An older daemon starts its successor so, and so this must never change."""
+    return [python, "-P", "-m", "warmdex.server", *map(str, descriptors)]
+
+
 def _listen(path: str) -> socket.socket:
     paths.make_private(os.path.dirname(path))
     with suppress(FileNotFoundError):
@@ -141,7 +146,7 @@ def _start_daemon(won: Claim) -> None:
             if not os.fork():
                 # With a standard stream closed, one of these may have its number.
                 kept = [fcntl.fcntl(it, fcntl.F_DUPFD, 3) for it in (won.lock, won.listener.fileno())]
-                command = [sys.executable, "-P", "-m", "warmdex.server", *map(str, kept)]
+                command = daemon_command(sys.executable, kept)
                 environment = daemon_environment()
                 _detach(kept)
                 os.execve(command[0], command, environment)

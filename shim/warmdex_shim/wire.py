@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from typing import Any
 
 from warmdex_shim import __version__
@@ -26,6 +27,13 @@ INTERNAL_ERROR = -32603
 UNSUPPORTED_VERSION = -32022
 
 _HEAD_BYTES = 256
+
+
+class ProtocolError(Exception):
+    def __init__(self, code: int, message: str, **fields: Any) -> None:
+        super().__init__(message)
+        self.code = code
+        self.fields = fields
 
 
 class Oversized(bytes):
@@ -68,6 +76,7 @@ def hello(command: str, **fields: Any) -> Json:
         directory = ""
     return {
         "warmdex": __version__,
+        "python": sys.executable,
         "command": command,
         "session": os.urandom(8).hex(),
         "directory": directory,

@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import os
+import re
 import signal
 import time
 from contextlib import suppress
@@ -14,6 +15,7 @@ from warmdex.config.layers import Config
 from warmdex.errors import WarmdexError
 from warmdex.index import status
 from warmdex.index.indexes import Indexes
+from warmdex.server import upgrade
 from warmdex.server.commands import COMMANDS
 from warmdex.server.connection import MAX_LINE_BYTES, Connection
 from warmdex.server.sessions import McpSession
@@ -39,19 +41,22 @@ class Daemon:
         self._idle_since = self._started = time.monotonic()
         self._exiting = asyncio.Event()
         self._exit_reason = ""
+        self._sessions: set[McpSession] = set()
+        self._installed_files = upgrade.installed_files()
+        self._successor: upgrade.Successor | None = None
 
     async def serve(self) -> str:
         """Returns why it stopped."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._exit, number.name)
         server = await asyncio.start_server(
-            self._accept, sock=self._claim.listener, limit=MAX_LINE_BYTES, backlog=launch.BACKLOG
+            self._accept, sock=self._claim.listener.dup(), limit=MAX_LINE_BYTES, backlog=launch.BACKLOG
         )
         housekeeping = asyncio.create_task(self._keep_house())
         await self._exiting.wait()
         housekeeping.cancel()
         server.close()
-        if _inode(self._socket_path) == self._socket_inode:
+        if not self._successor and _inode(self._socket_path) == self._socket_inode:
             with suppress(OSError):
                 os.unlink(self._socket_path)
         # Cut off first, so that shims repeat their calls on the next daemon rather than get this one's refusals.
@@ -59,15 +64,30 @@ class Daemon:
             connection.close()
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.to_thread(self._indexes.close), _CLOSE_TIMEOUT_S)
+        if self._successor:
+            self._successor.start(self._claim)
         return self._exit_reason
 
     def _exit(self, reason: str) -> None:
-        self._exit_reason = reason
+        self._exit_reason, self._successor = reason, None
+        self._exiting.set()
+
+    def _retire_if_outdated(self) -> None:
+        """Shims repeat their reads on the next daemon, but an edit or a test run must be seen to its end."""
+        if self._exiting.is_set() or any(session.writing_calls for session in self._sessions):
+            return
+        if self._successor:
+            self._exit_reason = f"version {self._successor.version} takes over"
+        elif upgrade.installed_files() != self._installed_files:
+            self._exit_reason = "its files were replaced or removed"
+        else:
+            return
         self._exiting.set()
 
     async def _keep_house(self) -> None:
         while True:
             await asyncio.sleep(_TICK_S)
+            self._retire_if_outdated()
             idle_limit = self._indexes.config.user().values.daemon.exit_after_idle_seconds
             if _inode(paths.lock_file()) != os.fstat(self._claim.lock).st_ino:
                 self._exit("the state folder was deleted")
@@ -88,7 +108,7 @@ class Daemon:
                 line := await asyncio.wait_for(connection.receive(), _HELLO_TIMEOUT_S)
             ):
                 try:
-                    await self._serve(_read_hello(line), connection)
+                    await self._serve(line, connection)
                 except WarmdexError as error:
                     await connection.send({"warmdex": __version__, "error": str(error)})
         except (ConnectionError, TimeoutError):
@@ -102,10 +122,15 @@ class Daemon:
                 self._idle_since = time.monotonic()
             connection.close()
 
-    async def _serve(self, hello: Hello, connection: Connection) -> None:
-        welcome: Json = {"warmdex": __version__, "pid": os.getpid()}
+    async def _serve(self, line: bytes, connection: Connection) -> None:
+        with suppress(ValueError, RecursionError):
+            if not self._exiting.is_set() and (successor := upgrade.successor_in(json.loads(line))):
+                self._successor = successor
+                self._retire_if_outdated()
         if self._exiting.is_set():
             return
+        hello = _read_hello(line)
+        welcome: Json = {"warmdex": __version__, "pid": os.getpid()}
         if hello.command == "stop":
             await connection.send(welcome)
             self._exit("asked to stop")
@@ -117,8 +142,12 @@ class Daemon:
             if hello.manifest not in ("", registry.manifest()["digest"]):
                 welcome["manifest"] = registry.manifest()
             await connection.send(welcome)
-            with keys.lent(self._indexes, hello):
-                await McpSession(self._indexes, hello, connection).serve()
+            self._sessions.add(session := McpSession(self._indexes, hello, connection))
+            try:
+                with keys.lent(self._indexes, hello):
+                    await session.serve()
+            finally:
+                self._sessions.discard(session)
         elif hello.command in COMMANDS:
             self._clients[connection] = hello
             with connection.at_work(), keys.lent(self._indexes, hello):
@@ -147,8 +176,9 @@ def _read_hello(line: bytes) -> Hello:
     try:
         return msgspec.convert(json.loads(line), Hello)
     except (ValueError, RecursionError) as error:
+        theirs = found[1].decode() if (found := re.search(rb'"warmdex":\s*"([\w.+-]{1,40})"', line)) else "unknown"
         raise WarmdexError(
-            f"The daemon, version {__version__}, cannot read this hello line ({error}). "
+            f"The daemon, version {__version__}, cannot read the hello line of version {theirs} ({error}). "
             "Run `warmdex stop`, then connect with `warmdex-mcp`."
         ) from None
 

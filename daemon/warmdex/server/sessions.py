@@ -38,6 +38,7 @@ class McpSession:
         self._indexes = indexes
         self._hello = hello
         self._connection = connection
+        self.writing_calls = 0
         self._readings = Readings(indexes.store, hello.session)
 
     async def serve(self) -> None:
@@ -79,11 +80,14 @@ class McpSession:
         roots = _folders((context.meta or {}).get(wire.ROOTS_KEY))
         call = Call(self._indexes, self._hello, self._readings, roots, progress)
         arguments, outcome = params.arguments or {}, "was cancelled"
+        writes = params.name in registry.TOOLS and not registry.TOOLS[params.name].is_read_only
+        self.writing_calls += writes
         try:
             with self._connection.at_work():
                 answer = await loop.run_in_executor(_threads, registry.answer, params.name, arguments, call)
             outcome = "failed" if answer.is_error else "answered"
         finally:
+            self.writing_calls -= writes
             call.cancelled.set()
             if self._hello.flags.debug:
                 # Arguments hold keys and source code, so they are never logged.

@@ -11,7 +11,7 @@ from msgspec import Meta
 from warmdex.errors import WarmdexError
 from warmdex.tools.call import Call
 from warmdex.tools.reply import Reply
-from warmdex_shim.session import CORE_KEY
+from warmdex_shim.manifest import CORE_KEY
 from warmdex_shim.wire import Json
 
 MAX_PATH_LENGTH = 4096

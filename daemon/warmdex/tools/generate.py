@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from warmdex.tools.registry import manifest
-from warmdex_shim.session import CORE_KEY
+from warmdex_shim.manifest import CORE_KEY
 from warmdex_shim.wire import Json
 
 _INTRODUCTION = """\

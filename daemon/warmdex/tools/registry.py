@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
+from warmdex.tools import extras
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.editing import EditSymbol, StringReplace, WriteFile
 from warmdex.tools.catalog.find_definitions import FindClass, FindFunction
@@ -74,7 +75,8 @@ class Answer(NamedTuple):
 @cache
 def manifest() -> Json:
     """What the shim tells a client before any daemon runs."""
-    lists = {"instructions": INSTRUCTIONS, "tools": [tool.listing() for tool in TOOLS.values()]}
+    tools = [tool.listing() for tool in TOOLS.values()]
+    lists = {"instructions": INSTRUCTIONS, "tools": tools, "resources": extras.RESOURCES, "prompts": extras.PROMPTS}
     return {"digest": hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:16], **lists}
 
 

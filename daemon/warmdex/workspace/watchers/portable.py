@@ -1,7 +1,8 @@
 """The watcher for macOS and network mounts.
 
 watchfiles delays events and drops some without a word, so here they only get work done early. The proof of
-freshness is the scanner's sweep.
+freshness is the scanner's sweep. Polling is that sweep alone: watchfiles' own polling also crawls ignored folders, and
+holds the interpreter's lock while it first does.
 """
 
 import logging
@@ -13,7 +14,6 @@ from warmdex.wakeup import Wakeup
 from warmdex.workspace.watchers.interface import Events
 
 _STEP_MS = 200
-_POLL_MS = 10_000
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +28,8 @@ class PortableWatcher:
         self._lock = threading.Lock()
         self._wakeup = Wakeup()
         self._closed = threading.Event()
-        self._thread = threading.Thread(target=self._listen, args=(polling,), name=self.name, daemon=True)
-        self._thread.start()
+        if not polling:
+            threading.Thread(target=self._listen, name=self.name, daemon=True).start()
 
     @property
     def watches(self) -> int:
@@ -55,15 +55,14 @@ class PortableWatcher:
         self._closed.set()
         self._wakeup.close()
 
-    def _listen(self, polling: bool) -> None:
+    def _listen(self) -> None:
         try:
             for changes in watchfiles.watch(
                 self._base,
                 watch_filter=lambda _, path: self._is_news(path.removeprefix(self._base)),
                 step=_STEP_MS,
                 stop_event=self._closed,
-                force_polling=polling,
-                poll_delay_ms=_POLL_MS,
+                force_polling=False,
                 ignore_permission_denied=True,
             ):
                 with self._lock:
@@ -74,6 +73,6 @@ class PortableWatcher:
             log.warning("%s: %s", self._base, self.condition)
 
     def _is_news(self, path: str) -> bool:
-        """Polling reports a folder whenever its contents change, which must not lead to a rescan of it."""
+        """A folder may be reported whenever its contents change, which must not lead to a rescan of it."""
         cut = path.rfind("/") + 1
         return path[:cut] in self._folders and path[cut:] not in ("", ".git") and f"{path}/" not in self._folders

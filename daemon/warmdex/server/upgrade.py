@@ -1,0 +1,51 @@
+"""Notices that this daemon is out of date, and hands its lock and socket to a newer one.
+
+Handing them over leaves no gap in which an old session could start the old version again.
+"""
+
+import os
+import subprocess
+from typing import NamedTuple
+
+from packaging.version import InvalidVersion, Version
+
+import warmdex
+import warmdex_shim
+from warmdex_shim import launch
+from warmdex_shim.environment import daemon_environment
+
+# Set for a successor. If it turns out older than the shim that asked for it, it must not be replaced for ever.
+_STARTED_FOR = "WARMDEX_STARTED_FOR"
+
+
+class Successor(NamedTuple):
+    version: str
+    python: str
+
+    def start(self, claim: launch.Claim) -> None:
+        descriptors = [claim.lock, claim.listener.fileno()]
+        environment = daemon_environment() | {_STARTED_FOR: self.version}
+        command = launch.daemon_command(self.python, descriptors)
+        subprocess.Popen(command, pass_fds=descriptors, env=environment, cwd="/", start_new_session=True)
+
+
+def successor_in(hello: object) -> Successor | None:
+    """Reads only two fields, so that it works whatever else a later version puts in its hello."""
+    if not isinstance(hello, dict) or hello.get("command") in ("status", "stop"):
+        return None
+    version, python = hello.get("warmdex"), hello.get("python")
+    if not (isinstance(version, str) and isinstance(python, str) and os.path.isabs(python) and os.path.isfile(python)):
+        return None
+    try:
+        is_newer = Version(version) > max(Version(warmdex_shim.__version__), Version(os.environ.get(_STARTED_FOR, "0")))
+    except InvalidVersion:
+        return None
+    return Successor(version, python) if is_newer else None
+
+
+def installed_files() -> list[tuple[int, int]]:
+    """Changes when an installer replaces or removes the code that this process has yet to import."""
+    try:
+        return [(it.st_ino, it.st_mtime_ns) for it in map(os.stat, (warmdex.__file__, warmdex_shim.__file__))]
+    except OSError:
+        return []
