@@ -108,7 +108,8 @@ def test_a_daemon_exits_when_its_files_are_replaced_or_removed(machine, tree, tm
     installed.edit("warmdex_shim/__init__.py", "0.0.1", "0.0.20")
     wait_until(lambda: not is_running(pid))
 
-    assert session.symbol("total").hits
+    tree.write({"more.py": "def subtotal(): ...\n"})
+    assert session.symbol("subtotal").hits
     status = machine.status()
     assert status["warmdex"] == "0.0.20"
     shutil.rmtree(installed.packages)
