@@ -74,7 +74,7 @@ class Graph:
 
         Overrides count. So does, as uncertain, a call through an ancestor that may reach this member.
         """
-        return self._answer(("uses", node), lambda: self._uses(node), []) if node.path in self.documents else []
+        return self.answer(("uses", node), lambda: self._uses(node), []) if node.path in self.documents else []
 
     def uses_of_undefined(self, name: str, path: str) -> list[Reference]:
         """What may have used a definition of this plain name that `path` had. None is sure, as no target is left."""
@@ -141,7 +141,7 @@ class Graph:
                     found[imported].append(importer)
             return found
 
-        importers: dict[str, list[str]] = self._answer("importers", invert, {})
+        importers: dict[str, list[str]] = self.answer("importers", invert, {})
         return importers.get(path, [])
 
     def edges(self) -> Edges:
@@ -159,7 +159,28 @@ class Graph:
                         files[path, used.path] += count
             return Edges(definitions, files)
 
-        return self._answer("edges", gather, Edges({}, {}))
+        return self.answer("edges", gather, Edges({}, {}))
+
+    def used_by_each(self, paths: Sequence[str]) -> Iterator[tuple[str, Mapping[Node, int] | None]]:
+        """What each file surely uses, and how often; None where its language's names are not resolved."""
+        for path in self._visit(paths):
+            yield path, self._kept(path, ("used",), self._used, Counter[Node]())
+
+    def defining(self, name: str) -> list[str]:
+        """The source files that define this plain name, in any case."""
+        return self._snapshot.defining(name)
+
+    def text(self, path: str) -> str:
+        return self._guarded(lambda: self._project.text(path), "")
+
+    def _used(self, path: str) -> Counter[Node] | None:
+        facts = self._project.facts(path)
+        if facts.language not in MODULES:
+            return None
+        links = (link for name in facts.uses for link in self._linker.links(path, name))
+        used = Counter(node for link in links for node in link.targets if node != link.user)
+        used.update(node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets)
+        return used
 
     def _uses(self, node: Node) -> list[Reference]:
         owner = Node(node.path, node.name.rpartition(".")[0])
@@ -216,7 +237,7 @@ class Graph:
                         unbound.append(link)
             return _Named(by_target, open_links, unbound)
 
-        return self._answer(("named", name, only), gather, _Named({}, [], []))
+        return self.answer(("named", name, only), gather, _Named({}, [], []))
 
     def _imports(self, path: str) -> list[str]:
         facts = self._project.facts(path)
@@ -259,7 +280,7 @@ class Graph:
                 self.unparsed.add(path)
             yield path
 
-    def _answer(self, key: Hashable, compute: Callable[[], Result], nothing: Result) -> Result:
+    def answer(self, key: Hashable, compute: Callable[[], Result], nothing: Result) -> Result:
         """Whole answers are kept for the snapshot's later calls."""
         answers = self._snapshot.answers
         result: Result

@@ -16,6 +16,7 @@ from warmdex.tools.catalog.find_symbol import FindSymbol
 from warmdex.tools.catalog.grep import Grep
 from warmdex.tools.catalog.listing import FindFiles, ListFiles, WorkspaceInfo
 from warmdex.tools.catalog.read_file import ReadFile
+from warmdex.tools.catalog.repo_map import RepoMap
 from warmdex.tools.catalog.run_tests import RunTests
 from warmdex.tools.catalog.semantic_search import SemanticSearch
 from warmdex.tools.catalog.vector_index import BuildVectorIndex, ClearVectorIndex, VectorIndexStatus
@@ -29,6 +30,7 @@ _CATALOG: tuple[type[Tool], ...] = (
     FindSymbol,
     ViewCode,
     FindReferences,
+    RepoMap,
     Grep,
     ReadFile,
     ListFiles,
@@ -53,6 +55,7 @@ in it. There is nothing to set up or name first.
 - To learn where a feature, behaviour or error message lives, call semantic_search before grep or reading files.
 - For a name that you know, call find_symbol: it gives definitions, not mentions.
 - For the callers and other uses of a definition, call find_references.
+- To get your bearings in a repository or a folder, call repo_map.
 - To read, call view_code with span_ids or outline, rather than taking in a whole file.
 - For every occurrence of an exact text, call grep: each hit names the definition around it.
 - edit_symbol and string_replace change only the bytes asked for, and warn of syntax errors.

@@ -1,0 +1,8 @@
+"""How a repository fits together, worked out from its code graph.
+
+dependencies   which definitions each file uses
+guesses        the same for languages whose names are not resolved
+focus          which files and definitions a caller's words mean
+ranking        the files and definitions that matter most, overall or around a focus
+signatures     a definition on one line
+"""

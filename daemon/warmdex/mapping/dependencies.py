@@ -1,0 +1,46 @@
+"""Which definitions each file uses."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from warmdex.graph.graph import Graph
+from warmdex.graph.values import Node
+from warmdex.mapping.guesses import Guesser
+from warmdex.workspace.roles import Role, role_of
+
+
+class Dependencies(NamedTuple):
+    files: Sequence[str]
+    uses: Mapping[str, Mapping[Node, float]]  # by file, for those that there was time for
+    guessed: frozenset[str]  # the files whose uses are guesses
+
+    def weighted(self, path: str) -> Iterator[tuple[Node, float]]:
+        """A name's hundredth use says less than its first."""
+        return ((node, math.sqrt(count)) for node, count in self.uses.get(path, {}).items())
+
+    def between_files(self) -> dict[tuple[int, int], float]:
+        """From user to used, as places in `files`, in order."""
+        numbers = {path: number for number, path in enumerate(self.files)}
+        weights: defaultdict[tuple[int, int], float] = defaultdict(float)
+        for user, path in enumerate(self.files):
+            for node, weight in self.weighted(path):
+                if (used := numbers.get(node.path, user)) != user:
+                    weights[user, used] += weight
+        return dict(sorted(weights.items()))
+
+
+def worth_mapping(paths: Sequence[str]) -> list[str]:
+    """Without tests, examples, documentation and vendored code, unless there is nothing else."""
+    return [path for path in paths if role_of(path) in (Role.SOURCE, Role.SUPPORT)] or list(paths)
+
+
+def gather(graph: Graph, files: Sequence[str]) -> Dependencies:
+    uses: dict[str, Mapping[Node, float]] = {}
+    guesser, guessed = Guesser(graph, files), set()
+    for path, used in graph.used_by_each(files):
+        if used is None:
+            guessed.add(path)
+        uses[path] = guesser.used_by(path) if used is None else used
+    return Dependencies(files, uses, frozenset(guessed))

@@ -1,0 +1,78 @@
+"""What a file probably uses, where its language's names are not resolved: its includes, and distinctive names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from posixpath import basename, dirname, join, normpath
+
+from warmdex.graph.graph import Graph
+from warmdex.graph.languages import family_of
+from warmdex.graph.values import Node
+from warmdex.parsing.languages import language_of
+
+_MAX_DEFINERS = 4  # a header, and a definition for each of a few platforms
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*(?:include|import)[ \t]*["<]([^">\n]{1,300})[">]', re.MULTILINE)
+_TWO_WORDS = re.compile(r"[^\W_]_+[^\W_]|[a-z\d][A-Z]")
+
+
+class Guesser:
+    def __init__(self, graph: Graph, files: Sequence[str]) -> None:
+        self._graph = graph
+        self._files = files
+        self._by_family: dict[str, dict[str, list[Node]]] = {}
+
+    def used_by(self, path: str) -> dict[Node, float]:
+        """A name that may mean several definitions is shared out among them."""
+        family = family_of(language_of(path))
+        used = {Node(included, ""): 1.0 for included in self._included(path)} if family == "c" else {}
+        definitions = self._definitions(family)
+        for name in self._graph.names_used(path):
+            meant = definitions.get(name, [])
+            meant = [node for node in meant if node.path == path] or (meant if len(meant) <= _MAX_DEFINERS else [])
+            meant = _nearest(path, meant)
+            used.update((node, 1 / len(meant) ** 2) for node in meant)
+        return used
+
+    def _included(self, path: str) -> Iterator[str]:
+        for name in _INCLUDE.findall(self._graph.text(path)):
+            candidates = self._by_file_name.get(basename(name), [])
+            if (beside := normpath(join(dirname(path), name))) in candidates:
+                yield beside
+            elif (
+                len(found := _nearest(path, [Node(it, "") for it in candidates if f"/{it}".endswith(f"/{name}")])) == 1
+            ):
+                yield found[0].path
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in self._files:
+            found[basename(path)].append(path)
+        return found
+
+    def _definitions(self, family: str) -> dict[str, list[Node]]:
+        """Those with a distinctive name, by that name; the first of each file."""
+        if family not in self._by_family:
+            found = self._by_family[family] = defaultdict(list)
+            for path in (path for path in self._files if family_of(language_of(path)) == family):
+                for definition in self._graph.documents[path].outline():
+                    name, kind = definition.name, definition.kind
+                    if _is_distinctive(name, kind) and not (found[name] and found[name][-1].path == path):
+                        found[name].append(Node(path, definition.qualified_name))
+        return self._by_family[family]
+
+
+def _is_distinctive(name: str, kind: str) -> bool:
+    """Unlike `size` or `open`, which any local variable or library may be called too."""
+    if kind in ("field", "variable"):
+        return False
+    return bool(_TWO_WORDS.search(name)) or (len(name) > 2 and name[0].isupper() and kind != "method")
+
+
+def _nearest(path: str, nodes: list[Node]) -> list[Node]:
+    """Those in the innermost folder around this file that has any."""
+    while len(nodes) > 1 and (path := dirname(path)):
+        if inside := [node for node in nodes if node.path.startswith(f"{path}/")]:
+            return inside
+    return nodes

@@ -1,0 +1,83 @@
+"""The files and definitions that matter most, overall or around a focus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from warmdex.graph.values import Node
+from warmdex.mapping.dependencies import Dependencies
+from warmdex.parsing.outline import Definition
+
+# Rank that flows towards what is used ends in small helpers. Flowing back, it finds the files that tie others together.
+_BACKFLOW = 0.5
+_DAMPING = 0.7
+_FOCUSED_DAMPING = 0.5  # short walks stay near their start
+_OWN_USE = 0.1  # what a use counts for in the file that has the definition
+_PRIVATE = 0.2
+_MINOR_KINDS = {"field": 0.2, "variable": 0.5, "constant": 0.4, "macro": 0.5, "module": 0.1}
+
+
+class Ranking(NamedTuple):
+    files: list[str]  # best first
+    users: Mapping[str, int]  # by file, how many others use it
+    scores: Mapping[str, Mapping[str, float]]  # by file and qualified name
+
+
+def rank(dependencies: Dependencies, focus: Collection[Node] = ()) -> Ranking:
+    files, edges = dependencies.files, dependencies.between_files()
+    focused = {node.path for node in focus}
+    ranks = _page_ranks(len(files), edges, [number for number, path in enumerate(files) if path in focused])
+    scores: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for path, share in zip(files, ranks, strict=True):
+        used = [(node, weight * (_OWN_USE if node.path == path else 1)) for node, weight in dependencies.weighted(path)]
+        total = sum(weight for _, weight in used) + 1
+        for node, weight in used:
+            scores[node.path][node.name] += share * weight / total
+    for node in focus:
+        scores[node.path][node.name] += 1
+    # Rounded, so that equals are ordered by path on any processor.
+    order = sorted(zip(files, ranks, strict=True), key=lambda it: (it[0] not in focused, -round(it[1], 10), it[0]))
+    return Ranking([path for path, _ in order], Counter(files[used] for _, used in edges), scores)
+
+
+def chief_definitions(outline: Sequence[Definition], scores: Mapping[str, float]) -> list[Definition]:
+    """Best first, but each after those around it; without what is local to a function, and one of any overloads."""
+    first: dict[str, int] = {}
+    worth: dict[int, float] = {}
+    for index, definition in enumerate(outline):
+        parent = definition.parent
+        is_local = parent >= 0 and (parent not in worth or outline[parent].kind in ("function", "method"))
+        if not is_local:
+            factor = _MINOR_KINDS.get(definition.kind, 1) * (_PRIVATE if definition.name.startswith(("_", "#")) else 1)
+            # Length decides among those that nothing here uses, such as a library's entry points.
+            length = 1e-9 * (1 + definition.end_line - definition.start_line)
+            worth[index] = factor * (scores.get(definition.qualified_name, 0) + length)
+            first.setdefault(definition.qualified_name, index)
+    chosen: dict[int, None] = {}
+    for index in sorted(first.values(), key=lambda it: -worth[it]):
+        around = [index]
+        while outline[around[-1]].parent >= 0:
+            around.append(outline[around[-1]].parent)
+        chosen.update(dict.fromkeys(reversed(around)))
+    return [outline[index] for index in chosen]
+
+
+def _page_ranks(count: int, edges: Mapping[tuple[int, int], float], starts: Sequence[int]) -> list[float]:
+    import rustworkx
+
+    graph: rustworkx.PyDiGraph[None, float] = rustworkx.PyDiGraph()
+    graph.add_nodes_from([None] * count)
+    graph.add_edges_from([(user, used, weight) for (user, used), weight in edges.items()])
+    walk = partial(
+        rustworkx.pagerank,
+        graph,
+        alpha=_FOCUSED_DAMPING if starts else _DAMPING,
+        weight_fn=float,
+        personalization=dict.fromkeys(starts, 1.0) or None,
+        tol=1e-10,
+    )
+    forward = walk()
+    graph.reverse()
+    backward = walk()
+    return [forward[number] + backward[number] * (1 if starts else _BACKFLOW) for number in range(count)]
