@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 
 _FILES_A_STEP = 64
 _MAX_ANSWERS = 10_000
+_NOTHING_USED: Mapping[Node, int] | None = {}
 
 
 class Reference(NamedTuple):
@@ -164,7 +165,7 @@ class Graph:
     def used_by_each(self, paths: Sequence[str]) -> Iterator[tuple[str, Mapping[Node, int] | None]]:
         """What each file surely uses, and how often; None where its language's names are not resolved."""
         for path in self._visit(paths):
-            yield path, self._kept(path, ("used",), self._used, Counter[Node]())
+            yield path, self._kept(path, ("used",), self._used, _NOTHING_USED)
 
     def defining(self, name: str) -> list[str]:
         """The source files that define this plain name, in any case."""
@@ -173,7 +174,7 @@ class Graph:
     def text(self, path: str) -> str:
         return self._guarded(lambda: self._project.text(path), "")
 
-    def _used(self, path: str) -> Counter[Node] | None:
+    def _used(self, path: str) -> Mapping[Node, int] | None:
         facts = self._project.facts(path)
         if facts.language not in MODULES:
             return None
