@@ -108,7 +108,7 @@ class Graph:
         seen = {node}
         for parent in found:
             for link in self._sure_links(parent, ("subclass", "import")):
-                if link.kind == "subclass" and link.user not in seen:
+                if link.kind == "subclass" and link.user.name and link.user not in seen:
                     seen.add(link.user)
                     found.append(link.user)
         return found[1:]
@@ -186,7 +186,8 @@ class Graph:
     def _uses(self, node: Node) -> list[Reference]:
         owner = Node(node.path, node.name.rpartition(".")[0])
         sure = self._sure_links(node)
-        if owner.name and node.plain_name == self._resolver.modules(node.path).constructor:
+        constructor = self._resolver.modules(node.path).constructor
+        if owner.name and constructor and node.plain_name in (constructor, owner.plain_name):
             made = (link for type_ in (owner, *self.descendants(owner)) for link in self._sure_links(type_))
             sure += [link for link in made if node in link.targets]
         around = [self._project.scope(*body).kind for body in self._bodies(owner)]
@@ -198,7 +199,7 @@ class Graph:
             for link in self._named(node.plain_name).open
             if node not in link.targets and not (around and link.is_bare) and self._family(link.user.path) == family
         ]
-        heirs = self._heirs(owner, node) if around and any(not link.doubt for link in others) else set()
+        heirs = self._heirs(owner, node) if owner.name and any(not link.doubt for link in others) else set()
         return _references(sure, [link for link in others if link.doubt or not heirs.isdisjoint(link.through)])
 
     def _sure_links(self, node: Node, only: Kinds = ()) -> list[Link]:
@@ -218,7 +219,8 @@ class Graph:
 
     def _heirs(self, owner: Node, member: Node) -> set[Body]:
         """The types as which an object may pass while it has this member: a mixin's reach beyond its ancestors."""
-        found: set[Body] = set()
+        # A member that is added from outside its type's body tells its ancestors only by what it overrides.
+        found = {body for it in self.bases(member) for body in self._bodies(Node(it.path, it.name.rpartition(".")[0]))}
         for body in (body for type_ in (owner, *self.descendants(owner)) for body in self._bodies(type_)):
             with suppress(TooDeepError):
                 if member in self._resolver.member((Typed(body, "instance"),), member.plain_name).targets:

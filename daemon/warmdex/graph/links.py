@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.graph.values import UNKNOWN, Body, Doubt, Meaning, Node, Typed, Values
-from warmdex.parsing.facts.model import NONE, Use, UseKind
+from warmdex.graph.values import UNKNOWN, Body, Doubt, Many, Meaning, Node, Typed, Values, either
+from warmdex.parsing.facts.model import NONE, SUPER, Use, UseKind, sensed
 
 Kinds = tuple[UseKind, ...]  # none stands for all
 
@@ -16,7 +16,7 @@ class Link(NamedTuple):
     user: Node  # the innermost definition around it, or else the file
     targets: tuple[Node, ...]  # what it surely means; a construction means the type and its constructor
     doubt: Doubt
-    is_bare: bool  # whether it has no receiver, or only an import's module
+    is_bare: bool  # whether it cannot mean a member: it has no receiver, or only an import's module
     through: tuple[Body, ...]  # the receiver's types, where an object of a derived type may stand in
     alias: str
 
@@ -35,20 +35,25 @@ class Linker:
             (targets, _, doubt), receivers = self._resolve(path, name, use)
             user = Node(path, facts.definitions[use.user] if use.user != NONE else "")
             through = tuple(it.body for it in receivers if isinstance(it, Typed) and it.form in ("instance", "subtype"))
-            is_bare = not use.receiver or use.kind == "import"
+            is_bare = (not use.receiver or use.kind == "import") and not self._resolver.modules(path).members_in_scope
             found.append(Link(use.line, use.kind, user, targets, doubt, is_bare, through, use.alias))
         return found
 
     def _resolve(self, path: str, name: str, use: Use) -> tuple[Meaning, Values]:
         resolver = self._resolver
+        names = [sensed(name, sense) for sense in use.senses] or [name]
         try:
-            if use.kind == "override":
+            if use.kind == "override" and use.receiver in ("", SUPER):
                 body = resolver.type_around(path, use.scope)
-                return Meaning(resolver.overridden(body, name) if body else ()), ()
+                return Meaning(resolver.overridden(body, names[0]) if body else ()), ()
             receivers = resolver.evaluate(path, use.scope, use.at, use.receiver).values if use.receiver else ()
-            meaning = (
-                resolver.member(receivers, name) if use.receiver else resolver.evaluate(path, use.scope, use.at, name)
-            )
+            if any(isinstance(it, Many) for it in receivers) and resolver.modules(path).extends_any_type:
+                receivers += UNKNOWN.values
+            meanings = [
+                resolver.member(receivers, it) if use.receiver else resolver.evaluate(path, use.scope, use.at, it)
+                for it in names
+            ]
+            meaning = either([it for it in meanings if it.targets] or meanings)
             return self._with_constructors(path, meaning) if use.kind == "call" else meaning, receivers
         except TooDeepError:
             return UNKNOWN, ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from warmdex.graph.project import Project
-from warmdex.graph.values import Module, Opaque
+from warmdex.graph.values import Body, Module, Opaque
 
 
 class Modules:
@@ -16,12 +16,21 @@ class Modules:
     builtins: ClassVar[frozenset[str]] = frozenset()
     constructor: ClassVar[str] = ""  # the member that calling a type runs
     members_in_scope: ClassVar[bool] = False  # whether a method sees its type's members as bare names
+    extends_any_type: ClassVar[bool] = False  # whether what looks like a library's collection may have members of ours
 
     def __init__(self, project: Project) -> None:
         self.project = project
 
     def find(self, importer: str, specifier: str) -> Module | Opaque:
         """What an entry of `Facts.imports` means: FOREIGN only if it surely lies outside the workspace."""
+        return Opaque.UNKNOWN
+
+    def holders(self, module: Module, name: str) -> Sequence[Body]:
+        """The scopes in which a member of the module is sought."""
+        return [Body(path, self.project.facts(path).exports) for path in module.files]
+
+    def presumed(self, within: Module | str, name: str) -> Module | Opaque:
+        """What a name that is bound nowhere in a module or a file may be the start of, such as a package's path."""
         return Opaque.UNKNOWN
 
     def submodule(self, module: Module, name: str) -> Module | None:

@@ -128,7 +128,7 @@ class Resolver:
             ambient = self._member(Module(self._project.facts(path).language, tuple(files)), name)
             if ambient.doubt != "missing":
                 return ambient
-        return FOREIGN if name in modules.builtins else fallback
+        return FOREIGN if name in modules.builtins else fallback._replace(values=(modules.presumed(path, name),))
 
     def _bound(self, path: str, binding: Binding) -> Meaning:
         def read() -> Meaning:
@@ -160,10 +160,16 @@ class Resolver:
 
     def _member(self, receiver: Value, name: str) -> Meaning:
         if isinstance(receiver, Module):
-            return self._project.remember((receiver, name), lambda: self._exported([(receiver, name, False)]))
+            return self._project.remember((receiver, name), lambda: self._of_module(receiver, name))
         if isinstance(receiver, Typed):
             return self._project.remember((receiver, name), lambda: self._inherited(receiver, name))
         return FOREIGN if receiver is Opaque.FOREIGN or isinstance(receiver, Many) else UNKNOWN
+
+    def _of_module(self, module: Module, name: str) -> Meaning:
+        meaning = self._exported([(module, name, False)])
+        if meaning == MISSING:
+            return meaning._replace(values=(self._modules[module.language].presumed(module, name),))
+        return meaning
 
     def _inherited(self, receiver: Typed, name: str) -> Meaning:
         found = []
@@ -222,7 +228,7 @@ class Resolver:
         Each entry is a module, the name sought in it, and whether a star import led there.
         """
         found: list[Meaning] = []
-        seen: set[tuple[str, str]] = set()
+        seen: set[tuple[str, int, str]] = set()
         is_open = False
         while pending:
             module, name, is_starred = pending.pop()
@@ -232,11 +238,10 @@ class Resolver:
                 found += [meaning] if meaning.targets or not is_starred else []
                 continue
             is_bound = False
-            for path in module.files:
-                if (path, name) in seen or (is_starred and not self.modules(path).star_takes(path, name)):
+            for path, exports in self._modules[module.language].holders(module, name):
+                if (path, exports, name) in seen or (is_starred and not self.modules(path).star_takes(path, name)):
                     continue
-                seen.add((path, name))
-                exports = self._project.facts(path).exports
+                seen.add((path, exports, name))
                 bindings = _reaching(self._project.scope(path, exports).names.get(name, ()), END)
                 is_bound |= bool(bindings)
                 if not bindings:

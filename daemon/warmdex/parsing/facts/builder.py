@@ -20,6 +20,7 @@ from warmdex.parsing.facts.model import (
     Shelf,
     Use,
     UseKind,
+    plain,
 )
 from warmdex.parsing.outline import Definition
 
@@ -91,11 +92,20 @@ class Builder:
         binding = Binding(tuple(values), self.current, at, since, until, definition, body, role)
         self.scopes[self.current if into is None else into].names.setdefault(name, []).append(binding)
 
-    def use(self, node: Node, kind: UseKind, receiver: Expression = "", *, name: str = "", alias: str = "") -> None:
+    def use(
+        self,
+        node: Node,
+        kind: UseKind,
+        receiver: Expression = "",
+        *,
+        name: str = "",
+        alias: str = "",
+        senses: tuple[str, ...] = (),
+    ) -> None:
         """`name` is for a use that is not the whole of its node's text."""
         name, at = name or self.text(node), node.start_byte
         if name.split() == [name]:  # a parser that recovers from an error makes up empty names
-            use = Use(node.start_point[0] + 1, at, kind, self.current, self._around(at), receiver, alias)
+            use = Use(node.start_point[0] + 1, at, kind, self.current, self._around(at), receiver, alias, senses)
             self._uses[name].append(use)
 
     def finish(self, unparsed: str = "") -> Facts:
@@ -104,7 +114,7 @@ class Builder:
         extensions: dict[str, list[int]] = {}
         for number, scope in enumerate(self.scopes):
             if scope.kind == "extension":
-                extensions.setdefault(scope.bases[0].rpartition(".")[2], []).append(number)
+                extensions.setdefault(plain(scope.bases[0].rpartition(".")[2]), []).append(number)
         return Facts(
             language=self._language,
             definitions=[definition.qualified_name for definition in self._outline],

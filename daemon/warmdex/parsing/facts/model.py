@@ -8,6 +8,9 @@ an import (`Builder.module`) or one of the constants below; a step is a member's
     carts: list[Cart]    Cart.<instance>.<many>
     for cart in carts    carts.<item>
     from shop import x   @0.x
+
+Where one name can mean several things at once, it is bound and sought with a sense: `size/2` is the method that takes
+two arguments, and `size/field` the field.
 """
 
 from collections.abc import Iterable, Iterator
@@ -85,6 +88,7 @@ class Use(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     user: int  # the innermost definition around it
     receiver: Expression = ""  # empty for a bare name
     alias: str = ""  # another name under which it is known from here on
+    senses: tuple[str, ...] = ()  # in which the name is sought, if not as it stands
 
 
 class Shelf(Struct, array_like=True, frozen=True, gc=False):
@@ -149,6 +153,14 @@ class FactsRequest(Struct, frozen=True):
 
 def chain(*parts: str) -> Expression:
     return ".".join(parts)
+
+
+def sensed(name: str, sense: str) -> str:
+    return f"{name}/{sense}" if sense else name
+
+
+def plain(name: str) -> str:
+    return name.partition("/")[0]
 
 
 _scope_decoder = msgspec.msgpack.Decoder(Scope)
