@@ -59,7 +59,9 @@ def breaks(root):
 def pytest(python, root, *arguments):
     environment = os.environ | {"PYTHONPATH": str(root / "src"), "PYTHONDONTWRITEBYTECODE": "1", "COLUMNS": "500"}
     command = [python, "-m", "pytest", "-q", "--tb=no", "-p", "no:cacheprovider", *arguments]
-    return subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True, timeout=_SUITE_SECONDS)
+    return subprocess.run(
+        command, cwd=root, env=environment, capture_output=True, text=True, check=False, timeout=_SUITE_SECONDS
+    )
 
 
 def failures(python, root):
@@ -92,7 +94,7 @@ def score(given, machine, root, sample, cache):
     for key, broken in sample.items():
         with broken.made_in(root):
             chosen = machine.cli("impact", "--tests", cwd=root, code=None).stdout.splitlines()
-        run = [test for test in tests if chosen == ["."] or is_in(test, chosen)]
+        run = [test for test in tests if is_in(test, chosen)]
         if cache[key] is not None:
             is_caught = any(is_in(test, cache[key]) for test in set(run))
             if given.cases:
@@ -128,7 +130,7 @@ def main():
                     rows[project.name] = list(score(given, machine, root, sample, cache))
         finally:
             machine.shut_down()
-    for title, own in (rows | {"All": [row for own in rows.values() for row in own]}).items() if rows else ():
+    for title, own in (rows | {"All": [row for some in rows.values() for row in some]}).items() if rows else ():
         report(title, own)
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 
 from warmdex.cli import client, output
 from warmdex.cli.commands import Commands
@@ -32,6 +33,12 @@ def add_to(commands: Commands) -> None:
     refs.add_argument("file", nargs="?", help="the definition's file, where the name is ambiguous")
     refs.add_argument("-n", "--max-results", type=int, metavar="N")
     refs.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
+
+    impact = commands.add("impact", "list what a change reaches, and its tests", _impact, workspace=True)
+    impact.add_argument("names", nargs="*", metavar="NAME", help="symbols or files; by default, what is uncommitted")
+    impact.add_argument("--base", metavar="REVISION", help="take the changes since the work tree parted from this")
+    impact.add_argument("--tests", action="store_true", help="print only the tests' ids, one a line")
+    impact.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
 
     grep = _listing(commands.add("grep", "find every line that matches a pattern", _grep, workspace=True))
     grep.add_argument("pattern", help="a regular expression in Python's syntax; case is ignored")
@@ -73,6 +80,26 @@ def _refs(given: Namespace) -> int:
     return _run("find_references", given, file, "symbol", "max_results", "offset")
 
 
+def _impact(given: Namespace) -> int:
+    def is_file(name: str) -> bool:
+        return os.path.isfile(os.path.join(given.workspace or "", name)) or ("/" in name and ":" not in name)
+
+    files = [_from_here(name, given) for name in given.names if is_file(name)]
+    named = {"files": files, "symbols": [name for name in given.names if not is_file(name)]}
+    if given.tests:
+        return _run("impact --tests", given, named, "base", show=_show_ids)
+    return _run("impact", given, named, "base", "offset")
+
+
+def _show_ids(text: str) -> None:
+    """All else goes to standard error, so that a pipe gets only ids."""
+    for line in text.splitlines():
+        if line.startswith("\t"):
+            output.show(line[1:])
+        else:
+            print(line, file=sys.stderr)
+
+
 def _grep(given: Namespace) -> int:
     names = ("pattern", "file_pattern", "max_results", "case_sensitive", "literal", "context", "offset")
     return _run("grep", given, {}, *names)
@@ -100,7 +127,7 @@ def _call(given: Namespace) -> int:
     return _run(given.tool, given, arguments)
 
 
-def _run(tool: str, given: Namespace, arguments: Json, *names: str) -> int:
+def _run(tool: str, given: Namespace, arguments: Json, *names: str, show: Callable[[str], None] = output.show) -> int:
     arguments |= {name: value for name in names if (value := getattr(given, name)) is not None}
     with output.ProgressBar() as bar:
         result = client.call_tool(tool, arguments, given.workspace, bar)
@@ -108,7 +135,7 @@ def _run(tool: str, given: Namespace, arguments: Json, *names: str) -> int:
     if result.get("isError"):
         print(text, file=sys.stderr)
         return output.ERROR
-    output.show(text)
+    show(text)
     return output.FOUND if result["_meta"][wire.FOUND_KEY] else output.NOTHING_FOUND
 
 

@@ -130,6 +130,13 @@ class Graph:
     def names_used(self, path: str) -> list[str]:
         return self._guarded(lambda: list(self._project.facts(path).uses), [])
 
+    def mentioning(self, name: str) -> list[str]:
+        """The source files that may hold this word, be it in code, a string or a comment."""
+        return self._snapshot.mentioning(name)
+
+    def lines(self, path: str) -> list[str]:
+        return self._guarded(lambda: self._project.text(path).split("\n"), [])
+
     def imports(self, path: str) -> list[str]:
         """The files that this one's imports name, and those that define what it imports through them."""
         return self._kept(path, ("imports",), self._imports, [])

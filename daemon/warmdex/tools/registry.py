@@ -14,6 +14,7 @@ from warmdex.tools.catalog.find_definitions import FindClass, FindFunction
 from warmdex.tools.catalog.find_references import FindReferences
 from warmdex.tools.catalog.find_symbol import FindSymbol
 from warmdex.tools.catalog.grep import Grep
+from warmdex.tools.catalog.impact import Impact, ImpactTests
 from warmdex.tools.catalog.listing import FindFiles, ListFiles, WorkspaceInfo
 from warmdex.tools.catalog.read_file import ReadFile
 from warmdex.tools.catalog.repo_map import RepoMap
@@ -30,6 +31,7 @@ _CATALOG: tuple[type[Tool], ...] = (
     FindSymbol,
     ViewCode,
     FindReferences,
+    Impact,
     RepoMap,
     Grep,
     ReadFile,
@@ -47,6 +49,7 @@ _CATALOG: tuple[type[Tool], ...] = (
     ClearVectorIndex,
 )
 TOOLS = {tool.tool_name: tool for tool in _CATALOG}
+_UNLISTED = {ImpactTests.tool_name: ImpactTests}  # for the CLI
 
 INSTRUCTIONS = """\
 warmdex is an index of this workspace's code. It is always current: a file saved a moment ago, by anyone, is already \
@@ -56,6 +59,7 @@ in it. There is nothing to set up or name first.
 - For a name that you know, call find_symbol: it gives definitions, not mentions.
 - For the callers and other uses of a definition, call find_references.
 - To get your bearings in a repository or a folder, call repo_map.
+- After a change, call impact for what it reaches and which tests to run.
 - To read, call view_code with span_ids or outline, rather than taking in a whole file.
 - For every occurrence of an exact text, call grep: each hit names the definition around it.
 - edit_symbol and string_replace change only the bytes asked for, and warn of syntax errors.
@@ -85,10 +89,10 @@ def manifest() -> Json:
 
 def answer(name: str, arguments: Json, call: Call) -> Answer:
     """The one place where an exception becomes a tool's failure."""
-    if name not in TOOLS:
+    if not (kind := TOOLS.get(name) or _UNLISTED.get(name)):
         return Answer(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(TOOLS)}", True, False)
     try:
-        tool = TOOLS[name].from_arguments(arguments)
+        tool = kind.from_arguments(arguments)
         call.named_workspace = tool.workspace
         if not tool.is_read_only:
             call.require_write_access()

@@ -35,20 +35,14 @@ class FindReferences(Tool, kw_only=True, frozen=True):
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
-        name = self.symbol.strip().removesuffix("()")
-        if not name:
-            raise WarmdexError("`symbol` is empty. Give the name of a definition, such as Cart.total.")
-        paths = WorkTreePaths(call)
-        found = self._look_up(call, paths, name)
+        name, paths = self.symbol, WorkTreePaths(call)
+        found = look_up(call, paths, name, self.file_path)
         if not found.page:
             where = f" in {quoted(self.file_path)}" if self.file_path else ""
             return not_found(call, f"Symbol {quoted(name)} not found{where}.", "", found)
         page = slice(self.offset, self.offset + min(self.max_results, _MAX_PAGE))
         if len(found.page) > 1:
-            head = f"{quoted(name)} is ambiguous. Call again with one of these dotted names, or its file_path:"
-            return Reply(
-                [head], [_place(paths, it) for it in found.page[page]], found.total, self.offset, "definitions"
-            )
+            return ambiguous(paths, name, found, page, "its file_path")
         node = Node(found.page[0].path, found.page[0].definition.qualified_name)
         uses, graph = query_graph(
             call,
@@ -62,21 +56,30 @@ class FindReferences(Tool, kw_only=True, frozen=True):
         head = f"References to {subject}: {sure} sure, {len(uses) - sure} uncertain."
         return Reply([head], _blocks(call, graph, paths, node, uses[page]), len(uses), self.offset, "references")
 
-    def _look_up(self, call: Call, paths: WorkTreePaths, name: str) -> Lookup:
-        file = paths.named(self.file_path) if self.file_path else ""
 
-        def ask(view: View) -> Lookup:
-            allowed = view.mask_of([file]) if file else view.mask()
-            found = [it for it in symbols.find(view, name, allowed, lambda _: True) if paths.is_visible(it.path)]
-            # Within its file, a full name is the only way to tell a function from a method of the same name.
-            exact = [it for it in found if it.definition.qualified_name == name and (file or "." in name)]
-            nodes: dict[tuple[str, str], Symbol] = {}
-            for symbol in exact or found:
-                nodes.setdefault((symbol.path, symbol.definition.qualified_name), symbol)
-            near = [] if found else symbols.suggest(view, name, allowed & call.rows(view, ""))
-            return Lookup(list(nodes.values()), len(nodes), near)
+def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Lookup:
+    """One symbol for each node of the graph that the name may mean."""
+    if not (name := name.strip().removesuffix("()")):
+        raise WarmdexError("The symbol's name is empty. Give the name of a definition, such as Cart.total.")
+    file = paths.named(file_path) if file_path else ""
 
-        return call.query(ask, lambda _: ())
+    def ask(view: View) -> Lookup:
+        allowed = view.mask_of([file]) if file else view.mask()
+        found = [it for it in symbols.find(view, name, allowed, lambda _: True) if paths.is_visible(it.path)]
+        # Within its file, a full name is the only way to tell a function from a method of the same name.
+        exact = [it for it in found if it.definition.qualified_name == name and (file or "." in name)]
+        nodes: dict[tuple[str, str], Symbol] = {}
+        for symbol in exact or found:
+            nodes.setdefault((symbol.path, symbol.definition.qualified_name), symbol)
+        near = [] if found else symbols.suggest(view, name, allowed & call.rows(view, ""))
+        return Lookup(list(nodes.values()), len(nodes), near)
+
+    return call.query(ask, lambda _: ())
+
+
+def ambiguous(paths: WorkTreePaths, name: str, found: Lookup, page: slice, other_way: str) -> Reply:
+    head = f"{quoted(name)} is ambiguous. Call again with one of these dotted names, or {other_way}:"
+    return Reply([head], [_place(paths, it) for it in found.page[page]], found.total, page.start, "definitions")
 
 
 def _place(paths: WorkTreePaths, symbol: Symbol) -> str:

@@ -1,0 +1,87 @@
+"""Which files differ from a commit.
+
+`git status`, `git diff` and even `diff-index` pass a doubtful file through the clean filter that the repository's
+config names. So git only lists what it has recorded, and the comparing is done here.
+"""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from warmdex.git import command, revisions, worktree
+from warmdex.git.worktree import WorkTree
+
+_ENTRY = re.compile(
+    r"(\S) (\d+) (\w+) \d\t([^\0]+)\0\s*ctime: (\d+):(\d+)\s+mtime: (\d+):(\d+)[^\0]*?size: (\d+)[^\n]*\n"
+)
+_SUBMODULE = "160000"
+_LEFT_OUT = "S"  # of a sparse checkout
+_MAX_HASHED_BYTES = 64 << 20
+
+
+class Original(NamedTuple):
+    """What the commit has at a path."""
+
+    tree: WorkTree  # a submodule has its own objects
+    blob: str  # empty for a new file
+
+
+def since(tree: WorkTree, commit: str, present: Iterable[str]) -> dict[str, Original]:
+    """Staged or not. Of the untracked files, only those in `present` count."""
+    before, untracked = revisions.files_of(tree, commit), set(present)
+    changed: dict[str, Original] = {}
+    tracked = set()
+    written = os.stat(index).st_mtime_ns if os.path.exists(index := f"{tree.git_dir}/index") else 0
+    listed = os.fsdecode(command.run(tree.root, tree.git_dir, "ls-files", "-z", "-t", "--stage", "--debug"))
+    for tag, mode, staged, path, *recorded in _ENTRY.findall(listed):
+        tracked.add(path)
+        full, blob = f"{tree.root}/{path}", before.get(path, "")
+        if mode == _SUBMODULE and (inner := worktree.at(full)):
+            untracked -= (inside := {it for it in untracked if it.startswith(f"{path}/")})
+            start = blob and revisions.commit_of(inner, blob)
+            found = since(inner, start, (it.removeprefix(f"{path}/") for it in inside))
+            changed |= {f"{path}/{it}": original for it, original in found.items()}
+        elif mode == _SUBMODULE or (tag == _LEFT_OUT and not os.path.lexists(full)) or _is_as(full, recorded, written):
+            if staged != blob:
+                changed[path] = Original(tree, blob)
+        elif not _holds(full, blob):
+            changed[path] = Original(tree, blob)
+    for path in (before.keys() | untracked) - tracked:
+        if not _holds(f"{tree.root}/{path}", blob := before.get(path, "")):
+            changed[path] = Original(tree, blob)
+    return dict(sorted(changed.items()))
+
+
+def _is_as(path: str, recorded: list[str], index_written: int) -> bool:
+    """Whether the file is as git last saw it. A write in the same tick as the index's could have gone unseen."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return False
+    now = (*divmod(status.st_ctime_ns, 10**9), *divmod(status.st_mtime_ns, 10**9), status.st_size)
+    return now == tuple(map(int, recorded)) and max(status.st_mtime_ns, status.st_ctime_ns) < index_written
+
+
+def _holds(path: str, blob: str) -> bool:
+    """Whether the file has this content, give or take the line endings that a checkout may convert."""
+    if not blob or not os.path.lexists(path):
+        return not blob and not os.path.lexists(path)
+    with suppress(OSError):
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            return _is_id_of(os.fsencode(os.readlink(path)), blob)
+        if stat.S_ISREG(status.st_mode) and status.st_size <= _MAX_HASHED_BYTES:
+            with open(path, "rb") as file:
+                data = file.read()
+            return _is_id_of(data, blob) or _is_id_of(data.replace(b"\r\n", b"\n"), blob)
+    return False
+
+
+def _is_id_of(data: bytes, blob: str) -> bool:
+    digest = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % len(data), usedforsecurity=False)
+    digest.update(data)
+    return digest.hexdigest() == blob

@@ -1,0 +1,65 @@
+"""Reads commits and blobs. Nothing here has git open a file of the work tree, so no filter or diff program can run."""
+
+import os
+from collections.abc import Iterable
+
+from warmdex.errors import WarmdexError
+from warmdex.git import command
+from warmdex.git.worktree import WorkTree
+
+
+def commit_of(tree: WorkTree, revision: str) -> str:
+    """Nothing if there is no such commit. No revision starts with a dash, so what does never reaches git."""
+    if revision.startswith("-") or "\0" in revision:
+        return ""
+    found = _git(tree, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", success=(0, 1, 128))
+    return found if found.isalnum() else ""
+
+
+def fork_point(tree: WorkTree, one: str, other: str) -> str:
+    """The latest commit that two commits share, if any."""
+    return _git(tree, "merge-base", one, other, success=(0, 1))
+
+
+def starting_point(tree: WorkTree, base: str) -> str:
+    """Where the work tree parted from `base`, since what happened there later is not its change.
+
+    Without a `base` it is the last commit, and nothing before the first.
+    """
+    head = commit_of(tree, "HEAD")
+    if not base:
+        return head
+    if not (commit := commit_of(tree, base)):
+        raise WarmdexError(f"Unknown revision {base[:80]!r}. Give one branch, tag or commit as `base`, such as HEAD~1.")
+    return (head and fork_point(tree, commit, head)) or commit
+
+
+def files_of(tree: WorkTree, commit: str) -> dict[str, str]:
+    """Each path with the id of its blob, or of its commit for a submodule."""
+    listed = command.run(tree.root, tree.git_dir, "ls-tree", "-r", "-z", commit) if commit else b""
+    entries = (entry.partition("\t") for entry in command.null_separated(listed))
+    return {path: details.rpartition(" ")[2] for details, _, path in entries}
+
+
+def blobs(tree: WorkTree, names: Iterable[str], max_bytes: int) -> dict[str, bytes]:
+    """By id or by `commit:path`. Those that are missing or too large are left out."""
+    wanted = [name for name in dict.fromkeys(names) if "\n" not in name]
+    sizes = {}
+    for name, header in zip(wanted, _cat(tree, "--batch-check", wanted).split(b"\n"), strict=False):
+        *_, kind, size = header.split(b" ")
+        if kind == b"blob" and size.isdigit() and int(size) <= max_bytes:
+            sizes[name] = int(size)
+    output, end, found = _cat(tree, "--batch", sizes), -1, {}
+    for name, length in sizes.items():
+        start = output.index(b"\n", end + 1) + 1
+        found[name] = output[start : (end := start + length)]
+    return found
+
+
+def _cat(tree: WorkTree, mode: str, names: Iterable[str]) -> bytes:
+    asked = os.fsencode("".join(f"{name}\n" for name in names))
+    return command.run(tree.root, tree.git_dir, "cat-file", mode, stdin=asked) if asked else b""
+
+
+def _git(tree: WorkTree, *arguments: str, success: tuple[int, ...]) -> str:
+    return os.fsdecode(command.run(tree.root, tree.git_dir, *arguments, success=success)).strip()

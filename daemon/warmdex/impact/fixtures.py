@@ -1,0 +1,71 @@
+"""What pytest runs on a test's behalf: fixtures, hooks and `conftest.py`."""
+
+import re
+from collections.abc import Iterator
+
+from warmdex.graph.graph import Graph
+from warmdex.graph.values import Node
+from warmdex.impact.outlines import Outlines, owner_of
+from warmdex.impact.suite import Suite, is_fixture, is_python
+from warmdex.workspace.roles import Role, role_of
+
+_AUTOUSE = re.compile(r"\bautouse\s*=\s*(?!False\b)\w")
+_RENAMED = re.compile(r"""\bname\s*=\s*["'](\w+)""")
+_HOOKS = re.compile(r"pytest_\w+|pytestmark|collect_ignore\w*|(set_?up|tear_?down)_?(module|function)?", re.IGNORECASE)
+
+
+class Fixtures:
+    def __init__(self, graph: Graph, outlines: Outlines, suite: Suite) -> None:
+        self._graph = graph
+        self._outlines = outlines
+        self._suite = suite
+
+    def users(self, node: Node) -> list[Node] | None:
+        """None if pytest has no use for this definition or file."""
+        if not is_python(node.path):
+            return None
+        if not node.name:
+            return self._served_by(node) if _is_conftest(node.path) else None
+        if _HOOKS.fullmatch(node.name) and (role_of(node.path) == Role.TEST or node.name.startswith("pytest_")):
+            return self._served_by(node)
+        definition = self._outlines.definition(node)
+        if not definition or definition.start_line == definition.name_line or not is_fixture(self._graph, node):
+            return None
+        decorators = "\n".join(self._graph.lines(node.path)[definition.start_line - 1 : definition.name_line - 1])
+        if _AUTOUSE.search(decorators):
+            return self._served_by(node)
+        return list(self.requesters(node.path, found[1] if (found := _RENAMED.search(decorators)) else definition.name))
+
+    def requesters(self, source: str, name: str) -> Iterator[Node]:
+        """Those that have the name as a parameter, or in a string as `usefixtures` and `getfixturevalue` take it."""
+        word, string = re.compile(rf"\b{re.escape(name)}\b"), re.compile(rf"""["']{re.escape(name)}["']""")
+        folder = _folder_served(source)
+        for path in self._graph.mentioning(name):
+            if not is_python(path) or not (path.startswith(folder) or _is_conftest(path)):
+                continue
+            if source in self._suite.files and path != source and source not in self._graph.imports(path):
+                continue
+            users: dict[Node, None] = {}
+            for number, line in enumerate(self._graph.lines(path), 1):
+                if name in line and word.search(line):
+                    user = self._outlines.around(path, number)
+                    if user not in users and (string.search(line) or self._takes(user, name)):
+                        users[user] = None
+            yield from users
+
+    def _takes(self, user: Node, name: str) -> bool:
+        return any(name in scope.parameters for scope in self._graph.scopes(user))
+
+    def _served_by(self, node: Node) -> list[Node]:
+        if node.name and (owner_of(node).name or node.path in self._suite.files):
+            return [owner_of(node)]
+        return [Node(path, "") for path in self._suite.files if path.startswith(_folder_served(node.path))]
+
+
+def _is_conftest(path: str) -> bool:
+    return path.rpartition("/")[2] == "conftest.py"
+
+
+def _folder_served(path: str) -> str:
+    """Any other file may be a plugin, or be imported by a `conftest.py`."""
+    return path.removesuffix("conftest.py") if _is_conftest(path) else ""

@@ -1,0 +1,39 @@
+"""The definitions behind the graph's nodes."""
+
+from warmdex.graph.graph import Graph
+from warmdex.graph.values import Node
+from warmdex.parsing.content import TYPE_KINDS
+from warmdex.parsing.outline import Definition
+
+
+class Outlines:
+    def __init__(self, graph: Graph) -> None:
+        self._documents = graph.documents
+        self._by_path: dict[str, dict[str, Definition]] = {}
+
+    def of(self, path: str) -> dict[str, Definition]:
+        """By qualified name. Of namesakes it has the last, as overloads come before their implementation."""
+        if path not in self._by_path:
+            outline = self._documents[path].outline() if path in self._documents else []
+            self._by_path[path] = {definition.qualified_name: definition for definition in outline}
+        return self._by_path[path]
+
+    def definition(self, node: Node) -> Definition | None:
+        return self.of(node.path).get(node.name)
+
+    def is_type(self, node: Node) -> bool:
+        return (definition := self.definition(node)) is not None and definition.kind in TYPE_KINDS
+
+    def around(self, path: str, line: int) -> Node:
+        """The innermost definition, or else the file."""
+        holders = (name for name, it in self.of(path).items() if it.start_line <= line <= it.end_line)
+        return Node(path, max(holders, key=len, default=""))
+
+    def members(self, node: Node) -> list[Node]:
+        """Those directly inside a definition or a file."""
+        return [Node(node.path, name) for name, it in self.of(node.path).items() if it.container == node.name]
+
+
+def owner_of(node: Node) -> Node:
+    """The definition around it, or else its file."""
+    return Node(node.path, node.name.rpartition(".")[0])

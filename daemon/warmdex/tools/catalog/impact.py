@@ -1,0 +1,155 @@
+"""`impact`, and the bare list of its tests that `warmdex impact --tests` prints."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Annotated
+
+from msgspec import Meta
+
+from warmdex.errors import WarmdexError
+from warmdex.graph.values import Node
+from warmdex.impact.analysis import Reach, Trail
+from warmdex.impact.changes import Change, Changes
+from warmdex.impact.versions import has_grammar
+from warmdex.tools import impacts, reply
+from warmdex.tools.call import Call
+from warmdex.tools.catalog.find_references import ambiguous, look_up
+from warmdex.tools.catalog.find_symbol import not_found
+from warmdex.tools.definition import MAX_PATH_LENGTH, Offset, Tool
+from warmdex.tools.graphs import WorkTreePaths
+from warmdex.tools.impacts import Findings
+from warmdex.tools.reply import Reply, quoted
+
+_Names = Annotated[tuple[Annotated[str, Meta(max_length=MAX_PATH_LENGTH)], ...], Meta(max_length=500)]
+
+_PAGE = 80
+_FIRST = 20  # changes, and users, before the tests: each list gets a share of the first page
+_MAX_CHAIN = 8
+
+
+class Impact(Tool, kw_only=True, frozen=True):
+    """What a change reaches: the changed definitions, their users and the tests to run. Prefer this to guessing what
+    may break. By default, the uncommitted changes.
+    """
+
+    tool_name = "impact"
+    is_core = True
+
+    symbols: _Names = ()
+    files: _Names = ()
+    base: Annotated[str, Meta(max_length=500, description="A git revision")] = ""
+    offset: Offset = 0
+
+    def run(self, call: Call) -> Reply:
+        paths = WorkTreePaths(call)
+        is_named = bool(self.symbols or self.files)
+        changes = impacts.changes_since(call, paths, self.base.strip()) if self.base or not is_named else Changes()
+        if refusal := self._add_named(call, paths, changes):
+            return refusal
+        if not changes.definitions and not changes.unseen:
+            since = quoted(self.base) if self.base else "the last commit"
+            verdict = "These files hold no code." if is_named else f"No code has changed since {since}."
+            return Reply([f"{verdict} Name other `symbols` or `files`, or an earlier `base`."], found=False)
+        return self.present(call, paths, changes, impacts.trace(call, paths, changes))
+
+    def present(self, call: Call, paths: WorkTreePaths, changes: Changes, findings: Findings) -> Reply:
+        reach = findings.reach
+        changed = [partial(_change, paths, reach, it) for it in changes.definitions]
+        users = [partial(_user, paths, it) for _, it in _nearest_first(paths, reach.users)]
+        tests = [partial(_test, paths, reach, *it) for it in _nearest_first(paths, reach.tests)]
+        total = sum(map(len, findings.tests.values()))
+        head = [f"{len(changed)} definition(s) reach {len(users)} user(s) and {len(tests)} of {total} test(s)."]
+        if findings.doubt:
+            head.append(f"Cannot see the effect of: {findings.doubt}. Any test may be affected.")
+        sections = {
+            "Definitions:": changed[:_FIRST],
+            "Users, nearest first (? marks a step that is not sure):": users[:_FIRST],
+            "Tests, nearest first:": tests,
+            "More definitions:": changed[_FIRST:],
+            "More users:": users[_FIRST:],
+        }
+        count = sum(map(len, sections.values()))
+        return Reply(head, _page(sections, self.offset), count, self.offset, "entries")
+
+    def _add_named(self, call: Call, paths: WorkTreePaths, changes: Changes) -> Reply | None:
+        """Returns the answer if a name does not mean one definition."""
+        nodes = []
+        for given in self.symbols:
+            file, _, name = given.rpartition(":") if "::" not in given and ":" in given else ("", "", given)
+            found = look_up(call, paths, name, file)
+            if not found.page:
+                return not_found(call, f"Symbol {quoted(given)} not found.", "", found)
+            if len(found.page) > 1:
+                answer = ambiguous(paths, name, found, slice(self.offset, self.offset + _PAGE), "as path:name")
+                answer.found = False
+                return answer
+            nodes.append(Node(found.page[0].path, found.page[0].definition.qualified_name))
+        for given in self.files:
+            path = paths.named(given)
+            if not os.path.isfile(f"{call.workspace.location.root}/{path}"):
+                raise WarmdexError(f"File not found: {given}. Name files that exist, relative to the workspace.")
+            if has_grammar(path):
+                nodes.append(Node(path, ""))
+            else:
+                changes.add_opaque(path)
+        known = {change.node for change in changes.definitions}
+        changes.definitions += [Change(node, "named") for node in dict.fromkeys(nodes) if node not in known]
+        return None
+
+
+class ImpactTests(Impact, kw_only=True, frozen=True):
+    """For the CLI alone. Each id is indented, and the list is never cut, since a pipe cannot ask for the rest."""
+
+    tool_name = "impact --tests"
+
+    def present(self, call: Call, paths: WorkTreePaths, changes: Changes, findings: Findings) -> Reply:
+        call.tokens = sys.maxsize
+        ids = [f"\t./{it}" if it.path[0] in "-@" else f"\t{it}" for it in findings.selection(paths)]
+        head = [f"Listing every test file. Cannot see the effect of: {findings.doubt}."] * bool(findings.doubt)
+        return Reply([*head, *ids], found=bool(ids))
+
+
+def _nearest_first(paths: WorkTreePaths, trails: Mapping[Node, Trail]) -> list[tuple[Node, Trail]]:
+    visible = ((node, trail) for node, trail in trails.items() if paths.is_visible(node.path))
+    return sorted(visible, key=lambda it: (it[1].distance, it[0].path, it[1].step.line, it[0].name))
+
+
+def _page(sections: Mapping[str, list[partial[str]]], offset: int) -> Iterator[str]:
+    entries: list[tuple[str, Callable[[], str]]] = [(title, it) for title, own in sections.items() for it in own]
+    shown = ""
+    for title, write in entries[offset : offset + _PAGE]:
+        yield f"{title}\n" * (title != shown) + write()
+        shown = title
+
+
+def _change(paths: WorkTreePaths, reach: Reach, change: Change) -> str:
+    node, state = change
+    path = paths.shown(node.path)
+    if definition := reach.outlines.definition(node):
+        place = reply.location(path, definition.start_line, definition.end_line, definition)
+    else:
+        place = f"{path} {node.name[:200] or ('top-level code' if state == 'changed' else 'file')}"
+    return place + f" ({state})" * (state != "named")
+
+
+def _user(paths: WorkTreePaths, trail: Trail) -> str:
+    user, how, _, line = trail.step
+    return f"{paths.shown(user.path)}:{line} {how}{f' in {user.name[:200]}' * bool(user.name)}\n{_chain(paths, trail)}"
+
+
+def _test(paths: WorkTreePaths, reach: Reach, test: Node, trail: Trail) -> str:
+    definition = reach.outlines.definition(test)
+    line = definition.name_line if definition else trail.step.line if trail.step.user.path == test.path else 0
+    return f"{paths.shown(test.path)}:{line or 1} test {test.name[:200]}".rstrip() + f"\n{_chain(paths, trail)}"
+
+
+def _chain(paths: WorkTreePaths, trail: Trail) -> str:
+    parts = []
+    for user, how, is_sure, line in trail.steps():
+        name = (user.name[:200] or paths.shown(user.path)) if paths.is_visible(user.path) else "(hidden)"
+        parts.append(f"{name} {'' if line else f'-{how}'}-{'' if is_sure else '?'}>" if how else name)
+    if len(parts) > _MAX_CHAIN:
+        parts[_MAX_CHAIN // 2 : -_MAX_CHAIN // 2] = [f"({len(parts) - _MAX_CHAIN} more) ->"]
+    return "  " + (" ".join(parts) if trail.before else "is itself among the definitions")
