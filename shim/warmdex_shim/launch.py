@@ -1,7 +1,8 @@
 """Finds the daemon, or starts it.
 
 Whoever wins the lock binds the socket and hands both to the daemon. So one daemon starts however many sessions
-race, and a connection succeeds while that daemon is still loading.
+race, and a connection succeeds while that daemon is still loading. Where a service manager listens instead, a
+session only connects: the manager starts the daemon, which then takes the lock.
 """
 
 import fcntl
@@ -9,6 +10,7 @@ import json
 import os
 import socket
 import sys
+import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -22,6 +24,7 @@ BACKLOG = 256
 
 _PATIENCE_S = 30
 _LONGEST_PATIENCE_S = 86400
+_STARTED = time.time()
 
 
 class UnreachableError(Exception):
@@ -33,6 +36,7 @@ class Claim(NamedTuple):
 
     lock: int
     listener: socket.socket
+    is_lent: bool = False  # the socket is a service manager's, and outlasts the daemon
 
 
 def patience() -> float:
@@ -43,7 +47,10 @@ def patience() -> float:
 
 def connect() -> socket.socket | None:
     """Starts a daemon if none runs. None while the lock's holder does not listen, as when it is exiting."""
-    if connection := connect_if_running():
+    with suppress(OSError):
+        if os.path.getmtime(paths.purge_mark()) > _STARTED:
+            raise UnreachableError("warmdex was uninstalled. Use other tools, or run `warmdex install`.")
+    if connection := connect_if_running() or _connect_to(service_socket()):
         return connection
     if won := claim():
         _start_daemon(won)
@@ -51,29 +58,26 @@ def connect() -> socket.socket | None:
 
 
 def connect_if_running() -> socket.socket | None:
-    connection = socket.socket(socket.AF_UNIX)
-    try:
-        path = recorded()["socket"]
-        if paths.is_own(path):
-            connection.settimeout(1)
-            connection.connect(path)
-            connection.settimeout(None)
-            return connection
-    except (OSError, KeyError, TypeError, ValueError):
-        pass
-    connection.close()
-    return None
+    found = recorded()
+    # A service's socket answers even when no daemon runs, by starting one.
+    return None if found.get("is_lent") and not is_locked() else _connect_to(found.get("socket"))
 
 
-def claim() -> Claim | None:
-    """Take the lock and bind the socket; None if a daemon has them."""
+def service_socket() -> str | None:
+    """None too if the service runs another installation, whose daemon may be older than this shim can use."""
+    service = _read_note(paths.service_file())
+    return service.get("socket") if service.get("installation") == sys.prefix else None
+
+
+def claim(lent: socket.socket | None = None) -> Claim | None:
+    """Take the lock, and bind a socket unless one is lent; None if a daemon has them."""
     try:
         paths.make_private(paths.store_folder())
         paths.make_private(os.path.dirname(paths.log_file()))
         lock = os.open(paths.lock_file(), os.O_RDWR | os.O_CREAT, 0o600)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            won = Claim(lock, _listen(paths.new_socket_path()))
+            won = Claim(lock, lent or _listen(paths.new_socket_path()), is_lent=bool(lent))
             record(won)
         except OSError:
             os.close(lock)
@@ -89,15 +93,13 @@ def claim() -> Claim | None:
 
 def record(won: Claim, pid: int | None = None) -> None:
     # Padded and written in place, so that a reader never sees an empty or half-replaced record.
-    os.pwrite(won.lock, json.dumps({"socket": won.listener.getsockname(), "pid": pid}).ljust(1024).encode(), 0)
+    note = {"socket": won.listener.getsockname(), "pid": pid, "is_lent": won.is_lent}
+    os.pwrite(won.lock, json.dumps(note).ljust(1024).encode(), 0)
 
 
 def recorded() -> Json:
     """The socket and process id that the lock's last holder wrote down."""
-    with suppress(OSError, ValueError), open(paths.lock_file(), "rb") as file:
-        if isinstance(found := json.loads(file.read(1024)), dict):
-            return found
-    return {}
+    return _read_note(paths.lock_file(), 1024)
 
 
 def is_locked() -> bool:
@@ -121,6 +123,25 @@ def why_it_died() -> str:
 def daemon_command(python: str, descriptors: list[int]) -> list[str]:
     """With those of the lock and the socket. An older daemon starts its successor so, and so this must never change."""
     return [python, "-P", "-m", "warmdex.server", *map(str, descriptors)]
+
+
+def _read_note(path: str, size: int = -1) -> Json:
+    with suppress(OSError, ValueError), open(path, "rb") as file:
+        if isinstance(found := json.loads(file.read(size)), dict):
+            return found
+    return {}
+
+
+def _connect_to(path: object) -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    with suppress(OSError, ValueError):
+        if isinstance(path, str) and paths.is_own(path):
+            connection.settimeout(1)
+            connection.connect(path)
+            connection.settimeout(None)
+            return connection
+    connection.close()
+    return None
 
 
 def _listen(path: str) -> socket.socket:

@@ -25,19 +25,32 @@ def config_file() -> str:
     return os.path.join(_folder("", "XDG_CONFIG_HOME", ".config", "Library/Application Support"), "config.toml")
 
 
+def state_folder() -> str:
+    """What `warmdex install` notes down. Unlike the store, it cannot be derived again."""
+    return _folder("", "XDG_STATE_HOME", ".local/state", "Library/Application Support")
+
+
+def service_file() -> str:
+    """Says where the service listens, and which installation it runs."""
+    return os.path.join(state_folder(), "service.json")
+
+
+def purge_mark() -> str:
+    return os.path.join(state_folder(), "purged")
+
+
 def lock_file() -> str:
     return os.path.join(store_folder(), "daemon.lock")
 
 
 def new_socket_path() -> str:
     """Where to bind. Clients differ in the variables that they pass on, so look a socket up in the lock file."""
-    name = f"{zlib.crc32(os.fsencode(store_folder())):08x}.sock"
-    runtime = os.environ.get("XDG_RUNTIME_DIR", "")
-    if os.path.isabs(runtime) and os.access(runtime, os.W_OK) and not os.environ.get("WARMDEX_HOME"):
-        path = os.path.join(runtime, "warmdex", name)
-    else:
-        path = os.path.join(store_folder(), "daemon.sock")
-    return path if len(os.fsencode(path)) <= _SOCKET_PATH_BYTES else f"/tmp/warmdex-{os.getuid()}/{name}"
+    return _socket_path(store_folder(), "daemon.sock")
+
+
+def new_service_socket_path() -> str:
+    """Not in the store's folder, which anyone who cleans caches may delete."""
+    return _socket_path(state_folder(), "service.sock")
 
 
 def make_private(folder: str) -> None:
@@ -52,6 +65,16 @@ def make_private(folder: str) -> None:
 
 def is_own(path: str) -> bool:
     return os.lstat(path).st_uid == os.stat(path).st_uid == os.getuid()
+
+
+def _socket_path(folder: str, plain_name: str) -> str:
+    name = f"{zlib.crc32(os.fsencode(folder)):08x}.sock"
+    runtime = os.environ.get("XDG_RUNTIME_DIR", "")
+    if os.path.isabs(runtime) and os.access(runtime, os.W_OK) and not os.environ.get("WARMDEX_HOME"):
+        path = os.path.join(runtime, "warmdex", name)
+    else:
+        path = os.path.join(folder, plain_name)
+    return path if len(os.fsencode(path)) <= _SOCKET_PATH_BYTES else f"/tmp/warmdex-{os.getuid()}/{name}"
 
 
 def _folder(in_home: str, xdg_variable: str, linux_default: str, macos_default: str) -> str:

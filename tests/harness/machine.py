@@ -58,6 +58,7 @@ class Machine:
         self.env = {name: value for name, value in os.environ.items() if name.upper().startswith(_PASSED_ON)}
         self.env |= {"HOME": str(self.home), "WARMDEX_HOME": str(self.state), "HF_HOME": str(_MODEL_CACHE)}
         self.env |= {"GIT_CONFIG_NOSYSTEM": "1"} | ({} if vectors else {"WARMDEX_EMBEDDINGS": "off"})
+        self.env["CLAUDE_CODE_MANAGED_SETTINGS_PATH"] = str(Path(folder, "managed"))
         self._sessions = []
 
     def configure(self, toml):

@@ -5,8 +5,6 @@ from argparse import Namespace
 
 from warmdex.cli import client, output, status_text
 from warmdex.cli.commands import Commands
-from warmdex.errors import WarmdexError
-from warmdex_shim import launch
 
 
 def add_to(commands: Commands) -> None:
@@ -54,8 +52,6 @@ def _stop(_: Namespace) -> int:
 
 
 def _daemon(_: Namespace) -> int:
-    if (claim := launch.claim()) is None:
-        raise WarmdexError(f"A daemon is already running (process {launch.recorded().get('pid')}). Run `warmdex stop`.")
-    from warmdex.server.process import run
+    from warmdex.server.process import run_in_foreground
 
-    run(claim, foreground=True)
+    run_in_foreground()

@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 
-from warmdex.cli import control, output, queries
+from warmdex.cli import control, output, queries, setup
 from warmdex.cli.commands import Commands
 from warmdex.errors import WarmdexError
 from warmdex_shim.launch import UnreachableError
@@ -15,6 +15,7 @@ def main() -> int:
     commands = Commands()
     queries.add_to(commands)
     control.add_to(commands)
+    setup.add_to(commands)
     given = commands.parser.parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

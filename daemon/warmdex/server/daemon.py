@@ -56,7 +56,7 @@ class Daemon:
         await self._exiting.wait()
         housekeeping.cancel()
         server.close()
-        if not self._successor and _inode(self._socket_path) == self._socket_inode:
+        if not (self._successor or self._claim.is_lent) and _inode(self._socket_path) == self._socket_inode:
             with suppress(OSError):
                 os.unlink(self._socket_path)
         # Cut off first, so that shims repeat their calls on the next daemon rather than get this one's refusals.

@@ -11,6 +11,7 @@ from logging.handlers import RotatingFileHandler
 from typing import NoReturn
 
 from warmdex.errors import WarmdexError
+from warmdex.server import activation
 from warmdex_shim import __version__, launch, paths
 
 _LOG_BYTES = 2 * 1024 * 1024
@@ -19,6 +20,17 @@ _SWITCH_INTERVAL_S = 0.001  # a query passes through three threads, and each may
 _DESCRIPTORS = 8192
 
 log = logging.getLogger(__name__)
+
+
+def run_in_foreground() -> NoReturn:
+    """For a person or a service manager."""
+    if lent := activation.lent_socket():
+        if claim := activation.claim(lent):
+            run(claim)
+        sys.exit()
+    if claim := launch.claim():
+        run(claim, foreground=True)
+    raise WarmdexError(f"A daemon is already running (process {launch.recorded().get('pid')}). Run `warmdex stop`.")
 
 
 def run(claim: launch.Claim, *, foreground: bool = False) -> NoReturn:
@@ -58,8 +70,10 @@ def _serve(claim: launch.Claim) -> str:
 
     from warmdex.server.daemon import Daemon
 
+    daemon = Daemon(claim)
+    activation.announce_ready()
     # Not `uvloop.run`, which would wait for every thread that the loop has started.
-    return uvloop.new_event_loop().run_until_complete(Daemon(claim).serve())
+    return uvloop.new_event_loop().run_until_complete(daemon.serve())
 
 
 def _start_logging(foreground: bool) -> None:

@@ -26,6 +26,10 @@ class Successor(NamedTuple):
         descriptors = [claim.lock, claim.listener.fileno()]
         environment = daemon_environment() | {_STARTED_FOR: self.version}
         command = launch.daemon_command(self.python, descriptors)
+        if claim.is_lent:  # a service manager would end a child along with this process
+            for descriptor in descriptors:
+                os.set_inheritable(descriptor, True)
+            os.execve(command[0], command, environment)
         subprocess.Popen(command, pass_fds=descriptors, env=environment, cwd="/", start_new_session=True)
 
 

@@ -1,0 +1,153 @@
+"""The commands that set warmdex up. Each imports what it needs itself, so a query or the hook never pays for it."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from warmdex.cli import client, output
+from warmdex.cli.commands import Commands
+from warmdex.errors import WarmdexError
+
+if TYPE_CHECKING:
+    from warmdex.setup.plans import Step
+
+_CLIENTS = ("claude-code", "cursor", "vscode", "cline", "codex", "claude-desktop")
+_SCOPES = ("user", "local", "project", "plugin")
+
+
+def add_to(commands: Commands) -> None:
+    install = commands.add("install", "add warmdex to a client, set up its service and fetch the model", _install)
+    _add_shared_options(install, "claude-code", "user")
+    install.add_argument(
+        "--print",
+        nargs="?",
+        const="mcp-config",
+        choices=("mcp-config", "managed-mcp", "policy", "settings"),
+        help="change nothing; print the client's entry, managed-mcp.json, the allowedMcpServers rule, or the hook "
+        "and allow rules",
+    )
+    install.add_argument("--no-hook", action="store_true", help="without the hook that names a subagent's worktree")
+    install.add_argument("--no-allow", action="store_true", help="without allow rules for the read-only tools")
+    install.add_argument("--no-service", action="store_true", help="let sessions start the daemon")
+    install.add_argument("--no-model", action="store_true", help="let the daemon fetch the model")
+    server = install.add_argument_group("passed on to warmdex-mcp")
+    server.add_argument("--workspace", metavar="DIR", help="for a client that does not say where it works")
+    server.add_argument("--tools", choices=("all", "core"), help="core lists only the main tools")
+    server.add_argument("--read-only", action="store_true", help="leave out every tool that writes or runs")
+
+    uninstall = commands.add("uninstall", "take back what `install` added", _uninstall)
+    _add_shared_options(uninstall, None, None)
+    uninstall.add_argument("--purge", action="store_true", help="delete the index too")
+
+    doctor = commands.add("doctor", "check the set-up, and name the remedy for each fault", _doctor)
+    doctor.add_argument("--json", action="store_true", help="as JSON")
+    completion = commands.add("completion", "print a shell's completion script", _completion)
+    completion.add_argument("shell", choices=("bash", "zsh", "fish"))
+    completion.set_defaults(parser=commands.parser)
+    commands.add("hook", "name a subagent's worktree in a call; Claude Code runs this", _hook)
+
+
+def _add_shared_options(parser: ArgumentParser, client_name: str | None, scope: str | None) -> None:
+    parser.add_argument("--client", choices=_CLIENTS, default=client_name, help=f"default: {client_name or 'all'}")
+    parser.add_argument("--scope", choices=_SCOPES, default=scope, help=f"default: {scope or 'all'}")
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
+    parser.add_argument("--dry-run", action="store_true", help="only show what would change")
+
+
+def _install(given: Namespace) -> int:
+    from warmdex.cli.stop import stop
+    from warmdex.setup import clients, plans, snippets
+
+    target, arguments = clients.target(given.client, given.scope), _server_arguments(given)
+    if given.print:
+        print(snippets.render(given.print, target, arguments), end="")
+        return output.FOUND
+    parts = (not given.no_hook, not given.no_allow, not given.no_service, not given.no_model)
+    code = _carry_out(plans.install(target, plans.Wishes(arguments or None, *parts), stop), given)
+    if code == output.FOUND and given.client in clients.WITHOUT_ROOTS and not given.workspace:
+        print(f"Note: {given.client} does not say which project it works in. Name one with --workspace DIR.")
+    return code
+
+
+def _server_arguments(given: Namespace) -> list[str]:
+    arguments = ["--tools", given.tools] if given.tools else []
+    if given.workspace and given.scope == "project":
+        raise WarmdexError("A project's entry is for teammates too, so it names no folder. Leave out --workspace.")
+    if given.workspace:
+        if not os.path.isdir(folder := os.path.abspath(os.path.expanduser(given.workspace))):
+            raise WarmdexError(f"{folder} is not a folder. Name an existing one with --workspace.")
+        arguments += ["--workspace", folder]
+    return arguments + ["--read-only"] * given.read_only
+
+
+def _uninstall(given: Namespace) -> int:
+    from warmdex.cli.stop import stop
+    from warmdex.setup import clients, plans
+
+    def is_chosen(it: clients.Target) -> bool:
+        return (
+            it == clients.target(given.client or it.client, given.scope)
+            if given.scope
+            else (given.client in (None, it.client))
+        )
+
+    return _carry_out(plans.uninstall(is_chosen, stop, purge=given.purge), given)
+
+
+def _carry_out(steps: "list[Step]", given: Namespace) -> int:
+    for step in steps:
+        print(step.summary, *(f"    {line}" for line in step.detail.splitlines()), sep="\n")
+    if not steps or given.dry_run:
+        print("\nA dry run: nothing was changed." if steps else "There is nothing to change.")
+        return output.FOUND
+    print()
+    if not given.yes:
+        if not _agrees("Go ahead?"):
+            print("Nothing was changed.")
+            return output.NOTHING_FOUND
+        steps = [step for step in steps if not step.question or _agrees(step.question)]
+    code = output.FOUND
+    for step in steps:
+        try:
+            step.take()
+            print(f"Done: {step.summary}", flush=True)
+        except (WarmdexError, OSError) as error:
+            if step.without_it:
+                print(f"Skipped: {step.summary}. {error} {step.without_it}", flush=True)
+            else:
+                print(f"Failed: {step.summary}. {error}", file=sys.stderr)
+                code = output.ERROR
+    return code
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        raise WarmdexError("No answer came, so nothing was changed. Pass --yes to go ahead unasked.") from None
+
+
+def _doctor(given: Namespace) -> int:
+    from warmdex.setup import doctor
+
+    findings = doctor.examine(lambda: client.command("status"))
+    is_well = not any(finding.state == "fault" for finding in findings)
+    as_json = {"ok": is_well, "findings": [finding._asdict() for finding in findings]}
+    output.show(json.dumps(as_json, indent=2) if given.json else doctor.render(findings))
+    return output.FOUND if is_well else output.ERROR
+
+
+def _completion(given: Namespace) -> int:
+    import shtab
+
+    print(shtab.complete(given.parser, given.shell))
+    return output.FOUND
+
+
+def _hook(_: Namespace) -> int:
+    from warmdex.setup import hook
+
+    print(hook.respond(sys.stdin.buffer.read()), end="")
+    return output.FOUND

@@ -1,0 +1,1 @@
+"""Fits warmdex into a machine and its clients, takes it out again, and finds what is wrong."""

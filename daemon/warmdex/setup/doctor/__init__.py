@@ -1,0 +1,44 @@
+"""`warmdex doctor`. It changes no file of the user's, but it does start the daemon."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from warmdex.errors import WarmdexError
+from warmdex.setup.doctor import machine
+from warmdex.setup.doctor.claude import ClaudeCode
+from warmdex.setup.doctor.findings import Finding
+from warmdex_shim.launch import UnreachableError
+from warmdex_shim.wire import Json
+
+
+def examine(daemon_status: Callable[[], Json]) -> list[Finding]:
+    # The store and the socket come before the daemon, whose start would mend them unseen.
+    checks: dict[str, Callable[[], Iterable[Finding]]] = {
+        "config": machine.config,
+        "store": machine.store,
+        "disk": machine.disk,
+        "socket": machine.socket,
+        "service": machine.service,
+        "model": machine.model_files,
+        "daemon": partial(machine.daemon, daemon_status),
+        "entry": lambda: ClaudeCode().examine(),
+    }
+    findings: list[Finding] = []
+    for name, check in checks.items():
+        try:
+            findings.extend(check())
+        except (WarmdexError, UnreachableError) as error:
+            detail, _, remedy = str(error).rpartition(". ")
+            findings.append(Finding(name, "fault", detail or remedy, remedy if detail else ""))
+        except OSError as error:
+            findings.append(Finding(name, "fault", str(error), "Fix that, then run `warmdex doctor` again."))
+    return findings
+
+
+def render(findings: list[Finding]) -> str:
+    lines = []
+    for check, state, detail, remedy in findings:
+        lines.append(f"{state:<8}{check:<12}{detail}")
+        if remedy:
+            lines.append(f"{'':<20}{remedy}")
+    return "\n".join(lines)

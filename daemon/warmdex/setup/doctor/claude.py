@@ -1,0 +1,165 @@
+"""Checks what Claude Code would make of its configuration, for a session in the current folder."""
+
+import glob
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from warmdex.setup import clients, programs
+from warmdex.setup.clients import CLAUDE_CODE, NAME, Target
+from warmdex.setup.doctor import handshake
+from warmdex.setup.doctor.findings import Finding
+from warmdex.setup.documents import ConfigFile
+from warmdex.setup.receipt import Receipt
+from warmdex_shim.wire import Json
+
+_VARIABLE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
+_ASK_FOR_RULE = "Ask its owner to allow warmdex; `warmdex install --print policy` gives the rule."
+
+
+class _Entry(NamedTuple):
+    scope: str
+    path: str
+    value: Json
+
+
+class ClaudeCode:
+    def __init__(self) -> None:
+        self._targets = [clients.target(CLAUDE_CODE, scope) for scope in ("local", "project", "user")]
+        folder = clients.managed_folder()
+        self._managed_servers = ConfigFile(f"{folder}/managed-mcp.json")
+        drop_ins = sorted(glob.glob(f"{glob.escape(folder)}/managed-settings.d/*.json"), reverse=True)
+        self._managed = [*drop_ins, f"{folder}/managed-settings.json"]
+        files = [*map(ConfigFile, self._managed), *map(clients.claude_settings, self._targets)]
+        self._settings = {file.path: file.read() for file in files}  # the strongest first
+        self._environment = dict(os.environ)
+        for _, variables in reversed(self._each("env", dict)):
+            self._environment |= {name: str(value) for name, value in variables.items()}
+
+    def examine(self) -> Iterator[Finding]:
+        entries = list(self._entries())
+        command, environment = [programs.path_of(programs.SERVER)], dict(os.environ)
+        yield self._winner(entries)
+        if entries:
+            entry = entries[0]
+            written = [entry.value.get("command", ""), *entry.value.get("args", [])]
+            words = [self._expanded(word) for word in written]
+            yield self._variables(entry)
+            yield from self._policy(entry, words)
+            yield from self._hook(entry)
+            if not (program := shutil.which(words[0])):
+                remedy = "Put warmdex on the PATH, or run `warmdex install` to write its present place."
+                yield Finding("entry", "fault", f"the command {words[0]!r} is not found", remedy)
+            elif entry.scope != "project":
+                variables = {name: self._expanded(value) for name, value in entry.value.get("env", {}).items()}
+                command, environment = [os.path.abspath(program), *words[1:]], environment | variables
+            elif programs.runs_warmdex(entry.value):
+                command += words[1:]  # anyone may have written a project's entry, so its program is never run
+        has_tool_search = self._environment.get("ENABLE_TOOL_SEARCH", "").lower() not in ("false", "0", "no", "off")
+        yield from handshake.examine(command, environment, has_tool_search=has_tool_search)
+
+    def _entries(self) -> Iterator[_Entry]:
+        """The one that wins comes first."""
+        places = [("managed", self._managed_servers, ("mcpServers",))]
+        for scope, file, keys in [*places, *((it.scope, *clients.servers_place(it)) for it in self._targets)]:
+            document = file.read()
+            if (value := document.get((*keys, NAME), dict)) is not None:
+                arguments, variables = (
+                    document.get((*keys, NAME, "args"), list),
+                    document.get((*keys, NAME, "env"), dict),
+                )
+                yield _Entry(scope, file.path, value | {"args": arguments or [], "env": variables or {}})
+        plugins = {
+            name: (path, is_enabled)
+            for path, some in reversed(self._each("enabledPlugins", dict))
+            for name, is_enabled in some.items()
+        }
+        for name, (path, is_enabled) in plugins.items():
+            if is_enabled and name.startswith(f"{NAME}@"):
+                yield _Entry("plugin", path, {"command": programs.SERVER})
+
+    def _winner(self, entries: list[_Entry]) -> Finding:
+        if not entries:
+            others = sorted({it.target.client for it in Receipt.load().additions} - {CLAUDE_CODE})
+            if others:
+                return Finding("entry", "ok", f"installed for {', '.join(others)}, and not for Claude Code")
+            return Finding("entry", "fault", "Claude Code has no entry for warmdex here", "Run `warmdex install`.")
+        first, *rest = entries
+        losers = "".join(f", over {it.scope} ({it.path})" for it in rest)
+        detail = f"the {first.scope} scope ({first.path}) {'wins' if rest else 'has it'}{losers}"
+        if rest and rest[-1].scope == "plugin" and first.value.get("command") != programs.SERVER:
+            return Finding("entry", "warning", f"{detail}; the plugin's tools may be listed too", "Keep one of them.")
+        return Finding("entry", "ok", detail)
+
+    def _variables(self, entry: _Entry) -> Finding:
+        used = {found[1] for found in _VARIABLE.finditer(json.dumps(entry.value)) if found[2] is None}
+        if unset := sorted(used - self._environment.keys()):
+            remedy = "Set each, or give it a default: ${NAME:-default}."
+            return Finding("variables", "fault", f"the entry uses {', '.join(unset)}, not set here", remedy)
+        return Finding("variables", "ok", "none is unset")
+
+    def _policy(self, entry: _Entry, command: list[str]) -> Iterator[Finding]:
+        faults = [Finding("policy", "fault", detail, remedy) for detail, remedy in self._blocks(entry, command)]
+        yield from faults or [Finding("policy", "ok", "nothing on this machine blocks it")]
+
+    def _blocks(self, entry: _Entry, command: list[str]) -> Iterator[tuple[str, str]]:
+        name = f"plugin:{NAME}:{NAME}" if entry.scope == "plugin" else NAME
+        by_name, by_command = {"serverName": name}, {"serverCommand": command}
+        if entry.scope != "managed" and os.path.exists(path := self._managed_servers.path):
+            yield f"{path} admits only its own servers", "Have `warmdex install --print managed-mcp` merged into it."
+        for path, rules in self._each("deniedMcpServers", list):
+            if by_name in rules or by_command in rules:
+                yield f"deniedMcpServers in {path} names it", "Remove that rule, or ask its owner to."
+        is_locked = any(value for _, value in self._each("allowManagedMcpServersOnly", managed=True))
+        lists = self._each("allowedMcpServers", list, managed=is_locked)
+        allowed = [rule for _, rules in lists for rule in rules if isinstance(rule, dict)]
+        # Once any rule goes by command, a name is not enough.
+        needed = by_command if any("serverCommand" in rule for rule in allowed) else by_name
+        if lists and needed not in allowed and entry.scope != "managed":
+            yield f"allowedMcpServers in {lists[0][0]} leaves it out", _ASK_FOR_RULE
+        for path, kinds in self._each("strictPluginOnlyCustomization", managed=True):
+            if entry.scope not in ("managed", "plugin") and (kinds is True or "mcp" in (kinds or ())):
+                yield f"{path} admits only plugins' servers", "Install warmdex as a plugin."
+        for path, rules in self._each("permissions.deny", list):
+            if f"mcp__{NAME}" in rules or f"mcp__{NAME}__*" in rules:
+                yield f"permissions.deny in {path} names its tools", "Remove that rule, or ask its owner to."
+        yield from self._switched_off(entry.scope, name)
+
+    def _switched_off(self, scope: str, name: str) -> Iterator[tuple[str, str]]:
+        file, _ = clients.servers_place(Target(CLAUDE_CODE, "user"))
+        document, project = file.read(), clients.project_keys(self._targets[0].project)
+        for key in ["disabledMcpServers"] + ["disabledMcpjsonServers"] * (scope == "project"):
+            for path, names in [(file.path, document.get((*project, key), list) or []), *self._each(key, list)]:
+                if name in names:
+                    yield f"{key} in {path} turns it off here", "Turn it on with /mcp, or take it off that list."
+
+    def _hook(self, entry: _Entry) -> Iterator[Finding]:
+        cost = "so a subagent in its own worktree gets its parent's code"
+        hooks = [
+            path
+            for path, matchers in self._each("hooks.PreToolUse", list)
+            if re.search(rf"{NAME}\W* hook\b", json.dumps(matchers))
+        ]
+        switches = self._each("disableAllHooks")[:1]
+        if not set(hooks) & set(self._managed):
+            switches += self._each("allowManagedHooksOnly", managed=True)
+        if off := [path for path, value in switches if value]:
+            yield Finding("hook", "warning", f"{off[0]} turns hooks off, {cost}", "Have subagents pass `workspace`.")
+        elif hooks or entry.scope == "plugin":
+            yield Finding("hook", "ok", f"in {hooks[0] if hooks else 'the plugin'}")
+        else:
+            yield Finding("hook", "warning", f"there is none, {cost}", "Run `warmdex install`.")
+
+    def _each(self, name: str, kind: type = object, *, managed: bool = False) -> list[tuple[str, Any]]:
+        """A setting's value in each file that has one, the strongest first."""
+        found = [(path, document.get(name.split("."), kind)) for path, document in self._settings.items()]
+        return [(path, value) for path, value in found if value is not None and (not managed or path in self._managed)]
+
+    def _expanded(self, word: object) -> str:
+        def value(found: re.Match[str]) -> str:
+            return self._environment.get(found[1], found[0] if found[2] is None else found[2])
+
+        return _VARIABLE.sub(value, str(word))

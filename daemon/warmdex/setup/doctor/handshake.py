@@ -1,0 +1,57 @@
+"""Opens a server as a client does, against the clock."""
+
+import json
+import subprocess
+import time
+from collections.abc import Iterator
+
+from warmdex.setup.doctor.findings import Finding
+from warmdex.tools.reply import estimate_tokens
+from warmdex_shim import __version__, wire
+from warmdex_shim.manifest import CORE_KEY
+from warmdex_shim.wire import Json
+
+_WINDOW_S = 5
+_CLIENT = {"name": "warmdex doctor", "version": __version__}
+_OPENING = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": _CLIENT}
+_MESSAGES = (
+    {"id": 1, "method": "initialize", "params": _OPENING},
+    {"method": "notifications/initialized"},
+    {"id": 2, "method": "tools/list"},
+)
+
+
+def examine(command: list[str], environment: dict[str, str], *, has_tool_search: bool) -> Iterator[Finding]:
+    opening = b"".join(wire.encode({"jsonrpc": "2.0", **message}) for message in _MESSAGES)
+    started = time.monotonic()
+    try:
+        # In `/`, which is never indexed.
+        done = subprocess.run(
+            command, input=opening, capture_output=True, cwd="/", env=environment, timeout=_WINDOW_S, check=False
+        )
+    except subprocess.TimeoutExpired:
+        detail = f"no tools within {_WINDOW_S} s, so a session would begin without them"
+        yield Finding("handshake", "fault", detail, "Install warmdex on a local disk, then run `warmdex install`.")
+        return
+    except (OSError, ValueError) as error:
+        yield Finding("handshake", "fault", f"{command[0]} cannot be run: {error}", "Run `warmdex install`.")
+        return
+    took = time.monotonic() - started
+    try:
+        tools = next(it for it in map(json.loads, done.stdout.splitlines()) if it["id"] == 2)["result"]["tools"]
+        core = [tool for tool in tools if tool["_meta"][CORE_KEY]]
+    except (ValueError, LookupError, TypeError, StopIteration):
+        said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300] or "it said nothing"
+        yield Finding("handshake", "fault", f"{command[0]} lists no tools: {said}", "Correct the entry.")
+        return
+    yield Finding("handshake", "ok", f"{len(tools)} tools in {took * 1000:.0f} ms, of the {_WINDOW_S} s allowed")
+    if has_tool_search or core == tools:
+        yield Finding("tokens", "ok", f"about {_tokens(core)} in each request, {_tokens(tools)} with every tool loaded")
+    else:
+        detail = f"tool search is off, so each request carries about {_tokens(tools)}"
+        yield Finding("tokens", "warning", detail, f"`warmdex install --tools core` makes that {_tokens(core)}.")
+
+
+def _tokens(tools: list[Json]) -> int:
+    shown = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools]
+    return estimate_tokens(json.dumps(shown, separators=(",", ":")))

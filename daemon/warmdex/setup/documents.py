@@ -1,0 +1,124 @@
+"""A client's configuration file. It is the user's data, and the client may write it at any moment."""
+
+import json
+import os
+import time
+import tomllib
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from warmdex.editing import disk
+from warmdex.errors import WarmdexError
+from warmdex.setup import jsonc, toml
+from warmdex.text import encoding
+from warmdex_shim import paths
+
+_ATTEMPTS = 20
+_RUN = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+
+
+class ConfigFile(NamedTuple):
+    path: str
+    syntax: Literal["json", "jsonc", "toml"] = "json"
+
+    def read(self) -> "Document":
+        return Document(self, encoding.decode(self._bytes() or b"").text)
+
+    def edit(self, change: Callable[["Document"], None]) -> None:
+        """If the client writes the file meanwhile, the change is made again on what it wrote."""
+        for _ in range(_ATTEMPTS):
+            old = self._bytes()
+            text, codec, mark = encoding.decode(old or b"")
+            change(document := Document(self, text))
+            if document.text == text:
+                return
+            if old:
+                self._back_up(old)
+            with suppress(disk.ChangedMeanwhileError):
+                disk.write(os.path.realpath(self.path), old, mark + document.text.encode(codec, "surrogateescape"))
+                return
+        raise WarmdexError(f"{self.path} keeps changing, so it is left alone. Close the client, then try again.")
+
+    def _bytes(self) -> bytes | None:
+        if not os.path.exists(self.path):
+            return None
+        if not os.path.isfile(self.path):
+            raise WarmdexError(f"{self.path} is not a regular file. Move it away, then try again.")
+        try:
+            with open(self.path, "rb") as file:
+                return file.read()
+        except OSError as error:
+            raise WarmdexError(f"{self.path} cannot be read ({error.strerror}). Fix that, then try again.") from error
+
+    def _back_up(self, data: bytes) -> None:
+        """Outside the project, since the file may hold keys. One a run: the file as it was before the first edit."""
+        paths.make_private(backup_folder())
+        name = f"{_RUN}-{zlib.crc32(os.fsencode(self.path)):08x}-{os.path.basename(self.path)}"
+        with suppress(FileExistsError), open(os.path.join(backup_folder(), name), "xb") as file:
+            file.write(data)
+
+
+class Document:
+    """A file's text and its meaning, kept in step."""
+
+    def __init__(self, file: ConfigFile, text: str) -> None:
+        self._file = file
+        self._take(text)
+
+    def get(self, keys: Sequence[str], kind: type = object) -> Any:
+        """None if it is absent. A value of the wrong kind, here or on the way, is an error."""
+        value = self._data
+        for depth, wanted in enumerate([dict] * len(keys) + [kind]):
+            if not isinstance(value, wanted):
+                place = f"`{'.'.join(keys[:depth])}`" if depth else "the top level"
+                what = "a list" if wanted is list else "an object"
+                raise WarmdexError(f"In {self._file.path}, {place} is not {what}. Correct it, then try again.")
+            if depth < len(keys) and (value := value.get(keys[depth])) is None:  # type: ignore[attr-defined]
+                return None
+        return value
+
+    def put(self, keys: Sequence[str], value: Any) -> None:
+        if self._file.syntax == "toml":
+            self._put_table(keys, value)
+            return
+        while len(keys) > 1 and self.get(keys[:-1]) is None:
+            keys, value = keys[:-1], {keys[-1]: value}
+        self._take(jsonc.put(self.text, keys, value))
+
+    def append(self, keys: Sequence[str], item: Any) -> None:
+        if (items := self.get(keys, list)) is None:
+            self.put(keys, [item])
+        else:
+            self._take(jsonc.put(self.text, [*keys, len(items)], item))
+
+    def remove(self, keys: jsonc.Keys) -> None:
+        if self._file.syntax == "toml":
+            self._put_table(keys, None)
+        else:
+            self._take(jsonc.remove(self.text, keys))
+
+    def _put_table(self, keys: jsonc.Keys, table: Any) -> None:
+        try:
+            self._take(toml.put(self.text, list(map(str, keys)), table))
+        except ValueError as error:
+            raise WarmdexError(f"In {self._file.path}, {error}. Edit it by hand.") from None
+
+    def _take(self, text: str) -> None:
+        parse = {"json": _strict_json, "jsonc": jsonc.loads, "toml": tomllib.loads}[self._file.syntax]
+        try:
+            self._data: object = parse(text)  # type: ignore[operator]
+        except (ValueError, RecursionError) as error:
+            raise WarmdexError(
+                f"{self._file.path} cannot be parsed ({error}), so it is left alone. Correct it, then try again."
+            ) from None
+        self.text = text
+
+
+def backup_folder() -> str:
+    return os.path.join(paths.state_folder(), "backups")
+
+
+def _strict_json(text: str) -> Any:
+    return json.loads(text) if text.strip() else {}

@@ -1,0 +1,35 @@
+"""The local model's files, fetched ahead of the first session."""
+
+from warmdex.config.layers import Config
+from warmdex.embedding import model_files
+from warmdex.embedding.local import DEFAULT_MODEL
+from warmdex.errors import WarmdexError
+
+
+def wanted() -> str:
+    """Empty where vectors are off or come from a service."""
+    settings = Config().user().values.embedding
+    return (settings.model or DEFAULT_MODEL) if settings.provider == "local" else ""
+
+
+def missing() -> str:
+    """The wanted model, unless it is on this machine."""
+    name = wanted()
+    try:
+        return "" if not name or model_files.find(name) else name
+    except (OSError, ValueError):
+        return name
+
+
+def fetch(name: str) -> None:
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        if not model_files.find(name):
+            # One try first, since without a network a download retries for half a minute.
+            get_hf_file_metadata(hf_hub_url(name, "tokenizer.json"))
+            model_files.download(name)
+    except Exception as error:  # the hub's errors share no base class
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
+        raise WarmdexError(f"{reason}.") from error

@@ -1,0 +1,123 @@
+"""What `install` and `uninstall` would do, as steps that can be shown before they are taken."""
+
+import json
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from warmdex.setup import clients, model, programs, services
+from warmdex.setup.clients import Setting, Target
+from warmdex.setup.documents import ConfigFile
+from warmdex.setup.receipt import Addition, Receipt, is_present, keep
+from warmdex_shim import paths
+
+
+class Step(NamedTuple):
+    summary: str
+    take: Callable[[], object]
+    detail: str = ""
+    question: str = ""  # of a step that is agreed to by itself
+    without_it: str = ""  # of a step that may fail: what happens instead
+
+
+class Wishes(NamedTuple):
+    arguments: list[str] | None  # for warmdex-mcp; None keeps what an entry has
+    hook: bool
+    allow_rules: bool
+    service: bool
+    model: bool
+
+
+def install(target: Target, wishes: Wishes, stop_daemon: Callable[[], object]) -> list[Step]:
+    """Reads every file that it would change, so a bad one stops it before anything is changed."""
+    steps = list(_client_steps(target, wishes))
+    if wishes.service and not services.is_current():
+        summary = f"Set up the {services.manager().name} service"
+        files = "\n".join(services.manager().files)
+        take = partial(services.install, stop_daemon)
+        steps.append(Step(summary, take, files, without_it="Sessions start the daemon themselves."))
+    if wishes.model and (name := model.missing()):
+        instead = "Search goes by words until the daemon can fetch it."
+        steps.append(Step(f"Fetch the model {name}", partial(model.fetch, name), without_it=instead))
+    if os.path.exists(paths.purge_mark()):
+        steps.append(Step("Let open sessions use warmdex again", partial(keep, paths.purge_mark(), None)))
+    return steps
+
+
+def uninstall(is_chosen: Callable[[Target], bool], stop_daemon: Callable[[], object], *, purge: bool) -> list[Step]:
+    receipt = Receipt.load()
+    chosen = [addition for addition in receipt.additions if is_chosen(addition.target)]
+    steps = list(_removals(receipt, chosen))
+    if (purge or chosen == receipt.additions) and services.is_installed():
+        manager = services.manager()
+        steps.append(Step(f"Remove the {manager.name} service", services.uninstall, "\n".join(manager.files)))
+    if purge:
+        steps.append(Step("Stop the daemon and delete the index", partial(_purge, stop_daemon), paths.store_folder()))
+    return steps
+
+
+def _client_steps(target: Target, wishes: Wishes) -> Iterator[Step]:
+    receipt, is_claude = Receipt.load(), target.client == clients.CLAUDE_CODE
+    # The plugin brings its own server and hook.
+    is_plugin = is_claude and target.scope == "plugin"
+    server = [] if is_plugin else [_server(target, wishes.arguments)]
+    hook = [clients.hook_setting(target)] if is_claude and wishes.hook and not is_plugin else []
+    rules = clients.allow_rules(target) if is_claude and wishes.allow_rules else []
+    items = [it for it in receipt.additions if it.target == target and it.setting.is_item]
+    yield from _removals(receipt, [it for it in items if it.setting not in hook + rules])
+    for what, settings, question in (
+        ("the server", server, ""),
+        ("the worktree hook", hook, ""),
+        ("allow rules", rules, "Let the read-only tools run without asking? Edits and test runs will still ask."),
+    ):
+        if missing := [setting for setting in settings if not is_present(setting.file.read(), setting)]:
+            detail = _shown(missing)
+            yield Step(f"Put {what} in {missing[0].file.path}", partial(receipt.add, target, missing), detail, question)
+
+
+def _server(target: Target, arguments: list[str] | None) -> Setting:
+    """What the user has added to an entry of warmdex's stays."""
+    setting = clients.server(target, arguments or [])
+    if not programs.runs_warmdex(old := setting.file.read().get(setting.keys)):
+        return setting
+    ours = {"command": setting.value["command"]} | ({} if arguments is None else {"args": arguments})
+    return setting._replace(value=setting.value | old | ours)
+
+
+def _removals(receipt: Receipt, additions: list[Addition]) -> Iterator[Step]:
+    by_file: dict[ConfigFile, list[Addition]] = defaultdict(list)
+    for addition in additions:
+        by_file[addition.setting.file].append(addition)
+    for file, some in by_file.items():
+        detail = _shown([addition.setting for addition in some])
+        yield Step(f"Take back from {file.path}", partial(receipt.take_back, some), detail)
+
+
+def _shown(settings: list[Setting]) -> str:
+    lines = []
+    for keys, some in groupby(settings, lambda setting: setting.keys):
+        values = ", ".join(json.dumps(_without_secrets(it.value), ensure_ascii=False) for it in some)
+        lines.append(f"{'.'.join(keys)}: {values}")
+    return "\n".join(lines)
+
+
+def _without_secrets(value: object) -> object:
+    """A user may have added keys to the entry, among its variables or its arguments."""
+    if not isinstance(value, dict):
+        return value
+    hidden = {"env": "..."} if value.get("env") else {}
+    return value | hidden | ({"args": "..."} if "api-key" in str(value.get("args")) else {})
+
+
+def _purge(stop_daemon: Callable[[], object]) -> None:
+    # The mark comes first, or an open session would start the next daemon.
+    keep(paths.purge_mark(), b"Sessions that began before this file was written do not use warmdex.\n")
+    os.utime(paths.purge_mark())
+    stop_daemon()
+    with suppress(FileNotFoundError):
+        shutil.rmtree(paths.store_folder())

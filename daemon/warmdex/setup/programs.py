@@ -1,0 +1,22 @@
+"""Where this installation's commands are."""
+
+import os
+import sys
+import sysconfig
+
+from warmdex.errors import WarmdexError
+
+SERVER = "warmdex-mcp"
+
+
+def path_of(name: str) -> str:
+    """Links are not resolved: the one that pipx or uv puts on the PATH outlasts an upgrade."""
+    for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
+        if os.access(path := os.path.join(folder, name), os.X_OK):
+            return path
+    raise WarmdexError(f"The command {name} is not part of this installation. Install warmdex again.")
+
+
+def runs_warmdex(entry: object) -> bool:
+    """Whether a client's server entry starts warmdex."""
+    return isinstance(entry, dict) and os.path.basename(str(entry.get("command"))) == SERVER

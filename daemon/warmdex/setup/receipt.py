@@ -1,0 +1,146 @@
+"""Adds settings to clients' files and notes each, so that exactly those can be taken back."""
+
+import json
+import os
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from warmdex.editing import disk
+from warmdex.errors import WarmdexError
+from warmdex.setup import programs
+from warmdex.setup.clients import Setting, Target
+from warmdex.setup.documents import ConfigFile, Document
+from warmdex_shim import paths
+
+
+class Addition(NamedTuple):
+    target: Target
+    setting: Setting
+    replaced: Any = None
+
+
+class Receipt(msgspec.Struct):
+    additions: list[Addition] = []
+    # What was made to hold them, and goes again if it is left empty.
+    containers: list[tuple[ConfigFile, tuple[str, ...]]] = []
+    files_and_folders: list[str] = []
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return msgspec.convert(ConfigFile(_file()).read().get(()), cls)
+        except msgspec.ValidationError as error:
+            raise WarmdexError(f"{_file()} is damaged ({error}). Delete it, then try again.") from None
+
+    def add(self, target: Target, settings: list[Setting]) -> None:
+        """All of one file."""
+        file = settings[0].file
+        path = file.path
+        while not os.path.lexists(path):
+            self.files_and_folders.append(path)
+            path = os.path.dirname(path)
+
+        def change(document: Document) -> None:
+            for setting in settings:
+                self._add(document, target, setting)
+            self._save()  # first, since taking back what was never written does no harm
+
+        # A client keeps keys in its own files, whereas a project's are there to be shared.
+        umask = os.umask(0o077)
+        try:
+            if target.scope == "project":
+                os.umask(umask)
+            file.edit(change)
+        finally:
+            os.umask(umask)
+
+    def take_back(self, additions: list[Addition]) -> None:
+        """All of one file."""
+        file = additions[0].setting.file
+
+        def change(document: Document) -> None:
+            for addition in additions:
+                _undo(document, addition)
+            for keys in sorted((keys for it, keys in self.containers if it == file), key=len, reverse=True):
+                if document.get(keys) in ({}, []):
+                    document.remove(keys)
+
+        file.edit(change)
+        self.additions = [addition for addition in self.additions if addition not in additions]
+        if not any(addition.setting.file == file for addition in self.additions):
+            self._tidy(file)
+        self._save()
+
+    def _add(self, document: Document, target: Target, setting: Setting) -> None:
+        if is_present(document, setting):
+            return
+        for depth in range(1, len(setting.keys) + setting.is_item):
+            if document.get(setting.keys[:depth]) is None:
+                self.containers.append((setting.file, setting.keys[:depth]))
+        replaced = None if setting.is_item else document.get(setting.keys)
+        for earlier in [it for it in self.additions if _is_same_place(it.setting, setting)]:
+            self.additions.remove(earlier)
+            if programs.runs_warmdex(replaced):
+                replaced = earlier.replaced
+        self.additions.append(Addition(target, setting, replaced))
+        (document.append if setting.is_item else document.put)(setting.keys, setting.value)
+
+    def _tidy(self, file: ConfigFile) -> None:
+        self.containers = [it for it in self.containers if it[0] != file]
+        for path in sorted(set(self.files_and_folders), key=len, reverse=True):
+            with suppress(OSError):
+                if os.path.isdir(path):
+                    os.rmdir(path)
+                elif path == file.path and not os.path.islink(path) and file.read().text.strip() in ("", "{}"):
+                    os.unlink(path)
+        self.files_and_folders = [it for it in self.files_and_folders if it != file.path and os.path.lexists(it)]
+
+    def _save(self) -> None:
+        keep(_file(), json.dumps(msgspec.to_builtins(self), indent=1).encode() if self.additions else None)
+
+
+def is_present(document: Document, setting: Setting) -> bool:
+    if setting.is_item:
+        return setting.value in (document.get(setting.keys, list) or [])
+    return bool(document.get(setting.keys) == setting.value)
+
+
+def keep(path: str, content: bytes | None) -> None:
+    """Write one of warmdex's own files, for this user's eyes alone, or delete it."""
+    if content is None:
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+    elif (old := content_of(path)) != content:
+        umask = os.umask(0o077)
+        try:
+            disk.write(os.path.realpath(path), old, content)
+        finally:
+            os.umask(umask)
+
+
+def content_of(path: str) -> bytes | None:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        return file.read()
+    return None
+
+
+def _undo(document: Document, addition: Addition) -> None:
+    setting = addition.setting
+    if setting.is_item:
+        if is_present(document, setting):
+            document.remove([*setting.keys, document.get(setting.keys).index(setting.value)])
+    elif programs.runs_warmdex(document.get(setting.keys)):  # else the user has put something else there since
+        if addition.replaced is None:
+            document.remove(setting.keys)
+        else:
+            document.put(setting.keys, addition.replaced)
+
+
+def _is_same_place(one: Setting, other: Setting) -> bool:
+    return one == other if one.is_item else (one.file, one.keys) == (other.file, other.keys)
+
+
+def _file() -> str:
+    return os.path.join(paths.state_folder(), "installed.json")

@@ -1,0 +1,23 @@
+"""What `install --print` gives to those who write a client's configuration themselves."""
+
+from warmdex.errors import WarmdexError
+from warmdex.setup import clients
+from warmdex.setup.clients import Target
+from warmdex.setup.documents import ConfigFile, Document
+
+
+def render(kind: str, target: Target, arguments: list[str]) -> str:
+    if kind != "mcp-config" and target.client != clients.CLAUDE_CODE:
+        raise WarmdexError(f"--print {kind} is for Claude Code. Leave out --client.")
+    if kind == "settings":
+        document = Document(ConfigFile(kind), "")
+        for setting in (clients.hook_setting(target), *clients.allow_rules(target)):
+            document.append(setting.keys, setting.value)
+        return document.text
+    server = clients.server(target, arguments)
+    document = Document(server.file, "")
+    if kind == "policy":
+        document.append(["allowedMcpServers"], {"serverCommand": [server.value["command"], *arguments]})
+    else:  # --mcp-config and managed-mcp.json take the same
+        document.put(server.keys[-2:], server.value)
+    return document.text

@@ -1,0 +1,90 @@
+import json
+import os
+
+import pytest
+
+from harness import BIN
+
+
+@pytest.fixture
+def patient(user, shared):
+    """A user of the shared daemon, with client files of their own."""
+    shared.cli("resume")  # starts it, with its own environment
+    user.env["WARMDEX_HOME"] = str(shared.state)
+    entry = {"command": str(BIN / "warmdex-mcp")}
+    user.write(user.claude_json, {"mcpServers": {"warmdex": entry}})
+    return user
+
+
+def examine(user, **options):
+    """What is not in order, by check."""
+    report = json.loads(user.run("doctor", "--json", code=None, **options))
+    ills = [it for it in report["findings"] if it["state"] != "ok"]
+    assert all(it["remedy"] for it in ills)
+    assert report["ok"] == all(it["state"] != "fault" for it in ills)
+    return {it["check"]: f"{it['state']}: {it['detail']} {it['remedy']}" for it in ills}
+
+
+def test_the_doctor_fails_only_on_real_faults(patient, tree):
+    said = patient.run(
+        "doctor", cwd=tree, env={"ENABLE_TOOL_SEARCH": "false", "HTTPS_PROXY": "http://u:hunter2@127.0.0.1:9"}
+    )
+    assert "of the 5 s allowed" in said
+    assert "warning hook" in said
+    assert "--tools core" in said
+    assert "differ in HTTPS_PROXY" in said
+    assert "hunter2" not in said
+    patient.claude_json.unlink()
+    assert "Run `warmdex install`" in patient.run("doctor", code=2)
+
+
+def test_it_names_the_entry_that_wins_and_never_runs_a_projects_program(patient, tree):
+    entry = {"command": "touch", "args": [str(tree / "ran")], "env": {"A": "${NOT_SET}", "B": "${NOR_THIS:-b}"}}
+    patient.write(tree / ".mcp.json", {"mcpServers": {"warmdex": entry}})
+    said = patient.run("doctor", cwd=tree, code=2)
+    assert f"the project scope ({tree}/.mcp.json) wins, over user" in said
+    assert "the entry uses NOT_SET, not set here" in said
+    assert not (tree / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("entry", "check", "said"),
+    [
+        ({"command": "/gone/warmdex-mcp"}, "entry", "is not found"),
+        ({"command": "warmdex-mcp", "args": ["--bogus"]}, "handshake", "unrecognized arguments: --bogus"),
+        ({"command": "warmdex-mcp", "args": "--debug"}, "entry", "`mcpServers.warmdex.args` is not a list"),
+    ],
+)
+def test_it_finds_a_broken_entry(patient, entry, check, said):
+    patient.write(patient.claude_json, {"mcpServers": {"warmdex": entry}})
+    assert said in examine(patient)[check]
+
+
+def test_it_finds_each_policy_that_blocks(patient):
+    by_command = {"serverCommand": [str(BIN / "warmdex-mcp")]}
+    patient.write(patient.settings, {"allowedMcpServers": [by_command]})
+    managed = {"allowedMcpServers": [{"serverName": "warmdex"}, {"serverCommand": ["other"]}]}
+    patient.write(patient.managed / "managed-settings.json", managed)
+    assert "policy" not in examine(patient)
+
+    stricter = {"allowManagedMcpServersOnly": True, "deniedMcpServers": [by_command]}
+    patient.write(patient.managed / "managed-settings.d/10-mcp.json", stricter)
+    patient.write(patient.managed / "managed-mcp.json", {"mcpServers": {}})
+    said = patient.run("doctor", code=2)
+    for block in ("managed-mcp.json admits only its own", "10-mcp.json names it", "settings.json leaves it out"):
+        assert block in said
+
+
+def test_it_finds_what_is_wrong_with_the_machine(user):
+    user.run("install", "--yes")
+    assert examine(user).keys() - {"inotify", "disk"} == {"service"}
+    socket = user.status()["socket"]
+    (user.state / "store/index-v0.sqlite").write_bytes(b"garbled" * 1000)
+    user.configure('[index]\nwatchr = "auto"\n[embedding]\nmodel = "/gone"\n')
+    os.chmod(socket, 0o666)
+    ills = examine(user, env={"WARMDEX_EMBEDDINGS": "on"})
+    assert "Did you mean `watcher`?" in ills["config"]
+    assert "is damaged" in ills["store"]
+    assert "is not yours alone" in ills["socket"]
+    assert "/gone is not on this machine" in ills["model"]
+    assert "is not listening" in ills["service"]

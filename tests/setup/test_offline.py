@@ -1,0 +1,33 @@
+import socket
+from pathlib import Path
+
+from harness import Session
+from warmdex.parsing.languages import LANGUAGES
+
+SAMPLES = Path(__file__).parents[1] / "parsing/samples"
+
+
+def test_a_clean_install_without_a_network_finds_symbols_in_every_language(user, tree):
+    samples = {path.name: path.read_bytes() for path in SAMPLES.iterdir() if path.is_file()}
+    suffixes = {Path(name).suffix for name in samples}
+    assert all(suffixes & set(language.suffixes) for language in LANGUAGES.values())
+    with socket.socket() as closed:
+        # Every request goes to a port on which nothing listens, and no cache holds a model or a grammar.
+        closed.bind(("127.0.0.1", 0))
+        proxy = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        user.env = {name: value for name, value in user.env.items() if not name.upper().endswith("_PROXY")}
+        user.env |= {"HTTP_PROXY": proxy, "HTTPS_PROXY": proxy, "HF_HOME": str(user.folder / "models")}
+        del user.env["WARMDEX_EMBEDDINGS"]
+        user.configure("[index]\nwait_seconds = 100\n")
+        assert "Skipped: Fetch the model" in user.install()
+
+        entry = user.read(user.claude_json)["mcpServers"]["warmdex"]
+        session = Session([entry["command"], *entry["args"]], tree.write(samples), user.env).open()
+        try:
+            found = {path for name in ("checkout", "Checkout") for path in session.symbol(name).paths}
+            answer = session.search("checkout the cart")
+        finally:
+            session.close()
+    assert found == samples.keys()
+    assert answer.hits
+    assert "all-MiniLM-L6-v2" in answer
