@@ -1,8 +1,10 @@
 """What `references.py` measures against. An oracle lists a tree's definitions, and the lines that use one."""
 
 import ast
+import json
 import re
 import signal
+import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -93,6 +95,31 @@ class Jedi:
             return None
 
 
+class TypeScript:
+    """Needs `node`, with the `typescript` package (5.x) on `NODE_PATH`. Link workspace packages into `node_modules`."""
+
+    def __init__(self, root):
+        command = ["node", Path(__file__).with_name("typescript_oracle.cjs"), root]
+        self._service = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    def definitions(self):
+        """Types, functions, methods and top-level variables outside the tests."""
+        return [Subject(*found) for found in self._ask("definitions")]
+
+    def references(self, subject):
+        return sorted(set(map(tuple, self._ask("references", subject))))
+
+    def ask_as_shipped(self, subject):
+        self._ask("references", subject)
+
+    def confirms(self, subject, place):
+        return self._ask("confirms", subject, place)
+
+    def _ask(self, *question):
+        print(json.dumps(question), file=self._service.stdin, flush=True)
+        return json.loads(self._service.stdout.readline())
+
+
 @contextmanager
 def _within(cpu_seconds):
     def give_up(*_):
@@ -106,4 +133,4 @@ def _within(cpu_seconds):
         signal.setitimer(signal.ITIMER_PROF, 0)
 
 
-ORACLES = {"jedi": Jedi}
+ORACLES = {"jedi": Jedi, "typescript": TypeScript}

@@ -1,8 +1,8 @@
 """Each case is a small workspace. A line that ends in `# KIND` is a sure use, and in `# uncertain` an uncertain one."""
 
-import re
-
 import pytest
+
+from harness.marks import listed, marked
 
 CART = "class Cart:\n    def save(self): ...\n\nclass User:\n    def save(self): ...\n"
 
@@ -210,26 +210,11 @@ CASES = {
 }
 
 
-def listed(answer):
-    sure, _, uncertain = answer.partition("\nUncertain")
-    place = re.compile(r"^(\S+):(\d+) (\w+)", re.MULTILINE)
-    found = {(path, int(line)): kind for path, line, kind in place.findall(sure)}
-    return found | {(path, int(line)): "uncertain" for path, line, _ in place.findall(uncertain)}
-
-
 @pytest.mark.parametrize("case", CASES)
 def test_finds_the_marked_uses_and_no_others(session, tree, case):
     symbol, files = CASES[case]
     tree.write(files)
-    marked = {
-        (path, number): mark[1]
-        for path, content in files.items()
-        for number, line in enumerate(
-            (tree / path).read_text("utf-16" if isinstance(content, bytes) else "utf-8").split("\n"), 1
-        )
-        if (mark := re.search(r"\S  # (\w+)$", line))
-    }
-    assert listed(session.call("find_references", symbol=symbol)) == marked
+    assert listed(session.call("find_references", symbol=symbol)) == marked(tree, files)
 
 
 USES = {

@@ -198,7 +198,7 @@ class Graph:
             made = (link for type_ in (owner, *self.descendants(owner)) for link in self._sure_links(type_))
             sure += [link for link in made if node in link.targets]
         around = [self._project.scope(*body).kind for body in self._bodies(owner)]
-        if around and "type" not in around:
+        if around and "type" not in around and not self._resolver.modules(node.path).locals_escape:
             return _references(sure, [])  # nothing outside a function can name what it defines
         family = self._family(node.path)
         others = [
@@ -213,6 +213,8 @@ class Graph:
         """Under its own name and all its aliases."""
         found: list[Link] = []
         searches = [(node.plain_name, "")]
+        if node in self._resolver.default_export(node.path).targets:
+            searches.append((DEFAULT, node.path))
         for name, exporter in searches:
             if name == DEFAULT:
                 nameless = (link for path in self.importers(exporter) for link in self.links(path, name, only))

@@ -17,6 +17,7 @@ class Modules:
     constructor: ClassVar[str] = ""  # the member that calling a type runs
     members_in_scope: ClassVar[bool] = False  # whether a method sees its type's members as bare names
     extends_any_type: ClassVar[bool] = False  # whether what looks like a library's collection may have members of ours
+    locals_escape: ClassVar[bool] = False  # whether what a function defines is often handed out as an object's member
 
     def __init__(self, project: Project) -> None:
         self.project = project

@@ -28,7 +28,7 @@ from warmdex.graph.values import (
 from warmdex.parsing.facts import model
 from warmdex.parsing.facts.model import END, NONE, Binding, Expression
 
-_OPERATORS = frozenset({model.CALL, model.INSTANCE, model.TYPE_OF, model.MANY, model.ITEM})
+_OPERATORS = frozenset({model.CALL, model.INSTANCE, model.TYPE_OF, model.MANY, model.ITEM, model.SUPER})
 
 
 class Resolver:
@@ -44,7 +44,7 @@ class Resolver:
         head, *steps = expression.split(".")
         meaning = self._head(path, scope, at, head)
         for step in steps:
-            if step in _OPERATORS:
+            if step in _OPERATORS or step.startswith(model.PARAMETER):
                 values = distinct(result for value in meaning.values for result in self._apply(step, value))
                 meaning = Meaning((), values)
             else:
@@ -59,6 +59,10 @@ class Resolver:
             return _whole(self.modules(path).find(path, specifier))
 
         return self._project.remember(("import", path, specifier), find)
+
+    def default_export(self, path: str) -> Meaning:
+        facts = self._project.facts(path)
+        return self._member(Module(facts.language, (path,)), model.DEFAULT) if facts.exports else MISSING
 
     def lineage(self, body: Body) -> tuple[Body, ...]:
         """The type, then its ancestors in the workspace, in the order in which members are sought."""
@@ -93,6 +97,8 @@ class Resolver:
     def _head(self, path: str, scope: int, at: int, head: str) -> Meaning:
         if head.startswith(model.MODULE):
             return self.imported(path, self._project.facts(path).imports[int(head[1:])])
+        if head.startswith(model.BODY):
+            return Meaning((), (self._value_of(Body(path, int(head[1:]))),))
         if head in (model.THIS, model.SUPER):
             body = self.type_around(path, scope)
             return Meaning((), (Typed(body, "instance" if head == model.THIS else "super"),)) if body else UNKNOWN
@@ -140,11 +146,12 @@ class Resolver:
             body = Body(path, binding.body)
             if binding.role == "property":
                 return Meaning(targets, self._results(Function(body)))
-            return Meaning(
-                targets, (Typed(body, "type") if self._project.scope(*body).kind == "type" else Function(body),)
-            )
+            return Meaning(targets, (self._value_of(body),))
 
         return self._project.remember((path, binding), read)
+
+    def _value_of(self, body: Body) -> Value:
+        return Typed(body, "type") if self._project.scope(*body).kind == "type" else Function(body)
 
     def _defined(self, path: str, binding: Binding) -> tuple[Node, ...]:
         if binding.definition == NONE:
@@ -178,8 +185,9 @@ class Resolver:
             found += [self._bound(path, binding) for path, binding in declared]
             if any(binding.role != "field" for _, binding in declared):
                 break
-        if not found:
-            return MISSING
+        if not found:  # an object may be made of modules: `{ ...a, ...b }`
+            spread = [(base, name, True) for base in self._bases(receiver.body) if isinstance(base, Module)]
+            return self._exported(list(spread))
         targets, values, doubt = either(found)
         bound = (Function(value.body, receiver.body) if isinstance(value, Function) else value for value in values)
         return Meaning(targets, tuple(bound), doubt)
@@ -264,15 +272,34 @@ class Resolver:
             if isinstance(value, Typed) and value.form == "type":
                 return (value,)  # with type arguments
             return (value.item if isinstance(value, Many) else Opaque.UNKNOWN,)
+        if operator.startswith(model.PARAMETER):
+            index = int(operator.removeprefix(model.PARAMETER))
+            return distinct(it for function in self._called(value) for it in self._parameter(function, index))
         if isinstance(value, Typed):
-            if operator == model.TYPE_OF:
-                return (Typed(value.body, "subtype"),)
+            if operator in (model.TYPE_OF, model.SUPER):
+                return (Typed(value.body, "subtype" if operator == model.TYPE_OF else "super"),)
             if value.form in ("type", "subtype"):
                 return (Typed(value.body, "instance"),)
+            if operator == model.CALL:
+                return distinct(it for function in self._called(value) for it in self._apply(operator, function))
         if isinstance(value, Function) and operator == model.CALL:
             return self._results(value)
         # A foreign type may be a protocol or a base of ours, and a foreign function may hand back what it was given.
         return (Opaque.UNKNOWN,)
+
+    def _called(self, value: Value) -> Values:
+        """The functions that a call of this value runs."""
+        if not isinstance(value, Typed):
+            return (value,)
+        name = model.CALL if value.form == "instance" else self.modules(value.body.path).constructor
+        return self._member(value, name).values
+
+    def _parameter(self, function: Value, index: int) -> Values:
+        if not isinstance(function, Function):
+            return (Opaque.UNKNOWN,)
+        scope = self._project.scope(*function.body)
+        bindings = [scope.names[name][0] for name in scope.parameters[index : index + 1]]
+        return self._bound(function.body.path, bindings[0]).values if bindings else (Opaque.UNKNOWN,)
 
     def _results(self, function: Function) -> Values:
         def read() -> Values:

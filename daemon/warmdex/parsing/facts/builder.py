@@ -21,6 +21,7 @@ from warmdex.parsing.facts.model import (
     Use,
     UseKind,
     plain,
+    sensed,
 )
 from warmdex.parsing.outline import Definition
 
@@ -33,7 +34,7 @@ class Builder:
         self.exports = 0
         self.public: list[str] | None = None
         self.package = ""
-        self._language = language
+        self.language = language
         self._outline = outline
         self._starts = [definition.start_byte for definition in outline]
         self._by_name_line = {(found.name, found.name_line): index for index, found in enumerate(outline)}
@@ -116,7 +117,7 @@ class Builder:
             if scope.kind == "extension":
                 extensions.setdefault(plain(scope.bases[0].rpartition(".")[2]), []).append(number)
         return Facts(
-            language=self._language,
+            language=self.language,
             definitions=[definition.qualified_name for definition in self._outline],
             bodies=[bodies.get(index, NONE) for index in range(len(self._outline))],
             scopes=Shelf.of(enumerate(self.scopes)),
@@ -139,7 +140,7 @@ class Builder:
     def _is_local(self, name: str, use: Use) -> bool:
         scope = self.scopes[use.scope]
         while not use.receiver and scope.kind in ("function", "block"):
-            if bindings := scope.names.get(name):
+            if bindings := scope.names.get(sensed(name, use.senses[0]) if use.senses else name):
                 return all(binding.definition == NONE and binding.role != "alias" for binding in bindings)
             scope = self.scopes[scope.parent]
         return False

@@ -7,13 +7,16 @@ from tree_sitter import Node
 
 from warmdex.parsing import languages, syntax
 from warmdex.parsing.content import decode_outline
-from warmdex.parsing.facts import names, python
+from warmdex.parsing.facts import ecmascript, names, python
 from warmdex.parsing.facts.builder import Builder
 from warmdex.parsing.facts.model import Facts, FactsRequest, Subject
 from warmdex.text import encoding
 
 EXTRACTORS: Mapping[str, Callable[[Node, Builder], None]] = {
+    "javascript": ecmascript.extract,
     "python": python.extract,
+    "tsx": ecmascript.extract,
+    "typescript": ecmascript.extract,
 }
 
 

@@ -20,18 +20,20 @@ import msgspec
 from msgspec import Struct
 
 # Raise this with any change to what an extractor finds: older facts are then extracted again.
-FACTS_VERSION = 1
+FACTS_VERSION = 2
 
 Expression = str
 
 # Heads
 THIS = "<this>"  # an instance of the type around; as what a method returns, the object that it was called on
-SUPER = "<super>"
+SUPER = "<super>"  # also a step, from a type to what it inherits
 UNKNOWN = "<unknown>"
 FOREIGN = "<foreign>"  # of a type that no workspace defines, such as a string
 MODULE = "@"  # before an index in `Facts.imports`
+BODY = "%"  # before the number of a scope: that type or function, which needs no name
 # Steps
-CALL = "()"  # on a type, this constructs it
+CALL = "()"  # on a type, this constructs it; on an object, it calls the member of this name
+PARAMETER = "<parameter>"  # before an index: what a function takes there
 INSTANCE = "<instance>"
 TYPE_OF = "<type>"
 MANY = "<many>"  # a collection of these
