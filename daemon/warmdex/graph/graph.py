@@ -198,7 +198,8 @@ class Graph:
             made = (link for type_ in (owner, *self.descendants(owner)) for link in self._sure_links(type_))
             sure += [link for link in made if node in link.targets]
         around = [self._project.scope(*body).kind for body in self._bodies(owner)]
-        if around and "type" not in around and not self._resolver.modules(node.path).locals_escape:
+        is_local = around and "type" not in around and not self._resolver.modules(node.path).locals_escape
+        if is_local and not self.bases(node):
             return _references(sure, [])  # nothing outside a function can name what it defines
         family = self._family(node.path)
         others = [

@@ -6,7 +6,7 @@ Nothing here recurses, and a file with syntax errors still yields what can be re
 
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -14,7 +14,7 @@ from itertools import pairwise
 from typing import cast, get_args
 
 import tree_sitter
-from tree_sitter import Node, Parser, Query, QueryCursor, Range, Tree
+from tree_sitter import Node, Parser, Point, Query, QueryCursor, Range, Tree
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
 from warmdex.parsing.languages import LANGUAGES, Language
@@ -85,6 +85,12 @@ def parse(source: bytes, language: str) -> Tree:
         )
     except ValueError as error:
         raise TooComplexError(f"parsing it as {language} takes too long") from error
+
+
+def parse_spans(source: bytes, language: str, spans: Iterable[tuple[int, int, Point, Point]]) -> Node:
+    """Parses these parts of the source as one text. Each has its start and end, in bytes and then as points."""
+    ranges = [Range(first, last, start, end) for start, end, first, last in spans]
+    return Parser(_grammar(language), included_ranges=ranges).parse(source).root_node
 
 
 def find_definitions(source: bytes, language: str) -> list[Definition]:
@@ -227,8 +233,7 @@ class _Finder:
 
     def _parse_part(self, start: int, end: int) -> Node:
         # Lines are counted from bytes here, so the points need not be true.
-        part = Range((0, 0), (end, 0), start, end)
-        return Parser(_grammar(self._language.name), included_ranges=[part]).parse(self._source).root_node
+        return parse_spans(self._source, self._language.name, [(start, end, Point(0, 0), Point(end, 0))])
 
     def _read(self, pattern: int, captures: dict[str, list[Node]]) -> _Match:
         role = "ignore"

@@ -3,12 +3,19 @@
 from collections.abc import Mapping
 
 from warmdex.graph.languages.ecmascript import EcmascriptModules
+from warmdex.graph.languages.go import GoModules
+from warmdex.graph.languages.namespaces import CSharpModules, JavaModules
 from warmdex.graph.languages.python import PythonModules
+from warmdex.graph.languages.rust import RustModules
 from warmdex.graph.modules import Modules
 
 MODULES: Mapping[str, type[Modules]] = {
+    "csharp": CSharpModules,
+    "go": GoModules,
+    "java": JavaModules,
     "javascript": EcmascriptModules,
     "python": PythonModules,
+    "rust": RustModules,
     "tsx": EcmascriptModules,
     "typescript": EcmascriptModules,
 }

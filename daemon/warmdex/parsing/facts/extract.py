@@ -10,11 +10,19 @@ from warmdex.parsing.content import decode_outline
 from warmdex.parsing.facts import ecmascript, names, python
 from warmdex.parsing.facts.builder import Builder
 from warmdex.parsing.facts.model import Facts, FactsRequest, Subject
+from warmdex.parsing.facts.typed.csharp import CSharp
+from warmdex.parsing.facts.typed.go import Go
+from warmdex.parsing.facts.typed.java import Java
+from warmdex.parsing.facts.typed.rust import Rust
 from warmdex.text import encoding
 
 EXTRACTORS: Mapping[str, Callable[[Node, Builder], None]] = {
+    "csharp": CSharp.extract,
+    "go": Go.extract,
+    "java": Java.extract,
     "javascript": ecmascript.extract,
     "python": python.extract,
+    "rust": Rust.extract,
     "tsx": ecmascript.extract,
     "typescript": ecmascript.extract,
 }

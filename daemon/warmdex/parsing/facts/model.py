@@ -20,7 +20,7 @@ import msgspec
 from msgspec import Struct
 
 # Raise this with any change to what an extractor finds: older facts are then extracted again.
-FACTS_VERSION = 2
+FACTS_VERSION = 3
 
 Expression = str
 
@@ -40,6 +40,8 @@ MANY = "<many>"  # a collection of these
 ITEM = "<item>"
 # The name of what a module exports without one. Its uses are sought among the module's importers.
 DEFAULT = "<default>"
+# The member that constructs a type, where it is written with the type's own name.
+CONSTRUCTOR = "<constructor>"
 
 NONE = -1  # in place of an index
 END = 2**31 - 1  # a position after all others

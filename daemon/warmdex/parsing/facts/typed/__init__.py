@@ -1,0 +1,1 @@
+"""The extractors for languages that declare their types. `walker` has what they share."""
