@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from harness import Machine, Tree
 
+from harness import Machine, Tree
 from warmdex.workspace.roles import Role, role_of
 
 QUESTIONS = 100

@@ -68,15 +68,27 @@ def test_knows_inheritance_imports_signatures_and_what_is_gone(graph):
     ]
 
 
-def test_edges_are_weighted_kept_and_follow_an_edit_to_another_file(graph, tree):
-    edges = graph().edges()
-    assert edges.definitions[FIXTURE, CART_SAVE] == 2
-    assert edges.files["test_cart.py", "shop/cart.py"] == 6
-    assert graph().edges() is edges
+def used_by(graph, path):
+    return dict(graph.used_by_each([path]))[path]
+
+
+def test_what_a_file_uses_is_counted_kept_and_follows_an_edit_to_another_file(graph, tree):
+    used = used_by(graph(), "test_cart.py")
+    assert (used[CART], used[CART_SAVE]) == (3, 2)
+    assert used_by(graph(deadline=0), "test_cart.py") is used
     tree.write({"shop/cart.py": "from . import base\nclass Cart(base.Base): ...\n"})
-    edges = graph().edges()
-    assert edges.definitions[FIXTURE, BASE_SAVE] == 2
-    assert (FIXTURE, CART_SAVE) not in edges.definitions
+    used = used_by(graph(), "test_cart.py")
+    assert (used[BASE_SAVE], used[CART_SAVE]) == (2, 0)
+
+
+def test_a_new_or_deleted_module_redoes_only_the_files_that_may_mean_it(graph, tree):
+    used, gone = used_by(graph(), "test_cart.py"), Node("shop/gone.py", "")
+    tree.write({"shop/unrelated.py": "def other(): ...\n"})
+    assert used_by(graph(), "test_cart.py") is used
+    tree.write({"shop/gone.py": "value = 1\n"})
+    assert gone in used_by(graph(), "test_cart.py")
+    (tree / "shop/gone.py").unlink()
+    assert gone not in used_by(graph(), "test_cart.py")
 
 
 def test_a_late_cancelled_or_overtaken_question_leaves_no_wrong_answer_behind(graph, tree):

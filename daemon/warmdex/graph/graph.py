@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from warmdex.graph.languages import MODULES, family_of
@@ -29,13 +30,6 @@ class Reference(NamedTuple):
     kind: UseKind
     user: Node  # the innermost definition around it, or else the file
     is_sure: bool
-
-
-class Edges(NamedTuple):
-    """From user to used, each with its number of sure uses. They are shared between calls: do not change them."""
-
-    definitions: Mapping[tuple[Node, Node], int]
-    files: Mapping[tuple[str, str], int]  # between different files; an import counts as a use
 
 
 class _Named(NamedTuple):
@@ -152,27 +146,20 @@ class Graph:
         importers: dict[str, list[str]] = self.answer("importers", invert, {})
         return importers.get(path, [])
 
-    def edges(self) -> Edges:
-        """The first call resolves every file. After an edit, only those that rest on it are resolved again."""
-
-        def gather() -> Edges:
-            definitions: dict[tuple[Node, Node], int] = {}
-            files: Counter[tuple[str, str]] = Counter()
-            for path in self._visit(self._resolvable()):
-                own = self._kept(path, ("edges",), self._edges, Counter[tuple[Node, Node]]())
-                definitions.update(own)
-                files.update((path, imported) for imported in self.imports(path))
-                for (_, used), count in own.items():
-                    if used.path != path:
-                        files[path, used.path] += count
-            return Edges(definitions, files)
-
-        return self.answer("edges", gather, Edges({}, {}))
-
     def used_by_each(self, paths: Sequence[str]) -> Iterator[tuple[str, Mapping[Node, int] | None]]:
-        """What each file surely uses, and how often; None where its language's names are not resolved."""
-        for path in self._visit(paths):
+        """What each file uses, and about how often; None where its language's names are not resolved.
+
+        The first call resolves every file. After an edit, only those that rest on it are resolved again.
+        """
+        by_file = self._snapshot.by_file
+        known = {path for path in paths if path in by_file and ("used",) in by_file[path].results}
+        self.unparsed.update(path for path in known if self.documents[path].unparsed)
+        for path in chain(sorted(known), self._visit([path for path in paths if path not in known])):
             yield path, self._kept(path, ("used",), self._used, _NOTHING_USED)
+
+    def has_time_for(self, path: str) -> bool:
+        """For work on a file outside the graph. One that there is no time for counts as skipped."""
+        return bool(list(self._visit([path])))
 
     def defining(self, name: str) -> list[str]:
         """The source files that define this plain name, in any case."""
@@ -185,8 +172,7 @@ class Graph:
         facts = self._project.facts(path)
         if facts.language not in MODULES:
             return None
-        links = (link for name in facts.uses for link in self._linker.links(path, name))
-        used = Counter(node for link in links for node in link.targets if node != link.user)
+        used = Counter(node for name in facts.uses for node in self._linker.targets(path, name))
         used.update(node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets)
         return used
 
@@ -258,10 +244,6 @@ class Graph:
         for name in facts.imported_names:
             found += [node for link in self._linker.links(path, name, ("import",)) for node in link.targets]
         return sorted({node.path for node in found} - {path})
-
-    def _edges(self, path: str) -> Counter[tuple[Node, Node]]:
-        links = (link for name in self._project.facts(path).uses for link in self._linker.links(path, name))
-        return Counter((link.user, used) for link in links for used in link.targets if used.name and used != link.user)
 
     def _bodies(self, node: Node) -> list[Body]:
         if not node.name or node.path not in self.documents:

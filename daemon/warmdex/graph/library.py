@@ -22,8 +22,7 @@ from warmdex.workers import WorkerLostError
 
 _BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
 _DEADLINE_S = 20
-_MAX_BYTES = 48 << 20  # during a call, which may walk the whole workspace
-_RESTING_BYTES = 8 << 20
+_MAX_BYTES = 4 << 20  # the allocator keeps what a call once took, and the store is quick to read again
 
 _decoder = msgspec.msgpack.Decoder(Facts)
 log = logging.getLogger(__name__)
@@ -50,15 +49,12 @@ class Library:
             with ThreadPoolExecutor(self._parsers.size, "facts") as threads:
                 for extracted in threads.map(self._extract, _batches(lacking)):
                     bodies |= extracted
-        self.trim(_MAX_BYTES)
+        if self._size > _MAX_BYTES:
+            self._loaded, self._size = {}, 0
         found = {key: _decoder.decode(body) for key, body in bodies.items()}
         self._size += sum(map(len, bodies.values()))
         self._loaded.update(found)
         return found
-
-    def trim(self, limit: int = _RESTING_BYTES) -> None:
-        if self._size > limit:
-            self._loaded, self._size = {}, 0
 
     def fill_in_behind(self, documents: Mapping[str, Document]) -> bool:
         """Store the facts that are lacking, with one worker. False if that is under way for other documents."""

@@ -1,5 +1,6 @@
 """A file's uses, each joined to the definitions that it means."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from warmdex.graph.project import Project, TooDeepError
@@ -38,6 +39,15 @@ class Linker:
             is_bare = (not use.receiver or use.kind == "import") and not self._resolver.modules(path).members_in_scope
             found.append(Link(use.line, use.kind, user, targets, doubt, is_bare, through, use.alias))
         return found
+
+    def targets(self, path: str, name: str) -> Iterator[Node]:
+        """Those of all `links`, sooner and less exactly: uses that look alike are taken to mean the same."""
+        meant: dict[tuple[str, int, UseKind], tuple[Node, ...]] = {}
+        for use in self._project.facts(path).uses_of(name):
+            look = use.receiver, use.scope if use.receiver or use.kind == "override" else NONE, use.kind
+            if look not in meant:
+                meant[look] = self._resolve(path, name, use)[0].targets
+            yield from meant[look]
 
     def _resolve(self, path: str, name: str, use: Use) -> tuple[Meaning, Values]:
         resolver = self._resolver

@@ -10,8 +10,8 @@ from warmdex.text import encoding
 Result = TypeVar("Result")
 
 _MAX_DEPTH = 40
-_MAX_MEMOS = 20_000
-_MAX_SCOPES = 5_000
+_MAX_MEMOS = 4_000
+_MAX_SCOPES = 500
 
 
 class TooDeepError(Exception):

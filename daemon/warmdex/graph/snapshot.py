@@ -2,9 +2,12 @@
 whoever adds a result adds the same one.
 """
 
-from collections.abc import Hashable
+import re
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePosixPath
+from posixpath import dirname
 from typing import Any
 
 import numpy as np
@@ -17,6 +20,9 @@ from warmdex.parsing.languages import LANGUAGES, language_of
 from warmdex.text import terms, words
 
 ANY_FILE = ""  # in place of a path, for a result that an edit anywhere may change
+
+_MAX_MOVED = 20  # each costs a look-up under the corpus's lock
+_PLAIN_MODULE = re.compile(r"(^|/)(?!(__init__|setup)\.)\w+\.py$")
 
 
 @dataclass
@@ -71,7 +77,6 @@ class Snapshot:
 
     def rest(self) -> None:
         """After a call."""
-        self.library.trim()
         self.is_filled = self.is_filled or self.library.fill_in_behind(self.sources)
 
     def _with_term(self, term: int) -> list[str]:
@@ -85,14 +90,16 @@ class Snapshot:
 
     def _inherit(self, previous: "Snapshot") -> None:
         moved = self.documents.keys() ^ previous.documents.keys()
-        # A new source or settings file can change what any import means. Prose cannot.
-        if any(language_of(path) in LANGUAGES or not language_of(path) for path in moved):
+        # A new source or settings file can change what an import means. Prose cannot.
+        modules = [path for path in moved if language_of(path) in LANGUAGES or not language_of(path)]
+        if len(modules) > _MAX_MOVED or not _are_found_by_name(modules, self.documents.keys() - moved):
             return
         changed = {ANY_FILE, *moved}
+        changed.update(path for module in modules for path in self.mentioning(PurePosixPath(module).stem))
         changed.update(
             path for path, document in self.documents.items() if previous.documents.get(path) is not document
         )
-        self.by_layout = previous.by_layout
+        self.by_layout = {} if modules else previous.by_layout
         self.by_file = {
             path: FileResults(set(kept.rests_on), results)
             for path, kept in previous.by_file.copy().items()
@@ -100,6 +107,12 @@ class Snapshot:
             for results in [kept.results.copy()]
             if changed.isdisjoint(kept.rests_on)
         }
+
+
+def _are_found_by_name(moved: list[str], unmoved: Iterable[str]) -> bool:
+    """Whether these matter only to files that name them, as plain Python modules do beside others."""
+    folders = {dirname(path) for path in unmoved if path.endswith(".py")} if moved else set()
+    return all(_PLAIN_MODULE.search(path) and dirname(path) in folders for path in moved)
 
 
 def _is_source(path: str, document: Document) -> bool:

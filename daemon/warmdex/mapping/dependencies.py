@@ -37,10 +37,16 @@ def worth_mapping(paths: Sequence[str]) -> list[str]:
 
 
 def gather(graph: Graph, files: Sequence[str]) -> Dependencies:
+    # Kept, so that a call which runs out of time leaves less for the next.
+    guesses: dict[str, Mapping[Node, float]] = graph.answer(("guesses", *files), dict, {})
     uses: dict[str, Mapping[Node, float]] = {}
     guesser, guessed = Guesser(graph, files), set()
     for path, used in graph.used_by_each(files):
-        if used is None:
+        if used is not None:
+            uses[path] = used
+        elif path in guesses or graph.has_time_for(path):
             guessed.add(path)
-        uses[path] = guesser.used_by(path) if used is None else used
+            uses[path] = guesses[path] if path in guesses else guesser.used_by(path)
+            if not graph.changed:
+                guesses[path] = uses[path]
     return Dependencies(files, uses, frozenset(guessed))
