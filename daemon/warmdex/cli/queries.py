@@ -54,6 +54,13 @@ def add_to(commands: Commands) -> None:
     view.add_argument("--outline", action="store_true", help="list the file's definitions")
     view.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
 
+    map_ = commands.add("map", "show the most important files, or draw the modules", _map, workspace=True)
+    map_.add_argument("directory", nargs="?", help="map only this folder")
+    map_.add_argument("--focus", help="files, folders or symbols to centre on, separated by commas")
+    map_.add_argument("--format", choices=("text", "mermaid", "plantuml"))
+    map_.add_argument("--max-tokens", type=int, metavar="N")
+    map_.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
+
     call = commands.add("call", "call any tool", _call, workspace=True)
     call.add_argument("tool")
     call.add_argument("json", nargs="?", default="{}", help="its arguments as a JSON object; - reads standard input")
@@ -110,6 +117,21 @@ def _view(given: Namespace) -> int:
     if not os.path.lexists(path) and (place := re.fullmatch(r"(.+):(\d+(?:-\d+)?)", path)):
         path, lines = place[1], _line_range(place[2])
     return _run("view_code", given, {"file_path": _from_here(path, given), **lines}, "span_ids", "outline", "offset")
+
+
+def _map(given: Namespace) -> int:
+    folder = {"directory": _from_here(given.directory, given)} if given.directory else {}
+    show = output.show if given.format in (None, "text") else _show_diagram
+    return _run("repo_map", given, folder, "focus", "format", "max_tokens", "offset", show=show)
+
+
+def _show_diagram(text: str) -> None:
+    """Only the diagram goes to standard output, so that a renderer can read it."""
+    start = found.start() if (found := re.search(r"^(flowchart|@startuml)", text, re.MULTILINE)) else len(text)
+    if start:
+        print(text[:start].rstrip(), file=sys.stderr)
+    if found:
+        print(text[start:])
 
 
 def _from_here(path: str, given: Namespace) -> str:

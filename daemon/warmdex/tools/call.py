@@ -77,6 +77,12 @@ class Call:
         limit = self.hello.environment.get("MAX_MCP_OUTPUT_TOKENS", "")
         return max(min(int(limit[:9]), DEFAULT_TOKENS), _MIN_TOKENS) if limit.isdecimal() else DEFAULT_TOKENS
 
+    def detached(self, workspace: str) -> "Call":
+        """For work that outlasts this call, with its session's rights."""
+        call = Call(self.indexes, self.hello, self.readings, self._roots, lambda *_: None)
+        call.named_workspace = workspace
+        return call
+
     def require_write_access(self) -> None:
         if self.hello.flags.read_only:
             raise WarmdexError("This session is read-only. Start warmdex-mcp without --read-only to write or run.")

@@ -18,6 +18,7 @@ from warmdex.tools.catalog.impact import Impact, ImpactTests
 from warmdex.tools.catalog.listing import FindFiles, ListFiles, WorkspaceInfo
 from warmdex.tools.catalog.read_file import ReadFile
 from warmdex.tools.catalog.repo_map import RepoMap
+from warmdex.tools.catalog.repo_understand import GetRepoUnderstand
 from warmdex.tools.catalog.run_tests import RunTests
 from warmdex.tools.catalog.semantic_search import SemanticSearch
 from warmdex.tools.catalog.vector_index import BuildVectorIndex, ClearVectorIndex, VectorIndexStatus
@@ -47,6 +48,7 @@ _CATALOG: tuple[type[Tool], ...] = (
     BuildVectorIndex,
     VectorIndexStatus,
     ClearVectorIndex,
+    GetRepoUnderstand,
 )
 TOOLS = {tool.tool_name: tool for tool in _CATALOG}
 _UNLISTED = {ImpactTests.tool_name: ImpactTests}  # for the CLI

@@ -1,12 +1,13 @@
 """`repo_map`."""
 
 from collections.abc import Iterator
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
 from warmdex.graph.graph import Graph
-from warmdex.mapping import dependencies, focus, ranking
+from warmdex.mapping import dependencies, diagrams, focus, modules, ranking
+from warmdex.mapping.dependencies import Dependencies
 from warmdex.mapping.ranking import Ranking
 from warmdex.mapping.signatures import signature
 from warmdex.tools import maps
@@ -16,6 +17,7 @@ from warmdex.tools.graphs import query_graph
 from warmdex.tools.reply import Reply, estimate_tokens, numbered, quoted
 
 _MAX_FILES_FOR_OUTSIDE_USES = 2000  # in a larger workspace, `directory` is the way to a quick answer
+_FILES_AROUND_FOCUS = 40
 _MIN_FILE_TOKENS = 20
 _FRAME_TOKENS = 150  # for the lines before and after the files
 
@@ -23,6 +25,7 @@ _FRAME_TOKENS = 150  # for the lines before and after the files
 class _Map(NamedTuple):
     head: list[str]
     ranking: Ranking = Ranking([], {}, {})
+    diagram: str = ""
 
 
 class RepoMap(Tool, kw_only=True, frozen=True):
@@ -35,15 +38,18 @@ class RepoMap(Tool, kw_only=True, frozen=True):
     directory: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Only this folder")] = ""
     focus: Annotated[str, Meta(max_length=2000, description="Files, folders or symbols, separated by commas")] = ""
     max_tokens: Annotated[int, Meta(ge=200)] = 2000
+    format: Annotated[Literal["text", "mermaid", "plantuml"], Meta(description="Or a diagram of modules")] = "text"
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
         prefix = maps.folder_prefix(call, self.directory)
         call.tokens = min(call.tokens, self.max_tokens)
         page = slice(self.offset, self.offset + call.tokens // _MIN_FILE_TOKENS)
-        (head, ranked), graph = query_graph(
+        (head, ranked, diagram), graph = query_graph(
             call, lambda graph: self._map(call, graph, prefix), lambda found: found.ranking.files[page]
         )
+        if diagram:
+            return Reply([diagram])
         blocks = _blocks(call, graph, ranked, page)
         return Reply(head, blocks, len(ranked.files), self.offset, "files", found=bool(ranked.files))
 
@@ -63,10 +69,25 @@ class RepoMap(Tool, kw_only=True, frozen=True):
         files = sorted(shown.union(focused, around if len(around) <= _MAX_FILES_FOR_OUTSIDE_USES else ()))
         found = dependencies.gather(graph, files)
         ranked = ranking.rank(found, nodes)
+        ranked = ranked._replace(files=[path for path in ranked.files if path in shown])
+        if self.format != "text":
+            drawn = found._replace(files=sorted(ranked.files[:_FILES_AROUND_FOCUS] if nodes else shown))
+            return _Map([], diagram=self._diagram(call, graph, drawn, head))
         order = f"nearest to {quoted(self.focus)}" if nodes else "most central"
         omitted = f" ({len(inside) - len(shown)} of tests, examples and the like left out)" * (len(inside) > len(shown))
         head += [f"Map of {where}: {len(shown)} source files{omitted}, {order} first.", *maps.guess_warning(found)]
-        return _Map(head, ranked._replace(files=[path for path in ranked.files if path in shown]))
+        return _Map(head, ranked)
+
+    def _diagram(self, call: Call, graph: Graph, drawn: Dependencies, remarks: list[str]) -> str:
+        """It carries its own warnings, as it will be seen apart from the reply."""
+        remarks = remarks + ["Partial: some files are not analysed yet."] * bool(call.is_partial or graph.skipped)
+        limit = modules.MAX_MODULES
+        while True:
+            found = modules.find(graph, drawn, limit)
+            diagram = diagrams.FORMATS[self.format](found, remarks)
+            if (tokens := estimate_tokens(diagram)) <= call.tokens or len(found.modules) == 1:
+                return diagram
+            limit = max(len(found.modules) * call.tokens // tokens, 1)
 
 
 def _blocks(call: Call, graph: Graph, ranked: Ranking, page: slice) -> Iterator[str]:

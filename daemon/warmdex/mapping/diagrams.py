@@ -1,0 +1,83 @@
+"""Draws modules and their dependencies. Names and paths are data: nothing in them is read as markup."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from warmdex.mapping.modules import Architecture, Dependency, Module
+
+_ARROWS_FROM_EACH = 2
+_MIN_SHARE = 0.15  # of a module's links to others, for any arrow but its first
+_WIDTH = 30
+_MAX_LINES = 4
+_LONG_WORD = re.compile(r"\S{2,}(\S{40})")
+# A lone mark means nothing; in PlantUML, two start a style, and one at the start of a line may begin a list.
+_MARKUP = re.compile(r"[^\w ,./:()-]|([_./-])(?=\1)|(?<=[_./-])[_./-]|^[^\w(]|(?<!\w)_|:(?! )")
+
+
+def mermaid(architecture: Architecture, remarks: Sequence[str]) -> str:
+    def text(data: str) -> str:
+        return _MARKUP.sub(lambda found: f"#{ord(found[0])};", data)
+
+    arrows = _worth_drawing(architecture)
+    lines = ["flowchart TD"]
+    for number, module in enumerate(architecture.modules):
+        title, details = _label(module)
+        label = "<br>".join([*(f"<b>{text(it)}</b>" for it in title), *map(text, details)])
+        lines.append(f'  m{number}["{label}"]')
+    lines += [f"  m{it.user} {'-.->' if it.is_guess else '-->'}|{it.links}| m{it.used}" for it in arrows]
+    caption = "<br>".join(map(text, _caption(architecture, arrows, remarks)))
+    return "\n".join([*lines, f'  caption["{caption}"]', "  style caption fill:none,stroke:none"])
+
+
+def plantuml(architecture: Architecture, remarks: Sequence[str]) -> str:
+    def text(data: str) -> str:
+        return _MARKUP.sub(lambda found: f"<U+{ord(found[0]):04X}>", data)
+
+    arrows = _worth_drawing(architecture)
+    lines = ["@startuml", "skinparam shadowing false", "skinparam defaultTextAlignment center"]
+    for number, module in enumerate(architecture.modules):
+        title, details = _label(module)
+        label = "\\n".join([*(f"<b>{text(it)}</b>" for it in title), *map(text, details)])
+        lines.append(f'rectangle "{label}" as m{number}')
+    lines += [f"m{it.user} {'..>' if it.is_guess else '-->'} m{it.used} : {it.links}" for it in arrows]
+    caption = "\\n".join(map(text, _caption(architecture, arrows, remarks)))
+    return "\n".join([*lines, f"caption {caption}", "@enduml"])
+
+
+FORMATS: Mapping[str, Callable[[Architecture, Sequence[str]], str]] = {"mermaid": mermaid, "plantuml": plantuml}
+
+
+def _worth_drawing(architecture: Architecture) -> list[Dependency]:
+    """Nearly every module uses every other a little, and all those arrows would hide the few that matter."""
+    between = [it for it in architecture.dependencies if it.user != it.used]
+    totals, counts, drawn = Counter[int](), Counter[int](), []
+    for dependency in between:
+        totals[dependency.user] += dependency.links
+    for it in between:
+        if not counts[it.user] or (counts[it.user] < _ARROWS_FROM_EACH and it.links >= _MIN_SHARE * totals[it.user]):
+            counts[it.user] += 1
+            drawn.append(it)
+    return drawn
+
+
+def _label(module: Module) -> tuple[list[str], list[str]]:
+    size = f"{len(module.files)} file{'s' * (len(module.files) > 1)}"
+    return _wrapped(module.name), [*_wrapped(", ".join(module.symbols)), f"({size})"]
+
+
+def _wrapped(text: str) -> list[str]:
+    printable = "".join(it if it.isprintable() else "?" for it in text)
+    clipped = _LONG_WORD.sub(r"…\1", printable)
+    return textwrap.wrap(clipped, _WIDTH, break_long_words=False, break_on_hyphens=False)[:_MAX_LINES]
+
+
+def _caption(architecture: Architecture, arrows: Sequence[Dependency], remarks: Sequence[str]) -> list[str]:
+    left_out = sum(it.user != it.used for it in architecture.dependencies) - len(arrows)
+    return [
+        *["Arrows lead to what is used, and count pairs of files."] * bool(arrows),
+        *["Dashed arrows are guesses."] * any(it.is_guess for it in arrows),
+        *[f"Weaker dependencies not drawn: {left_out}."] * bool(left_out),
+        *remarks,
+    ] or ["No dependencies between modules were found."]

@@ -1,0 +1,142 @@
+"""Groups files into modules by what they use and where they lie, and names each from its paths and symbols."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from posixpath import basename, dirname, splitext
+from typing import NamedTuple
+
+from warmdex.graph.graph import Graph
+from warmdex.mapping import ranking
+from warmdex.mapping.dependencies import Dependencies
+from warmdex.mapping.ranking import Ranking
+
+MAX_MODULES = 16  # more cannot be taken in at a glance
+
+_FOLDER_PULL = 0.25  # a file's ties to other files add up to about 1
+_RESOLUTION = 1.3
+_MIN_SHARE = 0.025
+_MOST = 0.7
+_NAMED_PARTS = 3
+_SYMBOLS = 3
+_NO_LABEL = ("module", "macro", "constant", "field")
+_PACKAGE_FILES = ("__init__", "index", "mod")
+
+
+class Module(NamedTuple):
+    name: str
+    files: list[str]  # the most central first
+    symbols: list[str]
+
+
+class Dependency(NamedTuple):
+    user: int
+    used: int
+    links: int  # pairs of files
+    is_guess: bool  # whether most of those are
+
+
+class Architecture(NamedTuple):
+    modules: list[Module]  # the most central first
+    dependencies: list[Dependency]  # the strongest first, with those of a module on itself
+
+
+def find(graph: Graph, dependencies: Dependencies, limit: int = MAX_MODULES) -> Architecture:
+    files, edges, ranked = dependencies.files, dependencies.between_files(), ranking.rank(dependencies)
+    cluster_of = {files[file]: number for number, it in enumerate(_clusters(files, edges, limit)) for file in it}
+    members = defaultdict(list)
+    for path in ranked.files:
+        members[cluster_of[path]].append(path)
+    modules = [Module(_name(paths, files), paths, _symbols(graph, paths, ranked)) for paths in members.values()]
+    names = Counter(module.name for module in modules)
+    modules = [it._replace(name=f"{it.name} ({it.files[0]})") if names[it.name] > 1 else it for it in modules]
+    module_of = {path: number for number, module in enumerate(modules) for path in module.files}
+    links, guesses = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
+    for user, used in edges:
+        links[pair := (module_of[files[user]], module_of[files[used]])] += 1
+        guesses[pair] += files[user] in dependencies.guessed
+    return Architecture(modules, [Dependency(*it, count, 2 * guesses[it] > count) for it, count in links.most_common()])
+
+
+def _clusters(files: Sequence[str], edges: Mapping[tuple[int, int], float], limit: int) -> list[set[int]]:
+    """Louvain's method, with folders as further nodes. All nodes are numbers, whose order in a set never varies."""
+    import networkx
+
+    ties = networkx.Graph()
+    ties.add_weighted_edges_from((*pair, weight) for pair, weight in _ties(files, edges).items())
+    found = sorted(networkx.community.louvain_communities(ties, resolution=_RESOLUTION, seed=0), key=min)
+    place = {node: number for number, nodes in enumerate(found) for node in nodes}
+    between = [Counter[int]() for _ in found]
+    for one, other, weight in ties.edges(data="weight"):
+        if place[one] != place[other]:
+            between[place[one]][place[other]] += weight
+            between[place[other]][place[one]] += weight
+    clusters = {number: {node for node in nodes if node < len(files)} for number, nodes in enumerate(found)}
+    while len(clusters) > 1:
+        least = min(clusters, key=lambda it: len(clusters[it]))
+        if len(clusters) <= limit and len(clusters[least]) > max(1, len(files) * _MIN_SHARE):
+            break
+        # By ties for its size, or the largest would take all.
+        heir = max(between[least], key=lambda it: between[least][it] / math.sqrt(1 + len(clusters[it])))
+        clusters[heir] |= clusters.pop(least)
+        for other, weight in between[least].items():
+            del between[other][least]
+            if other != heir:
+                between[other][heir] += weight
+                between[heir][other] += weight
+    return list(clusters.values())
+
+
+def _ties(files: Sequence[str], edges: Mapping[tuple[int, int], float]) -> dict[tuple[int, int], float]:
+    outgoing, incoming = defaultdict[int, float](float), defaultdict[int, float](float)
+    ties = defaultdict[tuple[int, int], float](float)
+    for (user, used), weight in edges.items():
+        outgoing[user] += weight
+        incoming[used] += weight
+    for (user, used), weight in edges.items():  # using what all use says little about where a file belongs
+        ties[min(user, used), max(user, used)] += weight / math.sqrt(outgoing[user] * incoming[used])
+    folders: dict[str, int] = {}
+    for file, path in enumerate(files):
+        chain = [folders.setdefault(folder, len(files) + len(folders)) for folder in _folders_around(path)]
+        for height, pair in enumerate(pairwise([file, *chain])):
+            ties[pair] += _FOLDER_PULL / 2**height
+    return ties
+
+
+def _name(paths: list[str], files: Sequence[str]) -> str:
+    """The deepest folder with most of its files, and its chief parts where other modules share that folder."""
+    prefix = _folder_with(0.6, paths)
+    shown = prefix.removeprefix(_folder_with(0.9, files)).rstrip("/")
+    inside = [path for path in paths if path.startswith(prefix)]
+    if len(inside) >= _MOST * sum(path.startswith(prefix) for path in files):
+        return shown or basename(prefix.rstrip("/")) or "(root)"
+    parts = defaultdict[str, float](float)
+    for place, path in enumerate(inside):
+        part, is_folder, _ = path.removeprefix(prefix).partition("/")
+        parts[part if is_folder else splitext(part)[0]] += 1 / (3 + place)
+    chief = sorted(parts, key=lambda it: (it in _PACKAGE_FILES, -parts[it]))[:_NAMED_PARTS]
+    chief = [part for part in chief if parts[part] > parts[chief[0]] / 4]
+    return f"{shown}{'/' if len(chief) == 1 else ': '}" * bool(shown) + ", ".join(chief)
+
+
+def _folder_with(share: float, paths: Sequence[str]) -> str:
+    """The deepest one with this share of the files, as their paths start."""
+    counts = Counter(folder for path in paths for folder in _folders_around(path))
+    return f"{max((it for it, count in counts.items() if count >= share * len(paths)), key=len)}/".lstrip("/")
+
+
+def _symbols(graph: Graph, paths: list[str], ranked: Ranking) -> list[str]:
+    """One from each of its most central files."""
+    found: dict[str, None] = {}
+    for path in paths:
+        chief = ranking.chief_definitions(graph.documents[path].outline(), ranked.scores.get(path, {}))
+        found.update((it.name, None) for it in [it for it in chief if it.kind not in _NO_LABEL][:1])
+        if len(found) == _SYMBOLS:
+            break
+    return list(found)
+
+
+def _folders_around(path: str) -> Iterable[str]:
+    while path:
+        yield (path := dirname(path))

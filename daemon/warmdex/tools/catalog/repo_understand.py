@@ -1,0 +1,165 @@
+"""`get_repo_understand`."""
+
+import json
+import math
+import os
+import threading
+import uuid
+from concurrent.futures import Future, wait
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+
+from warmdex.editing import disk
+from warmdex.errors import WarmdexError
+from warmdex.graph.graph import Graph
+from warmdex.graph.languages import family_of
+from warmdex.mapping import dependencies, diagrams, modules
+from warmdex.mapping.modules import Architecture
+from warmdex.parsing.languages import LANGUAGES, language_of
+from warmdex.tools import maps
+from warmdex.tools.call import Call
+from warmdex.tools.definition import MAX_PATH_LENGTH, Tool
+from warmdex.tools.files import NamedFile
+from warmdex.tools.graphs import query_graph
+from warmdex.tools.reply import Reply, quoted
+from warmdex.workspace import policy
+from warmdex.workspace.location import is_within
+
+_RESULT, _DIAGRAM = "result.json", "graph.puml"
+_SPELLINGS = {"c++": "cpp", "c#": "csharp", "js": "javascript", "ts": "typescript", "golang": "go"}
+_POLL_WAIT_S = 2
+_INDEXING_WAIT_S = 3600
+_MAX_RUNNING = 4
+_MAX_REMEMBERED = 100
+
+_tasks: dict[str, Future[list[str]]] = {}  # the daemon's, since each command in a terminal is a session of its own
+_tasks_lock = threading.Lock()
+
+
+class GetRepoUnderstand(Tool, kw_only=True, frozen=True):
+    """Find a project's modules by clustering its code graph, and write result.json and graph.puml into a folder,
+    replacing any there. Start with an empty task_id, then poll with the one returned. Prefer repo_map, which answers
+    at once and writes nothing.
+    """
+
+    tool_name = "get_repo_understand"
+    is_read_only = False
+    is_destructive = True
+
+    task_id: Annotated[str, Meta(max_length=100, description="Empty to start")]
+    project_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="The folder to analyse")]
+    language: Annotated[str, Meta(max_length=100, description="Such as cpp, java or python")]
+    output_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="A folder in the workspace")]
+
+    def run(self, call: Call) -> Reply:
+        if not (task_id := self.task_id.strip()):
+            return Reply([f"Task {_start(self._job(call))} created. Please poll with task_id to check status."])
+        if (task := _tasks.get(task_id)) is None:
+            raise WarmdexError("Invalid task_id. Tasks end with the daemon; pass an empty one to start again.")
+        if not wait([task], min(_POLL_WAIT_S, call.settings.index.wait_seconds)).done:
+            return Reply([f"Task {task_id} still running."])
+        return Reply(task.result())
+
+    def _job(self, call: Call) -> "_Job":
+        language = self.language.strip().lower()
+        if (language := _SPELLINGS.get(language, language)) not in LANGUAGES:
+            raise WarmdexError(f"Unsupported language: {quoted(self.language)[1:-1]}. Use: {', '.join(LANGUAGES)}.")
+        if not self.output_path.strip():
+            raise WarmdexError("`output_path` is empty. Name a folder in the workspace for the two files.")
+        root = call.grant.location.root
+        project = os.path.join(root, self.project_path)
+        is_elsewhere = "\0" in project or not is_within(os.path.realpath(project), root)
+        reader = call.detached(project if is_elsewhere else call.named_workspace)
+        job = _Job(reader, maps.folder_prefix(reader, project), language, call, self.output_path)
+        for name in (_RESULT, _DIAGRAM):
+            job.output(name)
+        return job
+
+
+class _Job(NamedTuple):
+    reader: Call  # whose workspace holds the project
+    prefix: str
+    language: str
+    writer: Call
+    folder: str
+
+    def run(self) -> list[str]:
+        call = self.reader
+        call.workspace.barrier.wait(call.workspace.barrier.request(), _INDEXING_WAIT_S)
+        (found, remarks), _ = query_graph(call, self._analyse)
+        remarks += call.notes
+        diagram = diagrams.plantuml(found, remarks)
+        result = {
+            "architecture": [self._described(found, number) for number in range(len(found.modules))],
+            "plantuml_diagram": diagram,
+            "communities": {module.name: self._paths(module.files) for module in found.modules},
+            "notes": remarks,
+        }
+        self._write(_DIAGRAM, diagram)
+        self._write(_RESULT, json.dumps(result, indent=2, ensure_ascii=False))
+        listed = [f"  {it.name[:100]} ({len(it.files)} files): {', '.join(it.symbols)[:150]}" for it in found.modules]
+        head = f"Analysis completed. Results at {os.path.join(self.folder, _RESULT)}"
+        return [head, f"The diagram is beside it, in {_DIAGRAM}.", *remarks, "Modules:", *listed]
+
+    def output(self, name: str) -> NamedFile:
+        path = os.path.join(self.folder, name)
+        policy.resolve(self.writer.grant.location, self.writer.settings.access, path, writing=True)
+        return NamedFile(self.writer, path, may_be_new=True)
+
+    def _analyse(self, graph: Graph) -> tuple[Architecture, list[str]]:
+        graph.deadline = math.inf  # nobody waits for it
+        inside = [path for path in maps.visible_sources(self.reader, graph) if path.startswith(self.prefix)]
+        files = [path for path in inside if family_of(language_of(path)) == family_of(self.language)]
+        if not files:
+            present = ", ".join(sorted({language_of(path) for path in inside} - {""})) or "none"
+            raise WarmdexError(f"The project has no {self.language} files. Its languages are: {present}.")
+        found = dependencies.gather(graph, dependencies.worth_mapping(files))
+        return modules.find(graph, found), maps.guess_warning(found)
+
+    def _described(self, found: Architecture, number: int) -> dict[str, object]:
+        module = found.modules[number]
+        links = {found.modules[it.used].name: it.links for it in found.dependencies if it.user == number}
+        inner, total = links.get(module.name, 0), sum(links.values())
+        reasons = [
+            f"{inner} of the {total} dependencies of its files stay inside it." if total else "Grouped by folder."
+        ]
+        reasons += [f"Chief definitions: {', '.join(module.symbols)}."] * bool(module.symbols)
+        links.pop(module.name, None)
+        return {
+            "module_name": module.name,
+            "nodes": self._paths(module.files),
+            "reasoning": " ".join(reasons),
+            "depends_on": links,
+        }
+
+    def _paths(self, paths: list[str]) -> list[str]:
+        return [path.removeprefix(self.prefix) for path in paths]
+
+    def _write(self, name: str, text: str) -> None:
+        file = self.output(name)
+        try:
+            with disk.lock_for(file.real_path):
+                disk.write(file.real_path, file.data if file.exists else None, f"{text}\n".encode(errors="replace"))
+        except disk.ChangedMeanwhileError:
+            raise WarmdexError(f"Something else wrote {file.path} meanwhile, and it was kept. Start again.") from None
+
+
+def _start(job: _Job) -> str:
+    task_id, task = str(uuid.uuid4()), Future[list[str]]()
+
+    def work() -> None:
+        try:
+            task.set_result(job.run())
+        except Exception as error:  # a poll raises it
+            task.set_exception(error)
+
+    with _tasks_lock:
+        done = [name for name, it in _tasks.items() if it.done()]
+        if len(_tasks) - len(done) >= _MAX_RUNNING:
+            raise WarmdexError(f"{_MAX_RUNNING} analyses are running already. Start this one when one has ended.")
+        for name in done[:-_MAX_REMEMBERED]:
+            del _tasks[name]
+        _tasks[task_id] = task
+    threading.Thread(target=work, name="analysis", daemon=True).start()
+    return task_id
