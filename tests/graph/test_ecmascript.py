@@ -282,6 +282,18 @@ CASES = {
                 """,
         },
     ),
+    "a variable that is saved and restored": (
+        "a.js current",
+        {
+            "a.js": """
+                export let current = null;
+                function within(run) {
+                  const saved = current; // other
+                  current = saved; // other
+                }
+                """,
+        },
+    ),
     "scripts share their names": (
         "a.js send",
         {

@@ -16,7 +16,7 @@ from warmdex.parsing.facts.ecmascript.walk import (
     scope_of,
     then,
 )
-from warmdex.parsing.facts.model import INSTANCE, ITEM, NONE
+from warmdex.parsing.facts.model import INSTANCE, ITEM, NONE, UNKNOWN
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
@@ -82,7 +82,9 @@ def _assignment(walk: Walk, node: Node, site: Site) -> Found:
     elif scope == NONE:
         walk.inferred.add((scope := 0, name))
     if (scope, name) in walk.inferred:
-        walk.define(target, _apart_from(name, found), into=scope)
+        # `saved = current; …; current = saved` would rest on itself too.
+        kept = [UNKNOWN if not scope and walk.declaring(it) > 0 else it for it in _apart_from(name, found)]
+        walk.define(target, kept, into=scope)
     return found
 
 
