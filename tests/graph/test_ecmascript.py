@@ -83,6 +83,7 @@ CASES = {
                 </Press>;
                 const b = <Knob />; // call
                 const c = ui.default(); // call
+                const Later = lazy(() => import("./button")); // import
                 """,
         },
     ),

@@ -199,18 +199,12 @@ class Graph:
     def _sure_links(self, node: Node, only: Kinds = ()) -> list[Link]:
         """Under its own name and all its aliases."""
         found: list[Link] = []
-        searches = [(node.plain_name, "")]
+        names = [node.plain_name]
         if node in self._resolver.default_export(node.path).targets:
-            searches.append((DEFAULT, node.path))
-        for name, exporter in searches:
-            if name == DEFAULT:
-                nameless = (link for path in self.importers(exporter) for link in self.links(path, name, only))
-                links = [link for link in nameless if node in link.targets]
-            else:
-                links = self._named(name, only).by_target.get(node, [])
-            found += links
-            aliases = {(it.alias, it.user.path if it.alias == DEFAULT else "") for it in links if it.alias}
-            searches += sorted(aliases.difference(searches))
+            names.append(DEFAULT)
+        for name in names:
+            found += (links := self._named(name, only).by_target.get(node, []))
+            names += sorted({link.alias for link in links if link.alias}.difference(names))
         return found
 
     def _heirs(self, owner: Node, member: Node) -> set[Body]:
@@ -226,7 +220,7 @@ class Graph:
     def _named(self, name: str, only: Kinds = ()) -> _Named:
         def gather() -> _Named:
             by_target, open_links, unbound = defaultdict(list), [], []
-            for path in self._visit(self._snapshot.mentioning(name)):
+            for path in self._visit(self._may_use(name)):
                 for link in self.links(path, name, only):
                     for target in link.targets:
                         by_target[target].append(link)
@@ -237,6 +231,11 @@ class Graph:
             return _Named(by_target, open_links, unbound)
 
         return self.answer(("named", name, only), gather, _Named({}, [], []))
+
+    def _may_use(self, name: str) -> list[str]:
+        if name != DEFAULT:
+            return self._snapshot.mentioning(name)
+        return [path for path in self.sources if family_of(language_of(path)) in ("javascript", "")]
 
     def _imports(self, path: str) -> list[str]:
         facts = self._project.facts(path)

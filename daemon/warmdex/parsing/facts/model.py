@@ -20,7 +20,7 @@ import msgspec
 from msgspec import Struct
 
 # Raise this with any change to what an extractor finds: older facts are then extracted again.
-FACTS_VERSION = 3
+FACTS_VERSION = 4
 
 Expression = str
 
@@ -38,7 +38,7 @@ INSTANCE = "<instance>"
 TYPE_OF = "<type>"
 MANY = "<many>"  # a collection of these
 ITEM = "<item>"
-# The name of what a module exports without one. Its uses are sought among the module's importers.
+# The name of what a module exports without one. No word shows its uses, so any file may hold one.
 DEFAULT = "<default>"
 # The member that constructs a type, where it is written with the type's own name.
 CONSTRUCTOR = "<constructor>"

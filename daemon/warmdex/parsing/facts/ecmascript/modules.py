@@ -208,7 +208,9 @@ def load(walk: Walk, call: Node, alias: str = "") -> Found:
     arguments = parts(call.child_by_field_name("arguments"))
     walk.visit_all(arguments)
     module = _module(walk, arguments[0] if arguments else None)
-    if module == UNKNOWN or call.children[0].type == "import":
+    if call.children[0].type == "import":
+        if call.parent and call.parent.type == "arrow_function":  # as in `lazy(() => import("./page"))`
+            walk.facts.use(call, "import", module, name=DEFAULT)
         return (module,)
     walk.facts.use(call, "import", module, name=DEFAULT, alias=alias, senses=_senses([_WHOLE]))
     return (chain(module, _WHOLE),)
