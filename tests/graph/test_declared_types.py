@@ -25,6 +25,8 @@ GO = {
         package main
         import ("errors"; basket "example.com/shop/v2/cart")
         type Gift struct { *basket.Cart }
+        type Order struct { Gift; basket.User }
+        func nearest(order Order) { order.Save() }
         func run(gift Gift, carts []*basket.Cart, saver basket.Saver, thing any) {
             errors.New("Save")
             made, _ := basket.New()  // New call
@@ -45,6 +47,12 @@ GO = {
 }
 JAVA = {
     "src/shop/Base.java": "package shop;\npublic class Base { public void save() {} public void log(int a) {} }",
+    "src/shop/Job.java": """
+        package shop;
+        class Job extends Base { void run() { save(); } }
+        abstract class Task { abstract void step(); void run() { step(); } }  // Chore.step uncertain
+        class Chore extends Task { void step() {} }
+        """,
     "src/shop/Cart.java": """
         package shop;
         public class Cart extends Base {
@@ -132,6 +140,9 @@ RUST = {
             let (cart, _): (&shop::User, u8) = (user, 1);
             cart.save();
             if let Some(cart) = Cart::open() { cart.save() }  // Cart.save call
+            let all: Vec<Cart> = vec![];
+            all[0].save();  // Cart.save call
+            all[1..].save();  // Cart.save uncertain
             boxed.save();  // Cart.save call
             store.save();  // Cart.save uncertain
             odd!(x => y.save());  // Cart.save uncertain
@@ -183,7 +194,8 @@ CASES = {
     "go": (GO, {"New": "cart/cart.go", "Cart.Save": "cart/save.go", "Cart.Size": "cart/cart.go"}),
     "java": (
         JAVA,
-        dict.fromkeys(["Cart.save", "Cart.of", "Cart.Cart"], "src/shop/Cart.java") | {"Base.log": "src/shop/Base.java"},
+        dict.fromkeys(["Cart.save", "Cart.of", "Cart.Cart"], "src/shop/Cart.java")
+        | {"Base.log": "src/shop/Base.java", "Chore.step": "src/shop/Job.java"},
     ),
     "rust": (
         RUST,
@@ -208,3 +220,15 @@ def test_finds_the_marked_uses_and_no_others(session, tree, language):
     for symbol, path in symbols.items():
         found[symbol] = listed(session.call("find_references", symbol=symbol, file_path=path))
     assert found == marked
+
+
+def test_follows_a_change_to_a_manifest_even_a_broken_one(session, tree):
+    def use_in_app():
+        return listed(session.call("find_references", symbol="send", file_path="shop/src/send.rs"))[
+            "app/src/main.rs", 1
+        ]
+
+    tree.write(RUST)
+    assert use_in_app() == "import"
+    tree.write({"app/Cargo.toml": "[dependencies\n"})
+    assert use_in_app() == "uncertain"

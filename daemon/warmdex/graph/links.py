@@ -42,9 +42,9 @@ class Linker:
 
     def targets(self, path: str, name: str) -> Iterator[Node]:
         """Those of all `links`, sooner and less exactly: uses that look alike are taken to mean the same."""
-        meant: dict[tuple[str, int, UseKind], tuple[Node, ...]] = {}
+        meant: dict[tuple[str, int, UseKind, tuple[str, ...]], tuple[Node, ...]] = {}
         for use in self._project.facts(path).uses_of(name):
-            look = use.receiver, use.scope if use.receiver or use.kind == "override" else NONE, use.kind
+            look = use.receiver, use.scope if use.receiver or use.kind == "override" else NONE, use.kind, use.senses
             if look not in meant:
                 meant[look] = self._resolve(path, name, use)[0].targets
             yield from meant[look]
@@ -64,6 +64,8 @@ class Linker:
                 for it in names
             ]
             meaning = either([it for it in meanings if it.targets] or meanings)
+            if not use.receiver and meaning.targets and resolver.modules(path).members_in_scope:
+                receivers = resolver.objects_around(path, use.scope)  # a bare name may reach an override too
             return self._with_constructors(path, meaning) if use.kind == "call" else meaning, receivers
         except TooDeepError:
             return UNKNOWN, ()

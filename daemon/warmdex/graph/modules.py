@@ -16,6 +16,7 @@ class Modules:
     builtins: ClassVar[frozenset[str]] = frozenset()
     constructor: ClassVar[str] = ""  # the member that calling a type runs
     members_in_scope: ClassVar[bool] = False  # whether a method sees its type's members as bare names
+    nearest_base_wins: ClassVar[bool] = False  # whether members are sought level by level, as in Go's embedding
     extends_any_type: ClassVar[bool] = False  # whether what looks like a library's collection may have members of ours
     locals_escape: ClassVar[bool] = False  # whether what a function defines is often handed out as an object's member
 

@@ -67,14 +67,18 @@ class Resolver:
     def lineage(self, body: Body) -> tuple[Body, ...]:
         """The type, then its ancestors in the workspace, in the order in which members are sought."""
 
+        def parents(child: Body) -> list[Body]:
+            bases = (base for part in self._parts(child) for base in self._bases(part))
+            return [base.body for base in bases if isinstance(base, Typed) and base.body != child]
+
         def linearise() -> tuple[Body, ...]:
-            bases = [
-                base.body
-                for part in self._parts(body)
-                for base in self._bases(part)
-                if isinstance(base, Typed) and base.body != body
-            ]
-            return (body, *_merge([*map(self.lineage, bases), bases]))
+            if not self.modules(body.path).nearest_base_wins:
+                bases = parents(body)
+                return (body, *_merge([*map(self.lineage, bases), bases]))
+            found = [body]
+            for child in found:
+                found += [base for base in dict.fromkeys(parents(child)) if base not in found]
+            return tuple(found)
 
         return self._project.remember(("lineage", body), linearise)
 
@@ -93,6 +97,16 @@ class Resolver:
                 return next((value.body for value in extended if isinstance(value, Typed)), None)
             number = scope.parent
         return None
+
+    def objects_around(self, path: str, number: int) -> Values:
+        """An instance of each type around the scope."""
+        found: list[Value] = []
+        while number != NONE:
+            scope = self._project.scope(path, number)
+            if scope.kind in ("type", "extension") and (body := self.type_around(path, number)):
+                found.append(Typed(body, "instance"))
+            number = scope.parent
+        return tuple(found)
 
     def _head(self, path: str, scope: int, at: int, head: str) -> Meaning:
         if head.startswith(model.MODULE):

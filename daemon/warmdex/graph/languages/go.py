@@ -21,6 +21,7 @@ class _Layout:
 
 
 class GoModules(Modules):
+    nearest_base_wins = True
     builtins = frozenset(
         """any append bool byte cap clear close comparable complex complex64 complex128 copy delete error float32
         float64 imag int int8 int16 int32 int64 len make max min new panic print println real recover rune string uint

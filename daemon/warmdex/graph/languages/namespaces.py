@@ -13,6 +13,8 @@ from warmdex.graph.values import Body, Module, Opaque
 from warmdex.parsing.facts.model import CONSTRUCTOR, plain
 from warmdex.parsing.facts.typed.csharp import GLOBAL_USINGS, PART, holder_of
 
+_CSHARP = (".cs", ".csx")
+
 
 class _Namespaces(Modules):
     language: ClassVar[str]
@@ -83,7 +85,8 @@ class CSharpModules(_Namespaces):
         return self._nearest(found, home)[: 1 if PART in name.partition("/")[2] else None]
 
     def extending(self, path: str, name: str) -> Sequence[str]:
-        return [it for it in self.project.mentioning(name) if it.endswith(".cs")]
+        home = self._home(path)
+        return [it for it in self.project.mentioning(name) if it.endswith(_CSHARP) and self._home(it) == home]
 
     def _global_usings(self, home: str) -> list[Body]:
         return self._scopes([it for it in self.project.mentioning("global") if self._home(it) == home], GLOBAL_USINGS)
@@ -92,7 +95,7 @@ class CSharpModules(_Namespaces):
         return [
             Body(path, binding.body)
             for path in files
-            if path.endswith((".cs", ".csx"))
+            if path.endswith(_CSHARP)
             for binding in self.project.scope(path, 0).names.get(holder_of(namespace), ())
         ]
 

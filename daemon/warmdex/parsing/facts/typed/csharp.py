@@ -288,11 +288,7 @@ class CSharp(ClassWalker):
     on_preproc_elif = on_labeled_statement = on_preproc_if
 
     def on_attribute(self, node: Node) -> None:
-        if name := node.child_by_field_name("name"):
-            self.type(name)
-            if name.type == "identifier":
-                full = f"{self.facts.text(name)}Attribute"
-                self.facts.use(name, "type", name=full, senses=(self.type_sense,))
+        self.type(name := node.child_by_field_name("name"))
         self.visit_all(parts(node), but=[name])
 
     def on_as_expression(self, node: Node) -> Expression:

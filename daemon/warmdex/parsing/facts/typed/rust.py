@@ -35,15 +35,15 @@ class Rust(Walker):
     blocks = words("block while_expression")
     skipped = words("""line_comment block_comment string_literal raw_string_literal lifetime label visibility_modifier
         inner_attribute_item""")
-    transparent = words("""parenthesized_expression reference_expression unary_expression reference_type pointer_type
+    transparent = words("""parenthesized_expression reference_expression unary_expression reference_type
         dynamic_type abstract_type bracketed_type""")
     casts = words("type_cast_expression")
     indexes = words("index_expression try_expression await_expression")
     arrays = {"array_type": "element"}  # noqa: RUF012
     types = words("type_identifier scoped_type_identifier generic_type reference_type array_type")
-    collections = words("BTreeSet HashSet Mutex Option RefCell Result Vec VecDeque")
+    collections = words("BTreeSet HashSet Option RefCell Result Vec VecDeque")
     pointers = words("Arc Box MutexGuard Pin Rc")
-    item_methods = words("borrow borrow_mut expect lock unwrap")
+    item_methods = words("borrow borrow_mut expect unwrap")
     view_methods = words("as_mut as_ref into_iter iter iter_mut map_err ok take")
 
     def __init__(self, facts: Builder) -> None:

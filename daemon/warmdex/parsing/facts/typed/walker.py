@@ -101,7 +101,7 @@ class Walker:
         inner = [self.type(part) if part == declared else self.visit(part) for part in parts(node)] or [UNKNOWN]
         if form in self.casts and declared:
             return inner[parts(node).index(declared)]
-        if form in self.indexes:
+        if form in self.indexes and not (inner[1:] and ".." in self.facts.text(parts(node)[-1])):  # or it is a slice
             return chain(inner[0], ITEM)
         return inner[-1] if form in self.transparent else self.keywords.get(form, UNKNOWN)
 
