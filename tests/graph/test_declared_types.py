@@ -145,6 +145,7 @@ RUST = {
             all[1..].save();  // Cart.save uncertain
             boxed.save();  // Cart.save call
             store.save();  // Cart.save uncertain
+            setting!(save(true));  // Cart.save uncertain
             odd!(x => y.save());  // Cart.save uncertain
         }
         """,

@@ -28,7 +28,7 @@ class Linker:
         self._resolver = resolver
 
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
-        facts = self._project.facts(path)
+        facts, modules = self._project.facts(path), self._resolver.modules(path)
         found = []
         for use in facts.uses_of(name):
             if only and use.kind not in only:
@@ -36,7 +36,9 @@ class Linker:
             (targets, _, doubt), receivers = self._resolve(path, name, use)
             user = Node(path, facts.definitions[use.user] if use.user != NONE else "")
             through = tuple(it.body for it in receivers if isinstance(it, Typed) and it.form in ("instance", "subtype"))
-            is_bare = (not use.receiver or use.kind == "import") and not self._resolver.modules(path).members_in_scope
+            is_bare = (not use.receiver or use.kind == "import") and not (
+                modules.members_in_scope or modules.has_macros
+            )
             found.append(Link(use.line, use.kind, user, targets, doubt, is_bare, through, use.alias))
         return found
 

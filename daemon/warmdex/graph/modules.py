@@ -17,6 +17,7 @@ class Modules:
     constructor: ClassVar[str] = ""  # the member that calling a type runs
     members_in_scope: ClassVar[bool] = False  # whether a method sees its type's members as bare names
     nearest_base_wins: ClassVar[bool] = False  # whether members are sought level by level, as in Go's embedding
+    has_macros: ClassVar[bool] = False  # one may turn a bare name that is bound nowhere into a member's
     extends_any_type: ClassVar[bool] = False  # whether what looks like a library's collection may have members of ours
     locals_escape: ClassVar[bool] = False  # whether what a function defines is often handed out as an object's member
 

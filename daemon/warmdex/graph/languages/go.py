@@ -7,6 +7,7 @@ from posixpath import basename, dirname, join
 
 from warmdex.graph.modules import Modules
 from warmdex.graph.values import Module, Opaque
+from warmdex.parsing.facts.typed.walker import words
 
 _MODULE_PATH = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 
@@ -22,10 +23,10 @@ class _Layout:
 
 class GoModules(Modules):
     nearest_base_wins = True
-    builtins = frozenset(
+    builtins = words(
         """any append bool byte cap clear close comparable complex complex64 complex128 copy delete error float32
         float64 imag int int8 int16 int32 int64 len make max min new panic print println real recover rune string uint
-        uint8 uint16 uint32 uint64 uintptr""".split()  # noqa: SIM905
+        uint8 uint16 uint32 uint64 uintptr"""
     )
 
     def find(self, importer: str, specifier: str) -> Module | Opaque:

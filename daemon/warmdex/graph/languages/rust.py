@@ -13,6 +13,7 @@ from warmdex.graph.modules import Modules
 from warmdex.graph.values import Body, Module, Opaque
 from warmdex.parsing.facts.model import plain, sensed
 from warmdex.parsing.facts.typed.rust_modules import MACRO, MOD, PUBLIC_GLOBS
+from warmdex.parsing.facts.typed.walker import words
 
 _FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")  # each stands for its folder
 _ROOT_FOLDERS = ("benches", "bin", "examples", "tests")  # each file in them is a crate
@@ -31,7 +32,10 @@ def _manifests(paths: Collection[str]) -> set[str]:
 
 
 class RustModules(Modules):
-    builtins = frozenset({"Box", "Default", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "drop"})
+    builtins = words("""AsMut AsRef Box Clone Copy Default Drop Eq Err Extend Fn FnMut FnOnce From FromIterator Into
+        IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToString
+        TryFrom TryInto Unpin Vec drop""")
+    has_macros = True
     extends_any_type = True
 
     def find(self, importer: str, specifier: str) -> Module | Opaque:
