@@ -107,6 +107,7 @@ RUST = {
         """,
     "shop/src/send.rs": """
         pub fn send() {}
+        macro_rules! each { ($($it:ident)*) => { $( $it.send(); )* } }  // send uncertain
         mod tests {
             use super::*;
             fn run() { send() }  // send call

@@ -20,7 +20,7 @@ import msgspec
 from msgspec import Struct
 
 # Raise this with any change to what an extractor finds: older facts are then extracted again.
-FACTS_VERSION = 4
+FACTS_VERSION = 5
 
 Expression = str
 

@@ -324,6 +324,8 @@ class Rust(Walker):
                 self.facts.use(token, "other", UNKNOWN)
             before = token.type
 
+    on_token_repetition = on_token_tree
+
     def on_attribute_item(self, node: Node) -> None:
         for attribute in parts(node):
             if self.facts.text(attribute).startswith("derive"):
