@@ -120,6 +120,25 @@ def test_a_character_that_the_encoding_lacks_is_refused(session, tree):
     assert (tree / "old.py").read_bytes() == b"name = 'caf\xe9'\n"
 
 
+def test_a_declared_encoding_is_read_and_written(session, tree):
+    tree.write({"ru.py": "# coding: cp1251\nx = 'да'\n".encode("cp1251"), "fr.py": "# coding: latin-1\nx = 'e'\n"})
+    replace(session, "ru.py", "да", "нет")
+    replace(session, "fr.py", "'e'", "'é'")
+    assert (tree / "ru.py").read_bytes().endswith("'нет'\n".encode("cp1251"))
+    assert (tree / "fr.py").read_bytes().endswith(b"'\xe9'\n")
+
+
+def test_a_stray_byte_is_never_written_back_as_a_question_mark(session, tree):
+    tree.write({"a.txt": (before := "é é ".encode() + b"\xff old\n")})
+    assert "would lose it" in session.refused("write_file", file_path="a.txt", content="é é ? new\n")
+    assert (tree / "a.txt").read_bytes() == before
+
+
+def test_the_diff_of_a_long_line_shows_its_change(session, tree):
+    tree.write({"a.txt": "x" * 900 + "old\n"})
+    assert replace(session, "a.txt", "old\n", "new").endswith("xnew\n  (the final line break is gone)")
+
+
 def test_links_still_lead_to_the_edited_file(session, tree):
     tree.write({"real.py": "x = 1\n"})
     (tree / "soft.py").symlink_to("real.py")
@@ -188,10 +207,50 @@ class TestEditSymbol:
         assert "Successfully replaced method Cart.clear in cart.py" in edit_symbol(session, "cart.py", "clear", source)
         assert (tree / "cart.py").read_text() == before.replace("self.lines = []", "del self.lines")
 
-    def test_a_new_comment_replaces_the_old_one(self, session, tree):
+    def test_the_comment_above_is_neither_doubled_nor_lost(self, session, tree):
         before = (tree.write({"cart.py": CART}) / "cart.py").read_text()
-        edit_symbol(session, "cart.py", "Cart.total", "# Sums.\n@cached\ndef total(self):\n    return 1")
-        assert (tree / "cart.py").read_text() == before.replace("Adds up", "Sums")
+        edit_symbol(session, "cart.py", "Cart.total", "# Adds up.\n@cached\ndef total(self):\n    return 7")
+        assert (tree / "cart.py").read_text() == before.replace("return 1", "return 7")
+        answer = edit_symbol(session, "cart.py", "Cart.total", "# Sums.\n@cached\ndef total(self):\n    return 1")
+        assert "The comment that stood above it was kept" in answer
+        assert (tree / "cart.py").read_text() == before.replace("up.\n", "up.\n    # Sums.\n")
+
+    @pytest.mark.parametrize(
+        ("path", "before", "mode", "source", "after"),
+        [
+            ("a.py", "class A:\n    def f(): ...\n", "replace", 'def f():\n    """a\n    b"""\n    q = """\nx\n"""',
+             'class A:\n    def f():\n        """a\n        b"""\n        q = """\nx\n"""\n'),
+            ("a.ts", "class A {\n  f() {}\n}", "replace", "f() {\n  return `a\nb`;\n}",
+             "class A {\n  f() {\n    return `a\nb`;\n  }\n}"),
+            ("a.py", "class A:\n\tdef f(): ...\n", "replace", "def f():\n    if x:\n        y",
+             "class A:\n\tdef f():\n\t\tif x:\n\t\t\ty\n"),
+            ("a.go", "package a\nfunc f() {\n\tx()\n}", "replace", "func f() {\n    y()\n}",
+             "package a\nfunc f() {\n\ty()\n}"),
+            ("a.ts", "class A {\n  f = () => 1;\n}", "replace", "f = () =>\n  2;", "class A {\n  f = () =>\n    2;\n}"),
+            ("a.go", "package a\nconst (\n\tf = iota\n)", "replace", "const f = 1", "package a\nconst (\n\tf = 1\n)"),
+            ("a.ts", "export const e = 1, f = 2;", "replace", "export const f = 3;", "export const e = 1, f = 3;"),
+            ("a.md", "# f\ntext  \n", "replace", "# f\nmore  ", "# f\nmore  \n"),
+            ("a.py", "# Licence\ndef f(): ...\nx = 1\n", "delete", "", "# Licence\nx = 1\n"),
+            ("a.rb", "# frozen: true\ndef f; end\n", "insert_before", "def e; end",
+             "# frozen: true\ndef e; end\ndef f; end\n"),
+            ("a.js", "const o = {\n  f() {},\n};", "insert_after", "g() {}", "const o = {\n  f() {},\n  g() {},\n};"),
+        ],
+    )  # fmt: skip
+    def test_what_surrounds_a_symbol_and_what_it_quotes_stay_intact(
+        self, session, tree, path, before, mode, source, after
+    ):
+        tree.write({path: before.encode()})
+        edit_symbol(session, path, "f", source, mode=mode)
+        assert (tree / path).read_text() == after
+
+    @pytest.mark.parametrize(
+        ("path", "source"),
+        [("a.py", "a = b = 1"), ("a.go", "package p\nvar a, b = 1, 2"), ("a.ts", "let a = 1, b = 2;")],
+    )
+    def test_a_name_that_shares_its_statement_is_not_deleted(self, session, tree, path, source):
+        tree.write({path: source})
+        assert "string_replace" in session.refused("edit_symbol", file_path=path, symbol="a", mode="delete")
+        assert (tree / path).read_text() == source
 
     @pytest.mark.parametrize(
         ("symbol", "mode", "old", "new"),
@@ -273,7 +332,7 @@ class TestSeveralSessions:
         replace(session, "cart.py", "class Cart:", "import os\n\nclass Cart:")
         replace(session, "cart.py", "return 2", "return 3")
         edit_symbol(session, "cart.py", "helper", "def helper():\n    return 4")
-        assert "Successfully wrote" in session.call("write_file", file_path="cart.py", content="")
+        assert "you had seen only a part" in session.call("write_file", file_path="cart.py", content="")
 
     def test_only_a_symbol_that_was_read_and_has_changed_is_protected(self, shared, tree):
         tree.write({"cart.py": CART})
@@ -286,6 +345,17 @@ class TestSeveralSessions:
         edit_symbol(second, "cart.py", "clear", "def clear(self):\n    pass")
         refusal = second.refused("edit_symbol", file_path="cart.py", symbol="helper", mode="delete")
         assert "helper in cart.py has changed since this session last read it" in refusal
+
+    def test_a_glimpse_of_a_changed_symbol_does_not_lift_its_protection(self, shared, tree):
+        tree.write({"a.py": "def f():\n    a = 1\n    b = 1\n    return 1\n"})
+        first, second = shared.session(tree), shared.session(tree)
+        first.call("read_file", file_path="a.py")
+        replace(second, "a.py", "return 1", "return 100")
+        replace(first, "a.py", "a = 1", "a = 2")
+        first.call("view_code", file_path="a.py", start_line=1)
+        assert "has changed" in first.refused("edit_symbol", file_path="a.py", symbol="f", new_source="def f(): ...")
+        first.symbol("f", include_body=True)
+        edit_symbol(first, "a.py", "f", "def f(): ...")
 
     def test_the_protection_outlives_the_daemon(self, machine, tree):
         tree.write({"cart.py": CART})

@@ -59,6 +59,21 @@ def test_version_control_can_be_read_but_not_written(session, tree):
         assert "belongs to version control" in session.refused("write_file", file_path=path, content="x")
 
 
+def test_naming_a_folder_as_the_workspace_opens_nothing(shared, tree):
+    settings = '[access]\nforbidden_folders = ["./cust*", "a/b"]\n'
+    tree.commit({"customers/x.py": NEEDLE, ".hid/x.py": NEEDLE, "a/b/x.py": NEEDLE, ".warmdex.toml": settings})
+    session = shared.session(tree, env={"MOATLESS_ALLOW_HIDDEN_FILES": "false"})
+    for folder in (".git", "customers", ".hid", "a/b"):
+        assert "File access not allowed" in session.refused(
+            "write_file", workspace=folder, file_path="x.py", content=""
+        )
+        assert "File access not allowed" in session.refused("grep", workspace=folder, pattern="needle")
+    assert not session.call("grep", workspace="a", pattern="needle").places
+    assert "limits what tools may do" in shared.session(tree).refused(
+        "write_file", file_path=".warmdex.toml", content=""
+    )
+
+
 def test_in_a_monorepo_other_packages_can_be_read_but_not_written(shared, tree):
     tree.commit({"lib/x.py": NEEDLE, "app/main.py": ""})
     session = shared.session(tree / "app")
@@ -136,12 +151,12 @@ class TestProjectSettings:
         assert findable(session) == {"a.py", "x/old/d.py"}
         assert "read-only" in session.refused("write_file", file_path="a.py", content="")
 
-    def test_a_file_that_is_not_toml_is_named_and_stops_nothing(self, session, tree):
-        tree.write({".warmdex.toml": "[index\n", "a.py": NEEDLE})
+    def test_a_line_that_is_not_toml_is_named_and_lifts_no_restriction(self, session, tree):
+        tree.write({".warmdex.toml": 'oops\n[access]\nread_only = "true"\n', "a.py": NEEDLE})
         answer = session.symbol("needle")
         assert answer.paths == ["a.py"]
-        assert f"Note: {tree}/.warmdex.toml is not used: " in answer
-        assert "line 1" in answer
+        assert f"Note: {tree}/.warmdex.toml: line 1 is not used: " in answer
+        assert "read-only" in session.refused("write_file", file_path="a.py", content="")
 
 
 def test_the_users_settings_apply_at_once_and_a_bad_one_spoils_no_other(machine, tree):

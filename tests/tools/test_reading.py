@@ -115,6 +115,12 @@ class TestListing:
         (tree / "src/logo.png").rename(tree / "icon.png")
         assert listed(session.call("find_files", pattern="*.png")) == ["icon.png"]
 
+    def test_a_link_to_a_file_is_listed_but_searched_only_once(self, session, tree):
+        session.call("list_files")
+        (tree / "alias.py").symlink_to("main.py")
+        assert listed(session.call("find_files", pattern="a*")) == ["alias.py"]
+        assert session.call("grep", pattern="class App").places == [("main.py", 1)]
+
     def test_workspace_info_names_the_branch_and_remotes(self, session, tree):
         tree.git("remote", "add", "origin", "../elsewhere")
         assert session.call("workspace_info").startswith(
@@ -126,7 +132,9 @@ class TestFindClassAndFunction:
     def test_each_finds_its_own_kind(self, session):
         assert session.call("find_class", class_name="some.module.App").hits == [Hit("main.py", 1, 3, "class", "App")]
         assert session.call("find_function", function_name="run").names == ["App.run", "run"]
-        assert session.call("find_function", function_name="App").startswith("No function definitions found for 'App'")
+        assert session.call("find_function", function_name="App").startswith(
+            "No function definitions found for 'App'\nThat name is defined otherwise: class in main.py at line 1."
+        )
 
     def test_a_pattern_that_matches_no_file_searches_nothing(self, session):
         answer = session.call("find_class", class_name="App", file_pattern="lib/*.py")

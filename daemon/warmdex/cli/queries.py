@@ -42,6 +42,8 @@ def add_to(commands: Commands) -> None:
 
     grep = _listing(commands.add("grep", "find every line that matches a pattern", _grep, workspace=True))
     grep.add_argument("pattern", help="a regular expression in Python's syntax; case is ignored")
+    grep.add_argument("path", nargs="?", help="the same as --file-pattern")
+    grep.add_argument("-i", "--ignore-case", action="store_true", help="the default")
     grep.add_argument("-n", "--max-results", type=int, metavar="N")
     grep.add_argument("-s", "--case-sensitive", action="store_true")
     grep.add_argument("-F", "--literal", action="store_true", help="take the pattern as plain text")
@@ -108,6 +110,8 @@ def _show_ids(text: str) -> None:
 
 
 def _grep(given: Namespace) -> int:
+    if given.path:
+        given.file_pattern = f"{os.path.realpath(given.path)}/" if os.path.isdir(given.path) else given.path
     names = ("pattern", "file_pattern", "max_results", "case_sensitive", "literal", "context", "offset")
     return _run("grep", given, {}, *names)
 

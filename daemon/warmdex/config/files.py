@@ -2,10 +2,11 @@
 
 import difflib
 import os
+import re
 import stat
 import tomllib
 from collections.abc import Iterable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -14,6 +15,7 @@ from warmdex.text import encoding
 
 Schema = TypeVar("Schema", bound=msgspec.Struct)
 
+_MAX_BAD_LINES = 10
 _MAX_BYTES = 1024 * 1024
 
 
@@ -36,15 +38,17 @@ class SettingsFile(Generic[Schema]):
         return self._cached[1]
 
     def _load(self) -> Loaded[Schema]:
+        problems: list[str] = []
         try:
-            tables = tomllib.loads(self._read())
+            tables = _readable_part(self._read(), problems)
         except (FileNotFoundError, NotADirectoryError):
             tables = {}
         except (OSError, ValueError, RecursionError) as error:
             return Loaded(self._schema(), [f"{self.path} is not used: {error}. Correct the file."])
-        problems: list[str] = []
         valid = _valid_part(tables, self._schema, "", problems)
-        return Loaded(msgspec.convert(valid, self._schema), [f"{self.path}: {problem}" for problem in problems])
+        return Loaded(
+            msgspec.convert(valid, self._schema, strict=False), [f"{self.path}: {problem}" for problem in problems]
+        )
 
     def _read(self) -> str:
         status = os.stat(self.path)
@@ -52,6 +56,25 @@ class SettingsFile(Generic[Schema]):
             raise ValueError("it is not a regular file of at most 1 MiB")
         with open(self.path, "rb") as file:
             return encoding.readable(file.read())
+
+
+def _readable_part(text: str, problems: list[str]) -> dict[str, Any]:
+    """A typo must not lift the restrictions on the other lines, so only the lines at fault are left out."""
+    lines = text.split("\n")
+    while True:
+        try:
+            return tomllib.loads("\n".join(lines))
+        except tomllib.TOMLDecodeError as error:
+            named = re.search(r"at line (\d+)", str(error))
+            number = int(named[1]) if named else len("\n".join(lines).rstrip().split("\n"))
+            if len(problems) >= _MAX_BAD_LINES or not lines[number - 1].strip():
+                raise
+            problems.append(f"line {number} is not used: {error}. Correct it.")
+            lines[number - 1] = ""
+
+
+def _step(kind: object) -> str:
+    return f"Use one of: {', '.join(get_args(kind))}." if get_origin(kind) is Literal else "Correct it."
 
 
 def _valid_part(
@@ -66,10 +89,10 @@ def _valid_part(
             valid[key] = _valid_part(value, types[key], f"{prefix}{key}.", problems)
         else:
             try:
-                msgspec.convert(value, types[key])
+                msgspec.convert(value, types[key], strict=False)
                 valid[key] = value
             except msgspec.ValidationError as error:
-                problems.append(f"`{prefix}{key}` keeps its default: {error}. Correct it.")
+                problems.append(f"`{prefix}{key}` keeps its default: {error}. {_step(types[key])}")
     return valid
 
 

@@ -22,10 +22,10 @@ class Config:
             settings = replace(settings, embedding=replace(settings.embedding, provider="off"))
         return Loaded(settings, problems)
 
-    def of_project(self, root: str, top: str) -> Loaded[Settings]:
-        """The file at the work tree's top applies, and so does one in the workspace's own root."""
+    def of_project(self, root: str, top: str, *outer: str) -> Loaded[Settings]:
+        """The file at the work tree's top applies, and so do those in the workspace's own root and in `outer`."""
         settings, problems = self.user()
-        for folder in dict.fromkeys((top, root)):
+        for folder in dict.fromkeys((top, root, *outer)):
             loaded = _project_file(f"{folder}/{project.FILE_NAME}").current()
             settings = project.narrow(settings, loaded.values, folder[len(top) + 1 :])
             problems = problems + loaded.problems

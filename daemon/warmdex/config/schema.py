@@ -9,7 +9,6 @@ from msgspec.structs import replace
 Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0)]
 
-# Forbidden by default, except where git tracks one: then it is the project's own code.
 DEPENDENCY_FOLDERS = ("node_modules", ".venv", "venv", "__pycache__", ".pytest_cache")
 
 _MIB = 1024 * 1024
@@ -55,7 +54,9 @@ class EmbeddingSettings(Struct, frozen=True):
 
 class AccessSettings(Struct, frozen=True):
     shared_folders: tuple[str, ...] = ()
-    forbidden_folders: tuple[str, ...] = DEPENDENCY_FOLDERS
+    forbidden_folders: tuple[str, ...] = ()
+    # Forbidden too, except where git tracks one: then it is the project's own code.
+    dependency_folders: tuple[str, ...] = DEPENDENCY_FOLDERS
     allowed_extensions: tuple[str, ...] | None = None
     max_file_bytes: Positive = 10 * _MIB
     hidden_files: bool = True

@@ -11,6 +11,8 @@ from warmdex.store import readings as stored
 from warmdex.store.store import Store
 from warmdex.text import encoding
 
+PartOf = Callable[[bytes], range]  # the lines of something in a version of a file; none if it is not there
+
 _MAX_BYTES = 16 * 1024 * 1024
 _MAX_READINGS = 64
 
@@ -50,29 +52,23 @@ class Readings:
                 Reading(new, range(moved(lines.start), moved(lines.stop))) if data == old else Reading(data, lines)
                 for data, lines in self._by_path.get(path, [])
             ]
-            self._keep(path, [*earlier, Reading(new, range(head + 1, len(new_lines) - tail + 1))])
+            self._keep(path, [*earlier, Reading(new, range(head + 1, max(len(new_lines) - tail, head + 1) + 1))])
 
-    def unseen_lines(self, path: str, data: bytes) -> range | None:
-        """Where this version differs from one that the session read, unless it has read those lines since."""
+    def unseen_lines(self, path: str, data: bytes, part_of: PartOf | None = None) -> range | None:
+        """Where a part of this version, by default all of it, differs from what the session has read of that part."""
         if readings := self._by_path.get(path):
-            return _unseen(readings, data)
-        return range(1, len(_lines(data)) + 1) if self._digest_differs(path, data) else None
+            return _unseen(readings, data, part_of or _whole)
+        is_known = stored.load(self._store, self._session, path) in (None, xxh3_128_digest(data))
+        return None if is_known else range(1, len(_lines(data)) + 1)
 
-    def has_changed(self, path: str, data: bytes, part_of: Callable[[bytes], tuple[str, range] | None]) -> bool:
-        """Whether a part of the file differs from when the session last read that part. `part_of` finds it."""
-        if not (readings := self._by_path.get(path)):
-            return self._digest_differs(path, data)
-        parts = {version: part_of(version) for version in {data, *(reading.data for reading in readings)}}
-        for version, lines in reversed(readings):
-            if (part := parts[version]) and max(lines.start, part[1].start) < min(lines.stop, part[1].stop):
-                return part[0] != (parts[data] or ("",))[0]
-        return False
+    def has_read_in_part(self, path: str, data: bytes) -> bool:
+        readings = self._by_path.get(path, [])
+        return bool(readings) and not _covers([lines for _, lines in readings], _whole(data))
 
     def _keep(self, path: str, readings: list[Reading]) -> None:
         newest = readings[-1].data
-        current = [reading for reading in readings if reading.data == newest]
-        if _covers(current, range(1, len(_lines(newest)) + 1)):
-            readings = [Reading(newest, range(1, len(_lines(newest)) + 1))]
+        if _covers([lines for data, lines in readings if data == newest], whole := _whole(newest)):
+            readings = [Reading(newest, whole)]
         elif len(readings) > _MAX_READINGS:
             del readings[1]  # the first is the oldest version that the session may be working from
         self._by_path.pop(path, None)
@@ -80,31 +76,39 @@ class Readings:
         self._sizes[path] = sum(map(len, {reading.data for reading in readings}))
         while sum(self._sizes.values()) > _MAX_BYTES and (oldest := next(iter(self._by_path))) != path:
             del self._by_path[oldest], self._sizes[oldest]
-        if _unseen(readings, newest) is None:
+        if _unseen(readings, newest, _whole) is None:
             stored.save(self._store, self._session, path, xxh3_128_digest(newest))
 
-    def _digest_differs(self, path: str, data: bytes) -> bool:
-        return stored.load(self._store, self._session, path) not in (None, xxh3_128_digest(data))
 
-
-def _unseen(readings: list[Reading], data: bytes) -> range | None:
-    current = [reading for reading in readings if reading.data == data]
-    for version in dict.fromkeys(reading.data for reading in readings if reading.data != data):
-        lines = _lines(data)
-        head, tail = common_ends(_lines(version), lines)
-        first = max(min(head + 1, len(lines)), 1)
-        changed = range(first, max(len(lines) - tail, first) + 1)
-        if not _covers(current, changed):
+def _unseen(readings: list[Reading], data: bytes, part_of: PartOf) -> range | None:
+    """A change is unseen until the session has been shown its lines, in any version where the part is as it is now."""
+    parts = {version: part_of(version) for version in {data, *(reading.data for reading in readings)}}
+    texts = {version: _lines(version)[part.start - 1 : part.stop - 1] for version, part in parts.items()}
+    now, seen, outdated = parts[data], [], []
+    for version, lines in readings:
+        part = parts[version]
+        if texts[version] == texts[data]:
+            seen.append(range(lines.start + now.start - part.start, lines.stop + now.start - part.start))
+        elif max(lines.start, part.start) < min(lines.stop, part.stop):
+            outdated.append(texts[version])
+    for text in outdated:
+        head, tail = common_ends(text, texts[data])
+        first = min(now.start + head, now.stop - 1)
+        if not _covers(seen, changed := range(first, max(now.stop - tail, first + 1))):
             return changed
     return None
 
 
-def _covers(readings: list[Reading], wanted: range) -> bool:
+def _covers(ranges: list[range], wanted: range) -> bool:
     reached = wanted.start
-    for lines in sorted((reading.lines for reading in readings), key=lambda lines: lines.start):
+    for lines in sorted(ranges, key=lambda lines: lines.start):
         if lines.start <= reached:
             reached = max(reached, lines.stop)
-    return bool(readings) and reached >= wanted.stop
+    return reached >= wanted.stop
+
+
+def _whole(data: bytes) -> range:
+    return range(1, max(len(_lines(data)), 1) + 1)
 
 
 def _lines(data: bytes) -> list[str]:

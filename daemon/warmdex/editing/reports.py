@@ -6,6 +6,7 @@ from itertools import islice
 from rapidfuzz import fuzz, process
 
 from warmdex.editing.text_file import common_ends
+from warmdex.text.clipping import clip
 from warmdex.text.encoding import split_lines
 
 _CONTEXT = 2
@@ -28,8 +29,14 @@ def diff(old_text: str, new_text: str) -> list[str]:
     for steps in difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT):
         lines.append(f"@@ line {skipped + steps[0][3] + 1} @@")
         for tag, old_start, old_end, new_start, new_end in steps:
-            lines += [(" " if tag == "equal" else "-") + line for line in old[old_start:old_end]]
-            lines += [f"+{line}" for line in new[new_start:new_end] if tag != "equal"]
+            removed, added = old[old_start:old_end], new[new_start:new_end] * (tag != "equal")
+            column = common_ends(removed[0], added[0])[0] if removed and added else 0
+            lines += [(" " if tag == "equal" else "-") + clip(line, column) for line in removed]
+            lines += [f"+{clip(line, column)}" for line in added]
+    if old_text.endswith("\n") != new_text.endswith("\n") and old_text and new_text:
+        lines.append(
+            "(the file now ends with a line break)" if new_text[-1] == "\n" else "(the final line break is gone)"
+        )
     cut = len(lines) - _MAX_DIFF_LINES
     return lines[:_MAX_DIFF_LINES] + [f"... ({cut} more lines of diff)"] * (cut > 0)
 

@@ -10,6 +10,7 @@ from warmdex.errors import WarmdexError
 from warmdex.text import encoding
 
 _MAX_ALIGNED_LINES = 2000
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Splice(NamedTuple):
@@ -45,6 +46,13 @@ class TextFile:
             pieces += [self._raw[position:start], self._in_place_of(start, end, new)]
             position = end
         text = "".join(pieces) + self._raw[position:]
+        if text.count("?") > self._raw.count("?") and len(_STRAY_BYTE.findall(text)) < len(
+            _STRAY_BYTE.findall(self._raw)
+        ):
+            raise WarmdexError(
+                "A `?` in the edited lines stands for a byte that is no character, and this edit would lose it. "
+                "Change the text beside it with string_replace."
+            )
         try:
             return self._mark + text.encode(self._encoding, "surrogateescape")
         except UnicodeEncodeError as error:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from warmdex.search.query import Query
 from warmdex.text import terms, words
-
-_WIDTH = 140
+from warmdex.text.clipping import WIDTH, clip
 
 
 class Line(NamedTuple):
@@ -28,16 +27,8 @@ def choose(lines: Sequence[Line], anchor: int | None, query: Query, count: int) 
     return [Line(number, clip(text.rstrip(), _first_match(text, query))) for number, text in sorted(chosen)]
 
 
-def clip(text: str, focus: int = 0) -> str:
-    """A long line is cut to the part around `focus`."""
-    if len(text) <= _WIDTH + len(text) - len(text.lstrip()) <= 2 * _WIDTH:
-        return text
-    start = max(0, min(focus - _WIDTH // 3, len(text) - _WIDTH))
-    return "…" * (start > 0) + text[start : start + _WIDTH] + "…" * (start + _WIDTH < len(text))
-
-
 def _first_match(text: str, query: Query) -> int:
-    if len(text) <= _WIDTH:
+    if len(text) <= WIDTH:
         return 0
     found = {token: len(query.weights.keys() & terms.of_text(token)) for token in dict.fromkeys(words.tokens(text))}
     return max(text.find(max(found, key=found.__getitem__)), 0) if found else 0

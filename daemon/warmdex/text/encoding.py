@@ -1,6 +1,7 @@
 """Decodes files as people save them. Decoding never fails and loses nothing: encoding gives the same bytes back."""
 
 import codecs
+import re
 from typing import NamedTuple
 
 SNIFF_BYTES = 8192
@@ -11,6 +12,11 @@ _MARKS = (
     (codecs.BOM_UTF32_BE, "utf-32-be"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_DECLARATION = re.compile(
+    rb"(?:.*\n)?[ \t]*(?:#|<\?xml).*?coding[:=][ \t\"']*"
+    rb"((?:iso-?8859|latin|cp|windows-|koi8|shift.?jis|sjis|euc|gb|big5)[\w-]*)",
+    re.IGNORECASE,
 )
 
 
@@ -23,7 +29,7 @@ class Decoded(NamedTuple):
 def is_binary(data: bytes) -> bool:
     head = data[:SNIFF_BYTES]
     if b"\0" not in head:
-        return False
+        return b"\0" in data and _announced(head)[1] == "utf-8"
     mark, encoding = _announced(head)
     text = head[len(mark) :].decode(encoding, "replace")
     return "\0" in text or (not mark and not "".join(text.split()).isprintable())
@@ -32,6 +38,8 @@ def is_binary(data: bytes) -> bool:
 def decode(data: bytes) -> Decoded:
     mark, announced = _announced(data)
     body = data[len(mark) :]
+    if (declared := not mark and _declared(body)) and _is_reversible(body, declared):
+        return Decoded(body.decode(declared), declared, mark)
     for encoding in (announced, "cp1252"):
         try:
             return Decoded(body.decode(encoding), encoding, mark)
@@ -78,6 +86,19 @@ def _announced(data: bytes) -> tuple[bytes, str]:
         if max(even, odd) > len(head) * 0.35 and min(even, odd) < len(head) * 0.02:
             return b"", "utf-16-le" if odd > even else "utf-16-be"
     return b"", "utf-8"
+
+
+def _declared(data: bytes) -> str:
+    """The encoding that a `coding:` comment or an XML declaration names, unless the file has since become UTF-8."""
+    found = _DECLARATION.match(data[:400])
+    return found[1].decode().lower() if found and (data.isascii() or not _is_reversible(data, "utf-8")) else ""
+
+
+def _is_reversible(data: bytes, encoding: str) -> bool:
+    try:
+        return data.decode(encoding).encode(encoding) == data
+    except (LookupError, UnicodeError):
+        return False
 
 
 def _is_damaged_utf8(data: bytes) -> bool:

@@ -14,6 +14,7 @@ from warmdex.workspace.location import Location, is_too_broad, is_within, locate
 class Grant(NamedTuple):
     location: Location
     is_writable: bool = True
+    outer: Location | None = None  # the allowed folder that a named workspace lies in, whose rules hold too
 
 
 def default_folder(hello: Hello, roots: Sequence[str] = ()) -> str:
@@ -34,10 +35,12 @@ def grant(hello: Hello, roots: Sequence[str], named: str, settings: AccessSettin
         return Grant(locate(default))
     location = locate(os.path.join(default, os.path.expanduser(named) if "\0" not in named else named))
     own = [os.path.realpath(folder) for folder in (default, *roots)]
-    if any(is_within(location.root, folder) or _in_sibling_worktree(location, folder) for folder in own):
-        return Grant(location)
-    if any(is_within(location.root, os.path.realpath(os.path.expanduser(it))) for it in settings.shared_folders):
-        return Grant(location, is_writable=False)
+    if any(_in_sibling_worktree(location, folder) for folder in own):
+        own.append(location.top)
+    shared = [os.path.realpath(os.path.expanduser(folder)) for folder in settings.shared_folders]
+    for folders, is_writable in ((own, True), (shared, False)):
+        if around := [folder for folder in folders if is_within(location.root, folder)]:
+            return Grant(location, is_writable, locate(max(around, key=len)))
     raise WarmdexError(
         f"The workspace {location.root} is outside this session's folders. Name a folder inside {default}, one of "
         "the client's roots or another worktree of the repository, or ask the user to add it to "

@@ -21,6 +21,7 @@ from warmdex.text import encoding
 from warmdex.tools import access, keys
 from warmdex.tools.reply import DEFAULT_TOKENS
 from warmdex.tools.session import Hello
+from warmdex.workspace import policy
 
 Result = TypeVar("Result")
 Progress = Callable[[float, float | None, str], None]
@@ -60,11 +61,18 @@ class Call:
     @cached_property
     def settings(self) -> Settings:
         """The user's, as the project and this session's environment change them."""
-        location = self.grant.location
-        loaded = self.indexes.config.of_project(location.root, location.top)
+        location, _, outer = self.grant
+        loaded = self.indexes.config.of_project(
+            location.root, location.top, *([outer.top, outer.root] if outer else ())
+        )
         settings, problems = environment.apply(loaded, self.hello.environment)
         self.notes += [f"Note: {problem}" for problem in problems[:_MAX_PROBLEMS]]
         return settings
+
+    def enter(self, named_workspace: str) -> None:
+        self.named_workspace = named_workspace
+        if outer := self.grant.outer:
+            policy.check_workspace(outer, self.settings.access, self.grant.location.root)
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -80,7 +88,7 @@ class Call:
     def detached(self, workspace: str) -> "Call":
         """For work that outlasts this call, with its session's rights."""
         call = Call(self.indexes, self.hello, self.readings, self._roots, lambda *_: None)
-        call.named_workspace = workspace
+        call.enter(workspace)
         return call
 
     def require_write_access(self) -> None:

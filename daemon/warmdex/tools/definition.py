@@ -36,10 +36,17 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
     def run(self, call: Call) -> Reply:
         raise NotImplementedError
 
+    def relative_to(self, root: str) -> Self:
+        """Agents often know a folder by its absolute path, and patterns are matched against relative ones."""
+        pattern = getattr(self, "file_pattern", "")
+        if not pattern.removeprefix("!").startswith(f"{root}/"):
+            return self
+        return msgspec.structs.replace(self, file_pattern=pattern.replace(f"{root}/", "", 1))
+
     @classmethod
     def from_arguments(cls, arguments: Json) -> Self:
         fields = _arguments_of(cls)
-        given = {name: value for name, value in arguments.items() if value is not None}
+        given = {name: _whole_if_can(value) for name, value in arguments.items() if value is not None}
         for name in given.keys() - fields.keys():
             close = difflib.get_close_matches(name[:80], fields, n=1)
             hint = f"Did you mean `{close[0]}`? " if close else ""
@@ -86,6 +93,11 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
         choices = cls._schema()["properties"].get(name, {}).get("enum")
         step = f"Use one of: {', '.join(choices)}." if choices else "Correct it and call again."
         return f"Invalid argument `{name}`: {problem[:200]}. {step}"
+
+
+def _whole_if_can(value: object) -> object:
+    """To JSON Schema, 3.0 is an integer."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 @cache

@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from warmdex import workers
+from warmdex.config import project
 from warmdex.editing import disk, reports
 from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
-from warmdex.search.excerpts import clip
 from warmdex.text import encoding
 from warmdex.tools.call import Call
 from warmdex.tools.files import NamedFile
@@ -17,9 +17,9 @@ from warmdex.tools.reply import Reply
 from warmdex.workspace import policy
 
 _ATTEMPTS = 3
-_CHECK_DEADLINE_S = 5
+_CHECK_DEADLINE_S = 10
 
-_checkers = workers.shared_pool("warmdex.parsing.faults", size=1)
+_checkers = workers.shared_pool("warmdex.parsing.edit_checks", size=1)
 
 
 class Change(NamedTuple):
@@ -35,6 +35,8 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
     with disk.lock_for(real_path):
         for _ in range(_ATTEMPTS):
             file = NamedFile(call, file_path, may_be_new=create)
+            if os.path.basename(real_path) == project.FILE_NAME and "access" in file.text:
+                raise WarmdexError(f"File access not allowed: {file.path} limits what tools may do. Ask the user.")
             change = plan(file, text := TextFile(file.data))
             new = text.apply(change.splices)
             if len(new) > (limit := call.settings.access.max_file_bytes):
@@ -50,13 +52,20 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
     return Reply([*change.summary(new), *_report(file, new)])
 
 
+def lines_in_strings(path: str, code: str) -> list[int]:
+    try:
+        return _checkers.ask(("lines_in_strings", path, code), list[int], _CHECK_DEADLINE_S)
+    except workers.WorkerLostError:
+        raise WarmdexError("The new code could not be parsed to indent it. Send it indented as in the file.") from None
+
+
 def _report(file: NamedFile, new: bytes) -> list[str]:
     if file.exists and new == file.data:
-        return ["The file already had this content."]
+        return ["Nothing changed: the file had this text, and keeps its own line endings and encoding."]
     lines, text = [], encoding.readable(new)
     try:
-        if fault := _checkers.ask((os.path.basename(file.path), file.text, text), int, _CHECK_DEADLINE_S):
+        if fault := _checkers.ask(("new_fault", file.path, file.text, text), int, _CHECK_DEADLINE_S):
             lines.append(f"Warning: the edit brought in a syntax error near line {fault}. It was saved all the same.")
     except (workers.WorkerLostError, WarmdexError, OSError):
         lines.append("Note: the syntax could not be checked.")  # the edit is made, so this must not read as a failure
-    return lines + [f"  {clip(line)}" for line in reports.diff(file.text, text) if file.exists]
+    return lines + [f"  {line}" for line in reports.diff(file.text, text) if file.exists]

@@ -32,7 +32,9 @@ class NamedFile:
         try:
             self.data, _ = admission.read(self.real_path, settings.max_file_bytes)
         except FileNotFoundError:
-            if may_be_new and not file_path.endswith("/"):
+            if file_path.endswith("/"):
+                raise WarmdexError(_why_not(admission.SPECIAL, file_path, 0)) from None
+            if may_be_new:
                 return
             raise WarmdexError(f"File not found: {file_path}. Paths are relative to {location.root}.") from None
         except admission.SkippedError as error:

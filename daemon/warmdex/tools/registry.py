@@ -95,7 +95,8 @@ def answer(name: str, arguments: Json, call: Call) -> Answer:
         return Answer(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(TOOLS)}", True, False)
     try:
         tool = kind.from_arguments(arguments)
-        call.named_workspace = tool.workspace
+        call.enter(tool.workspace)
+        tool = tool.relative_to(call.grant.location.root)
         if not tool.is_read_only:
             call.require_write_access()
         reply = tool.run(call)

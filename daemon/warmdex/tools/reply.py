@@ -67,6 +67,10 @@ def quoted(text: str) -> str:
     return f"'{text[:_MAX_QUOTED]}…'" if len(text) > _MAX_QUOTED else f"'{text}'"
 
 
+def suggesting(names: list[str]) -> str:
+    return f"Suggestions (similar names, not matches): {', '.join(names)}" if names else ""
+
+
 def location(path: str, start: int, end: int, definition: Definition | None) -> str:
     what = f"{definition.kind} {definition.qualified_name}" if definition else f"context {path.rpartition('/')[2]}"
     return f"{path}:{start}-{end} {what[:200]}"

@@ -1,24 +1,31 @@
 """Tells "nothing found" apart from "not looked at"."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Container
 
+from warmdex.index.listing import STILL_GREPPED
 from warmdex.tools.call import Call
 from warmdex.tools.reply import Reply, quoted
-from warmdex.workspace import admission, patterns
+from warmdex.workspace import patterns
 
 
 def nothing_found(call: Call, verdict: str, file_pattern: str = "", *, unindexed_too: bool = False) -> Reply:
-    files = {path: why for path, why in call.files().items() if not why or (unindexed_too and why != admission.BINARY)}
+    files = {path: why for path, why in call.files().items() if not why or (unindexed_too and why in STILL_GREPPED)}
     searched = len(patterns.select(file_pattern, files))
     if files and not searched:
-        extent = f"No indexed file matches {quoted(file_pattern)}, so nothing was searched. Check the pattern."
+        extent = f"No indexed file matches {quoted(file_pattern)}, so nothing was searched."
     else:
         extent = f"Searched {searched} file{'s' * (searched != 1)}."
-    return Reply([verdict, f"{extent} {describe_left_out(call, files)}".rstrip()], found=False)
+    left_out = describe_left_out(call, files, lambda paths: patterns.select(file_pattern, paths), file_pattern)
+    return Reply([verdict, f"{extent} {left_out}".rstrip()], found=False)
 
 
-def describe_left_out(call: Call, covered: Mapping[str, str]) -> str:
-    reasons = Counter(reason for path, reason in call.workspace.left_out() if path not in covered)
-    listed = ", ".join(f"{reason} ({count})" for reason, count in sorted(reasons.items()))
-    return f"Left out: {listed}; `warmdex status` lists them." if reasons else ""
+def describe_left_out(
+    call: Call, covered: Container[str] = (), select: Callable[[list[str]], list[str]] = list, asked: str = ""
+) -> str:
+    """What was passed over among the paths that `select` keeps, or around the path `asked` about."""
+    reasons = {path: why for path, why in call.workspace.left_out() if path not in covered and path.isprintable()}
+    relevant = {*select(list(reasons)), *(path for path in reasons if path[-1] == "/" and f"{asked}/".startswith(path))}
+    counts = Counter(reasons[path] for path in relevant)
+    listed = ", ".join(f"{reason} ({count})" for reason, count in sorted(counts.items()))
+    return f"Left out: {listed}; `warmdex status` lists them." if counts else ""

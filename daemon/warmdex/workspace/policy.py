@@ -2,8 +2,9 @@
 
 import os
 from itertools import accumulate
+from pathlib import PurePosixPath
 
-from warmdex.config.schema import DEPENDENCY_FOLDERS, AccessSettings, bare_extension
+from warmdex.config.schema import AccessSettings, bare_extension
 from warmdex.errors import WarmdexError
 from warmdex.git import command, worktree
 from warmdex.workspace.location import Location, is_within
@@ -17,7 +18,7 @@ def resolve(
     """The real path of a file or folder that a call names. In a monorepo, the whole work tree may be read."""
     if "\0" in name or not (name or folder):
         raise WarmdexError(f"{name!r} is no file name. Give a path relative to the workspace.")
-    real = os.path.realpath(os.path.join(location.root, name))
+    real = os.path.realpath(os.path.join(location.root, os.path.expanduser(name) if name.startswith("~/") else name))
     if not is_within(real, location.root if writing else location.top):
         raise WarmdexError(
             f"File access not allowed: {name} leads outside the workspace {location.root}. "
@@ -26,6 +27,12 @@ def resolve(
     if refusal := _refusal(location, access, real, writing, folder):
         raise WarmdexError(f"File access not allowed: {name} {refusal}.")
     return real
+
+
+def check_workspace(outer: Location, access: AccessSettings, root: str) -> None:
+    """Naming a folder as the workspace opens nothing that is closed from the folder around it."""
+    if refusal := _refusal(outer, access, root, True, True):
+        raise WarmdexError(f"File access not allowed: the workspace {root} {refusal}.")
 
 
 def is_hidden(path: str) -> bool:
@@ -42,10 +49,11 @@ def allows_extension(access: AccessSettings, name: str) -> bool:
     )
 
 
-def forbidden_as(access: AccessSettings, folder: str) -> str:
-    """The entry of `forbidden_folders` that the folder's path ends in, if any. Case is ignored, as macOS does."""
-    ending = f"/{folder.casefold()}"
-    return next((entry for entry in access.forbidden_folders if ending.endswith(f"/{entry.strip('/').casefold()}")), "")
+def is_forbidden(access: AccessSettings, folder: str) -> bool:
+    """An entry is a name, a path or a glob that the folder's absolute path ends in. Case is ignored, as macOS does."""
+    entries = (os.path.normpath(os.path.expanduser(entry)).strip("/").casefold() for entry in access.forbidden_folders)
+    path = PurePosixPath(folder.casefold())
+    return any(str(path).endswith(f"/{entry}") or path.match(entry) for entry in entries if entry not in ("", "."))
 
 
 def _refusal(location: Location, access: AccessSettings, real: str, writing: bool, is_folder: bool) -> str:
@@ -60,9 +68,11 @@ def _refusal(location: Location, access: AccessSettings, real: str, writing: boo
     if not is_folder and not allows_extension(access, os.path.basename(real)):
         return "has an extension that `access.allowed_extensions` does not list"
     for folder in accumulate(parts if is_folder else parts[:-1], os.path.join):
-        entry = forbidden_as(access, folder)
-        if entry and not (entry in DEPENDENCY_FOLDERS and _is_tracked(f"{base}/{folder}")):
-            return f"is in {entry}, which `access.forbidden_folders` lists"
+        name = os.path.basename(folder)
+        if is_forbidden(access, f"{base}/{folder}"):
+            return f"is in {name}, which `access.forbidden_folders` lists. Ask the user if you need it"
+        if name in access.dependency_folders and not _is_tracked(f"{base}/{folder}"):
+            return f"is in {name}. The user can allow that by taking it off `access.dependency_folders`"
     return ""
 
 

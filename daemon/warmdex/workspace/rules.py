@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from warmdex import stamps
-from warmdex.config.schema import DEPENDENCY_FOLDERS, Settings
+from warmdex.config.schema import Settings
 from warmdex.git import worktree
 from warmdex.git.ignores import GitIgnores
 from warmdex.workspace import admission, policy
@@ -18,6 +18,7 @@ from warmdex_shim import paths
 IGNORED = "ignored by git"
 EXCLUDED = "excluded by .warmdexignore or the settings"
 FORBIDDEN = "forbidden folder"
+DEPENDENCIES = "dependency folder"
 EXTENSION = "extension not allowed"
 HIDDEN = "hidden"
 ENVIRONMENT = "virtual environment"
@@ -114,9 +115,10 @@ class Rules:
             return admission.by_name(name) if policy.allows_extension(access, name) else EXTENSION
         if not is_folder:
             return admission.LINK if stat.S_ISLNK(mode) else admission.SPECIAL
-        forbidden = policy.forbidden_as(access, path[len(self._root) :])
-        if forbidden and not (forbidden in DEPENDENCY_FOLDERS and scope.git.tracks(inner, is_folder=True)):
+        if policy.is_forbidden(access, path):
             return FORBIDDEN
+        if name in access.dependency_folders and not scope.git.tracks(inner, is_folder=True):
+            return DEPENDENCIES
         return OFF_LIMITS if path in self._off_limits else ""
 
     def _is_second_copy(self, tree: worktree.WorkTree, outer: GitIgnores) -> bool:

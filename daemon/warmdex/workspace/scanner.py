@@ -184,7 +184,7 @@ class Scanner:
         dropped = [(path, entry)]
         while dropped:
             path, entry = dropped.pop()
-            if entry.kind == stat.S_IFREG:
+            if entry.kind != stat.S_IFDIR:
                 self.changes[path] = None
             elif folder := self._folders.pop(path := f"{path}/", None):
                 self._watcher.unwatch(path)

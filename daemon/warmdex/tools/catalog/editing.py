@@ -1,27 +1,30 @@
 """`write_file`, `string_replace` and `edit_symbol`."""
 
 import re
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
 
 from warmdex.editing import reports, symbols
+from warmdex.editing.indentation import fitted
 from warmdex.editing.symbols import Mode, Span
 from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
 from warmdex.parsing.languages import language_of
 from warmdex.parsing.outline import Definition
-from warmdex.search.excerpts import clip
 from warmdex.search.symbols import named_in, nearest_names
 from warmdex.text import encoding
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePath, Tool
-from warmdex.tools.edits import Change, edit
+from warmdex.tools.edits import Change, edit, lines_in_strings
 from warmdex.tools.files import NamedFile, outline_of
 from warmdex.tools.reply import Reply, quoted
 
+_COMMENT = re.compile(r"//|/\*|--|#\s")
 _MAX_LISTED = 20
+_MAX_SHOWN_LENGTH = 1000
 _MAX_REPLACEMENTS = 100_000
 
 
@@ -44,6 +47,8 @@ class WriteFile(Tool, kw_only=True, frozen=True):
                     f"{file.path} has changed since this session last read it (lines {lines.start}-{lines.stop - 1}), "
                     "and this write would undo that. Read it again, then redo your change."
                 )
+            if file.exists and call.readings.has_read_in_part(file.real_path, file.data):
+                call.notes.append(f"Note: you had seen only a part of {file.path}, and this replaces all of it.")
             count = len(encoding.split_lines(self.content))
             splice = Splice(0, len(text.text), text.normalised(self.content))
             return Change([splice], lambda new: [f"Successfully wrote {count} lines ({len(new)} bytes) to {file.path}"])
@@ -72,7 +77,7 @@ class StringReplace(Tool, kw_only=True, frozen=True):
         old, new = text.normalised(self.old_str), text.normalised(self.new_str)
         count = text.text.count(old)
         if not count:
-            raise WarmdexError(f"String not found in {file.path}: {quoted(old)}\n{_nearest(file, old)}")
+            raise WarmdexError(f"String not found in {file.path}: {old[:80]!r}\n{_nearest(file, old)}")
         if self.occurrence > count:
             raise WarmdexError(
                 f"Occurrence {self.occurrence} not found (only {count} occurrences exist). Pick one of those."
@@ -94,7 +99,8 @@ class StringReplace(Tool, kw_only=True, frozen=True):
 
 class EditSymbol(Tool, kw_only=True, frozen=True):
     """Replace or delete a whole definition by its name, or insert code before or after it. Give a full declaration,
-    with its decorators and export; it is indented to fit. Prefer this to string_replace for rewriting a function or
+    with its decorators and export; it is indented to fit. The comment above it stays, except on delete.
+    Prefer this to string_replace for rewriting a function or
     class: there is no old text to quote.
     """
 
@@ -122,11 +128,16 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
                     f"{definition.qualified_name} in {file.path} has changed since this session last read it, and this "
                     "edit would undo that. Read it again, then redo your change."
                 )
-            source, is_python = text.normalised(self.new_source), language_of(file.path) == "python"
-            splice = symbols.splice(Span(text.text, definition), self.mode, source, is_python=is_python)
+            span, is_python = Span(text.text, definition), language_of(file.path) == "python"
+            code = text.normalised(self.new_source)
+            if code.strip():
+                code = fitted(code, span.indent, span.source, is_python, partial(lines_in_strings, file.path))
+            splice = symbols.splice(span, self.mode, code, is_python=is_python)
             done = {"replace": "replaced", "delete": "deleted"}.get(self.mode) or self.mode.replace("_", "ed ")
-            summary = f"Successfully {done} {definition.kind} {definition.qualified_name} in {file.path}"
-            return Change([splice], lambda _: [summary])
+            summary = [f"Successfully {done} {definition.kind} {definition.qualified_name} in {file.path}"]
+            if self.mode == "replace" and span.comment and _COMMENT.match(splice.new):
+                summary.append("The comment that stood above it was kept. Change that with string_replace.")
+            return Change([splice], lambda _: summary)
 
         return edit(call, self.file_path, plan)
 
@@ -135,12 +146,7 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
         if not found and (placed := re.fullmatch(r"(.+):(\d{1,9})", self.symbol.strip())):
             found = [it for it in named_in(file.outline, placed[1]) if it.start_line <= int(placed[2]) <= it.end_line]
         if not found:
-            near = ", ".join(nearest_names(self.symbol, file.outline))
-            step = (
-                f"Suggestions (similar names, not matches): {near}"
-                if near
-                else "view_code with outline=true lists them."
-            )
+            step = reply.suggesting(nearest_names(self.symbol, file.outline)) or "See view_code with outline=true."
             raise WarmdexError(f"Symbol {quoted(self.symbol)} not found in {file.path}. {step}")
         if len(found) > 1:
             listed = [reply.location(file.path, it.start_line, it.end_line, it) for it in found[:_MAX_LISTED]]
@@ -148,7 +154,15 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
             raise WarmdexError(
                 "\n".join([f"{quoted(self.symbol)} is ambiguous. Name one of these, as {example}:", *listed])
             )
-        return found[0]
+        (chosen,) = found
+        others = [
+            it.name
+            for it in file.outline
+            if it is not chosen and (it.start_byte, it.end_byte) == (chosen.start_byte, chosen.end_byte)
+        ]
+        if others and self.mode in ("replace", "delete"):
+            raise WarmdexError(f"Its statement also defines {', '.join(others)}. Change it with string_replace.")
+        return chosen
 
 
 def _has_changed(call: Call, file: NamedFile, definition: Definition) -> bool:
@@ -157,17 +171,18 @@ def _has_changed(call: Call, file: NamedFile, definition: Definition) -> bool:
 
     position = namesakes(file.outline).index(definition)
 
-    def part_of(version: bytes) -> tuple[str, range] | None:
+    def part_of(version: bytes) -> range:
         if not (found := namesakes(file.outline if version == file.data else outline_of(call, file.path, version))):
-            return None
+            return range(1, 1)
         then = found[min(position, len(found) - 1)]
-        return Span(encoding.readable(version), then).source, range(then.start_line, then.end_line + 1)
+        return range(then.start_line, then.end_line + 1)
 
-    return call.readings.has_changed(file.real_path, file.data, part_of)
+    return call.readings.unseen_lines(file.real_path, file.data, part_of) is not None
 
 
 def _nearest(file: NamedFile, wanted: str) -> str:
     if (lines := reports.nearest(file.lines, wanted)) is None:
         return "Nothing in the file is like it. Read the file again."
-    shown = [reply.numbered(number, clip(file.lines[number - 1])) for number in lines[:_MAX_LISTED]]
-    return "\n".join(["The nearest text, to copy exactly:", *shown])
+    shown = [reply.numbered(number, file.lines[number - 1][:_MAX_SHOWN_LENGTH]) for number in lines[:_MAX_LISTED]]
+    is_spacing = "".join(wanted.split()) in "".join("".join(file.lines[lines.start - 1 : lines.stop - 1]).split())
+    return "\n".join(["Only the white space differs here:" if is_spacing else "The nearest text is:", *shown])

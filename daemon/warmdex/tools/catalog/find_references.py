@@ -9,8 +9,9 @@ from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph, Reference
 from warmdex.graph.values import Node
 from warmdex.index.view import View
-from warmdex.search import excerpts, symbols
+from warmdex.search import symbols
 from warmdex.search.symbols import Symbol
+from warmdex.text.clipping import clip
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.find_symbol import Lookup, SymbolName, not_found
@@ -72,7 +73,7 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
         for symbol in exact or found:
             nodes.setdefault((symbol.path, symbol.definition.qualified_name), symbol)
         near = [] if found else symbols.suggest(view, name, allowed & call.rows(view, ""))
-        return Lookup(list(nodes.values()), len(nodes), near)
+        return Lookup(list(nodes.values()), len(nodes), reply.suggesting(near))
 
     return call.query(ask, lambda _: ())
 
@@ -96,5 +97,5 @@ def _blocks(call: Call, graph: Graph, paths: WorkTreePaths, node: Node, uses: li
             f"{paths.shown(use.path)}:{use.line} {use.kind}" + f" in {use.user.name[:200]}" * bool(use.user.name)
         )
         for code in call.lines_of(graph.documents[use.path])[use.line - 1 : use.line]:
-            lines.append(f"  {excerpts.clip(code.strip(), code.strip().find(node.plain_name))}")
+            lines.append(f"  {clip(code.strip(), code.strip().find(node.plain_name))}")
         yield "\n".join(lines)

@@ -10,8 +10,9 @@ from warmdex.errors import WarmdexError
 from warmdex.index.view import View
 from warmdex.parsing.content import TYPE_KINDS
 from warmdex.parsing.outline import Definition, Kind
-from warmdex.search import excerpts, symbols
+from warmdex.search import symbols
 from warmdex.search.symbols import Symbol
+from warmdex.text.clipping import clip
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, Offset, Tool
@@ -21,6 +22,7 @@ from warmdex.tools.scope import nothing_found
 SymbolName = Annotated[str, Meta(max_length=500, description="Plain or dotted: total, Cart.total")]
 
 _PAGE = 100
+_NAMESAKES = 3
 _MAX_SIGNATURE_LINES = 8
 # Languages disagree on these, so the general word finds the special ones too.
 _ALSO = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, "type": TYPE_KINDS - {"module"}}
@@ -29,7 +31,7 @@ _ALSO = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, 
 class Lookup(NamedTuple):
     page: list[Symbol]
     total: int
-    suggestions: list[str]
+    hint: str = ""  # where nothing was found
 
 
 class FindSymbol(Tool, kw_only=True, frozen=True):
@@ -68,29 +70,36 @@ def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Calla
     def ask(view: View) -> Lookup:
         allowed = call.rows(view, file_pattern)
         found = symbols.find(view, name, allowed, accept)
-        return Lookup(found[offset : offset + _PAGE], len(found), [] if found else symbols.suggest(view, name, allowed))
+        if found:
+            return Lookup(found[offset : offset + min(_PAGE, call.settings.search.max_results)], len(found))
+        if namesakes := symbols.find(view, name, call.rows(view, ""), lambda _: True)[:_NAMESAKES]:
+            places = (f"{it.definition.kind} in {it.path} at line {it.definition.start_line}" for it in namesakes)
+            return Lookup([], 0, f"That name is defined otherwise: {'; '.join(places)}.")
+        return Lookup([], 0, reply.suggesting(symbols.suggest(view, name, allowed)))
 
     return call.query(ask, lambda lookup: [symbol.document for symbol in lookup.page])
 
 
 def not_found(call: Call, verdict: str, file_pattern: str, lookup: Lookup) -> Reply:
     answer = nothing_found(call, verdict, file_pattern)
-    if lookup.suggestions:
-        answer.head.insert(1, f"Suggestions (similar names, not matches): {', '.join(lookup.suggestions)}")
+    if lookup.hint:
+        answer.head.insert(1, lookup.hint)
     return answer
 
 
 def blocks(call: Call, page: list[Symbol], *, bodies: bool = False) -> Iterator[str]:
     for path, document, definition in page:
         lines = call.lines_of(document)
-        shown = _body(lines, definition, call.tokens * 2 // 3) if bodies else _signature(lines, definition)
+        shown = _body(call, lines, definition) if bodies else _signature(lines, definition)
         yield "\n".join([reply.location(path, definition.start_line, definition.end_line, definition), *shown])
 
 
 def _note_bodies(call: Call, page: list[Symbol], shown: int) -> None:
     for path, document, definition in page[:shown]:
-        if data := call.file_of(document).data:
-            lines = range(definition.start_line, definition.end_line + 1)
+        data, text = call.file_of(document)
+        if data:
+            count = sum(not line.startswith("  ...") for line in _body(call, text, definition))
+            lines = range(definition.start_line, definition.start_line + count)
             call.readings.note(f"{call.grant.location.root}/{path}", data, lines)
 
 
@@ -100,15 +109,16 @@ def _signature(lines: list[str], definition: Definition) -> list[str]:
     depth = 0
     last = min(definition.end_line, definition.name_line + _MAX_SIGNATURE_LINES - 1)
     for number, text in enumerate(lines[definition.name_line - 1 : last], definition.name_line):
-        shown.append((number, excerpts.clip(text.rstrip(), text.find(definition.name))))
+        shown.append((number, clip(text.rstrip(), text.find(definition.name))))
         depth += text.count("(") - text.count(")")
         if depth <= 0:
             break
     return reply.dedented(shown)
 
 
-def _body(lines: list[str], definition: Definition, tokens: int) -> list[str]:
+def _body(call: Call, lines: list[str], definition: Definition) -> list[str]:
     """With its own indentation, so that it can be copied into an edit."""
+    tokens = call.tokens * 2 // 3
     shown: list[str] = []
     for number, text in enumerate(lines[definition.start_line - 1 : definition.end_line], definition.start_line):
         tokens -= reply.estimate_tokens(line := reply.numbered(number, text))

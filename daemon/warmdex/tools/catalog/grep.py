@@ -6,14 +6,15 @@ from typing import Annotated
 from msgspec import Meta
 
 from warmdex.errors import WarmdexError
+from warmdex.index.listing import STILL_GREPPED
 from warmdex.parsing.content import key_of
 from warmdex.parsing.outline import Definition
-from warmdex.search import excerpts
 from warmdex.search.grep import scan
 from warmdex.search.grep.patterns import Pattern
 from warmdex.search.grep.prefilter import Signatures
 from warmdex.search.grep.scan import FileMatches
 from warmdex.text import encoding
+from warmdex.text.clipping import clip
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, MaxResults, Offset, Tool
@@ -44,7 +45,7 @@ class Grep(Tool, kw_only=True, frozen=True):
         signatures = call.query(lambda view: view.derive("signatures", lambda: Signatures.of(view)), lambda _: ())
         files = call.files()
         possible = signatures.may_match(pattern)
-        possible.update(path for path, reason in files.items() if reason and reason != admission.BINARY)
+        possible.update(path for path, reason in files.items() if reason in STILL_GREPPED)
         chosen = sorted(possible.intersection(patterns.select(self.file_pattern, files)))
         unread: list[str] = []
         end = self.offset + min(self.max_results, call.settings.search.max_results)
@@ -62,6 +63,8 @@ class Grep(Tool, kw_only=True, frozen=True):
         if unread:
             call.notes.append(f"Note: {len(unread)} files are too large or unreadable to search, such as {unread[0]}.")
         if not total:
+            if not self.literal and any(habit in self.pattern for habit in (r"\|", r"\<")):
+                call.notes.append(r"Note: this is Python's syntax, where a|b is a choice and \b a word's edge.")
             return nothing_found(
                 call, f"No matches found for pattern: {quoted(self.pattern)}", self.file_pattern, unindexed_too=True
             )
@@ -76,7 +79,7 @@ class Grep(Tool, kw_only=True, frozen=True):
             number, counted_to = number + file.text.count(b"\n", counted_to, offset), offset
             column = len(file.text[file.text.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="ignore"))
             shown = [
-                (line, excerpts.clip(lines[line - 1].rstrip(), column if line == number else 0))
+                (line, clip(lines[line - 1].rstrip(), column if line == number else 0))
                 for line in range(max(number - self.context, 1), min(number + self.context, len(lines)) + 1)
             ]
             inside = next((it for it in reversed(outline) if it.start_line <= number <= it.end_line), None)

@@ -1,6 +1,7 @@
 """`list_files`, `find_files` and `workspace_info`."""
 
 import os
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
@@ -41,7 +42,7 @@ class ListFiles(Tool, kw_only=True, frozen=True):
             hint = (
                 f"Its folders hold {len(below)} files; pass recursive=true."
                 if below
-                else describe_left_out(call, call.files())
+                else describe_left_out(call, (), lambda paths: [it for it in paths if it.startswith(prefix)], prefix)
             )
             return Reply([f"No files found in directory: {prefix[:-1] or 'root'}", *filter(None, [hint])], found=False)
         title = f"Files in {prefix[:-1] or 'root directory'}{' (recursive)' * self.recursive}:"
@@ -68,7 +69,7 @@ class FindFiles(Tool, kw_only=True, frozen=True):
         hint = (
             f"{deeper} match further down; try {quoted(f'**/{self.pattern}')}."
             if deeper
-            else describe_left_out(call, files)
+            else describe_left_out(call, files, partial(patterns.match_whole, self.pattern), self.pattern)
         )
         return Reply([f"No files found matching pattern: {quoted(self.pattern)}", *filter(None, [hint])], found=False)
 
@@ -89,7 +90,7 @@ class WorkspaceInfo(Tool, kw_only=True, frozen=True):
             lines += [f"Git Remotes: {', '.join(remotes)}"] * bool(remotes)
         indexed = status.of_workspace(call.indexes, call.workspace)
         lines += [f"Index: {indexed['state']}, {indexed['files']} files", f"Vectors: {indexed['vectors']['state']}"]
-        return Reply([*lines, *filter(None, [describe_left_out(call, {})])])
+        return Reply([*lines, *filter(None, [describe_left_out(call)])])
 
 
 def _listing(call: Call, title: str, paths: list[str], offset: int, max_results: int) -> Reply:

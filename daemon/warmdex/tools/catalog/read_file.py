@@ -8,7 +8,7 @@ from warmdex.tools.reply import Reply
 
 
 class ReadFile(Tool, kw_only=True, frozen=True):
-    """Read a text file, or a range of its lines, exactly and without line numbers, in whatever encoding it has.
+    """Read a text file, or a range of its lines, exactly and without line numbers.
     Prefer this to view_code when you need text to copy into an edit.
     """
 
@@ -23,7 +23,7 @@ class ReadFile(Tool, kw_only=True, frozen=True):
         file = NamedFile(call, self.file_path)
         start, total = self.start_line or 1, len(file.lines)
         if self.start_line and start > total:
-            raise WarmdexError(f"Start line {start} is out of range (file has {total} lines). Ask for an earlier one.")
+            raise WarmdexError(f"Start line {start} is out of range (file has {total} lines). Ask for less.")
         if self.end_line and start > self.end_line:
             raise WarmdexError(f"Start line ({start}) cannot be greater than end line ({self.end_line}). Swap them.")
         end = min(self.end_line or total, total)

@@ -45,8 +45,8 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         is_glimpse = self.start_line is None and not self.offset and end > _WHOLE_UP_TO
         if self.end_line and not self.start_line:
             call.notes.append("Note: end_line has no effect without start_line.")
-        head += [f"=== Lines {start}-{_FIRST_LINES if is_glimpse else end} ==="] * bool(rows)
-        page = rows[self.offset : _FIRST_LINES if is_glimpse else None]
+        if page := rows[self.offset : _FIRST_LINES if is_glimpse else None]:
+            head.append(f"=== Lines {page[0].number}-{page[-1].number} ===")
         return Reply(head, map(_numbered, page), len(rows), self.offset, "lines", on_shown=file.noting(page))
 
     def _range(self, total: int) -> tuple[int, int]:
@@ -54,7 +54,7 @@ class ViewCode(Tool, kw_only=True, frozen=True):
             return 1, total
         start, end = self.start_line, self.end_line or self.start_line
         if start > total:
-            raise WarmdexError(f"Start line {start} exceeds file length {total}. Ask for an earlier line.")
+            raise WarmdexError(f"Start line {start} exceeds file length {total}. Ask for less, or for no range.")
         if start > end:
             raise WarmdexError(f"Start line ({start}) cannot be greater than end line ({end}). Swap them.")
         return start, min(end, total)

@@ -1,4 +1,4 @@
-"""A worker that tells whether an edit brought in a syntax error. It answers with the error's line, or 0."""
+"""A worker for what an edit needs of a parser: whether it brought in a syntax error, and what not to indent."""
 
 import ast
 import json
@@ -12,9 +12,29 @@ from warmdex.parsing import languages, syntax
 
 # Tree-sitter forgives what these parsers do not, such as wrong indentation.
 _STRICT: dict[str, Callable[[str], object]] = {"py": ast.parse, "json": json.loads, "toml": tomllib.loads}
+_STRING = re.compile("string(_literal)?$|heredoc(_body)?$|text_block|sigil|nowdoc")
+_DOCSTRING_PARENTS = ("expression_statement", "block")
+
+
+def lines_in_strings(path: str, code: str) -> list[int]:
+    """The lines, from 0, that begin inside a string, where indentation is data. A docstring's is not."""
+    language = languages.language_of(path)
+    try:
+        pending = [syntax.parse(code.encode(), language).root_node] if language in languages.LANGUAGES else []
+    except syntax.TooComplexError:
+        return []
+    lines: list[int] = []
+    while pending:
+        node = pending.pop()
+        if not _STRING.search(node.type):
+            pending += [child for child in node.children if child.end_point.row > child.start_point.row]
+        elif not (language == "python" and node.parent and node.parent.type in _DOCSTRING_PARENTS):
+            lines += range(node.start_point.row + (node.type != "heredoc_body"), node.end_point.row + 1)
+    return lines
 
 
 def new_fault(path: str, old: str, new: str) -> int:
+    """The error's line, or 0."""
     strict = _STRICT.get(path.rpartition(".")[2].lower())
     # A file that was already refused may be in a newer dialect, or a looser one.
     if strict and not (old and _strict_fault(strict, old)):
@@ -58,4 +78,5 @@ def _faults(text: str, language: str) -> list[tuple[int, str]]:
 
 
 if __name__ == "__main__":
-    workers.serve(lambda edit: new_fault(*edit), tuple[str, str, str])
+    checks: dict[str, Callable[..., object]] = {"new_fault": new_fault, "lines_in_strings": lines_in_strings}
+    workers.serve(lambda request: checks[request[0]](*request[1:]), list[str])
