@@ -35,6 +35,12 @@ class Tree:
             (self / path).write_bytes(data)
         return self
 
+    def replace(self, path, old, new):
+        text = (self / path).read_text()
+        assert old in text
+        (self / path).write_text(text.replace(old, new))
+        return self
+
     def git(self, *arguments):
         command = ["git", "-c", "protocol.file.allow=always", "-c", "gc.auto=0", *map(str, arguments)]
         return subprocess.run(

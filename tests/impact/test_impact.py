@@ -1,37 +1,13 @@
+import os
+
 import pytest
 
-SHOP = {
-    "pytest.ini": "[pytest]\npythonpath = .\n",
-    ".gitignore": "__pycache__\n",
-    "prices.py": "def tax(amount):\n    return amount // 5\n\n\ndef discount(amount):\n    return amount // 10\n",
-    "cart.py": "from prices import tax\n\n\ndef total(amount):\n    return amount + tax(amount)\n",
-    "tests/test_shop.py": """
-        import prices
-        from cart import total
-
-        def test_total():
-            assert total(10) == 12
-
-        def test_discount():
-            assert prices.discount(10) == 1
-        """,
-}
-
-
-def change(tree, path, old, new):
-    text = (tree / path).read_text()
-    assert old in text
-    (tree / path).write_text(text.replace(old, new))
-
-
-@pytest.fixture
-def shop(tree):
-    return tree.commit(SHOP)
+from harness import Tree
 
 
 def test_goes_from_the_uncommitted_changes_to_users_and_tests(shared, session, shop):
     assert "No code has changed" in session.call("impact")
-    change(shop, "prices.py", "// 5", "// 4")
+    shop.replace("prices.py", "// 5", "// 4")
     assert session.call("impact").split("\n") == [
         "1 definition(s) reach 1 user(s) and 1 of 2 test(s).",
         "Definitions:",
@@ -44,3 +20,213 @@ def test_goes_from_the_uncommitted_changes_to_users_and_tests(shared, session, s
         "  test_total -> total -> tax",
     ]
     assert shared.cli("impact", "--tests", cwd=shop).stdout == "tests/test_shop.py::test_total\n"
+
+
+def ids(answer):
+    """Of the tests in a reply."""
+    rows = (line.split() for line in answer.split("\n") if line[0] != " ")
+    return {(row[2:] or [row[0].partition(":")[0]])[0] for row in rows if row[1:2] == ["test"]}
+
+
+def test_a_deleted_definition_or_file_reaches_what_still_names_it(session, shop):
+    shop.replace("prices.py", "def tax", "def duty")
+    answer = session.call("impact")
+    assert "prices.py tax (deleted)" in answer
+    assert "function duty (added)" in answer
+    assert "cart.py:1 import" in answer
+    assert ids(answer) == {"test_total", "test_discount"}  # their file no longer loads
+    shop.git("checkout", ".")
+    (shop / "cart.py").unlink()
+    assert "cart.py file (deleted)" in (answer := session.call("impact"))
+    assert ids(answer) == {"test_total", "test_discount"}
+
+
+def test_top_level_code_reaches_all_importers_but_a_further_import_does_not(session, shop):
+    shop.replace("cart.py", "import tax", "import (\n    discount,\n    tax,\n)\nimport os")
+    shop.replace("cart.py", "tax(amount)", "tax(discount(amount))")
+    assert ids(session.call("impact")) == {"test_total"}
+    shop.replace("cart.py", "from prices", "from prices.v2")
+    assert "cart.py top-level code (changed)" in (answer := session.call("impact"))
+    assert ids(answer) == {"test_total", "test_discount"}
+
+
+def test_moving_code_or_saving_it_another_way_changes_nothing(session, shop):
+    moved = "\n".join(reversed((shop / "prices.py").read_text().split("\n\n\n"))) + "\n"
+    shop.write({"prices.py": moved.replace("\n", "\r\n").encode("utf-16"), "README.md": "Prose.\n"})
+    assert "No code has changed" in session.call("impact")
+
+
+def test_a_base_covers_commits_staged_and_new_files_but_not_what_it_gained_since(session, shop):
+    shop.git("checkout", "-qb", "work")
+    shop.replace("prices.py", "// 5", "// 4").commit().git("checkout", "-q", "main")
+    shop.replace("prices.py", "// 10", "// 9").commit().git("checkout", "-q", "work")
+    shop.replace("cart.py", "amount +", "1 +").git("add", "cart.py")
+    shop.write({"tests/test_new.py": "def test_new(): pass\n"})
+    answer = session.call("impact", base="main")
+    assert "function tax (changed)" in answer
+    assert "function total (changed)" in answer
+    assert ids(answer) == {"test_total", "test_new"}
+    assert "function tax" not in session.call("impact")
+
+
+@pytest.mark.parametrize(
+    "base", ["nowhere", "--output=out", "-h", "HEAD~9", "a\0b", "HEAD:cart.py", "^HEAD", "main..main"]
+)
+def test_a_base_that_is_no_commit_is_refused(session, shop, base):
+    assert "Unknown revision" in session.refused("impact", base=base)
+    assert not shop.git("status", "--porcelain")
+
+
+def test_runs_no_program_that_the_repository_names_and_leaves_its_index_alone(session, shop, tmp_path):
+    shop.commit({".gitattributes": "*.py filter=mark diff=mark\n"})
+    sibling = shop.add_worktree(tmp_path / "sibling", "other").replace("prices.py", "// 5", "// 3")
+    for key in ("filter.mark.clean", "filter.mark.smudge", "diff.mark.textconv", "diff.external", "core.fsmonitor"):
+        shop.git("config", key, f"touch {tmp_path}/ran; cat")
+    shop.replace("prices.py", "// 5", "// 4")
+    index = (shop / ".git/index").stat().st_ctime_ns
+    assert str(sibling) in session.call("impact", base="HEAD")
+    assert not (tmp_path / "ran").exists()
+    assert (shop / ".git/index").stat().st_ctime_ns == index
+
+
+def test_a_change_is_seen_though_its_size_and_time_are_put_back(session, shop):
+    before = (shop / "prices.py").stat()
+    shop.replace("prices.py", "// 5", "// 4")
+    os.utime(shop / "prices.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "function tax (changed)" in session.call("impact")
+
+
+def test_sparse_checkouts_and_submodules_show_only_real_changes(session, shop, tmp_path):
+    library = Tree(tmp_path / "library").commit({"money.py": "def cents(): return 1\n"})
+    shop.git("submodule", "add", library, "library")
+    shop.commit({"far/away.py": "def away(): pass\n"}).git("sparse-checkout", "set", "--skip-checks", "tests", "library")
+    assert "No code has changed" in session.call("impact")
+    shop.replace("library/money.py", "1", "2")
+    assert "library/money.py:1-1 function cents (changed)" in session.call("impact")
+
+
+def test_says_what_it_cannot_see(shared, session, shop):
+    shop.write({"rates.csv": "5\n", "logo.png": b"\x89PNG\0", "script.py": "print(1)\n"})
+    answer = session.call("impact")
+    for part in (
+        "rates.csv (data, settings or build file)",
+        "logo.png (data",
+        "script.py (no test is seen to reach it)",
+    ):
+        assert part in answer
+    done = shared.cli("impact", "--tests", cwd=shop)
+    assert (done.stdout, "rates.csv" in done.stderr) == ("tests/test_shop.py\n", True)
+
+
+def test_names_work_outside_git_and_bad_ones_are_explained(shared, session, tree):
+    tree.write(
+        {
+            "a.py": "def save(): ...\n",
+            "b.py": "def save(): ...\n",
+            "test_a.py": "from a import *\ndef test_it(): save()\n",
+        }
+    )
+    assert "not in a git repository" in session.refused("impact")
+    assert [hit.path for hit in session.call("impact", symbols=["save"]).hits] == ["a.py", "b.py"]
+    assert ids(session.call("impact", symbols=["a.py:save"])) == {"test_it"}
+    assert ids(session.call("impact", files=["b.py"])) == set()
+    assert "Suggestions (similar names, not matches): save" in session.call("impact", symbols=["saves"])
+    assert "empty" in session.refused("impact", symbols=[" "])
+    assert "File not found" in session.refused("impact", files=["c.py"])
+    assert "outside the workspace" in session.refused("impact", files=["../a.py"])
+    assert shared.cli("impact", "--tests", "a.py", cwd=tree).stdout == "test_a.py\n"
+    assert shared.cli("impact", "--tests", "save", cwd=tree, code=1).stdout == ""
+
+
+def test_cycles_broken_files_and_a_repository_without_commits_get_an_answer(session, tree):
+    tree.git("init", "--quiet")
+    tree.write(
+        {
+            "a.py": "from b import *\ndef ping(): pong()\n",
+            "b.py": "from a import *\ndef pong(): ping()\n",
+            "broken.py": "def (:\n  class\n",
+            "test_a.py": "import a\ndef test_ping(): a.ping()\n",
+        }
+    )
+    assert ids(session.call("impact")) == ids(session.call("impact", symbols=["pong"])) == {"test_ping"}
+
+
+def test_follows_fixtures_hooks_and_inherited_tests(session, tree):
+    tree.write(
+        {
+            "lib.py": "def connect(): ...\ndef wipe(): ...\ndef tune(): ...\ndef check(): ...\ndef start(): ...\n",
+            "tests/conftest.py": """
+                import lib, pytest
+                @pytest.fixture(name="db")
+                def make_db(): lib.connect()
+                @pytest.fixture
+                def user(db): ...
+                def pytest_configure(): lib.tune()
+                """,
+            "tests/api/conftest.py": "import lib, pytest\n@pytest.fixture(autouse=True)\ndef clean(): lib.wipe()\n",
+            "tests/api/test_api.py": "def test_api(): ...\n",
+            "tests/test_all.py": """
+                import lib, pytest, unittest
+                @pytest.fixture
+                def test_data(db): ...
+                def test_user(user): ...
+                @pytest.mark.usefixtures("db")
+                def test_marked(): ...
+                def test_plain(): db = 1
+                class Mixin:
+                    def test_mixed(self): lib.check()
+                class Case(Mixin, unittest.TestCase):
+                    def setUp(self): lib.start()
+                    def test_own(self): ...
+                """,
+        }
+    )
+    reached = {
+        name: ids(session.call("impact", symbols=[name])) for name in ("connect", "wipe", "tune", "check", "start")
+    }
+    assert len(reached.pop("tune")) == 6
+    assert reached == {
+        "connect": {"test_user", "test_marked"},
+        "wipe": {"test_api"},
+        "check": {"Case.test_mixed"},
+        "start": {"Case.test_mixed", "Case.test_own"},
+    }
+    tree.commit().write({"tests/api/conftest.py": "import lib, pytest\n"})
+    assert ids(session.call("impact")) == {"test_api"}
+
+
+def test_guesses_are_marked_and_rationed_while_sure_chains_are_all_taken(session, tree):
+    tests = "".join(f"def test_{n}(): Cart()\n" for n in range(100)) + "def test_last(): Cart().run('refund')\n"
+    cart = "class Cart:\n    def __init__(self): ...\n    def on_refund(self): ...\n"
+    tree.write({"cart.py": cart, "test_cart.py": f"from cart import Cart\n{tests}"})
+    answer = session.call("impact", symbols=["on_refund"])
+    assert "30 of 101 test(s)" in answer
+    assert "Weaker guesses lead to more tests" in answer
+    assert "test_last -mentions-?> Cart.on_refund" in answer
+    assert "test_0 -> Cart -holds-?> Cart.on_refund" in answer
+    first = session.call("impact", symbols=["Cart.__init__"])
+    assert "101 of 101 test(s)" in first
+    assert len(ids(first) | ids(session.call("impact", symbols=["Cart.__init__"], offset=first.next_offset))) == 101
+
+
+def test_in_other_languages_a_file_is_a_test(session, tree):
+    tree.write(
+        {
+            "web/sum.js": "export function sum() {}\n",
+            "web/sum.test.js": "import { sum } from './sum.js'\ntest('adds', () => { sum() })\n",
+            "web/other.test.js": "test('other', () => {})\n",
+            "go.mod": "module shop\n",
+            "tax.go": "package shop\nfunc Tax() {}\n",
+            "tax_test.go": "package shop\nfunc TestIt(t *testing.T) { Tax() }\n",
+            "src/lib.rs": "pub fn fee() {}\n#[cfg(test)]\nmod tests {\nuse super::*;\n#[test]\nfn it() { fee() }\n}\n",
+        }
+    )
+    for name, test in {"sum": "web/sum.test.js", "Tax": "tax_test.go", "fee": "src/lib.rs"}.items():
+        assert ids(session.call("impact", symbols=[name])) == {test}
+
+
+def test_a_package_of_a_monorepo_sees_the_others(shared, shop):
+    shop.replace("prices.py", "// 5", "// 4")
+    answer = shared.session(shop / "tests").call("impact")
+    assert "../cart.py:5 call in total" in answer
+    assert "\ntest_shop.py:4 test test_total" in answer

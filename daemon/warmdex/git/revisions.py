@@ -16,9 +16,15 @@ def commit_of(tree: WorkTree, revision: str) -> str:
     return found if found.isalnum() else ""
 
 
-def fork_point(tree: WorkTree, one: str, other: str) -> str:
-    """The latest commit that two commits share, if any."""
-    return _git(tree, "merge-base", one, other, success=(0, 1))
+def fork_point(tree: WorkTree, one: str, *others: str) -> str:
+    """The latest commit that one shares with any of the others, if there is one."""
+    return _git(tree, "merge-base", one, *others, success=(0, 1, 128)) if others else ""
+
+
+def mainlines(tree: WorkTree) -> list[str]:
+    """The commits of this work tree and of the default branch."""
+    headers = _cat(tree, "--batch-check", ["HEAD", *tree.default_branches()]).splitlines()
+    return [fields[0].decode() for fields in map(bytes.split, headers) if fields[1] == b"commit"]
 
 
 def starting_point(tree: WorkTree, base: str) -> str:

@@ -19,6 +19,22 @@ class WorkTree(NamedTuple):
         except OSError:
             return False
 
+    def siblings(self) -> list["WorkTree"]:
+        """The repository's other worktrees that are still there."""
+        try:
+            records = sorted(entry.path for entry in os.scandir(f"{self.common_dir}/worktrees"))
+        except OSError:
+            return []
+        pointers = [self.common_dir, *(os.path.join(it, _first_line(f"{it}/gitdir")) for it in records)]
+        found = (at(os.path.realpath(os.path.dirname(pointer))) for pointer in pointers)
+        return [it for it in found if it and it.common_dir == self.common_dir and it.git_dir != self.git_dir]
+
+    def default_branches(self) -> list[str]:
+        """The refs that may be the default branch, here and at the origin. Not all of them exist."""
+        named = _first_line(f"{self.common_dir}/refs/remotes/origin/HEAD").partition("ref: refs/remotes/origin/")[2]
+        names = [named] if named else ["main", "master", "trunk"]
+        return [f"refs/{kind}/{name}" for name in names for kind in ("heads", "remotes/origin")]
+
     def branch(self) -> str:
         head = _first_line(f"{self.git_dir}/HEAD")
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else f"detached at {head[:10]}"

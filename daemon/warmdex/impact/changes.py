@@ -1,6 +1,7 @@
 """From changed files to changed definitions."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,12 +11,16 @@ from warmdex.git import revisions
 from warmdex.git.changes import Original
 from warmdex.git.worktree import WorkTree
 from warmdex.graph.values import Node
-from warmdex.impact.versions import TOP_LEVEL, Version, differing, has_grammar, version_of
+from warmdex.impact.versions import TOP_LEVEL, Version, differing, has_grammar, read_source, version_of
 from warmdex.index.contents import Contents
-from warmdex.workspace import admission
 from warmdex.workspace.roles import Role, role_of
 
 MAX_FILES = 500
+
+_IMPORT = re.compile(
+    rb"^(?:from \S+ import|import|use|using|#include) [^\n({]*(?:[({][^(){}]*[)}][^\n]*)?", re.MULTILINE
+)
+_IMPORT_PART = re.compile(rb"[,(){}\n]|\bimport\b")
 
 State = Literal["changed", "added", "deleted", "named"]
 
@@ -29,7 +34,6 @@ class Change(NamedTuple):
 class Changes:
     definitions: list[Change] = field(default_factory=list)
     unseen: dict[str, str] = field(default_factory=dict)  # files whose effect the graph cannot follow, with the reason
-    versions: dict[str, Version] = field(default_factory=dict)  # of the changed source files, as they are now
 
     def add_opaque(self, path: str) -> None:
         """A file without definitions. Prose is taken to change no behaviour, unless it lies among the tests."""
@@ -50,13 +54,15 @@ class Comparison(NamedTuple):
         found = Changes()
         sources = {path: it for path, it in originals.items() if has_grammar(path) and self.may_read(path)}
         before = self._blobs(list(sources.values())[:MAX_FILES])
+        surplus = set(list(sources)[MAX_FILES:])
         for path, original in originals.items():
             self.check_cancelled()
-            if path in sources and len(found.versions) >= MAX_FILES:
+            data = read_source(self.root, path, self.max_bytes) if path in sources and path not in surplus else None
+            if path in surplus:
                 found.unseen[path] = f"past the limit of {MAX_FILES} changed files"
-            elif path in sources and original.blob in before and (data := self._read(path)) is not None:
+            elif data is not None and original.blob in before:
                 old = version_of(self.contents, path, before[original.blob])
-                new = found.versions[path] = version_of(self.contents, path, data)
+                new = version_of(self.contents, path, data)
                 is_gone = not os.path.lexists(f"{self.root}/{path}")
                 found.definitions += _compare(path, old, new, is_new=not original.blob, is_gone=is_gone)
             else:
@@ -72,14 +78,6 @@ class Comparison(NamedTuple):
             found |= revisions.blobs(tree, blobs, self.max_bytes)
         return found
 
-    def _read(self, path: str) -> bytes | None:
-        try:
-            return admission.read(f"{self.root}/{path}", self.max_bytes)[0]
-        except FileNotFoundError:
-            return b""
-        except admission.SkippedError:
-            return None
-
 
 def _compare(path: str, old: Version, new: Version, *, is_new: bool, is_gone: bool) -> list[Change]:
     states: dict[str, State] = {
@@ -88,4 +86,19 @@ def _compare(path: str, old: Version, new: Version, *, is_new: bool, is_gone: bo
     }
     if is_new or is_gone:
         states[TOP_LEVEL] = "added" if is_new else "deleted"
+    elif len(states) > 1 and _only_adds_imports(old.get(TOP_LEVEL, b""), new.get(TOP_LEVEL, b"")):
+        states.pop(TOP_LEVEL, None)
     return [Change(Node(path, name), state) for name, state in states.items()]
+
+
+def _only_adds_imports(old: bytes, new: bytes) -> bool:
+    """Such a change serves the definitions that changed with it, and leaves the file's others alone."""
+
+    def statements(text: bytes) -> list[set[bytes]]:
+        return [{part.strip() for part in _IMPORT_PART.split(it)} - {b""} for it in _IMPORT.findall(text)]
+
+    has_same_rest = _IMPORT.sub(b"", old).split() == _IMPORT.sub(b"", new).split() and old.count(b"*") == new.count(
+        b"*"
+    )
+    later = statements(new)
+    return has_same_rest and all(any(parts <= it for it in later) for parts in statements(old))

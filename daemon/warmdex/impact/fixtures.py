@@ -34,9 +34,9 @@ class Fixtures:
         decorators = "\n".join(self._graph.lines(node.path)[definition.start_line - 1 : definition.name_line - 1])
         if _AUTOUSE.search(decorators):
             return self._served_by(node)
-        return list(self.requesters(node.path, found[1] if (found := _RENAMED.search(decorators)) else definition.name))
+        return list(self._requesters(node.path, found[1] if (found := _RENAMED.search(decorators)) else definition.name))
 
-    def requesters(self, source: str, name: str) -> Iterator[Node]:
+    def _requesters(self, source: str, name: str) -> Iterator[Node]:
         """Those that have the name as a parameter, or in a string as `usefixtures` and `getfixturevalue` take it."""
         word, string = re.compile(rf"\b{re.escape(name)}\b"), re.compile(rf"""["']{re.escape(name)}["']""")
         folder = _folder_served(source)

@@ -1,6 +1,7 @@
 """Which definitions and files are tests. In Python each function is one; elsewhere, each file."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from warmdex.graph.graph import Graph
@@ -19,14 +20,15 @@ _RUST_MODULES = ("test", "tests")
 class Suite:
     """A test is a `Node`. An inherited one is named after the class that runs it, where nothing defines it."""
 
-    def __init__(self, graph: Graph, outlines: Outlines) -> None:
+    def __init__(self, graph: Graph, outlines: Outlines, is_run: Callable[[str], bool]) -> None:
+        self._is_run = is_run
         self._graph = graph
         self._outlines = outlines
         self._by_file: dict[str, list[Node]] = {}
 
     @cached_property
     def files(self) -> dict[str, None]:
-        return dict.fromkeys(path for path in self._graph.sources if self._holds_tests(path))
+        return dict.fromkeys(path for path in self._graph.sources if self._holds_tests(path) and self._is_run(path))
 
     def tests_in(self, path: str) -> list[Node]:
         if path not in self._by_file:
@@ -91,7 +93,7 @@ def is_python(path: str) -> bool:
 
 
 def is_fixture(graph: Graph, node: Node) -> bool:
-    return any("fixture" in decorator for scope in graph.scopes(node) for decorator in scope.decorators)
+    return any("fixture." in f"{decorator}." for scope in graph.scopes(node) for decorator in scope.decorators)
 
 
 def _is_in_test_module(node: Node) -> bool:

@@ -1,5 +1,6 @@
 """One step outwards: what may behave differently when a definition does."""
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -14,12 +15,14 @@ from warmdex.impact.suite import Suite, is_python
 from warmdex.workspace.roles import Role, role_of
 
 _SPECIAL = re.compile(r"__\w+__|constructor")
+GUESS = 1
+_WEAK_GUESS = 4
 
 
 class Step(NamedTuple):
     user: Node
     how: str  # a use's kind, or a word for a tie that is no use
-    is_sure: bool = True
+    doubt: float = 0  # roughly, how often its chance is halved; none if it is sure
     line: int = 0  # of the use, if there is one
 
 
@@ -45,7 +48,7 @@ class Users:
             return list(self._of_deleted(node))
         steps = list(self.of(node))
         if self._outlines.is_type(node):
-            steps += [_step(use) for use in self._graph.uses(node) if use.kind == "type"]
+            steps += self._along(node, [use for use in self._graph.uses(node) if use.kind == "type"])
         if not node.name or self._outlines.is_type(node):
             steps += [Step(member, "member") for member in self._outlines.members(node)]
         return steps
@@ -55,14 +58,28 @@ class Users:
         is_member = self._outlines.is_type(owner)
         if not self._outlines.is_type(node) and self._suite.tests_at(node) and is_python(node.path):
             return  # the runner is its only caller
-        uses = [use for use in self._graph.uses(node) if use.kind not in ("import", "type", "override")]
-        yield from map(_step, uses)
-        is_used = is_served or any(use.user != node for use in uses)
-        is_source = role_of(node.path) != Role.TEST
+        is_product = role_of(node.path) not in (Role.TEST, Role.EXAMPLE)
+        uses = [
+            use
+            for use in self._graph.uses(node)
+            if use.kind not in ("import", "type", "override")
+            # A product knows its tests and examples only as callbacks, which whoever holds them stands for.
+            and (use.is_sure or is_product or role_of(use.path) != Role.SOURCE)
+        ]
+        yield from self._along(node, uses)
+        is_used = is_served or any(use.user != node and use.is_sure for use in uses)
         if owner.name and not is_member:
             yield Step(owner, "holds")
-        elif (not is_used and (is_member or is_source)) or (is_member and self._is_called_unseen(node)):
-            yield Step(owner, "holds", is_sure=False)
+        elif is_member and (not is_used or self._is_called_unseen(node)):
+            yield Step(owner, "holds", GUESS if _SPECIAL.fullmatch(node.plain_name) or not uses else _WEAK_GUESS)
+        elif not is_member and not is_used and is_product:
+            yield Step(owner, "holds", _WEAK_GUESS)
+
+    def _along(self, node: Node, uses: list[Reference]) -> list[Step]:
+        """A use by name alone is the less likely to mean this definition, the more files define that name."""
+        rivals = 0 if all(use.is_sure for use in uses) else len(self._graph.defining(node.plain_name))
+        doubt = GUESS + math.log2(rivals or 1)
+        return [Step(use.user, use.kind, 0 if use.is_sure else doubt, use.line) for use in uses]
 
     def _is_called_unseen(self, member: Node) -> bool:
         """By the language, or by a library's class that its own derives from."""
@@ -82,16 +99,16 @@ class Users:
             folder = file.path.removesuffix("__init__.py")
             yield from (Step(Node(path, ""), "package") for path in self._graph.sources if path.startswith(folder))
         elif not importers:  # its language may need no import, or have none that the graph follows
-            yield from (Step(member, "member", is_sure=False) for member in self._outlines.members(file))
+            yield from (Step(member, "member", GUESS) for member in self._outlines.members(file))
 
     def _of_deleted(self, node: Node) -> Iterator[Step]:
         owner = owner_of(node)
         if node.name:
-            yield from map(_step, self._graph.uses_of_undefined(node.plain_name, node.path))
-            if self._outlines.is_type(owner) and not node.plain_name.startswith("test"):
-                yield Step(owner, "held", is_sure=False)  # an inherited member may have taken its place
-            elif is_python(node.path) and role_of(node.path) == Role.TEST:
-                yield from (Step(it, "fixture", False) for it in self._fixtures.requesters(node.path, node.plain_name))
+            yield from self._along(node, self._graph.uses_of_undefined(node.plain_name, node.path))
+            # An inherited member may have taken its place. Among tests, it may have been a fixture or a hook.
+            is_test_code = role_of(node.path) == Role.TEST
+            if not node.plain_name.lower().startswith("test") if is_test_code else self._outlines.is_type(owner):
+                yield Step(owner, "held", GUESS)
             return
         folder, name = os.path.split(os.path.splitext(node.path)[0])
         module = os.path.basename(folder) if name in ("__init__", "index", "mod") else name
@@ -99,9 +116,5 @@ class Users:
         for path in self._graph.mentioning(module):
             numbers = (number for number, line in enumerate(self._graph.lines(path), 1) if imports.search(line[:500]))
             if number := next(numbers, 0):
-                yield Step(Node(path, ""), "import", False, number)
+                yield Step(Node(path, ""), "import", GUESS, number)
         yield from (Step(user, "fixture") for user in self._fixtures.users(node) or ())
-
-
-def _step(use: Reference) -> Step:
-    return Step(use.user, use.kind, use.is_sure, use.line)

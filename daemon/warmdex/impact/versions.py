@@ -1,5 +1,6 @@
 """A version of a file as the text of each of its definitions, so that moving one changes nothing."""
 
+import os
 from collections import defaultdict
 from itertools import accumulate
 
@@ -8,6 +9,7 @@ from warmdex.parsing.content import decode_outline
 from warmdex.parsing.languages import LANGUAGES, language_of
 from warmdex.parsing.outline import Definition
 from warmdex.text import encoding
+from warmdex.workspace import admission
 
 TOP_LEVEL = ""  # the name of what stands outside all definitions
 
@@ -16,6 +18,17 @@ Version = dict[str, bytes]
 
 def has_grammar(path: str) -> bool:
     return language_of(path) in LANGUAGES
+
+
+def read_source(root: str, path: str, max_bytes: int) -> bytes | None:
+    """Empty if the file is missing. None if it is too large, no regular file, or behind a link."""
+    full = f"{root}/{path}"
+    try:
+        return admission.read(full, max_bytes)[0] if os.path.realpath(full) == full else None
+    except FileNotFoundError:
+        return b""
+    except admission.SkippedError:
+        return None
 
 
 def version_of(contents: Contents, path: str, data: bytes) -> Version:

@@ -19,6 +19,10 @@ class Selected(NamedTuple):
     def __str__(self) -> str:
         return "::".join(filter(None, self))
 
+    def as_argument(self) -> "Selected":
+        """With a path that no runner takes for an option."""
+        return self._replace(path=f"./{self.path}") if self.path.startswith(("-", "@")) else self
+
 
 class UnreadableReportError(Exception):
     """A report is missing, cut short or too large."""

@@ -10,7 +10,9 @@ from warmdex.config import project
 from warmdex.editing import disk, reports
 from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
+from warmdex.impact.versions import differing, version_of
 from warmdex.text import encoding
+from warmdex.tools import parallel
 from warmdex.tools.call import Call
 from warmdex.tools.files import NamedFile
 from warmdex.tools.reply import Reply
@@ -18,6 +20,7 @@ from warmdex.workspace import policy
 
 _ATTEMPTS = 3
 _CHECK_DEADLINE_S = 10
+_SIBLINGS_DEADLINE_S = 2
 
 _checkers = workers.shared_pool("warmdex.parsing.edit_checks", size=1)
 
@@ -49,7 +52,16 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
                 break
         else:
             raise WarmdexError(f"Another program keeps writing {file.path}, so the edit was not made. Call again.")
-    return Reply([*change.summary(new), *_report(file, new)])
+    return Reply([*change.summary(new), *_parallel_work(call, file, new), *_report(file, new)])
+
+
+def _parallel_work(call: Call, file: NamedFile, new: bytes) -> list[str]:
+    return parallel.notice(
+        call,
+        [call.grant.location.prefix + file.path] * (new != file.data),
+        lambda path, now: differing(version_of(call.indexes.contents, path, file.data), now),
+        _SIBLINGS_DEADLINE_S,
+    )
 
 
 def lines_in_strings(path: str, code: str) -> list[int]:

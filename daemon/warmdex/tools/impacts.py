@@ -1,32 +1,35 @@
 """What `impact` and `run_tests` share: from a call to its changes, what they reach, and the tests to run."""
 
 from collections import defaultdict
+from fnmatch import fnmatch
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
 from warmdex.git import changes as git_changes
 from warmdex.git import revisions
-from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, analyse
 from warmdex.impact.changes import Changes, Comparison
 from warmdex.index import listing
+from warmdex.testing.project import Project
 from warmdex.testing.runner import Selected
+from warmdex.testing.runners.pytest import configured_paths
 from warmdex.tools.call import Call
 from warmdex.tools.graphs import WorkTreePaths, query_graph
+
+WEAKER_GUESSES = "Weaker guesses lead to more tests, so only the whole suite can clear this change."
 
 _MAX_UNSEEN = 5
 
 
 class Findings(NamedTuple):
     reach: Reach
-    tests: dict[str, list[Node]]  # every test, by file
     doubt: str  # why the tests that were reached may not be all; empty if nothing says so
 
     def selection(self, paths: WorkTreePaths) -> list[Selected]:
         """Nearest first. A file stands for its tests where all of them are wanted."""
         if self.doubt:
-            return [Selected(paths.shown(path)) for path in self.tests if paths.is_visible(path)]
+            return [Selected(paths.shown(path)) for path in self.reach.suite if paths.is_visible(path)]
         reached = self.reach.tests
         by_file = defaultdict(list)
         for test in sorted(reached, key=lambda it: reached[it].distance):
@@ -36,7 +39,7 @@ class Findings(NamedTuple):
             for path, own in by_file.items()
             if paths.is_visible(path)
             # Within a file they keep their order, on which some suites rely.
-            for test in ([Node(path, "")] if len(own) == len(self.tests[path]) else self.tests[path])
+            for test in ([Node(path, "")] if len(own) == len(self.reach.suite[path]) else self.reach.suite[path])
             if not test.name or test in reached
         ]
 
@@ -74,15 +77,18 @@ def changes_since(call: Call, paths: WorkTreePaths, base: str) -> Changes:
 
 
 def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
-    def ask(graph: Graph) -> tuple[Reach, dict[str, list[Node]]]:
-        reach = analyse(graph, changes)
-        return reach, {path: tests for path in reach.suite.files if (tests := reach.suite.tests_in(path))}
+    patterns = configured_paths(Project(call.grant.location, {}, call.settings.tests))
 
-    (reach, tests), _ = query_graph(call, ask)
+    def is_run(path: str) -> bool:
+        shown = paths.shown(path)
+        is_limited = patterns and "." not in patterns and shown.endswith(".py") and not shown.startswith("../")
+        return not is_limited or any(fnmatch(f"{shown}/", f"{pattern}/*") for pattern in patterns)
+
+    reach, _ = query_graph(call, lambda graph: analyse(graph, changes, is_run))
     doubts = [
         f"{paths.shown(path) if paths.is_visible(path) else 'a hidden file'} ({why})"
         for path, why in list(reach.unseen.items())[:_MAX_UNSEEN]
     ]
     doubts += [f"{len(reach.unseen) - _MAX_UNSEEN} more files"] * (len(reach.unseen) > _MAX_UNSEEN)
     doubts += ["what there was no time to analyse"] * (reach.is_cut_short or call.is_partial)
-    return Findings(reach, tests, ", ".join(doubts))
+    return Findings(reach, ", ".join(doubts))

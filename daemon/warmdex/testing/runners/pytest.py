@@ -1,6 +1,10 @@
 """pytest."""
 
+import configparser
+import os
+import tomllib
 from collections.abc import Sequence
+from contextlib import suppress
 
 from warmdex.testing import interpreter
 from warmdex.testing.project import Project
@@ -9,6 +13,14 @@ from warmdex.testing.runners.python import PythonRunner, a_test_file
 
 _OWN_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "conftest.py", "tests/conftest.py")
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "setup.py", "requirements.txt", "requirements-dev.txt")
+_SETTINGS = (
+    ("pytest.toml", "pytest"),
+    ("pytest.ini", "pytest"),
+    ("pyproject.toml", "tool.pytest"),
+    ("pyproject.toml", "tool.pytest.ini_options"),
+    ("tox.ini", "pytest"),
+    ("setup.cfg", "tool:pytest"),
+)
 
 
 class Pytest(PythonRunner):
@@ -25,3 +37,19 @@ class Pytest(PythonRunner):
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         return self.python("pytest", "-p", "warmdex_pytest", "-v", *map(str, selection), *args)
+
+
+def configured_paths(project: Project) -> list[str]:
+    """The patterns in `testpaths`, outside which a plain run looks for no tests."""
+    for name, section in _SETTINGS:
+        with suppress(ValueError, LookupError, TypeError, AttributeError, configparser.Error):
+            if name.endswith(".toml"):
+                table = tomllib.loads(project.read(name))
+                for key in section.split("."):
+                    table = table[key]
+                found = table["testpaths"]
+            else:
+                (parser := configparser.ConfigParser(interpolation=None)).read_string(project.read(name))
+                found = parser[section]["testpaths"]
+            return [os.path.normpath(it) for it in (found.split() if isinstance(found, str) else found)]
+    return []

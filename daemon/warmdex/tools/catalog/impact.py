@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Annotated
 
@@ -12,8 +13,8 @@ from warmdex.errors import WarmdexError
 from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, Trail
 from warmdex.impact.changes import Change, Changes
-from warmdex.impact.versions import has_grammar
-from warmdex.tools import impacts, reply
+from warmdex.impact.versions import Version, has_grammar
+from warmdex.tools import impacts, parallel, reply
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.find_references import ambiguous, look_up
 from warmdex.tools.catalog.find_symbol import not_found
@@ -27,6 +28,7 @@ _Names = Annotated[tuple[Annotated[str, Meta(max_length=MAX_PATH_LENGTH)], ...],
 _PAGE = 80
 _FIRST = 20  # changes, and users, before the tests: each list gets a share of the first page
 _MAX_CHAIN = 8
+_SIBLINGS_DEADLINE_S = 5
 
 
 class Impact(Tool, kw_only=True, frozen=True):
@@ -59,10 +61,13 @@ class Impact(Tool, kw_only=True, frozen=True):
         changed = [partial(_change, paths, reach, it) for it in changes.definitions]
         users = [partial(_user, paths, it) for _, it in _nearest_first(paths, reach.users)]
         tests = [partial(_test, paths, reach, *it) for it in _nearest_first(paths, reach.tests)]
-        total = sum(map(len, findings.tests.values()))
+        total = reach.test_count
         head = [f"{len(changed)} definition(s) reach {len(users)} user(s) and {len(tests)} of {total} test(s)."]
         if findings.doubt:
             head.append(f"Cannot see the effect of: {findings.doubt}. Any test may be affected.")
+        elif reach.has_weaker_guesses:
+            head.append(impacts.WEAKER_GUESSES)
+        head += _parallel_work(call, changes)
         sections = {
             "Definitions:": changed[:_FIRST],
             "Users, nearest first (? marks a step that is not sure):": users[:_FIRST],
@@ -106,9 +111,22 @@ class ImpactTests(Impact, kw_only=True, frozen=True):
 
     def present(self, call: Call, paths: WorkTreePaths, changes: Changes, findings: Findings) -> Reply:
         call.tokens = sys.maxsize
-        ids = [f"\t./{it}" if it.path[0] in "-@" else f"\t{it}" for it in findings.selection(paths)]
+        ids = [f"\t{it.as_argument()}" for it in findings.selection(paths)]
         head = [f"Listing every test file. Cannot see the effect of: {findings.doubt}."] * bool(findings.doubt)
+        head += [impacts.WEAKER_GUESSES] * (findings.reach.has_weaker_guesses and not head)
         return Reply([*head, *ids], found=bool(ids))
+
+
+def _parallel_work(call: Call, changes: Changes) -> list[str]:
+    by_file = defaultdict(list)
+    for change in changes.definitions:
+        by_file[call.workspace.location.prefix + change.node.path].append(change)
+
+    def touched(path: str, version: Version) -> Iterable[str]:
+        is_whole = any(state == "named" and not node.name for node, state in by_file[path])
+        return version if is_whole else [change.node.name for change in by_file[path]]
+
+    return parallel.notice(call, by_file, touched, _SIBLINGS_DEADLINE_S)
 
 
 def _nearest_first(paths: WorkTreePaths, trails: Mapping[Node, Trail]) -> list[tuple[Node, Trail]]:
@@ -147,9 +165,9 @@ def _test(paths: WorkTreePaths, reach: Reach, test: Node, trail: Trail) -> str:
 
 def _chain(paths: WorkTreePaths, trail: Trail) -> str:
     parts = []
-    for user, how, is_sure, line in trail.steps():
+    for user, how, doubt, line in trail.steps():
         name = (user.name[:200] or paths.shown(user.path)) if paths.is_visible(user.path) else "(hidden)"
-        parts.append(f"{name} {'' if line else f'-{how}'}-{'' if is_sure else '?'}>" if how else name)
+        parts.append(f"{name} {'' if line else f'-{how}'}-{'?' * (doubt > 0)}>" if how else name)
     if len(parts) > _MAX_CHAIN:
         parts[_MAX_CHAIN // 2 : -_MAX_CHAIN // 2] = [f"({len(parts) - _MAX_CHAIN} more) ->"]
     return "  " + (" ".join(parts) if trail.before else "is itself among the definitions")

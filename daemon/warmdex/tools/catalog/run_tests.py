@@ -10,7 +10,8 @@ from warmdex.errors import WarmdexError
 from warmdex.testing import runners, summary
 from warmdex.testing.project import Project
 from warmdex.testing.run import Run
-from warmdex.testing.runner import Selected
+from warmdex.testing.runner import Runner, Selected
+from warmdex.tools import affected
 from warmdex.tools.call import Call
 from warmdex.tools.definition import MAX_PATH_LENGTH, Tool
 from warmdex.tools.reply import Reply, estimate_tokens, quoted
@@ -18,6 +19,8 @@ from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
 from warmdex_shim import paths
 from warmdex_shim.environment import is_for_tests
+
+_UNKNOWN_ID = 4  # pytest's exit code for wrong usage, such as the id of a test that is defined only on some platforms
 
 
 class RunTests(Tool, kw_only=True, frozen=True):
@@ -36,6 +39,7 @@ class RunTests(Tool, kw_only=True, frozen=True):
     test_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="A file, a folder or a test's id")] = ""
     args: Annotated[tuple[str, ...], Meta(max_length=1000, description="For the runner; no shell reads them")] = ()
     detect_only: Annotated[bool, Meta(description="List the frameworks and run nothing")] = False
+    affected: Annotated[bool, Meta(description="Only the tests that the uncommitted changes reach")] = False
 
     def run(self, call: Call) -> Reply:
         environment = {name: value for name, value in call.hello.environment.items() if is_for_tests(name)}
@@ -44,16 +48,36 @@ class RunTests(Tool, kw_only=True, frozen=True):
             return _detected(project)
         if any("\0" in text for text in (self.test_path, *self.args)):
             raise WarmdexError("test_path and args cannot hold a NUL character. Remove it.")
-        selection = [_selected(call, self.test_path)] if self.test_path else []
-        runner = runners.choose(project, self.framework, selection)
-        run = Run(runner, project, call.cancelled, lambda seconds, message: call.progress(seconds, None, message))
-        # Not under TMPDIR, which is that of whichever session started the daemon.
-        run.execute(selection, self.args, scratch_in=Path(paths.store_folder()))
+        if self.affected and self.test_path:
+            raise WarmdexError("`affected` chooses the tests itself. Leave out test_path or affected.")
+        if self.affected:
+            head, runner, selection = affected.plan(call, project, self.framework)
+        else:
+            selection = [_selected(call, self.test_path)] if self.test_path else []
+            head, runner = [], runners.choose(project, self.framework, selection)
+        if runner is None:
+            return Reply(head, found=False)
+        run = self._execute(call, runner, project, selection)
+        if (
+            self.affected
+            and runner.name == "pytest"
+            and run.exit_code == _UNKNOWN_ID
+            and any(it.name for it in selection)
+        ):
+            head.append("pytest refused some of their ids, so their whole files ran.")
+            run = self._execute(call, runner, project, [Selected(it.path) for it in selection])
 
-        head = [] if run.exit_code is not None else [f"Error in {self.tool_name}: {_why_stopped(call)}"]
+        if run.exit_code is None:
+            head.insert(0, f"Error in {self.tool_name}: {_why_stopped(call)}")
         budget = call.tokens - estimate_tokens("\n".join([*call.preface(), *head]))
         head += summary.describe(run, budget, lambda line: estimate_tokens(f"{line}\n"))
         return Reply(head, found=summary.has_passed(run), is_error=summary.has_broken_down(run))
+
+    def _execute(self, call: Call, runner: type[Runner], project: Project, selection: list[Selected]) -> Run:
+        run = Run(runner, project, call.cancelled, lambda seconds, message: call.progress(seconds, None, message))
+        # Not under TMPDIR, which is that of whichever session started the daemon.
+        run.execute(selection, self.args, scratch_in=Path(paths.store_folder()))
+        return run
 
 
 def _detected(project: Project) -> Reply:
@@ -80,8 +104,7 @@ def _selected(call: Call, test_path: str) -> Selected:
         )
     if not os.path.exists(real):
         raise WarmdexError(f"File not found: {path}. Give a test file or folder, relative to the workspace.")
-    relative = os.path.relpath(real, location.root)
-    return Selected(f"./{relative}" if relative.startswith(("-", "@")) else relative, name)
+    return Selected(os.path.relpath(real, location.root), name).as_argument()
 
 
 def _why_stopped(call: Call) -> str:

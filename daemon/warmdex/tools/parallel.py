@@ -1,0 +1,38 @@
+"""The line that tells of parallel work in other worktrees."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Collection
+
+from warmdex.impact.parallel import Siblings, Touched
+from warmdex.impact.versions import has_grammar
+from warmdex.tools.call import Call
+
+_MAX_LISTED = 3
+
+log = logging.getLogger(__name__)
+
+
+def notice(call: Call, paths: Collection[str], touched: Touched, seconds: float) -> list[str]:
+    """One line or none. It never raises, as it may follow an edit that is made. Paths are from the work tree's root."""
+    tree, sources = call.grant.location.tree, [path for path in paths if has_grammar(path)]
+    if not tree or not sources or not tree.has_siblings():
+        return []
+    siblings = Siblings(tree, call.indexes.contents, call.settings.index.max_file_bytes, time.monotonic() + seconds)
+    found = defaultdict(list)
+    try:
+        for sibling, name in siblings.overlaps(sources, touched):
+            found[f"{sibling.root} ({sibling.branch()})"].append(name[:80])
+    except Exception as error:
+        log.warning("Other worktrees were not compared: %r", error)
+        siblings.is_cut_short = True
+    parts = [f"{where} has also changed {_some(names, ', ')}" for where, names in found.items()]
+    if not parts:
+        return ["Note: not all other worktrees could be checked for parallel work."] * siblings.is_cut_short
+    return [" ".join(f"Parallel work: {_some(parts, '; ')}.".splitlines())]
+
+
+def _some(items: list[str], separator: str) -> str:
+    more = len(items) - _MAX_LISTED
+    return separator.join(items[:_MAX_LISTED] + [f"and {more} more"] * (more > 0))
