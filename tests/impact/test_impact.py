@@ -99,7 +99,9 @@ def test_a_change_is_seen_though_its_size_and_time_are_put_back(session, shop):
 def test_sparse_checkouts_and_submodules_show_only_real_changes(session, shop, tmp_path):
     library = Tree(tmp_path / "library").commit({"money.py": "def cents(): return 1\n"})
     shop.git("submodule", "add", library, "library")
-    shop.commit({"far/away.py": "def away(): pass\n"}).git("sparse-checkout", "set", "--skip-checks", "tests", "library")
+    shop.commit({"far/away.py": "def away(): pass\n"}).git(
+        "sparse-checkout", "set", "--skip-checks", "tests", "library"
+    )
     assert "No code has changed" in session.call("impact")
     shop.replace("library/money.py", "1", "2")
     assert "library/money.py:1-1 function cents (changed)" in session.call("impact")

@@ -128,9 +128,6 @@ class Graph:
         """The source files that may hold this word, be it in code, a string or a comment."""
         return self._snapshot.mentioning(name)
 
-    def lines(self, path: str) -> list[str]:
-        return self._guarded(lambda: self._project.text(path).split("\n"), [])
-
     def imports(self, path: str) -> list[str]:
         """The files that this one's imports name, and those that define what it imports through them."""
         return self._kept(path, ("imports",), self._imports, [])

@@ -31,10 +31,14 @@ class Fixtures:
         definition = self._outlines.definition(node)
         if not definition or definition.start_line == definition.name_line or not is_fixture(self._graph, node):
             return None
-        decorators = "\n".join(self._graph.lines(node.path)[definition.start_line - 1 : definition.name_line - 1])
+        decorators = "\n".join(
+            self._graph.text(node.path).split("\n")[definition.start_line - 1 : definition.name_line - 1]
+        )
         if _AUTOUSE.search(decorators):
             return self._served_by(node)
-        return list(self._requesters(node.path, found[1] if (found := _RENAMED.search(decorators)) else definition.name))
+        return list(
+            self._requesters(node.path, found[1] if (found := _RENAMED.search(decorators)) else definition.name)
+        )
 
     def _requesters(self, source: str, name: str) -> Iterator[Node]:
         """Those that have the name as a parameter, or in a string as `usefixtures` and `getfixturevalue` take it."""
@@ -46,7 +50,7 @@ class Fixtures:
             if source in self._suite.files and path != source and source not in self._graph.imports(path):
                 continue
             users: dict[Node, None] = {}
-            for number, line in enumerate(self._graph.lines(path), 1):
+            for number, line in enumerate(self._graph.text(path).split("\n"), 1):
                 if name in line and word.search(line):
                     user = self._outlines.around(path, number)
                     if user not in users and (string.search(line) or self._takes(user, name)):

@@ -39,7 +39,7 @@ class Mentions:
 
     def _words_in(self, path: str) -> dict[Node, set[str]]:
         if path not in self._by_file:
-            lines, found = self._graph.lines(path), {}
+            lines, found = self._graph.text(path).split("\n"), {}
             for test in self._suite.tests_in(path):
                 if definition := self._outlines.definition(test):
                     found[test] = _words("\n".join(lines[definition.start_line - 1 : definition.end_line]))

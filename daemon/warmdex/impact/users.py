@@ -114,7 +114,11 @@ class Users:
         module = os.path.basename(folder) if name in ("__init__", "index", "mod") else name
         imports = re.compile(rf"\b(import|from|require|use|mod|include)\b.*\b{re.escape(module)}\b")
         for path in self._graph.mentioning(module):
-            numbers = (number for number, line in enumerate(self._graph.lines(path), 1) if imports.search(line[:500]))
+            numbers = (
+                number
+                for number, line in enumerate(self._graph.text(path).split("\n"), 1)
+                if imports.search(line[:500])
+            )
             if number := next(numbers, 0):
                 yield Step(Node(path, ""), "import", GUESS, number)
         yield from (Step(user, "fixture") for user in self._fixtures.users(node) or ())
