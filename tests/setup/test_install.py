@@ -16,6 +16,7 @@ APPLICATIONS = "Library/Application Support" if sys.platform == "darwin" else ".
 def test_install_adds_the_server_the_hook_and_rules_for_reading_only(user, session):
     user.install()
     entry = {"type": "stdio", "command": str(user.bin / "warmdex-mcp"), "args": [], "alwaysLoad": True}
+    entry["env"] = {"WARMDEX_HOME": str(user.state)}
     assert user.read(user.claude_json) == {"mcpServers": {"warmdex": entry}}
     assert stat.S_IMODE(user.claude_json.stat().st_mode) == 0o600
     settings = user.read(user.settings)
@@ -69,7 +70,8 @@ def test_installing_from_a_new_place_moves_the_paths_and_keeps_the_users_additio
     assert user.read(user.claude_json) == config
     [matcher] = user.read(user.settings)["hooks"]["PreToolUse"]
     assert matcher["hooks"][0]["command"].startswith(f"{user.bin}/warmdex hook")
-    user.install("--no-hook", "--no-allow")
+    user.install("--no-hook", "--no-allow", "--no-always-load")
+    assert "alwaysLoad" not in user.read(user.claude_json)["mcpServers"]["warmdex"]
     assert not user.settings.exists()
 
 
@@ -130,6 +132,7 @@ def test_scopes_are_installed_and_removed_apart(user, tree):
         user.install("--scope", scope, cwd=tree / "src")
     assert "warmdex" in user.read(user.claude_json)["projects"][str(tree)]["mcpServers"]
     assert user.read(tree / ".mcp.json")["mcpServers"]["warmdex"]["command"] == "warmdex-mcp"
+    assert "/" not in (tree / ".mcp.json").read_text()
     assert user.folder.name not in (tree / ".claude/settings.json").read_text()
     assert "hooks" in user.read(tree / ".claude/settings.local.json")
     assert "mcp__plugin_warmdex_warmdex__grep" in user.read(user.settings)["permissions"]["allow"]
@@ -155,6 +158,7 @@ def test_each_client_gets_its_own_format(user, tree, client, path, key, fields):
     user.install("--client", client, "--workspace", tree)
     [(written, content)] = [(it, content) for it, content in user.files().items() if content]
     entry = {"command": str(user.bin / "warmdex-mcp"), "args": ["--workspace", str(tree)], **fields}
+    entry["env"] = {"WARMDEX_HOME": str(user.state)}
     assert written == user.home / path
     assert (tomllib if client == "codex" else json).loads(content.decode()) == {key: {"warmdex": entry}}
     user.run("uninstall", "--yes", "--client", client)

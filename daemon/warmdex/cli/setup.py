@@ -28,6 +28,7 @@ def add_to(commands: Commands) -> None:
         help="change nothing; print the client's entry, managed-mcp.json, the allowedMcpServers rule, or the hook "
         "and allow rules",
     )
+    install.add_argument("--no-always-load", action="store_true", help="let Claude Code defer all but the main tools")
     install.add_argument("--no-hook", action="store_true", help="without the hook that names a subagent's worktree")
     install.add_argument("--no-allow", action="store_true", help="without allow rules for the read-only tools")
     install.add_argument("--no-service", action="store_true", help="let sessions start the daemon")
@@ -62,10 +63,17 @@ def _install(given: Namespace) -> int:
 
     target, arguments = clients.target(given.client, given.scope), _server_arguments(given)
     if given.print:
-        print(snippets.render(given.print, target, arguments), end="")
+        print(snippets.render(given.print, target, arguments, always_load=not given.no_always_load), end="")
         return output.FOUND
-    parts = (not given.no_hook, not given.no_allow, not given.no_service, not given.no_model)
-    code = _carry_out(plans.install(target, plans.Wishes(arguments or None, *parts), stop), given)
+    wishes = plans.Wishes(
+        arguments,
+        always_load=not given.no_always_load,
+        hook=not given.no_hook,
+        allow_rules=not given.no_allow,
+        service=not given.no_service,
+        model=not given.no_model,
+    )
+    code = _carry_out(plans.install(target, wishes, stop), given)
     if code == output.FOUND and given.client in clients.WITHOUT_ROOTS and not given.workspace:
         print(f"Note: {given.client} does not say which project it works in. Name one with --workspace DIR.")
     return code
@@ -87,11 +95,8 @@ def _uninstall(given: Namespace) -> int:
     from warmdex.setup import clients, plans
 
     def is_chosen(it: clients.Target) -> bool:
-        return (
-            it == clients.target(given.client or it.client, given.scope)
-            if given.scope
-            else (given.client in (None, it.client))
-        )
+        is_in_scope = not given.scope or it == clients.target(it.client, given.scope)
+        return is_in_scope and given.client in (None, it.client)
 
     return _carry_out(plans.uninstall(is_chosen, stop, purge=given.purge), given)
 

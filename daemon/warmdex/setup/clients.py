@@ -9,6 +9,7 @@ from warmdex.errors import WarmdexError
 from warmdex.git import worktree
 from warmdex.setup import hook, programs
 from warmdex.setup.documents import ConfigFile
+from warmdex_shim import paths
 from warmdex_shim.manifest import Manifest
 from warmdex_shim.wire import Json
 
@@ -41,13 +42,15 @@ def target(client: str, scope: str) -> Target:
     return Target(client, scope, tree.root if tree and tree.root != _home() else here)
 
 
-def server(where: Target, arguments: list[str]) -> Setting:
+def server(where: Target, arguments: list[str], *, always_load: bool) -> Setting:
     file, keys = servers_place(where)
     entry: Json = {"command": _command(where, programs.SERVER), "args": arguments}
     if where.client in (CLAUDE_CODE, "cursor", "vscode"):
         entry = {"type": "stdio", **entry}
-    if where.client == CLAUDE_CODE:
+    if where.client == CLAUDE_CODE and always_load:
         entry["alwaysLoad"] = True
+    if os.environ.get("WARMDEX_HOME") and where.scope != "project":  # a client may never see this shell's variables
+        entry["env"] = {"WARMDEX_HOME": paths.state_folder()}
     return Setting(file, (*keys, NAME), entry)
 
 

@@ -2,12 +2,12 @@
 
 import json
 import os
-import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
+from pathlib import Path
 from typing import NamedTuple
 
 from warmdex.setup import clients, model, programs, services
@@ -26,7 +26,8 @@ class Step(NamedTuple):
 
 
 class Wishes(NamedTuple):
-    arguments: list[str] | None  # for warmdex-mcp; None keeps what an entry has
+    arguments: list[str]  # for warmdex-mcp; without any, an entry keeps those it has
+    always_load: bool
     hook: bool
     allow_rules: bool
     service: bool
@@ -65,7 +66,7 @@ def _client_steps(target: Target, wishes: Wishes) -> Iterator[Step]:
     receipt, is_claude = Receipt.load(), target.client == clients.CLAUDE_CODE
     # The plugin brings its own server and hook.
     is_plugin = is_claude and target.scope == "plugin"
-    server = [] if is_plugin else [_server(target, wishes.arguments)]
+    server = [] if is_plugin else [_server(target, wishes)]
     hook = [clients.hook_setting(target)] if is_claude and wishes.hook and not is_plugin else []
     rules = clients.allow_rules(target) if is_claude and wishes.allow_rules else []
     items = [it for it in receipt.additions if it.target == target and it.setting.is_item]
@@ -80,13 +81,13 @@ def _client_steps(target: Target, wishes: Wishes) -> Iterator[Step]:
             yield Step(f"Put {what} in {missing[0].file.path}", partial(receipt.add, target, missing), detail, question)
 
 
-def _server(target: Target, arguments: list[str] | None) -> Setting:
+def _server(target: Target, wishes: Wishes) -> Setting:
     """What the user has added to an entry of warmdex's stays."""
-    setting = clients.server(target, arguments or [])
+    setting = clients.server(target, wishes.arguments or [], always_load=wishes.always_load)
     if not programs.runs_warmdex(old := setting.file.read().get(setting.keys)):
         return setting
-    ours = {"command": setting.value["command"]} | ({} if arguments is None else {"args": arguments})
-    return setting._replace(value=setting.value | old | ours)
+    ours = ("command", "alwaysLoad", "args") if wishes.arguments else ("command", "alwaysLoad")
+    return setting._replace(value=setting.value | {key: value for key, value in old.items() if key not in ours})
 
 
 def _removals(receipt: Receipt, additions: list[Addition]) -> Iterator[Step]:
@@ -119,5 +120,9 @@ def _purge(stop_daemon: Callable[[], object]) -> None:
     keep(paths.purge_mark(), b"Sessions that began before this file was written do not use warmdex.\n")
     os.utime(paths.purge_mark())
     stop_daemon()
-    with suppress(FileNotFoundError):
-        shutil.rmtree(paths.store_folder())
+    # By name, since the user may have pointed warmdex at a folder that holds other things too.
+    for pattern in ("index-v*.sqlite*", "daemon.lock", "daemon.sock"):
+        for file in Path(paths.store_folder()).glob(pattern):
+            file.unlink(missing_ok=True)
+    with suppress(OSError):
+        os.rmdir(paths.store_folder())

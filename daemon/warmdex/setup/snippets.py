@@ -6,7 +6,7 @@ from warmdex.setup.clients import Target
 from warmdex.setup.documents import ConfigFile, Document
 
 
-def render(kind: str, target: Target, arguments: list[str]) -> str:
+def render(kind: str, target: Target, arguments: list[str], *, always_load: bool) -> str:
     if kind != "mcp-config" and target.client != clients.CLAUDE_CODE:
         raise WarmdexError(f"--print {kind} is for Claude Code. Leave out --client.")
     if kind == "settings":
@@ -14,7 +14,7 @@ def render(kind: str, target: Target, arguments: list[str]) -> str:
         for setting in (clients.hook_setting(target), *clients.allow_rules(target)):
             document.append(setting.keys, setting.value)
         return document.text
-    server = clients.server(target, arguments)
+    server = clients.server(target, arguments, always_load=always_load)
     document = Document(server.file, "")
     if kind == "policy":
         document.append(["allowedMcpServers"], {"serverCommand": [server.value["command"], *arguments]})

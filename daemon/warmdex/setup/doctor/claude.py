@@ -53,13 +53,18 @@ class ClaudeCode:
             if not (program := shutil.which(words[0])):
                 remedy = "Put warmdex on the PATH, or run `warmdex install` to write its present place."
                 yield Finding("entry", "fault", f"the command {words[0]!r} is not found", remedy)
-            elif entry.scope != "project":
-                variables = {name: self._expanded(value) for name, value in entry.value.get("env", {}).items()}
+            # Anyone may have written a project's entry or set its variables, so what they name is never run.
+            elif entry.scope != "project" and not _VARIABLE.search(json.dumps(entry.value)):
+                variables = {name: str(value) for name, value in entry.value.get("env", {}).items()}
                 command, environment = [os.path.abspath(program), *words[1:]], environment | variables
             elif programs.runs_warmdex(entry.value):
-                command += words[1:]  # anyone may have written a project's entry, so its program is never run
-        has_tool_search = self._environment.get("ENABLE_TOOL_SEARCH", "").lower() not in ("false", "0", "no", "off")
-        yield from handshake.examine(command, environment, has_tool_search=has_tool_search)
+                command += words[1:]
+        yield from handshake.examine(command, environment, self._loading(entries[0].value if entries else {}))
+
+    def _loading(self, entry: Json) -> handshake.Loading:
+        if self._environment.get("ENABLE_TOOL_SEARCH", "").lower() in ("false", "0", "no", "off"):
+            return "no tool search"
+        return "always" if entry.get("alwaysLoad") else "deferred"
 
     def _entries(self) -> Iterator[_Entry]:
         """The one that wins comes first."""

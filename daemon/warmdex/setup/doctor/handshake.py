@@ -4,12 +4,15 @@ import json
 import subprocess
 import time
 from collections.abc import Iterator
+from typing import Literal
 
 from warmdex.setup.doctor.findings import Finding
 from warmdex.tools.reply import estimate_tokens
 from warmdex_shim import __version__, wire
 from warmdex_shim.manifest import CORE_KEY
 from warmdex_shim.wire import Json
+
+Loading = Literal["deferred", "always", "no tool search"]
 
 _WINDOW_S = 5
 _CLIENT = {"name": "warmdex doctor", "version": __version__}
@@ -21,7 +24,7 @@ _MESSAGES = (
 )
 
 
-def examine(command: list[str], environment: dict[str, str], *, has_tool_search: bool) -> Iterator[Finding]:
+def examine(command: list[str], environment: dict[str, str], loading: Loading) -> Iterator[Finding]:
     opening = b"".join(wire.encode({"jsonrpc": "2.0", **message}) for message in _MESSAGES)
     started = time.monotonic()
     try:
@@ -45,11 +48,17 @@ def examine(command: list[str], environment: dict[str, str], *, has_tool_search:
         yield Finding("handshake", "fault", f"{command[0]} lists no tools: {said}", "Correct the entry.")
         return
     yield Finding("handshake", "ok", f"{len(tools)} tools in {took * 1000:.0f} ms, of the {_WINDOW_S} s allowed")
-    if has_tool_search or core == tools:
-        yield Finding("tokens", "ok", f"about {_tokens(core)} in each request, {_tokens(tools)} with every tool loaded")
-    else:
-        detail = f"tool search is off, so each request carries about {_tokens(tools)}"
-        yield Finding("tokens", "warning", detail, f"`warmdex install --tools core` makes that {_tokens(core)}.")
+    yield _cost(_tokens(core), _tokens(tools), loading)
+
+
+def _cost(of_core: int, of_all: int, loading: Loading) -> Finding:
+    if loading == "deferred" or of_core == of_all:
+        return Finding("tokens", "ok", f"about {of_core} in each request, {of_all} with every tool loaded")
+    if loading == "always":
+        advice = f"`warmdex install --no-always-load` makes that {of_core}, and keeps every tool within reach."
+        return Finding("tokens", "ok", f"about {of_all} in each request, since alwaysLoad loads every tool", advice)
+    detail = f"tool search is off, so each request carries about {of_all}"
+    return Finding("tokens", "warning", detail, f"`warmdex install --tools core` makes that {of_core}.")
 
 
 def _tokens(tools: list[Json]) -> int:

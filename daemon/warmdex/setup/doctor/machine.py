@@ -111,6 +111,8 @@ def daemon(ask_status: Callable[[], Json]) -> Iterator[Finding]:
         yield Finding("daemon", "ok", detail)
     else:
         yield Finding("daemon", "warning", f"{detail}; this is {__version__}", "Run `warmdex stop`.")
+    if services.is_listening() and not launch.recorded().get("is_lent"):
+        yield Finding("daemon", "warning", "it runs outside the service", "Run `warmdex stop`, then `warmdex install`.")
     for problem in status["problems"]:
         if problem not in Config().user().problems:
             yield Finding("daemon", "warning", problem, f"See {paths.log_file()}.")
