@@ -183,7 +183,7 @@ def test_print_gives_configuration_and_changes_nothing(user):
 
 
 def test_open_sessions_do_not_rebuild_a_purged_index(user, tree):
-    session = user.session(tree.write(CART))
+    session = user.session(tree.write(CART | {".gitignore": "build"}))
     assert session.symbol("total").paths == ["cart.py"]
     pid = user.status()["pid"]
     user.run("uninstall", "--yes", "--purge")
@@ -192,6 +192,13 @@ def test_open_sessions_do_not_rebuild_a_purged_index(user, tree):
     assert not (user.state / "store").exists()
     user.install()
     assert session.symbol("total").paths == ["cart.py"]
+
+
+def test_a_purge_spares_what_is_not_warmdexs(user):
+    for name in ("index-v1.sqlite", "notes.txt"):
+        user.write(user.state / "store" / name, b"")
+    user.run("uninstall", "--yes", "--purge")
+    assert [path.name for path in (user.state / "store").iterdir()] == ["notes.txt"]
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")

@@ -2,14 +2,17 @@
 
 from warmdex.config.layers import Config
 from warmdex.embedding import model_files
-from warmdex.embedding.local import DEFAULT_MODEL
 from warmdex.errors import WarmdexError
 
 
 def wanted() -> str:
     """Empty where vectors are off or come from a service."""
     settings = Config().user().values.embedding
-    return (settings.model or DEFAULT_MODEL) if settings.provider == "local" else ""
+    if settings.provider != "local":
+        return ""
+    from warmdex.embedding.local import DEFAULT_MODEL  # and with it NumPy
+
+    return settings.model or DEFAULT_MODEL
 
 
 def missing() -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -15,6 +16,8 @@ from warmdex.setup.clients import Setting, Target
 from warmdex.setup.documents import ConfigFile
 from warmdex.setup.receipt import Addition, Receipt, is_present, keep
 from warmdex_shim import paths
+
+_STORED = ("index-v*.sqlite*", "daemon.lock", "daemon.sock", "empty.git", "warmdex-*")
 
 
 class Step(NamedTuple):
@@ -121,8 +124,8 @@ def _purge(stop_daemon: Callable[[], object]) -> None:
     os.utime(paths.purge_mark())
     stop_daemon()
     # By name, since the user may have pointed warmdex at a folder that holds other things too.
-    for pattern in ("index-v*.sqlite*", "daemon.lock", "daemon.sock"):
-        for file in Path(paths.store_folder()).glob(pattern):
-            file.unlink(missing_ok=True)
+    for pattern in _STORED:
+        for path in Path(paths.store_folder()).glob(pattern):
+            (shutil.rmtree if path.is_dir() else os.unlink)(path)
     with suppress(OSError):
         os.rmdir(paths.store_folder())
