@@ -6,6 +6,7 @@ and the rest are then filled in behind.
 
 import logging
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
@@ -22,6 +23,7 @@ from warmdex.workers import WorkerLostError
 
 _BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
 _DEADLINE_S = 20
+_YIELD_S = 1  # filling in gives way to a question, whose workers it would take and whose files it would do twice
 _MAX_BYTES = 4 << 20  # the allocator keeps what a call once took, and the store is quick to read again
 
 _decoder = msgspec.msgpack.Decoder(Facts)
@@ -36,6 +38,7 @@ class Library:
         self._loaded: dict[bytes, Facts] = {}
         self._size = 0
         self._filling = threading.Lock()
+        self._needed_at = 0.0
 
     def get(self, path: str, document: Document) -> Facts | None:
         """None if the file no longer has this content."""
@@ -46,9 +49,11 @@ class Library:
         wanted = {path: document for path, document in documents.items() if document.key.content not in self._loaded}
         bodies = self._store.get([document.key.content for document in wanted.values()])
         if lacking := {path: document for path, document in wanted.items() if document.key.content not in bodies}:
+            self._needed_at = time.monotonic()
             with ThreadPoolExecutor(self._parsers.size, "facts") as threads:
                 for extracted in threads.map(self._extract, _batches(lacking)):
                     bodies |= extracted
+                    self._needed_at = time.monotonic()
         if self._size > _MAX_BYTES:
             self._loaded, self._size = {}, 0
         found = {key: _decoder.decode(body) for key, body in bodies.items()}
@@ -66,6 +71,8 @@ class Library:
     def _fill(self, documents: Mapping[str, Document]) -> None:
         try:
             for batch in _batches(self._unstored(documents)):
+                while (pause := self._needed_at + _YIELD_S - time.monotonic()) > 0:
+                    time.sleep(pause)
                 if self._workspace.is_closing:
                     break
                 self._extract(self._unstored(batch))
