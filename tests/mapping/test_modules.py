@@ -67,12 +67,12 @@ def test_only_the_diagram_goes_down_a_pipe(shared, tree, tmp_path):
 
 @pytest.mark.parametrize("form", ["mermaid", "plantuml"])
 def test_names_are_data_in_a_diagram(session, tree, form):
-    tree.write({'a"]<i>%date()`**\\n;&/one.py': "def __init__(): ...\n", "end/two.py": "def two(): ...\n"})
+    tree.write({'a"]<i>%date()`**\\n;&/one.py': "def one__two__(): ...\n", "end/two.py": "def two(): ...\n"})
     tree.write({'a"]<i>%date()`**\\n;&/three.py': "x = 1\n", "end/four.py": "x = 1\n"})
     diagram = session.call("repo_map", format=form)
     assert not re.search(r'a"|<i>|%|`|\*|__|&', diagram)
     decoded = re.sub(r"#(\d+);|<U\+(\w+)>", lambda it: chr(int(it[1] or f"0x{it[2]}", 0)), diagram)
-    assert "__init__" in decoded
+    assert "one__two__" in decoded
     assert 'a"]<i>%date()`**\\n;&' in decoded
 
 

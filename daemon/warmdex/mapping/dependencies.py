@@ -8,6 +8,7 @@ from typing import NamedTuple
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
 from warmdex.mapping.guesses import Guesser
+from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role, role_of
 
 
@@ -32,8 +33,8 @@ class Dependencies(NamedTuple):
 
 
 def worth_mapping(paths: Sequence[str]) -> list[str]:
-    """Without tests, examples, documentation and vendored code, unless there is nothing else."""
-    return [path for path in paths if role_of(path) in (Role.SOURCE, Role.SUPPORT)] or list(paths)
+    """Without tests, examples, documentation, vendored code and hidden files, unless there is nothing else."""
+    return [it for it in paths if role_of(it) in (Role.SOURCE, Role.SUPPORT) and not is_hidden(it)] or list(paths)
 
 
 def gather(graph: Graph, files: Sequence[str]) -> Dependencies:

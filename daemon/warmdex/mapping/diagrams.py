@@ -9,6 +9,7 @@ from warmdex.mapping.modules import Architecture, Dependency, Module
 
 _ARROWS_FROM_EACH = 2
 _MIN_SHARE = 0.15  # of a module's links to others, for any arrow but its first
+_MIN_RETURN = 0.3  # of the links the other way, or the layers would not show
 _WIDTH = 30
 _MAX_LINES = 4
 _LONG_WORD = re.compile(r"\S{2,}(\S{40})")
@@ -51,11 +52,14 @@ FORMATS: Mapping[str, Callable[[Architecture, Sequence[str]], str]] = {"mermaid"
 
 def _worth_drawing(architecture: Architecture) -> list[Dependency]:
     """Nearly every module uses every other a little, and all those arrows would hide the few that matter."""
+    links = Counter({(it.user, it.used): it.links for it in architecture.dependencies})
     between = [it for it in architecture.dependencies if it.user != it.used]
     totals, counts, drawn = Counter[int](), Counter[int](), []
     for dependency in between:
         totals[dependency.user] += dependency.links
     for it in between:
+        if it.links < _MIN_RETURN * links[it.used, it.user]:
+            continue
         if not counts[it.user] or (counts[it.user] < _ARROWS_FROM_EACH and it.links >= _MIN_SHARE * totals[it.user]):
             counts[it.user] += 1
             drawn.append(it)

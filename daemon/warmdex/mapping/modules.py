@@ -14,11 +14,12 @@ from warmdex.mapping.ranking import Ranking
 
 MAX_MODULES = 16  # more cannot be taken in at a glance
 
-_FOLDER_PULL = 0.25  # a file's ties to other files add up to about 1
+_FOLDER_PULL = 0.7  # a file's ties to other files add up to about 1
 _RESOLUTION = 1.3
 _MIN_SHARE = 0.025
-_MOST = 0.7
+_MOST = 0.65
 _NAMED_PARTS = 3
+_MAX_DEPTH = 4
 _SYMBOLS = 3
 _NO_LABEL = ("module", "macro", "constant", "field")
 _PACKAGE_FILES = ("__init__", "index", "mod")
@@ -106,17 +107,19 @@ def _ties(files: Sequence[str], edges: Mapping[tuple[int, int], float]) -> dict[
 
 def _name(paths: list[str], files: Sequence[str]) -> str:
     """The deepest folder with most of its files, and its chief parts where other modules share that folder."""
-    prefix = _folder_with(0.6, paths)
-    shown = prefix.removeprefix(_folder_with(0.9, files)).rstrip("/")
+    prefix = _folder_with(_MOST, paths)
+    shown = _tail(prefix.removeprefix(_folder_with(_MOST, files)))
     inside = [path for path in paths if path.startswith(prefix)]
     if len(inside) >= _MOST * sum(path.startswith(prefix) for path in files):
         return shown or basename(prefix.rstrip("/")) or "(root)"
-    parts = defaultdict[str, float](float)
+    below, parts = defaultdict(list), defaultdict[str, float](float)
+    for path in inside:
+        below[path.removeprefix(prefix).partition("/")[0]].append(path.removeprefix(prefix))
+    names = {head: _tail(_folder_with(0.5, some)) or splitext(head)[0] for head, some in below.items()}
     for place, path in enumerate(inside):
-        part, is_folder, _ = path.removeprefix(prefix).partition("/")
-        parts[part if is_folder else splitext(part)[0]] += 1 / (3 + place)
+        parts[names[path.removeprefix(prefix).partition("/")[0]]] += 1 / (3 + place)
     chief = sorted(parts, key=lambda it: (it in _PACKAGE_FILES, -parts[it]))[:_NAMED_PARTS]
-    chief = [part for part in chief if parts[part] > parts[chief[0]] / 4]
+    chief[1:] = [part for part in chief[1:] if part not in _PACKAGE_FILES and parts[part] > parts[chief[0]] / 4]
     return f"{shown}{'/' if len(chief) == 1 else ': '}" * bool(shown) + ", ".join(chief)
 
 
@@ -126,12 +129,19 @@ def _folder_with(share: float, paths: Sequence[str]) -> str:
     return f"{max((it for it, count in counts.items() if count >= share * len(paths)), key=len)}/".lstrip("/")
 
 
+def _tail(folder: str) -> str:
+    """Java's go six deep before they say anything."""
+    names = folder.rstrip("/").split("/")
+    return "/".join(names if len(names) <= _MAX_DEPTH else [names[0], "…", names[-1]])
+
+
 def _symbols(graph: Graph, paths: list[str], ranked: Ranking) -> list[str]:
     """One from each of its most central files."""
     found: dict[str, None] = {}
     for path in paths:
         chief = ranking.chief_definitions(graph.documents[path].outline(), ranked.scores.get(path, {}))
-        found.update((it.name, None) for it in [it for it in chief if it.kind not in _NO_LABEL][:1])
+        names = [it.name for it in chief if it.kind not in _NO_LABEL and not it.name.startswith("_")]
+        found.update(dict.fromkeys(names[:1]))
         if len(found) == _SYMBOLS:
             break
     return list(found)

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from warmdex.graph.values import Node
@@ -11,8 +10,10 @@ from warmdex.parsing.outline import Definition
 
 # Rank that flows towards what is used ends in small helpers. Flowing back, it finds the files that tie others together.
 _BACKFLOW = 0.5
-_DAMPING = 0.7
+_DAMPING = 0.8
 _FOCUSED_DAMPING = 0.5  # short walks stay near their start
+_LEAK = 4.0  # a way out of each file, or the one helper that a central file uses would get all its rank
+_OWN_START = 0.15  # what a walk counts for where it begins, or a small script would outrank all that it uses
 _OWN_USE = 0.1  # what a use counts for in the file that has the definition
 _PRIVATE = 0.2
 _MINOR_KINDS = {"field": 0.2, "variable": 0.5, "constant": 0.4, "macro": 0.5, "module": 0.1}
@@ -27,7 +28,13 @@ class Ranking(NamedTuple):
 def rank(dependencies: Dependencies, focus: Collection[Node] = ()) -> Ranking:
     files, edges = dependencies.files, dependencies.between_files()
     focused = {node.path for node in focus}
-    ranks = _page_ranks(len(files), edges, [number for number, path in enumerate(files) if path in focused])
+    # More walks start where more is going on, or many tiny files would outvote the large ones.
+    breadths = (1 + sum(node.path != path for node in dependencies.uses.get(path, ())) for path in files)
+    starts = [path in focused for path in files] if focused else list(breadths)
+    damping, backflow = (_FOCUSED_DAMPING, 1.0) if focused else (_DAMPING, _BACKFLOW)
+    forward = _page_ranks(edges, starts, damping)
+    backward = _page_ranks({(used, user): weight for (user, used), weight in edges.items()}, starts, damping)
+    ranks = [one + backflow * other for one, other in zip(forward, backward, strict=True)]
     scores: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     for path, share in zip(files, ranks, strict=True):
         used = [(node, weight * (_OWN_USE if node.path == path else 1)) for node, weight in dependencies.weighted(path)]
@@ -63,21 +70,14 @@ def chief_definitions(outline: Sequence[Definition], scores: Mapping[str, float]
     return [outline[index] for index in chosen]
 
 
-def _page_ranks(count: int, edges: Mapping[tuple[int, int], float], starts: Sequence[int]) -> list[float]:
+def _page_ranks(edges: Mapping[tuple[int, int], float], starts: Sequence[float], damping: float) -> list[float]:
+    """`starts` has, for each file, how likely a walk is to begin there."""
     import rustworkx
 
     graph: rustworkx.PyDiGraph[None, float] = rustworkx.PyDiGraph()
-    graph.add_nodes_from([None] * count)
+    *files, elsewhere = graph.add_nodes_from([None] * (len(starts) + 1))
     graph.add_edges_from([(user, used, weight) for (user, used), weight in edges.items()])
-    walk = partial(
-        rustworkx.pagerank,
-        graph,
-        alpha=_FOCUSED_DAMPING if starts else _DAMPING,
-        weight_fn=float,
-        personalization=dict.fromkeys(starts, 1.0) or None,
-        tol=1e-10,
-    )
-    forward = walk()
-    graph.reverse()
-    backward = walk()
-    return [forward[number] + backward[number] * (1 if starts else _BACKFLOW) for number in range(count)]
+    graph.add_edges_from([(file, elsewhere, _LEAK) for file in files])
+    ranks = rustworkx.pagerank(graph, damping, float, personalization=dict(enumerate(map(float, starts))), tol=1e-10)
+    begun = (1 - damping + damping * ranks[elsewhere]) / sum(starts)
+    return [ranks[file] - (1 - _OWN_START) * begun * starts[file] for file in files]
