@@ -1,4 +1,6 @@
+import re
 import socket
+import sys
 from pathlib import Path
 
 from harness import Session
@@ -31,3 +33,12 @@ def test_a_clean_install_without_a_network_finds_symbols_in_every_language(user,
     assert found == samples.keys()
     assert answer.hits
     assert "all-MiniLM-L6-v2" in answer
+
+
+def test_the_models_runtime_brings_no_telemetry_and_no_second_openmp(vector_machine, tree):
+    vector_machine.index(tree.write({"cart.py": "def total():\n    return 1\n"}))
+    assert vector_machine.session(tree).search("the sum").hits
+    assert not list(vector_machine.home.rglob("*onnxruntime*"))
+    if sys.platform == "linux":  # on macOS, where libraries cannot be listed so, a second one aborts the process
+        loaded = {it.path for it in vector_machine.daemon().memory_maps()}
+        assert len([path for path in loaded if re.search(r"/lib[gi]?omp", path)]) == 1

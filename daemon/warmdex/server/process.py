@@ -63,6 +63,8 @@ def _set_up(claim: launch.Claim, foreground: bool) -> None:
     # Queries are small and many. Thread pools inside the libraries would only spin, and OpenMP runtimes would clash.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_PROGRESS_BARS="1")
+    # ONNX Runtime makes a device id and reports to its maker as it is imported, before its API can turn that off.
+    os.environ.update(ORT_DISABLE_TELEMETRY="1")
 
 
 def _serve(claim: launch.Claim) -> str:
