@@ -12,6 +12,7 @@ import pytest
 import warmdex
 import warmdex_shim
 from harness import Session, is_running, wait_until
+from warmdex.store.database import FORMAT_VERSION
 
 CHANGED_TOOLS = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
 
@@ -70,6 +71,24 @@ def test_a_newer_shim_replaces_the_daemon_and_an_older_one_never_does(machine, t
     assert machine.session(tree).symbol("total").hits
     assert machine.status()["pid"] == status["pid"]
     new_session.close()
+
+
+def test_an_index_in_an_older_format_is_replaced_and_a_newer_one_kept(machine, tree, tmp_path):
+    newer = Installation(tmp_path / "newer", "999.0")
+    newer.edit("warmdex/store/database.py", f"FORMAT_VERSION = {FORMAT_VERSION}", "FORMAT_VERSION = 999")
+    before = machine.session(tree).symbol("total")
+    session = newer.session(machine, tree)
+    assert session.symbol("total") == before
+    assert {path.stem for path in machine.state.glob("store/index-*")} == {"index-v999"}
+    machine.close_sessions()
+    machine.cli("stop")
+    assert session.symbol("total") == before
+    assert machine.status()["parsed"] == 0, "the new format outlasts a restart"
+    session.close()
+
+    machine.cli("stop")
+    assert machine.session(tree).symbol("total") == before
+    assert (machine.state / "store/index-v999.sqlite").exists()
 
 
 def test_a_test_run_ends_before_the_daemon_makes_way(machine, tree, tmp_path):

@@ -36,6 +36,7 @@ class Daemon:
         self._claim = claim
         self._socket_path = claim.listener.getsockname()
         self._socket_inode = _inode(self._socket_path)
+        upgrade.drop_older_stores()
         self._indexes = Indexes(Config())
         self._clients: dict[Connection, Hello] = {}
         self._idle_since = self._started = time.monotonic()

@@ -10,7 +10,7 @@ from typing import Any
 
 FORMAT_VERSION = 1
 
-_SCHEMA = """
+_SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 BEGIN;
@@ -29,7 +29,7 @@ CREATE TABLE workspaces (
 );
 CREATE TABLE plans (id INTEGER PRIMARY KEY, cleared INTEGER NOT NULL, patterns BLOB NOT NULL);
 CREATE TABLE choices (id INTEGER PRIMARY KEY, model TEXT NOT NULL);
-PRAGMA user_version = 1;
+PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _FAILURES = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote a garbled schema
