@@ -1,5 +1,8 @@
 import json
 import os
+import re
+import socket
+import sys
 
 import pytest
 
@@ -52,12 +55,23 @@ def test_it_names_the_entry_that_wins_and_never_runs_a_projects_program(patient,
     [
         ({"command": "/gone/warmdex-mcp"}, "entry", "is not found"),
         ({"command": "warmdex-mcp", "args": ["--bogus"]}, "handshake", "unrecognized arguments: --bogus"),
+        ({"command": "sleep", "args": ["60"]}, "handshake", "no tools within 5 s"),
         ({"command": "warmdex-mcp", "args": "--debug"}, "entry", "`mcpServers.warmdex.args` is not a list"),
     ],
 )
 def test_it_finds_a_broken_entry(patient, entry, check, said):
     patient.write(patient.claude_json, {"mcpServers": {"warmdex": entry}})
     assert said in examine(patient)[check]
+
+
+def test_each_scope_gives_way_to_the_one_before_it(patient, tree):
+    servers = {"mcpServers": {"warmdex": {"command": "warmdex-mcp"}}}
+    patient.write(patient.managed / "managed-mcp.json", servers)
+    patient.write(patient.claude_json, servers | {"projects": {str(tree): servers}})
+    patient.write(tree / ".mcp.json", servers)
+    patient.write(patient.settings, {"enabledPlugins": {"warmdex@warmdex": True}})
+    order = r"the managed scope .* wins, over local .*, over project .*, over user .*, over plugin"
+    assert re.search(order, patient.run("doctor", cwd=tree))
 
 
 def test_it_finds_each_policy_that_blocks(patient):
@@ -78,13 +92,27 @@ def test_it_finds_each_policy_that_blocks(patient):
 def test_it_finds_what_is_wrong_with_the_machine(user):
     user.run("install", "--yes")
     assert examine(user).keys() - {"inotify", "disk"} == {"service"}
-    socket = user.status()["socket"]
+    path = user.status()["socket"]
     (user.state / "store/index-v0.sqlite").write_bytes(b"garbled" * 1000)
     user.configure('[index]\nwatchr = "auto"\n[embedding]\nmodel = "/gone"\n')
-    os.chmod(socket, 0o666)
+    os.chmod(path, 0o666)
     ills = examine(user, env={"WARMDEX_EMBEDDINGS": "on"})
     assert "Did you mean `watcher`?" in ills["config"]
     assert "is damaged" in ills["store"]
     assert "is not yours alone" in ills["socket"]
     assert "/gone is not on this machine" in ills["model"]
     assert "is not listening" in ills["service"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="systemd's lingering")
+def test_it_warns_of_a_service_that_ends_at_logout(user):
+    user.run("install", "--yes")
+    user.cli("resume")
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(user.read(user.state / "service.json")["socket"])
+        user.stand_in("loginctl", "echo no")
+        ills = examine(user)
+        assert "loginctl enable-linger" in ills["service"]
+        assert "runs outside the service" in ills["daemon"]
+        user.stand_in("loginctl", "echo yes")
+        assert "service" not in examine(user)

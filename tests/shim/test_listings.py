@@ -1,11 +1,13 @@
 """The rules that every tool's listing keeps to, whichever tools there are."""
 
+import json
 import re
 from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 
+from warmdex.setup.hook import PLUGIN_TOOL_PREFIX
 from warmdex.tools.generate import generated_files
 from warmdex.tools.registry import manifest
 from warmdex.tools.reply import estimate_tokens
@@ -22,6 +24,7 @@ def test_names_and_schemas_are_ones_that_model_apis_accept(tool):
     schema = tool["inputSchema"]
     assert re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", f"mcp__warmdex__{tool['name']}")
     assert all(re.fullmatch(r"[a-zA-Z0-9_.-]{1,64}", key) for key in schema["properties"])
+    assert len(f"{PLUGIN_TOOL_PREFIX}{tool['name']}") <= 64
     Draft202012Validator.check_schema(schema)
     assert schema["type"] == "object"
     assert not schema.keys() & {"anyOf", "oneOf", "allOf"}
@@ -49,7 +52,7 @@ def test_no_tool_needs_a_project_named_first(tool):
 def test_the_instructions_are_short_and_name_each_core_tool(session):
     instructions = session.opening["result"]["instructions"]
     assert len(instructions) <= 1500
-    assert [name for name in CORE.intersection(NAMES) if name not in instructions] == []
+    assert [name for name in CORE if name not in instructions] == []
 
 
 def test_only_the_core_tools_are_always_loaded(session):
@@ -57,8 +60,18 @@ def test_only_the_core_tools_are_always_loaded(session):
     assert always == {name: name in CORE for name in NAMES}
 
 
+def test_the_core_tools_together_cost_under_1500_tokens(session):
+    shown = [
+        {"name": f"mcp__warmdex__{it['name']}", "description": it["description"], "input_schema": it["inputSchema"]}
+        for it in session.tools()
+        if it["_meta"]["anthropic/alwaysLoad"]
+    ]
+    assert len(shown) == 5
+    assert estimate_tokens(json.dumps(shown, separators=(",", ":"))) < 1500
+
+
 def test_flags_narrow_the_list(shared, tree):
-    assert {tool["name"] for tool in shared.session(tree, "--tools", "core").tools()} == CORE.intersection(NAMES)
+    assert {tool["name"] for tool in shared.session(tree, "--tools", "core").tools()} == CORE
     assert shared.session(tree, "--read-only").tools() == [it for it in TOOLS if it["annotations"]["readOnlyHint"]]
 
 
