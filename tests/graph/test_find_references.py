@@ -92,12 +92,15 @@ def test_an_early_answer_says_once_that_it_is_partial(machine, tree):
     assert answer.count("Partial answer") == 1 or len(answer.places) == 2
 
 
-def test_facts_go_when_their_workspace_is_forgotten(machine, tree):
+def test_facts_are_made_once_and_go_when_their_workspace_is_forgotten(machine, tree):
     def stored():
         with closing(sqlite3.connect(next(machine.state.rglob("index-v*.sqlite")))) as database:
-            return database.execute("SELECT count(*) FROM facts").fetchone()[0]
+            return database.execute("SELECT rowid, key FROM facts").fetchall()
 
     machine.cli("refs", "send_mail_later", cwd=tree.write(MAIL))
-    assert stored() == 2
+    assert len(first := stored()) == 2
+    machine.cli("stop")
+    machine.cli("refs", "send_mail_later", cwd=tree)
+    assert stored() == first  # a row that is written again gets a new number
     machine.cli("forget", tree)
-    assert stored() == 0
+    assert not stored()

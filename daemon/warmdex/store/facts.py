@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from xxhash import xxh32_intdigest
-
 from warmdex.store.database import Database
-from warmdex.store.store import intact
+from warmdex.store.store import checksum_of, intact
 
 
 class FactStore:
@@ -22,6 +20,6 @@ class FactStore:
 
     def add(self, bodies: Mapping[bytes, bytes]) -> None:
         """Those whose content has been collected meanwhile are dropped."""
-        rows = [(self._version, xxh32_intdigest(body), body, key) for key, body in bodies.items()]
+        rows = [(self._version, checksum_of(key, body), body, key) for key, body in bodies.items()]
         with self._database.transaction() as connection:
             connection.executemany("REPLACE INTO facts SELECT key, ?, ?, ? FROM contents WHERE key = ?", rows)

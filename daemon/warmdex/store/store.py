@@ -41,7 +41,7 @@ class Store:
 
     def add_contents(self, contents: Iterable[tuple[bytes, bytes, bytes]]) -> None:
         """Each is a key, its chunks' digests and its body."""
-        rows = [(key, _checksum(key, body), digests, body) for key, digests, body in contents]
+        rows = [(key, checksum_of(key, body), digests, body) for key, digests, body in contents]
         with self.database.transaction() as connection:
             connection.executemany("REPLACE INTO contents VALUES (?, ?, ?, ?)", rows)
 
@@ -56,7 +56,7 @@ class Store:
         return intact(self.database.select_in("SELECT key, checksum, code FROM vectors WHERE key IN", keys))
 
     def add_vectors(self, model: str, codes: Mapping[int, bytes]) -> None:
-        rows = [(key, _checksum(key, code), code) for key, code in codes.items()]
+        rows = [(key, checksum_of(key, code), code) for key, code in codes.items()]
         with self.database.transaction() as connection:
             connection.execute("INSERT OR IGNORE INTO models VALUES (?, ?)", (hash_of(model), model))
             connection.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
@@ -90,9 +90,9 @@ def decode_files(files: object) -> list[tuple[int, bytes, int]]:
 
 def intact(rows: Iterable[tuple[Key, int, bytes]]) -> dict[Key, bytes]:
     """SQLite notices damage to its own structure, but not to the bytes of a value."""
-    return {key: body for key, checksum, body in rows if isinstance(body, bytes) and _checksum(key, body) == checksum}
+    return {key: body for key, checksum, body in rows if isinstance(body, bytes) and checksum_of(key, body) == checksum}
 
 
-def _checksum(key: bytes | int, body: bytes) -> int:
+def checksum_of(key: bytes | int, body: bytes) -> int:
     """A content is reached through an index, which if damaged may lead to another key's row."""
     return xxh32_intdigest(body, int.from_bytes(key[:4]) if isinstance(key, bytes) else 0)
