@@ -25,11 +25,12 @@ class Model(ThreadingHTTPServer):
     def __init__(self, script):
         super().__init__(("127.0.0.1", 0), Messages)
         self.script = script
-        self.first_tools = set()
+        self.first_request = {}
         self.results = {}
 
     def next_block(self, request):
-        self.first_tools = self.first_tools or {tool["name"] for tool in request.get("tools", ())}
+        if request.get("tools") and not self.first_request:
+            self.first_request = request
         blocks = [it for turn in request["messages"] if isinstance(turn["content"], list) for it in turn["content"]]
         results = {it["tool_use_id"]: it for it in blocks if it["type"] == "tool_result"}
         self.results |= results
@@ -38,6 +39,10 @@ class Model(ThreadingHTTPServer):
                 call = {"type": "tool_use", "id": prompt, "name": tool, "input": {}}
                 return call, {"type": "input_json_delta", "partial_json": json.dumps(arguments)}, "tool_use"
         return {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}, "end_turn"
+
+    @property
+    def first_tools(self):
+        return {tool["name"] for tool in self.first_request["tools"]}
 
     def shown(self, prompt):
         return str(self.results[prompt]["content"])
@@ -77,15 +82,14 @@ def claude(user, cwd, *arguments, **variables):
     return done.stdout
 
 
-def converse(user, cwd, *flags, **script):
-    """One session, which starts with the script's first prompt."""
+def converse(user, cwd, *flags, typed="", **script):
+    """One session, which starts with what is typed, or else with the script's first prompt."""
+    prompt = typed or next(iter(script))
     with Model(script) as model:
         threading.Thread(target=model.serve_forever, daemon=True).start()
         api = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}"}
         try:
-            output = claude(
-                user, cwd, "-p", next(iter(script)), "--output-format=stream-json", "--verbose", *flags, **api
-            )
+            output = claude(user, cwd, "-p", prompt, "--output-format=stream-json", "--verbose", *flags, **api)
         finally:
             model.shutdown()
     opening = next(event for event in map(json.loads, output.splitlines()) if event.get("subtype") == "init")
@@ -149,3 +153,13 @@ def test_the_printed_configuration_is_enough(user, tree):
     server, settings = user.run("install", "--print", "--read-only"), user.run("install", "--print", "settings")
     flags = ("--strict-mcp-config", "--mcp-config", server, "--settings", settings)
     assert "edited" in converse(user, tree, *flags, ask_it=(f"{TOOL_PREFIX}find_symbol", TOTAL)).shown("ask_it")
+
+
+def test_a_person_reaches_the_prompts_and_resources(user, tree):
+    install(user, tree, "user")
+    for typed, sent in [
+        ("/mcp__warmdex__explore_feature coupons", "Explain how this works in the code: coupons"),
+        ("/mcp__warmdex__review_change", "Review my change."),
+        ("Look at @warmdex:warmdex://map", "def total()"),
+    ]:
+        assert sent in json.dumps(converse(user, tree, typed=typed).first_request["messages"]), typed
