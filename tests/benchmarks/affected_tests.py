@@ -1,14 +1,15 @@
 """Breaks random functions, one at a time, and asks whether the affected tests notice what the whole suite does.
 
-    python tests/benchmarks/affected_tests.py --cache FILE --python PYTHON PROJECT...
+    python tests/benchmarks/affected_tests.py --cache FOLDER --python PYTHON PROJECT...
 
 Each project is a git work tree with its code in `src` and a passing pytest suite, whose dependencies PYTHON has. It is
-copied, never changed. The whole suite runs once for each break; its failures are kept in the cache.
+copied, never changed. For each break, the whole suite runs, and then the tests that `warmdex impact --tests` prints. The
+cache keeps each run's verdict, so only a selection that has changed runs again.
 """
 
 import argparse
 import ast
-import json
+import hashlib
 import os
 import random
 import shutil
@@ -16,14 +17,15 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from harness import Machine
 
-_SUITE_SECONDS = 300
+_SUITE_SECONDS = 600
+_NO_TESTS = 5  # pytest's exit code
 
 
 class Break(NamedTuple):
@@ -56,26 +58,49 @@ def breaks(root):
                         yield Break(str(file.relative_to(root)), node.name, line, first.col_offset)
 
 
-def pytest(python, root, *arguments):
-    environment = os.environ | {"PYTHONPATH": str(root / "src"), "PYTHONDONTWRITEBYTECODE": "1", "COLUMNS": "500"}
-    command = [python, "-m", "pytest", "-q", "--tb=no", "-p", "no:cacheprovider", *arguments]
-    return subprocess.run(
-        command, cwd=root, env=environment, capture_output=True, text=True, check=False, timeout=_SUITE_SECONDS
-    )
+class Suite:
+    def __init__(self, python, root, cache_folder):
+        self._python, self._root, self._cache = python, root, cache_folder
+        # This first run compiles the tests, which later runs only read.
+        listed = self._pytest("--collect-only", "-q", PYTHONDONTWRITEBYTECODE="").stdout.splitlines()
+        self.tests = [line.partition("[")[0] for line in listed if "::" in line]
+        if failure := self.first_failure(None, []):
+            sys.exit(f"{root.name} fails with nothing broken: {failure}")
 
+    def first_failure(self, broken, ids):
+        """Empty if all pass. No ids mean the whole suite."""
+        key = hashlib.sha256(repr((self.tests, broken, ids)).encode()).hexdigest()
+        if not (kept := self._cache / key).exists():
+            with broken.made_in(self._root) if broken else nullcontext():
+                kept.write_text(self._run(ids))
+        return kept.read_text()
 
-def failures(python, root):
-    """The ids of the tests that fail, or of the files that cannot be loaded. An empty id stands for every test."""
-    try:
-        done = pytest(python, root, "-rfE", "--continue-on-collection-errors")
-    except subprocess.TimeoutExpired:
-        return None
-    lines = [line for line in done.stdout.splitlines() if line.startswith(("FAILED ", "ERROR "))]
-    return sorted({line.split()[1].partition("[")[0] for line in lines}) or [""] * bool(done.returncode)
+    def _run(self, ids):
+        try:
+            done = self._pytest("-q", "-x", "-rfE", *ids)
+        except subprocess.TimeoutExpired:
+            return "timed out"
+        if "ERROR: not found" in done.stderr:
+            sys.exit(f"pytest does not know a selected test: {done.stderr}")
+        failed = (line.split()[1] for line in done.stdout.splitlines() if line.startswith(("FAILED ", "ERROR ")))
+        return "" if done.returncode in (0, _NO_TESTS) else next(failed, "did not load")
+
+    def _pytest(self, *arguments, **variables):
+        environment = os.environ | {"PYTHONPATH": str(self._root / "src"), "PYTHONDONTWRITEBYTECODE": "1"} | variables
+        command = [self._python, "-m", "pytest", "--tb=no", "-p", "no:cacheprovider", *arguments]
+        return subprocess.run(
+            command,
+            cwd=self._root,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=False,
+            timeout=_SUITE_SECONDS,
+        )
 
 
 def is_in(test, ids):
-    return any(not it or f"{test}::".startswith((f"{it}::", f"{it}/")) for it in ids)
+    return any(f"{test}::".startswith((f"{it}::", f"{it}/")) for it in ids)
 
 
 def report(title, rows):
@@ -88,19 +113,16 @@ def report(title, rows):
     )
 
 
-def score(given, machine, root, sample, cache):
-    listed = pytest(given.python, root, "--collect-only").stdout.splitlines()
-    tests = [line.partition("[")[0] for line in listed if "::" in line]
-    for key, broken in sample.items():
-        with broken.made_in(root):
-            chosen = machine.cli("impact", "--tests", cwd=root, code=None).stdout.splitlines()
-        run = [test for test in tests if is_in(test, chosen)]
-        if cache[key] is not None:
-            is_caught = any(is_in(test, cache[key]) for test in set(run))
-            if given.cases:
-                verdict = "unnoticed" if not cache[key] else "caught" if is_caught else "MISSED"
-                print(f"{verdict:9} {len(run) / len(tests):4.0%} {key} ({len(cache[key])} fail: {cache[key][:1]})")
-            yield bool(cache[key]), is_caught, len(run) / len(tests)
+def score(machine, root, suite, broken, *, is_verbose):
+    with broken.made_in(root):
+        chosen = machine.cli("impact", "--tests", cwd=root, code=None).stdout.splitlines()
+    share = sum(is_in(test, chosen) for test in suite.tests) / len(suite.tests)
+    failure = suite.first_failure(broken, [])
+    is_caught = bool(failure and chosen and suite.first_failure(broken, chosen))
+    if is_verbose:
+        verdict = "unnoticed" if not failure else "caught" if is_caught else "MISSED"
+        print(f"{verdict:9} {share:4.0%} {broken.path}:{broken.line} {broken.name} {failure}", flush=True)
+    return bool(failure), is_caught, share
 
 
 def main():
@@ -113,7 +135,7 @@ def main():
     parser.add_argument("--suite-only", action="store_true", help="fill the cache, and score nothing")
     parser.add_argument("--cases", action="store_true", help="print each break")
     given = parser.parse_args()
-    cache = json.loads(given.cache.read_text()) if given.cache.exists() else {}
+    given.cache.mkdir(exist_ok=True)
     rows = {}
     with tempfile.TemporaryDirectory() as scratch:
         machine = Machine(Path(scratch))
@@ -121,13 +143,12 @@ def main():
             for project in given.projects:
                 root = shutil.copytree(project, Path(scratch, project.name), symlinks=True)
                 random.Random(1).shuffle(order := list(breaks(root)))
-                sample = {f"{it.path}:{it.line} {it.name}": it for it in order[given.skip :][: given.each]}
-                for key in [key for key in sample if key not in cache]:
-                    with sample[key].made_in(root):
-                        cache[key] = failures(given.python, root)
-                    given.cache.write_text(json.dumps(cache))
-                if not given.suite_only:
-                    rows[project.name] = list(score(given, machine, root, sample, cache))
+                suite = Suite(given.python, root, given.cache)
+                for broken in order[given.skip :][: given.each]:
+                    suite.first_failure(broken, [])
+                    if not given.suite_only:
+                        row = score(machine, root, suite, broken, is_verbose=given.cases)
+                        rows.setdefault(project.name, []).append(row)
         finally:
             machine.shut_down()
     for title, own in (rows | {"All": [row for some in rows.values() for row in some]}).items() if rows else ():

@@ -232,3 +232,73 @@ def test_a_package_of_a_monorepo_sees_the_others(shared, shop):
     answer = shared.session(shop / "tests").call("impact")
     assert "../cart.py:5 call in total" in answer
     assert "\ntest_shop.py:4 test test_total" in answer
+
+
+def test_a_call_by_name_alone_is_marked_and_a_comment_is_none(session, tree):
+    tree.write(
+        {
+            "models.py": "class Cart:\n    def save(self): ...\nclass User:\n    def save(self): ...\n",
+            "views.py": """
+                from models import Cart, User
+                def buy(cart: Cart): cart.save()
+                def join(): User().save()
+                def export(image): image.save()
+                def idle(): ...  # Cart.save is not called
+                """,
+        }
+    )
+    answer = session.call("impact", symbols=["Cart.save"])
+    assert [line for line in answer.split("\n") if line[0] == " "] == ["  buy -> Cart.save", "  export -?> Cart.save"]
+
+
+def test_fields_matter_to_whoever_makes_the_object_and_so_does_their_order(session, tree):
+    tree.commit(
+        {
+            "point.py": "from dataclasses import dataclass\n@dataclass\nclass Point:\n    x: int = 0\n    y: int = 0\n",
+            "draw.py": "from point import Point\ndef height(point: Point): return point.y\n",
+            "test_point.py": """
+                import draw, point
+                def test_shown(): assert repr(point.Point(1))
+                def test_drawn(): draw.height(None)
+                def test_other(): ...
+                """,
+        }
+    )
+    tree.replace("point.py", "y: int = 0", "y: int = 1")
+    assert ids(session.call("impact")) == {"test_shown", "test_drawn"}
+    tree.replace("point.py", "x: int = 0\n    y: int = 1", "y: int = 0\n    x: int = 0")
+    assert "class Point (changed)" in (answer := session.call("impact"))
+    assert "test_shown" in ids(answer)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("RATE = 1\n", "TWICE = RATE * 2\n"),
+        ("@route('/a')\ndef first(): ...\n", "@route('/<any>')\ndef second(): ...\n"),
+        ("def rate(): ...\n", "RATE = rate()\n"),
+        ("RATE = 1\n", "print(RATE)\n"),
+    ],
+)
+def test_the_order_of_what_runs_on_import_matters(session, tree, parts):
+    tree.commit({"app.py": "".join(parts), "test_app.py": "import app\ndef test_it(): ...\n"})
+    tree.write({"app.py": "".join(reversed(parts))})
+    assert ids(session.call("impact")) == {"test_it"}
+
+
+def test_prose_among_the_code_may_be_a_template(session, shop):
+    shop.write({"NOTES.md": "x\n", "docs/use.rst": "x\n", "mail/README.md": "x\n", "mail/welcome.txt": "x\n"})
+    assert "Cannot see the effect of: mail/welcome.txt (data, settings or build file). " in session.call("impact")
+
+
+def test_follows_the_names_that_pytest_is_set_to_collect(session, shop):
+    settings = "[pytest]\npython_files = check_*.py\npython_classes = *Checks\npython_functions = should\n"
+    source = """
+        import cart
+        def should_add(): cart.total(1)
+        def test_helper(): cart.total(1)
+        class CartChecks:
+            def should_sum(self): cart.total(1)
+        """
+    shop.commit({"pytest.ini": settings, "checks/check_cart.py": source}).replace("prices.py", "// 5", "// 4")
+    assert ids(session.call("impact")) == {"should_add", "CartChecks.should_sum"}

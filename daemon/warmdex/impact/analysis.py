@@ -8,7 +8,7 @@ import heapq
 import math
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from warmdex.graph.values import Node
 from warmdex.impact.changes import Change, Changes
 from warmdex.impact.mentions import Mentions
 from warmdex.impact.outlines import Outlines
-from warmdex.impact.suite import Suite
+from warmdex.impact.suite import NamingOf, Suite
 from warmdex.impact.users import Step, Users
 from warmdex.workspace.roles import Role, role_of
 
@@ -67,12 +67,11 @@ class Reach:
         return sum(map(len, self.suite.values()))
 
 
-def analyse(graph: Graph, changes: Changes, is_run: Callable[[str], bool]) -> Reach:
-    """`is_run` says whether the project's settings let a file's tests run."""
+def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
     by_file = defaultdict(list)
     for change in changes.definitions:
         by_file[change.node.path].append(change)
-    walker = _Walker(graph, dict(changes.unseen), is_run)
+    walker = _Walker(graph, dict(changes.unseen), naming_of)
     reach = walker.reach
     for path, own in by_file.items():
         document, only_deletes = graph.documents.get(path), all(change.state == "deleted" for change in own)
@@ -86,10 +85,10 @@ def analyse(graph: Graph, changes: Changes, is_run: Callable[[str], bool]) -> Re
 
 
 class _Walker:
-    def __init__(self, graph: Graph, unseen: dict[str, str], is_run: Callable[[str], bool]) -> None:
+    def __init__(self, graph: Graph, unseen: dict[str, str], naming_of: NamingOf) -> None:
         outlines = Outlines(graph)
         self._deadline = graph.deadline
-        self._suite = suite = Suite(graph, outlines, is_run)
+        self._suite = suite = Suite(graph, outlines, naming_of)
         self._users = Users(graph, outlines, suite)
         self._mentions = Mentions(graph, outlines, suite)
         self.reach = Reach(outlines, {path: own for path in suite.files if (own := suite.tests_in(path))}, unseen)

@@ -11,7 +11,7 @@ from warmdex.git import revisions
 from warmdex.git.changes import Original
 from warmdex.git.worktree import WorkTree
 from warmdex.graph.values import Node
-from warmdex.impact.versions import TOP_LEVEL, Version, differing, has_grammar, read_source, version_of
+from warmdex.impact.versions import TOP_LEVEL, Version, differing, has_grammar, read_source, reordered, version_of
 from warmdex.index.contents import Contents
 from warmdex.workspace.roles import Role, role_of
 
@@ -36,10 +36,10 @@ class Changes:
     unseen: dict[str, str] = field(default_factory=dict)  # files whose effect the graph cannot follow, with the reason
 
     def add_opaque(self, path: str) -> None:
-        """A file without definitions. Prose is taken to change no behaviour, unless it lies among the tests."""
+        """A file without definitions."""
         if has_grammar(path):
             self.unseen[path] = "not indexed"
-        elif role_of(path) != Role.DOCS or role_of(f"{os.path.dirname(path)}/x.py") == Role.TEST:
+        elif not _is_documentation(path):
             self.unseen[path] = "data, settings or build file"
 
 
@@ -64,7 +64,10 @@ class Comparison(NamedTuple):
                 old = version_of(self.contents, path, before[original.blob])
                 new = version_of(self.contents, path, data)
                 is_gone = not os.path.lexists(f"{self.root}/{path}")
-                found.definitions += _compare(path, old, new, is_new=not original.blob, is_gone=is_gone)
+                states = _compare(old, new, is_new=not original.blob, is_gone=is_gone)
+                for name in reordered(self.contents, path, before[original.blob], data):
+                    states[name] = "changed"
+                found.definitions += [Change(Node(path, name), state) for name, state in states.items()]
             else:
                 found.add_opaque(path)
         return found
@@ -79,7 +82,15 @@ class Comparison(NamedTuple):
         return found
 
 
-def _compare(path: str, old: Version, new: Version, *, is_new: bool, is_gone: bool) -> list[Change]:
+def _is_documentation(path: str) -> bool:
+    """Other prose, among the code or the tests, may be a template, a prompt or an expected output."""
+    folder, name = os.path.split(path)
+    if role_of(path) != Role.DOCS or (folder_role := role_of(f"{folder}/x.py")) == Role.TEST:
+        return False
+    return not folder or folder_role == Role.DOCS or role_of(os.path.splitext(name)[0]) == Role.DOCS
+
+
+def _compare(old: Version, new: Version, *, is_new: bool, is_gone: bool) -> dict[str, State]:
     states: dict[str, State] = {
         name: "changed" if not name or (name in old and name in new) else "added" if name in new else "deleted"
         for name in differing(old, new)
@@ -88,7 +99,7 @@ def _compare(path: str, old: Version, new: Version, *, is_new: bool, is_gone: bo
         states[TOP_LEVEL] = "added" if is_new else "deleted"
     elif len(states) > 1 and _only_adds_imports(old.get(TOP_LEVEL, b""), new.get(TOP_LEVEL, b"")):
         states.pop(TOP_LEVEL, None)
-    return [Change(Node(path, name), state) for name, state in states.items()]
+    return states
 
 
 def _only_adds_imports(old: bytes, new: bytes) -> bool:
@@ -97,8 +108,7 @@ def _only_adds_imports(old: bytes, new: bytes) -> bool:
     def statements(text: bytes) -> list[set[bytes]]:
         return [{part.strip() for part in _IMPORT_PART.split(it)} - {b""} for it in _IMPORT.findall(text)]
 
-    has_same_rest = _IMPORT.sub(b"", old).split() == _IMPORT.sub(b"", new).split() and old.count(b"*") == new.count(
-        b"*"
-    )
+    if _IMPORT.sub(b"", old).split() != _IMPORT.sub(b"", new).split() or old.count(b"*") != new.count(b"*"):
+        return False
     later = statements(new)
-    return has_same_rest and all(any(parts <= it for it in later) for parts in statements(old))
+    return all(any(parts <= it for it in later) for parts in statements(old))

@@ -2,7 +2,7 @@
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
-from warmdex.parsing.content import TYPE_KINDS
+from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 from warmdex.parsing.outline import Definition
 
 
@@ -23,6 +23,11 @@ class Outlines:
 
     def is_type(self, node: Node) -> bool:
         return (definition := self.definition(node)) is not None and definition.kind in TYPE_KINDS
+
+    def is_field(self, node: Node) -> bool:
+        definition = self.definition(node)
+        is_value = definition is not None and definition.kind not in TYPE_KINDS | CALLABLE_KINDS
+        return is_value and self.is_type(owner_of(node))
 
     def around(self, path: str, line: int) -> Node:
         """The innermost definition, or else the file."""

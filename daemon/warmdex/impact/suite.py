@@ -1,8 +1,10 @@
 """Which definitions and files are tests. In Python each function is one; elsewhere, each file."""
 
 import re
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
@@ -17,43 +19,68 @@ _SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support|helpers?|utils?
 _RUST_MODULES = ("test", "tests")
 
 
+class Naming(NamedTuple):
+    """What pytest collects: globs for files, and prefixes or globs for the others. Empty ones mean the usual."""
+
+    files: Sequence[str] = ()
+    classes: Sequence[str] = ()
+    functions: Sequence[str] = ()
+
+
+NamingOf = Callable[[str], Naming | None]  # by path; none where the project's settings let no test run
+
+
 class Suite:
     """A test is a `Node`. An inherited one is named after the class that runs it, where nothing defines it."""
 
-    def __init__(self, graph: Graph, outlines: Outlines, is_run: Callable[[str], bool]) -> None:
-        self._is_run = is_run
+    def __init__(self, graph: Graph, outlines: Outlines, naming_of: NamingOf) -> None:
+        self._naming_of = cache(naming_of)
         self._graph = graph
         self._outlines = outlines
-        self._by_file: dict[str, list[Node]] = {}
+        self._by_file: dict[str, dict[Node, None]] = {}
 
     @cached_property
     def files(self) -> dict[str, None]:
-        return dict.fromkeys(path for path in self._graph.sources if self._holds_tests(path) and self._is_run(path))
+        return dict.fromkeys(path for path in self._graph.sources if self._holds_tests(path))
 
     def tests_in(self, path: str) -> list[Node]:
-        if path not in self._by_file:
-            file = Node(path, "")
-            self._by_file[path] = [] if path not in self.files else self._inside(file) if is_python(path) else [file]
-        return self._by_file[path]
+        return list(self._tests_in(path))
 
     def tests_at(self, node: Node) -> list[Node]:
         """The tests that this definition or file is, or holds."""
         if not is_python(node.path):
             is_inline = language_of(node.path) == "rust" and role_of(node.path) != Role.TEST
             return [] if is_inline and not _is_in_test_module(node) else self.tests_in(node.path)
-        if role_of(node.path) != Role.TEST:
+        if role_of(node.path) != Role.TEST and node.path not in self.files:
             return []
         if not node.name or self._outlines.is_type(node):
             return [test for test in self.tests_in(node.path) if not node.name or test.name.startswith(f"{node.name}.")]
-        if not node.plain_name.startswith("test"):
+        if not _matches(node.plain_name, [*self._naming(node).functions, "test"]):
             return []
         owner = owner_of(node)
         heirs = self._graph.descendants(owner) if self._outlines.is_type(owner) else []
         named = [node, *(Node(heir.path, f"{heir.name}.{node.plain_name}") for heir in heirs)]
-        return [test for test in named if test in self.tests_in(test.path)]
+        return [test for test in named if test in self._tests_in(test.path)]
+
+    def _tests_in(self, path: str) -> dict[Node, None]:
+        if path not in self._by_file:
+            file = Node(path, "")
+            tests = [] if path not in self.files else self._inside(file) if is_python(path) else [file]
+            self._by_file[path] = dict.fromkeys(tests)
+        return self._by_file[path]
+
+    def _naming(self, node: Node) -> Naming:
+        return self._naming_of(node.path) or Naming()
 
     def _holds_tests(self, path: str) -> bool:
         language = language_of(path)
+        if (naming := self._naming_of(path)) is None:
+            return False
+        if language == "python" and naming.files:
+            name = path.rpartition("/")[2]
+            return any(
+                fnmatchcase(f"/{path}", f"*/{it}") if "/" in it else fnmatchcase(name, it) for it in naming.files
+            )
         if language == "python":
             return bool(_PYTHON_TEST_NAME.search(path)) or (
                 role_of(path) == Role.TEST and path.rpartition("/")[2].startswith("test")
@@ -66,24 +93,28 @@ class Suite:
 
     def _inside(self, owner: Node) -> list[Node]:
         found = []
+        is_unittest = bool(owner.name) and self._is_test_case(owner)
+        patterns = (not is_unittest and self._naming(owner).functions) or ["test"]
         for source in (owner, *self._graph.ancestors(owner)) if owner.name else (owner,):
             for member in self._outlines.members(source):
-                if self._is_test_function(member):
+                if _matches(member.plain_name, patterns) and self._is_plain_function(member):
                     found.append(Node(owner.path, f"{owner.name}.{member.plain_name}".lstrip(".")))
                 elif source == owner and self._outlines.is_type(member) and self._is_test_class(member):
                     found += self._inside(member)
-        return list(dict.fromkeys(found))
+        return found
 
-    def _is_test_function(self, node: Node) -> bool:
+    def _is_plain_function(self, node: Node) -> bool:
         definition = self._outlines.definition(node)
-        if not definition or definition.kind not in CALLABLE_KINDS or not definition.name.startswith("test"):
+        if not definition or definition.kind not in CALLABLE_KINDS:
             return False
         return definition.start_line == definition.name_line or not is_fixture(self._graph, node)
 
     def _is_test_class(self, node: Node) -> bool:
         """A runner refuses the id of any other class's method, such as a mixin's."""
-        if node.plain_name.startswith("Test") and f"{node.name}.__init__" not in self._outlines.of(node.path):
-            return True
+        is_named = _matches(node.plain_name, self._naming(node).classes or ["Test"])
+        return (is_named and f"{node.name}.__init__" not in self._outlines.of(node.path)) or self._is_test_case(node)
+
+    def _is_test_case(self, node: Node) -> bool:
         lineage = (node, *self._graph.ancestors(node))
         return any("TestCase" in base for it in lineage for scope in self._graph.scopes(it) for base in scope.bases)
 
@@ -94,6 +125,10 @@ def is_python(path: str) -> bool:
 
 def is_fixture(graph: Graph, node: Node) -> bool:
     return any("fixture." in f"{decorator}." for scope in graph.scopes(node) for decorator in scope.decorators)
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(name.startswith(it) or fnmatchcase(name, it) for it in patterns)
 
 
 def _is_in_test_module(node: Node) -> bool:

@@ -49,6 +49,8 @@ class Users:
         steps = list(self.of(node))
         if self._outlines.is_type(node):
             steps += self._along(node, [use for use in self._graph.uses(node) if use.kind == "type"])
+        elif self._outlines.is_field(node):  # generated code reads it too, such as a data class's `__eq__`
+            steps.append(Step(owner_of(node), "holds", GUESS))
         if not node.name or self._outlines.is_type(node):
             steps += [Step(member, "member") for member in self._outlines.members(node)]
         return steps

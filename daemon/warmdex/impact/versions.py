@@ -1,11 +1,11 @@
-"""A version of a file as the text of each of its definitions, so that moving one changes nothing."""
+"""A version of a file as the text of each of its definitions, so that a change of place is told from one of text."""
 
 import os
-from collections import defaultdict
-from itertools import accumulate
+from collections import Counter, defaultdict
+from itertools import accumulate, groupby
 
 from warmdex.index.contents import Contents
-from warmdex.parsing.content import decode_outline
+from warmdex.parsing.content import CALLABLE_KINDS, decode_outline
 from warmdex.parsing.languages import LANGUAGES, language_of
 from warmdex.parsing.outline import Definition
 from warmdex.text import encoding
@@ -14,6 +14,8 @@ from warmdex.workspace import admission
 TOP_LEVEL = ""  # the name of what stands outside all definitions
 
 Version = dict[str, bytes]
+_Spans = list[tuple[int, int]]
+_Order = dict[str | bytes, bool]  # members by name and other lines by their text, each with whether it may move
 
 
 def has_grammar(path: str) -> bool:
@@ -35,11 +37,8 @@ def version_of(contents: Contents, path: str, data: bytes) -> Version:
     """A definition's text includes the comments above it, and leaves out the definitions inside it."""
     if not data:
         return {}
-    text = encoding.readable(data).encode()
-    outline = decode_outline(contents.of_loose_file(path, data).outline)
-    line_starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
-    inside: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    spans = [_span(definition, line_starts) for definition in outline]
+    text, outline, spans = _parse(contents, path, data)
+    inside: dict[int, _Spans] = defaultdict(list)
     for definition, span in zip(outline, spans, strict=True):
         inside[definition.parent].append(span)
     version = {TOP_LEVEL: _without(text, (0, len(text)), inside[-1])}
@@ -53,12 +52,58 @@ def differing(one: Version, other: Version) -> list[str]:
     return [name for name in other | one if one.get(name) != other.get(name)]
 
 
+def reordered(contents: Contents, path: str, old: bytes, new: bytes) -> list[str]:
+    """The top level and the definitions whose parts have changed places. Only plain functions may swap freely."""
+    if not old or not new:
+        return []
+    before, after = _orders(contents, path, old), _orders(contents, path, new)
+    return [
+        name
+        for name in before
+        if name in after and _runs(before[name], after[name]) != _runs(after[name], before[name])
+    ]
+
+
+def _orders(contents: Contents, path: str, data: bytes) -> dict[str, _Order]:
+    text, outline, spans = _parse(contents, path, data)
+    members = defaultdict(list)
+    for definition, span in zip(outline, spans, strict=True):
+        members[definition.parent].append((definition, span))
+    orders = {}
+    for parent, own in members.items():
+        position, end = spans[parent] if parent >= 0 else (0, len(text))
+        parts: list[tuple[str | bytes, bool]] = []
+        for definition, span in own:
+            parts += ((line.strip(), False) for line in text[position : span[0]].split(b"\n"))
+            is_plain = definition.kind in CALLABLE_KINDS and definition.start_line == definition.name_line
+            parts.append((definition.name, is_plain))
+            position = max(position, span[1])
+        parts += ((line.strip(), False) for line in text[position:end].split(b"\n"))
+        counts = Counter(part for part, _ in parts)  # what repeats cannot be told to have moved
+        name = outline[parent].qualified_name if parent >= 0 else TOP_LEVEL
+        orders[name] = {part: may_move for part, may_move in parts if part and counts[part] == 1}
+    return orders
+
+
+def _runs(order: _Order, other: _Order) -> list[object]:
+    """The parts that both have, with each run of those that may move as a set."""
+    runs = groupby((part for part in order if part in other), key=lambda part: order[part] and other[part])
+    return [set(run) if may_move else list(run) for may_move, run in runs]
+
+
+def _parse(contents: Contents, path: str, data: bytes) -> tuple[bytes, list[Definition], _Spans]:
+    text = encoding.readable(data).encode()
+    outline = decode_outline(contents.of_loose_file(path, data).outline)
+    line_starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
+    return text, outline, [_span(definition, line_starts) for definition in outline]
+
+
 def _span(definition: Definition, line_starts: list[int]) -> tuple[int, int]:
     has_comment = definition.comment_line < definition.start_line
     return line_starts[definition.comment_line - 1] if has_comment else definition.start_byte, definition.end_byte
 
 
-def _without(text: bytes, span: tuple[int, int], holes: list[tuple[int, int]]) -> bytes:
+def _without(text: bytes, span: tuple[int, int], holes: _Spans) -> bytes:
     """Blank lines go too, as they come and go with the holes."""
     pieces, position = [], span[0]
     for start, end in holes:

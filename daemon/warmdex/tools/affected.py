@@ -24,6 +24,8 @@ def plan(call: Call, project: Project, framework: str) -> Plan:
         return everything("Outside a git repository, what has changed is not known.")
     paths = WorkTreePaths(call)
     changes = impacts.changes_since(call, paths, "")
+    if call.is_partial:
+        return everything("Indexing has not finished, so what has changed is not known.")
     if not changes.definitions and not changes.unseen:
         return Plan(
             ["No tests ran: no code has changed since the last commit. Leave out `affected` to run all."], None, []

@@ -10,10 +10,11 @@ from warmdex.git import revisions
 from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, analyse
 from warmdex.impact.changes import Changes, Comparison
+from warmdex.impact.suite import Naming, NamingOf
 from warmdex.index import listing
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Selected
-from warmdex.testing.runners.pytest import configured_paths
+from warmdex.testing.runners.pytest import configured_patterns
 from warmdex.tools.call import Call
 from warmdex.tools.graphs import WorkTreePaths, query_graph
 
@@ -77,14 +78,8 @@ def changes_since(call: Call, paths: WorkTreePaths, base: str) -> Changes:
 
 
 def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
-    patterns = configured_paths(Project(call.grant.location, {}, call.settings.tests))
-
-    def is_run(path: str) -> bool:
-        shown = paths.shown(path)
-        is_limited = patterns and "." not in patterns and shown.endswith(".py") and not shown.startswith("../")
-        return not is_limited or any(fnmatch(f"{shown}/", f"{pattern}/*") for pattern in patterns)
-
-    reach, _ = query_graph(call, lambda graph: analyse(graph, changes, is_run))
+    naming_of = _naming(call, paths)
+    reach, _ = query_graph(call, lambda graph: analyse(graph, changes, naming_of))
     doubts = [
         f"{paths.shown(path) if paths.is_visible(path) else 'a hidden file'} ({why})"
         for path, why in list(reach.unseen.items())[:_MAX_UNSEEN]
@@ -92,3 +87,17 @@ def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
     doubts += [f"{len(reach.unseen) - _MAX_UNSEEN} more files"] * (len(reach.unseen) > _MAX_UNSEEN)
     doubts += ["what there was no time to analyse"] * (reach.is_cut_short or call.is_partial)
     return Findings(reach, ", ".join(doubts))
+
+
+def _naming(call: Call, paths: WorkTreePaths) -> NamingOf:
+    project = Project(call.grant.location, {}, call.settings.tests)
+    folders = configured_patterns(project, "testpaths")
+    naming = Naming(*(configured_patterns(project, f"python_{kind}") for kind in Naming._fields))
+
+    def naming_of(path: str) -> Naming | None:
+        if not path.endswith(".py") or (shown := paths.shown(path)).startswith("../"):
+            return Naming()
+        is_run = not folders or "." in folders or any(fnmatch(f"{shown}/", f"{it}/*") for it in folders)
+        return naming if is_run else None
+
+    return naming_of

@@ -39,17 +39,17 @@ class Pytest(PythonRunner):
         return self.python("pytest", "-p", "warmdex_pytest", "-v", *map(str, selection), *args)
 
 
-def configured_paths(project: Project) -> list[str]:
-    """The patterns in `testpaths`, outside which a plain run looks for no tests."""
+def configured_patterns(project: Project, option: str) -> list[str]:
+    """The value of an option such as `testpaths`; empty if it is not set."""
     for name, section in _SETTINGS:
         with suppress(ValueError, LookupError, TypeError, AttributeError, configparser.Error):
             if name.endswith(".toml"):
                 table = tomllib.loads(project.read(name))
                 for key in section.split("."):
                     table = table[key]
-                found = table["testpaths"]
+                found = table[option]
             else:
                 (parser := configparser.ConfigParser(interpolation=None)).read_string(project.read(name))
-                found = parser[section]["testpaths"]
+                found = parser[section][option]
             return [os.path.normpath(it) for it in (found.split() if isinstance(found, str) else found)]
     return []
