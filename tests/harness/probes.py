@@ -10,19 +10,24 @@ PROBES = [
     ("semantic_search", {"query": "invoice parcel total", "explain": True, "max_results": 25}),
     ("semantic_search", {"query": "shared", "explain": True, "file_pattern": "!lib"}),
     ("semantic_search", {"query": "lib core ledger refund", "explain": True, "offset": 3}),
+    ("find_references", {"symbol": "load_invoice"}),
 ]
 WORDS = ("invoice", "parcels", "ledgers", "refunds", "coupons", "tariffs")  # of one length, for same-size writes
+_FILES_REFERRED_TO = 4
 
 
 def module(word, steps=0):
     text = f"def shared():\n    return load_{word}()\n\n\ndef load_{word}():\n    return '{word} parcel'\n\n\n"
     text += f"class Basket:\n    def total(self):\n        return shared()  # of the {word}\n"
+    text += "\n\nfrom . import a\nfrom lib.b import Basket as Crate\n\na.Basket().total()\nCrate().total()\n"
     return text + "".join(f"\n\ndef step_{step}():\n    return '{word}'\n" for step in range(steps))
 
 
 def replies(session):
     """Without the line that names the worktree."""
     answers = [session.call(tool, **arguments) for tool, arguments in PROBES]
+    for path in indexed(session)[:_FILES_REFERRED_TO]:  # the name alone is ambiguous
+        answers.append(session.call("find_references", symbol="Basket.total", file_path=path))
     return [answer.partition("\n")[2] if answer.startswith("Worktree ") else answer for answer in answers]
 
 
