@@ -3,8 +3,8 @@
     python tests/benchmarks/affected_tests.py --cache FOLDER --python PYTHON PROJECT...
 
 Each project is a git work tree with its code in `src` and a passing pytest suite, whose dependencies PYTHON has. It is
-copied, never changed. For each break, the whole suite runs, and then the tests that `warmdex impact --tests` prints. The
-cache keeps each run's verdict, so only a selection that has changed runs again.
+copied, never changed. For each break, the whole suite runs, and then the tests that `warmdex impact --tests` prints.
+The cache keeps each run's verdict, so only a selection that has changed runs again.
 """
 
 import argparse
@@ -131,7 +131,7 @@ def main():
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--python", required=True)
     parser.add_argument("--each", type=int, default=50, help="breaks in each project")
-    parser.add_argument("--skip", type=int, default=0, help="start this far into the seeded order")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--suite-only", action="store_true", help="fill the cache, and score nothing")
     parser.add_argument("--cases", action="store_true", help="print each break")
     given = parser.parse_args()
@@ -142,9 +142,8 @@ def main():
         try:
             for project in given.projects:
                 root = shutil.copytree(project, Path(scratch, project.name), symlinks=True)
-                random.Random(1).shuffle(order := list(breaks(root)))
                 suite = Suite(given.python, root, given.cache)
-                for broken in order[given.skip :][: given.each]:
+                for broken in random.Random(given.seed).sample(list(breaks(root)), given.each):
                     suite.first_failure(broken, [])
                     if not given.suite_only:
                         row = score(machine, root, suite, broken, is_verbose=given.cases)

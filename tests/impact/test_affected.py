@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from harness import frozen
+
 
 @pytest.fixture
 def session(shared, tree):
@@ -43,3 +45,15 @@ def test_an_id_that_pytest_does_not_know_falls_back_to_its_file(session, shop):
     answer = session.call("run_tests", affected=True)
     assert "their whole files ran" in answer
     assert "3 passed" in answer
+
+
+def test_an_unfinished_index_never_gives_a_bare_zero(machine, shop):
+    machine.index(shop)
+    machine.configure("[index]\nwait_seconds = 0\n")
+    session = machine.session(shop, env={"VIRTUAL_ENV": sys.prefix, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    with frozen(*machine.daemon().children()):
+        shop.write({"mail.py": "def send_mail(): ...\n"})
+        assert "Partial answer" in session.call("impact", symbols=["send_mail"])
+        answer = session.call("run_tests", affected=True)
+    assert "Ran every test. Indexing has not finished" in answer
+    assert "Total tests: 2" in answer

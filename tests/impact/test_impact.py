@@ -302,3 +302,38 @@ def test_follows_the_names_that_pytest_is_set_to_collect(session, shop):
         """
     shop.commit({"pytest.ini": settings, "checks/check_cart.py": source}).replace("prices.py", "// 5", "// 4")
     assert ids(session.call("impact")) == {"should_add", "CartChecks.should_sum"}
+
+
+def test_a_method_called_by_a_computed_name_reaches_the_users_of_its_class(session, tree):
+    tree.write(
+        {
+            "walk.py": """
+                class Walker:
+                    def visit(self, kind): getattr(self, f"visit_{kind}")()
+                    def visit_leaf(self): ...
+                """,
+            "test_walk.py": """
+                from walk import Walker
+                def test_direct(): Walker().visit_leaf()
+                def test_whole(): Walker().run()
+                """,
+        }
+    )
+    assert ids(session.call("impact", symbols=["visit_leaf"])) == {"test_direct", "test_whole"}
+
+
+def test_a_function_of_an_example_is_not_taken_for_a_method_elsewhere(session, shop):
+    shop.write({"examples/blog.py": "import prices\ndef update(): prices.discount(1)\n"})
+    shop.write({"tests/test_other.py": "def test_other(settings): settings.update()\n"})
+    assert ids(session.call("impact", symbols=["discount"])) == {"test_discount"}
+
+
+def test_a_name_with_many_uses_gets_totals_and_a_way_on(session, tree):
+    tree.write({"log.py": "def log(): ...\n"})
+    source = "import log\n" + "".join(f"def test_{number}():\n" + "  log.log()\n" * 100 for number in range(10))
+    tree.write({f"test_{number}.py": source for number in range(20)})
+    while "Partial answer" in (first := session.call("impact", symbols=["log"])) or "no time" in first:
+        pass
+    assert "200 of 200 test(s)" in first
+    assert "test test_9" in session.call("impact", symbols=["log"], offset=200)
+    assert first.next_offset == 80

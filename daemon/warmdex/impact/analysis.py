@@ -22,9 +22,10 @@ from warmdex.impact.suite import NamingOf, Suite
 from warmdex.impact.users import Step, Users
 from warmdex.workspace.roles import Role, role_of
 
-# For each changed file, guesses fill the selection up to this share of all tests, or this number if that is more.
+# For each changed file, guesses fill the selection up to this share of all tests, within these bounds.
 _GUESSED_SHARE = 0.3
 _MIN_GUESSED = 20
+_MAX_GUESSED = 300
 _CANDIDATES_EACH = 2  # how many are sought for each that is taken
 _STEP_COST = 0.5
 
@@ -55,94 +56,117 @@ class Trail(NamedTuple):
 @dataclass
 class Reach:
     outlines: Outlines
-    suite: dict[str, list[Node]]  # every test, by file
     unseen: dict[str, str]  # files whose effect is not known, with the reason
+    counts: dict[str, int]  # of the tests in each test file
     users: dict[Node, Trail] = field(default_factory=dict)
     tests: dict[Node, Trail] = field(default_factory=dict)
+    by_file: dict[str, list[Node]] = field(default_factory=dict)  # all the tests of the files that were reached
     has_weaker_guesses: bool = False  # whether some tests were passed over
-    is_cut_short: bool = False
+    is_cut_short: bool = False  # whether sure chains may be missing
 
     @property
     def test_count(self) -> int:
-        return sum(map(len, self.suite.values()))
+        return sum(self.counts.values())
 
 
 def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
+    outlines = Outlines(graph)
+    suite = Suite(graph, outlines, naming_of)
+    users, mentions = Users(graph, outlines, suite), Mentions(graph, outlines, suite)
+    reach = Reach(outlines, dict(changes.unseen), {path: suite.rough_count(path) for path in suite.files})
+    quota = min(max(int(_GUESSED_SHARE * reach.test_count), _MIN_GUESSED), _MAX_GUESSED)
     by_file = defaultdict(list)
     for change in changes.definitions:
         by_file[change.node.path].append(change)
-    walker = _Walker(graph, dict(changes.unseen), naming_of)
-    reach = walker.reach
+    walks = {}
     for path, own in by_file.items():
-        document, only_deletes = graph.documents.get(path), all(change.state == "deleted" for change in own)
-        if document.unparsed if document else not only_deletes:
+        document = graph.documents.get(path)
+        if document.unparsed if document else not _only_deletes(own):
             reach.unseen[path] = "not parsed" if document else "not indexed"
-        elif not walker.walk(own) and not reach.is_cut_short:
-            needs_no_test = role_of(path) == Role.DOCS or (only_deletes and role_of(path) == Role.TEST)
-            if not needs_no_test:
+        else:
+            walks[path] = _Walk(own, users, suite, reach.users, graph.deadline)
+
+    # Sure chains have the first claim on the time.
+    reach.is_cut_short = not all(walk.follow_sure_chains() for walk in walks.values()) or bool(graph.skipped)
+    for path, walk in walks.items():
+        reach.has_weaker_guesses |= not walk.follow_guesses(_CANDIDATES_EACH * quota)
+        if not walk.tests:  # words rank tests, but do not show that any reaches the change
+            needs_none = role_of(path) == Role.DOCS or (_only_deletes(by_file[path]) and role_of(path) == Role.TEST)
+            if not needs_none and not reach.is_cut_short:
                 reach.unseen[path] = "no test is seen to reach it"
+            continue
+        for change in by_file[path]:
+            for step in mentions.of(change.node):
+                _keep_nearest(walk.tests, step.user, _start(change.node).onward(step))
+        for test in (chosen := _choose(walk.tests, quota)):
+            _keep_nearest(reach.tests, test, walk.tests[test])
+        reach.has_weaker_guesses |= len(chosen) < len(walk.tests) or bool(graph.skipped)
+    reach.by_file = {path: suite.tests_in(path) for path in {test.path for test in reach.tests}}
+    reach.counts |= {path: len(own) for path, own in reach.by_file.items()}
     return reach
 
 
-class _Walker:
-    def __init__(self, graph: Graph, unseen: dict[str, str], naming_of: NamingOf) -> None:
-        outlines = Outlines(graph)
-        self._deadline = graph.deadline
-        self._suite = suite = Suite(graph, outlines, naming_of)
-        self._users = Users(graph, outlines, suite)
-        self._mentions = Mentions(graph, outlines, suite)
-        self.reach = Reach(outlines, {path: own for path in suite.files if (own := suite.tests_in(path))}, unseen)
-        self._quota = max(int(_GUESSED_SHARE * self.reach.test_count), _MIN_GUESSED)
+class _Walk:
+    """From the changes of one file. Each way to follow says whether it came to the end."""
 
-    def walk(self, changes: list[Change]) -> bool:
-        """Whether it found a test."""
-        tests: dict[Node, Trail] = {}
-        for trail in self._nearest_first(changes):
-            if trail.is_guess and len(tests) >= _CANDIDATES_EACH * self._quota:
-                self.reach.has_weaker_guesses = True
-                break
-            held = self._suite.tests_at(trail.step.user)
-            for test in held:
-                tests.setdefault(test, trail)
-            if trail.step.line and not held and trail.before and not trail.before.is_guess:
-                _keep_nearest(self.reach.users, trail.step.user, trail)
-        if not tests:
-            return False  # words rank tests, but do not show that any reaches the change
-        for change in changes:
-            for step in self._mentions.of(change.node):
-                _keep_nearest(tests, step.user, _start(change.node).onward(step))
-        for test in (chosen := self._choose(tests)):
-            _keep_nearest(self.reach.tests, test, tests[test])
-        self.reach.has_weaker_guesses |= len(chosen) < len(tests)
+    def __init__(
+        self, changes: list[Change], users: Users, suite: Suite, met: dict[Node, Trail], deadline: float
+    ) -> None:
+        self.tests: dict[Node, Trail] = {}
+        self._users = users
+        self._suite = suite
+        self._met = met
+        self._deadline = deadline
+        self._starts = {change.node: change for change in changes}
+        self._seen: set[Node] = set()
+        self._order = count()
+        self._queue = [((False, 0.0), next(self._order), _start(node)) for node in self._starts]
+
+    def follow_sure_chains(self) -> bool:
+        while (trail := self._nearest()) and not trail.is_guess:
+            if time.monotonic() > self._deadline:
+                return False
+            self._visit(trail)
         return True
 
-    def _nearest_first(self, changes: list[Change]) -> Iterator[Trail]:
-        order, seen = count(), set[Node]()
-        starts = {change.node: change for change in changes}
-        queue = [((False, 0.0), next(order), _start(node)) for node in starts]
-        while queue:
-            trail = heapq.heappop(queue)[2]
-            if (node := trail.step.user) in seen:
-                continue
-            seen.add(node)
-            yield trail
-            if time.monotonic() > self._deadline:
-                self.reach.is_cut_short = True
-                return
-            for step in self._users.of_change(starts[node]) if node in starts else self._users.of(node):
-                if step.user not in seen:
-                    onward = trail.onward(step)
-                    heapq.heappush(queue, (onward.distance, next(order), onward))
+    def follow_guesses(self, enough: int) -> bool:
+        while trail := self._nearest():
+            if len(self.tests) >= enough or time.monotonic() > self._deadline:
+                return False
+            self._visit(trail)
+        return True
 
-    def _choose(self, tests: dict[Node, Trail]) -> list[Node]:
-        """Tests of one file tend to fail together, so each further one from a file is worth less."""
-        taken: Counter[str] = Counter()
-        costs = {}
-        for test, trail in sorted(tests.items(), key=lambda it: it[1].distance):
-            taken[test.path] += 1
-            costs[test] = trail.is_guess, trail.cost + math.log2(taken[test.path])
-        sure = sum(not trail.is_guess for trail in tests.values())
-        return sorted(tests, key=costs.__getitem__)[: max(sure, self._quota)]
+    def _nearest(self) -> Trail | None:
+        while self._queue and self._queue[0][2].step.user in self._seen:
+            heapq.heappop(self._queue)
+        return self._queue[0][2] if self._queue else None
+
+    def _visit(self, trail: Trail) -> None:
+        self._seen.add(node := trail.step.user)
+        held = self._suite.tests_at(node)
+        for test in held:
+            self.tests.setdefault(test, trail)
+        if trail.step.line and not held and trail.before and not trail.before.is_guess:
+            _keep_nearest(self._met, node, trail)
+        for step in self._users.of_change(self._starts[node]) if node in self._starts else self._users.of(node):
+            if step.user not in self._seen:
+                onward = trail.onward(step)
+                heapq.heappush(self._queue, (onward.distance, next(self._order), onward))
+
+
+def _choose(tests: dict[Node, Trail], quota: int) -> list[Node]:
+    """Tests of one file tend to fail together, so each further one from a file is worth less."""
+    taken: Counter[str] = Counter()
+    costs = {}
+    for test, trail in sorted(tests.items(), key=lambda it: it[1].distance):
+        taken[test.path] += 1
+        costs[test] = trail.is_guess, trail.cost + math.log2(taken[test.path])
+    sure = sum(not trail.is_guess for trail in tests.values())
+    return sorted(tests, key=costs.__getitem__)[: max(sure, quota)]
+
+
+def _only_deletes(changes: list[Change]) -> bool:
+    return all(change.state == "deleted" for change in changes)
 
 
 def _start(node: Node) -> Trail:

@@ -12,7 +12,7 @@ from warmdex.text import words
 from warmdex.workspace.roles import Role, role_of
 
 _MIN_LETTERS = 3
-_MAX_FILES = 100  # a word in more test files than this singles out no test
+_MAX_FILES = 40  # a word in more test files than this singles out no test
 
 
 class Mentions:
@@ -32,7 +32,12 @@ class Mentions:
         for word in wanted:
             holders = [path for path in self._graph.mentioning(word) if path in self._suite.files]
             paths.update(holders if len(holders) <= _MAX_FILES else ())
-        shared = {test: own & wanted for path in sorted(paths) for test, own in self._words_in(path).items()}
+        shared = {
+            test: own & wanted
+            for path in sorted(paths)
+            if self._graph.has_time_for(path)
+            for test, own in self._words_in(path).items()
+        }
         for some in dict.fromkeys(frozenset(own) for own in shared.values() if own):
             tests = [test for test, own in shared.items() if own >= some]
             yield from (Step(test, "mentions", GUESS + math.log2(len(tests)) / 2) for test in tests)

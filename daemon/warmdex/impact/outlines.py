@@ -10,6 +10,7 @@ class Outlines:
     def __init__(self, graph: Graph) -> None:
         self._documents = graph.documents
         self._by_path: dict[str, dict[str, Definition]] = {}
+        self._members: dict[str, dict[str, list[Node]]] = {}
 
     def of(self, path: str) -> dict[str, Definition]:
         """By qualified name. Of namesakes it has the last, as overloads come before their implementation."""
@@ -36,7 +37,11 @@ class Outlines:
 
     def members(self, node: Node) -> list[Node]:
         """Those directly inside a definition or a file."""
-        return [Node(node.path, name) for name, it in self.of(node.path).items() if it.container == node.name]
+        if node.path not in self._members:
+            by_container = self._members[node.path] = {}
+            for name, definition in self.of(node.path).items():
+                by_container.setdefault(definition.container, []).append(Node(node.path, name))
+        return self._members[node.path].get(node.name, [])
 
 
 def owner_of(node: Node) -> Node:

@@ -37,6 +37,7 @@ class Suite:
         self._naming_of = cache(naming_of)
         self._graph = graph
         self._outlines = outlines
+        self._is_test_case = cache(self._derives_from_test_case)
         self._by_file: dict[str, dict[Node, None]] = {}
 
     @cached_property
@@ -45,6 +46,18 @@ class Suite:
 
     def tests_in(self, path: str) -> list[Node]:
         return list(self._tests_in(path))
+
+    def rough_count(self, path: str) -> int:
+        """From the outline alone, so without inherited tests. `tests_in` is too slow for all files of a large suite."""
+        if not is_python(path):
+            return 1
+        patterns, outline = [*self._naming(Node(path, "")).functions, "test"], self._outlines.of(path)
+        return sum(
+            it.kind in CALLABLE_KINDS
+            and _matches(it.name, patterns)
+            and (not it.container or self._outlines.is_type(Node(path, it.container)))
+            for it in outline.values()
+        )
 
     def tests_at(self, node: Node) -> list[Node]:
         """The tests that this definition or file is, or holds."""
@@ -114,7 +127,7 @@ class Suite:
         is_named = _matches(node.plain_name, self._naming(node).classes or ["Test"])
         return (is_named and f"{node.name}.__init__" not in self._outlines.of(node.path)) or self._is_test_case(node)
 
-    def _is_test_case(self, node: Node) -> bool:
+    def _derives_from_test_case(self, node: Node) -> bool:
         lineage = (node, *self._graph.ancestors(node))
         return any("TestCase" in base for it in lineage for scope in self._graph.scopes(it) for base in scope.bases)
 
@@ -128,7 +141,7 @@ def is_fixture(graph: Graph, node: Node) -> bool:
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
-    return any(name.startswith(it) or fnmatchcase(name, it) for it in patterns)
+    return name.startswith(tuple(patterns)) or any(fnmatchcase(name, it) for it in patterns if not it.isidentifier())
 
 
 def _is_in_test_module(node: Node) -> bool:

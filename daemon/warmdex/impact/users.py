@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph, Reference
@@ -15,6 +16,7 @@ from warmdex.impact.suite import Suite, is_python
 from warmdex.workspace.roles import Role, role_of
 
 _SPECIAL = re.compile(r"__\w+__|constructor")
+_COMPUTED_NAME = re.compile(r"""\bgetattr\(\s*(?:self|cls),\s*f?["'](\w+)(?:[{%]|["']\s*\+)""")  # as visitors do
 GUESS = 1
 _WEAK_GUESS = 4
 
@@ -32,6 +34,7 @@ class Users:
         self._outlines = outlines
         self._suite = suite
         self._fixtures = Fixtures(graph, outlines, suite)
+        self._computed_prefixes = cache(self._find_computed_prefixes)
         self._steps: dict[Node, list[Step]] = {}
 
     def of(self, node: Node) -> list[Step]:
@@ -65,8 +68,7 @@ class Users:
             use
             for use in self._graph.uses(node)
             if use.kind not in ("import", "type", "override")
-            # A product knows its tests and examples only as callbacks, which whoever holds them stands for.
-            and (use.is_sure or is_product or role_of(use.path) != Role.SOURCE)
+            and (use.is_sure or is_product or self._may_know(use.path, node))
         ]
         yield from self._along(node, uses)
         is_used = is_served or any(use.user != node and use.is_sure for use in uses)
@@ -77,6 +79,13 @@ class Users:
         elif not is_member and not is_used and is_product:
             yield Step(owner, "holds", _WEAK_GUESS)
 
+    def _may_know(self, path: str, node: Node) -> bool:
+        """Of a definition in a test or an example. A product meets it only as a callback, by way of its holder."""
+        if role_of(path) == Role.SOURCE:
+            return False
+        is_imported_by_name = is_python(node.path) and not owner_of(node).name
+        return not is_imported_by_name or path == node.path or node.path in self._graph.imports(path)
+
     def _along(self, node: Node, uses: list[Reference]) -> list[Step]:
         """A use by name alone is the less likely to mean this definition, the more files define that name."""
         rivals = 0 if all(use.is_sure for use in uses) else len(self._graph.defining(node.plain_name))
@@ -84,14 +93,19 @@ class Users:
         return [Step(use.user, use.kind, 0 if use.is_sure else doubt, use.line) for use in uses]
 
     def _is_called_unseen(self, member: Node) -> bool:
-        """By the language, or by a library's class that its own derives from."""
+        """By the language, by a computed name, or by a library's class that its own derives from."""
         if _SPECIAL.fullmatch(member.plain_name):
             return member.plain_name != "__init__"
         owner = owner_of(member)
         lineage = [owner, *self._graph.ancestors(owner)]
         known = {it.plain_name for it in lineage}
         bases = (base for it in lineage for scope in self._graph.scopes(it) for base in scope.bases)
-        return any(base.rpartition(".")[2] not in known for base in bases)
+        if any(base.rpartition(".")[2] not in known for base in bases):
+            return True
+        return any(member.plain_name.startswith(self._computed_prefixes(it.path)) for it in lineage)
+
+    def _find_computed_prefixes(self, path: str) -> tuple[str, ...]:
+        return tuple(_COMPUTED_NAME.findall(self._graph.text(path)))
 
     def _of_file(self, file: Node) -> Iterator[Step]:
         """Its top-level code runs for whoever imports it, and a package's for whoever imports a part."""

@@ -30,7 +30,7 @@ class Findings(NamedTuple):
     def selection(self, paths: WorkTreePaths) -> list[Selected]:
         """Nearest first. A file stands for its tests where all of them are wanted."""
         if self.doubt:
-            return [Selected(paths.shown(path)) for path in self.reach.suite if paths.is_visible(path)]
+            return [Selected(paths.shown(path)) for path in self.reach.counts if paths.is_visible(path)]
         reached = self.reach.tests
         by_file = defaultdict(list)
         for test in sorted(reached, key=lambda it: reached[it].distance):
@@ -40,7 +40,7 @@ class Findings(NamedTuple):
             for path, own in by_file.items()
             if paths.is_visible(path)
             # Within a file they keep their order, on which some suites rely.
-            for test in ([Node(path, "")] if len(own) == len(self.reach.suite[path]) else self.reach.suite[path])
+            for test in ([Node(path, "")] if len(own) == self.reach.counts[path] else self.reach.by_file[path])
             if not test.name or test in reached
         ]
 
@@ -79,13 +79,13 @@ def changes_since(call: Call, paths: WorkTreePaths, base: str) -> Changes:
 
 def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
     naming_of = _naming(call, paths)
-    reach, _ = query_graph(call, lambda graph: analyse(graph, changes, naming_of))
+    (reach, is_indexing), graph = query_graph(call, lambda it: (analyse(it, changes, naming_of), call.is_partial))
     doubts = [
         f"{paths.shown(path) if paths.is_visible(path) else 'a hidden file'} ({why})"
         for path, why in list(reach.unseen.items())[:_MAX_UNSEEN]
     ]
     doubts += [f"{len(reach.unseen) - _MAX_UNSEEN} more files"] * (len(reach.unseen) > _MAX_UNSEEN)
-    doubts += ["what there was no time to analyse"] * (reach.is_cut_short or call.is_partial)
+    doubts += ["what there was no time to analyse"] * (reach.is_cut_short or is_indexing or bool(graph.changed))
     return Findings(reach, ", ".join(doubts))
 
 
