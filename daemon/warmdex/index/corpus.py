@@ -18,6 +18,7 @@ from warmdex.text.terms import Field
 
 CHUNK_RECORD = np.dtype([(name, f"<{code}") for name, code in CHUNK_FIELDS.items()])
 
+_PER_DOCUMENT = ("path_hash", "file_name_length", "file_length", "file_rows")
 _MIN_DEAD_ROWS = 2000
 _DEAD_SHARE = 0.15
 _RESTORE_ROWS = 20_000
@@ -63,7 +64,7 @@ class Corpus:
         self._store = store
         self._by_key: dict[DocumentKey, Document] = {}
         self._rows = {name: Column(CHUNK_RECORD[name]) for name in CHUNK_FIELDS} | {"document": Column(np.int32)}
-        self._per_document = {"path_hash": Column(np.int64), "file_name_length": Column(np.int32)}
+        self._per_document = {name: Column(np.int64) for name in _PER_DOCUMENT}
         self._dead_rows = 0
 
     @property
@@ -71,7 +72,7 @@ class Corpus:
         return len(self.column("document"))
 
     def column(self, name: str) -> Array:
-        """By row: a field of `CHUNK_FIELDS`, or "document". By document: "path_hash" or "file_name_length"."""
+        """By row: a field of `CHUNK_FIELDS`, or "document". By document: one of `_PER_DOCUMENT`."""
         return (self._rows.get(name) or self._per_document[name]).values
 
     def hold(self, key: DocumentKey) -> Document | None:
@@ -119,7 +120,10 @@ class Corpus:
         for name in CHUNK_FIELDS:
             self._rows[name].extend(records[name])
         sizes = [document.row_count for document in self.documents[first_number:]]
-        self._rows["document"].extend(np.repeat(np.arange(first_number, len(self.documents)), sizes))
+        owners = np.repeat(np.arange(len(new)), sizes)
+        self._rows["document"].extend(first_number + owners)
+        self._per_document["file_rows"].extend(np.array(sizes))
+        self._per_document["file_length"].extend(np.bincount(owners, records["length"], len(new)))
         self._per_document["path_hash"].extend(np.array([key.path for _, key, _ in new], np.int64))
         self._per_document["file_name_length"].extend(np.array(name_lengths, np.int32))
 

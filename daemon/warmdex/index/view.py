@@ -53,16 +53,16 @@ class View:
         return self._roles.grow_to(len(self.corpus.documents))
 
     def row_roles(self) -> Array:
-        return self.derive("row roles", lambda: self.roles()[self.corpus.column("document")])
+        return self.derive("row roles", lambda: self._by_row(self.roles()))
 
     def mask(self) -> Array:
         """By row: whether it is this workspace's."""
-        return self.derive("mask", lambda: self.row_roles() > 0)
+        return self.derive("mask", lambda: self._by_row(self.roles() > 0))
 
     def mask_of(self, paths: Iterable[str]) -> Array:
         chosen = np.zeros(len(self.corpus.documents), bool)
         chosen[[document.number for path in paths if (document := self.files.get(path))]] = True
-        return chosen[self.corpus.column("document")]
+        return self._by_row(chosen)
 
     def positions(self, rows: Array) -> Array:
         """Keys that sort these rows by path and line: an order that owes nothing to the index's history."""
@@ -82,3 +82,6 @@ class View:
             self._derived[key] = compute()
         found: Derived = self._derived[key]
         return found
+
+    def _by_row(self, by_document: Array) -> Array:
+        return np.repeat(by_document, self.corpus.column("file_rows"))
