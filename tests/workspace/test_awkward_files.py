@@ -27,7 +27,7 @@ def test_status_gives_the_reason_for_each_file_left_out(shared, session, tree):
     os.mkfifo(tree / "pipe.py")
     assert indexed(session) == ["a.py"]
     assert shared.skipped(tree) == {path: reason for reason, files in expected.items() for path in files} | {
-        "node_modules/": "forbidden folder",
+        "node_modules/": "dependency folder",
         "env/": "virtual environment",
         "link.py": "symbolic link",
         "pipe.py": "not a regular file",
