@@ -41,6 +41,7 @@ def test_an_ambiguous_name_lists_its_definitions(session, tree):
     assert "ambiguous" in answer
     assert [(hit.path, hit.name) for hit in answer.hits] == [("a.py", "save"), ("a.py", "Cart.save"), ("b.py", "save")]
     assert session.call("find_references", symbol="save", file_path="a.py").places == [("a.py", 3)]
+    assert session.call("find_references", symbol="a.py:save").places == [("a.py", 3)]
 
 
 def test_twenty_thousand_uses_come_with_totals_and_a_way_on(session, tree):

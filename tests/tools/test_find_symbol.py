@@ -49,6 +49,30 @@ def test_a_dotted_name_picks_one_definition(session, tree, name):
     assert session.symbol(name).hits == [Hit("src/shop/cart.py", 5, 9, "method", "Cart.total")]
 
 
+def test_a_name_may_begin_with_a_package_that_no_folder_spells(session, tree):
+    tree.write(
+        {
+            "go.mod": "module example.com/go-shop/v2\n",
+            "cart.go": "package shop\n\ntype Cart struct{}\n\nfunc (c Cart) Total() {}\n",
+            "old/cart.go": "package old\n\ntype Cart struct{}\n",
+            "rs/Cargo.toml": '[package]\nedition = "2021"\nname = "shop-core"\n\n[[bin]]\nname = "till"\n',
+            "rs/src/cart.rs": "pub struct Cart;\n",
+            "web/package.json": '{"name": "@shop/ui"}',
+            "web/src/cart.ts": "export class Cart {}\n",
+        }
+    )
+    meant = {
+        "cart.go": ["shop.Cart", "shop.Cart.Total"],
+        "rs/src/cart.rs": ["shop_core::Cart", "crate::cart::Cart"],
+        "web/src/cart.ts": ["@shop/ui.Cart", "ui.Cart"],
+    }
+    for path, names in meant.items():
+        assert [session.symbol(name).paths for name in names] == [[path], [path]]
+    for name in ("till::Cart", "shop.Total", "crate::order::Cart"):
+        assert "not found" in session.symbol(name)
+    assert "cart.go:3-3 struct Cart: 1 sure" in session.call("find_references", symbol="shop.Cart")
+
+
 def test_kind_and_pattern_narrow_the_answer(session, tree):
     tree.write(SHOP)
     assert session.symbol("total", kind="method").names == ["Cart.total"]

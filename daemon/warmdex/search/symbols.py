@@ -9,9 +9,11 @@ from rapidfuzz import fuzz
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
 from warmdex.index.view import View
+from warmdex.index.workspace import Workspace
 from warmdex.parsing.content import prominence
 from warmdex.parsing.outline import Definition
 from warmdex.search import signals
+from warmdex.search.packages import Packages
 from warmdex.search.query import name_parts
 from warmdex.text import terms
 from warmdex.text.terms import Field
@@ -27,8 +29,9 @@ class Symbol(NamedTuple):
     definition: Definition
 
 
-def find(view: View, name: str, allowed: Array, accept: Callable[[Definition], bool]) -> list[Symbol]:
+def find(workspace: Workspace, name: str, allowed: Array, accept: Callable[[Definition], bool]) -> list[Symbol]:
     """Exact and case-sensitive. Source comes before tests, types before functions, then by path and line."""
+    view, packages = workspace.view, Packages(workspace)
     plain = (name_parts(name) or [name])[-1]
     rows = view.corpus.postings.find(list({terms.symbol(name), terms.symbol(plain)})).row
     roles = view.roles()
@@ -36,7 +39,7 @@ def find(view: View, name: str, allowed: Array, accept: Callable[[Definition], b
         symbol
         for symbol in _in_documents(view, rows[allowed[rows]])
         if symbol.definition.name in (name, plain)
-        and is_named(symbol.definition, name, symbol.document.path)
+        and (is_named(symbol.definition, name, symbol.document.path) or _is_named_by_package(symbol, name, packages))
         and accept(symbol.definition)
     ]
     return sorted(found, key=lambda it: (roles[it.document.number], -prominence(it.definition.kind), it.path))
@@ -92,6 +95,15 @@ def nearest_names(name: str, definitions: list[Definition]) -> list[str]:
             likeness[candidate] = ratio
     ranked = {(-likeness[found.name], found.qualified_name) for found in definitions if found.name in likeness}
     return [qualified for _, qualified in sorted(ranked)[:_SUGGESTIONS]]
+
+
+def _is_named_by_package(symbol: Symbol, name: str, packages: Packages) -> bool:
+    parts, own = name_parts(name), symbol.definition.qualified_name.split(".")
+    return (
+        len(parts) > len(own)
+        and is_named(symbol.definition, ".".join(parts[1:]), symbol.document.path)
+        and parts[0] in packages.of(symbol.path)
+    )
 
 
 def _in_documents(view: View, rows: Array) -> Iterator[Symbol]:

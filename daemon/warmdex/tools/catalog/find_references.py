@@ -1,5 +1,6 @@
 """`find_references`."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -20,6 +21,7 @@ from warmdex.tools.graphs import WorkTreePaths, query_graph
 from warmdex.tools.reply import Reply, quoted
 
 _MAX_PAGE = 500  # more would not fit a reply
+_PLACED = re.compile(r"([^:]+):([^:].*)")
 
 
 class FindReferences(Tool, kw_only=True, frozen=True):
@@ -59,14 +61,16 @@ class FindReferences(Tool, kw_only=True, frozen=True):
 
 
 def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Lookup:
-    """One symbol for each node of the graph that the name may mean."""
+    """One symbol for each node of the graph that the name may mean. It may come as `path:name`."""
+    if not file_path and (placed := _PLACED.fullmatch(name.strip())):
+        file_path, name = placed.groups()
     if not (name := name.strip().removesuffix("()")):
         raise WarmdexError("The symbol's name is empty. Give the name of a definition, such as Cart.total.")
     file = paths.named(file_path) if file_path else ""
 
     def ask(view: View) -> Lookup:
         allowed = view.mask_of([file]) if file else view.mask()
-        found = [it for it in symbols.find(view, name, allowed, lambda _: True) if paths.is_visible(it.path)]
+        found = [it for it in symbols.find(call.workspace, name, allowed, lambda _: True) if paths.is_visible(it.path)]
         # Within its file, a full name is the only way to tell a function from a method of the same name.
         exact = [it for it in found if it.definition.qualified_name == name and (file or "." in name)]
         nodes: dict[tuple[str, str], Symbol] = {}

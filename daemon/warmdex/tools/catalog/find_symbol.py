@@ -69,10 +69,10 @@ def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Calla
 
     def ask(view: View) -> Lookup:
         allowed = call.rows(view, file_pattern)
-        found = symbols.find(view, name, allowed, accept)
+        found = symbols.find(call.workspace, name, allowed, accept)
         if found:
             return Lookup(found[offset : offset + min(_PAGE, call.settings.search.max_results)], len(found))
-        if namesakes := symbols.find(view, name, call.rows(view, ""), lambda _: True)[:_NAMESAKES]:
+        if namesakes := symbols.find(call.workspace, name, call.rows(view, ""), lambda _: True)[:_NAMESAKES]:
             places = (f"{it.definition.kind} in {it.path} at line {it.definition.start_line}" for it in namesakes)
             return Lookup([], 0, f"That name is defined otherwise: {'; '.join(places)}.")
         return Lookup([], 0, reply.suggesting(symbols.suggest(view, name, allowed)))

@@ -82,12 +82,11 @@ class Impact(Tool, kw_only=True, frozen=True):
         """Returns the answer if a name does not mean one definition."""
         nodes = []
         for given in self.symbols:
-            file, _, name = given.rpartition(":") if "::" not in given and ":" in given else ("", "", given)
-            found = look_up(call, paths, name, file)
+            found = look_up(call, paths, given, "")
             if not found.page:
                 return not_found(call, f"Symbol {quoted(given)} not found.", "", found)
             if len(found.page) > 1:
-                answer = ambiguous(paths, name, found, slice(self.offset, self.offset + _PAGE), "as path:name")
+                answer = ambiguous(paths, given, found, slice(self.offset, self.offset + _PAGE), "as path:name")
                 answer.found = False
                 return answer
             nodes.append(Node(found.page[0].path, found.page[0].definition.qualified_name))
