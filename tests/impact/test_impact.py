@@ -107,6 +107,14 @@ def test_sparse_checkouts_and_submodules_show_only_real_changes(session, shop, t
     assert "library/money.py:1-1 function cents (changed)" in session.call("impact")
 
 
+def test_a_folder_stands_for_its_files(session, shop):
+    shop.write({"tax/rates.py": "def rate(): ...\n", "tax/rates.csv": "5\n", "taxi.py": "def fare(): ...\n"})
+    shop.write({"tests/test_tax.py": "from tax.rates import rate\ndef test_rate(): rate()\n"})
+    answer = session.call("impact", files=["tax"])
+    assert ids(answer) == {"test_rate"}
+    assert "Cannot see the effect of: tax/rates.csv (data, settings or build file)." in answer
+
+
 def test_says_what_it_cannot_see(shared, session, shop):
     shop.write({"rates.csv": "5\n", "logo.png": b"\x89PNG\0", "script.py": "print(1)\n"})
     answer = session.call("impact")
@@ -167,6 +175,7 @@ def test_follows_fixtures_hooks_and_inherited_tests(session, tree):
                 """,
             "tests/api/conftest.py": "import lib, pytest\n@pytest.fixture(autouse=True)\ndef clean(): lib.wipe()\n",
             "tests/api/test_api.py": "def test_api(): ...\n",
+            "demo/conftest.py": "import lib, pytest\n@pytest.fixture\ndef db(): lib.wipe()\n",
             "tests/test_all.py": """
                 import lib, pytest, unittest
                 @pytest.fixture

@@ -45,7 +45,8 @@ class Fixtures:
         word, string = re.compile(rf"\b{re.escape(name)}\b"), re.compile(rf"""["']{re.escape(name)}["']""")
         folder = _folder_served(source)
         for path in self._graph.mentioning(name):
-            if not is_python(path) or not (path.startswith(folder) or _is_conftest(path)):
+            is_above = _is_conftest(path) and folder.startswith(_folder_served(path))  # its own may be overridden
+            if not is_python(path) or not (path.startswith(folder) or is_above):
                 continue
             if source in self._suite.files and path != source and source not in self._graph.imports(path):
                 continue

@@ -12,7 +12,7 @@ from msgspec import Meta
 from warmdex.errors import WarmdexError
 from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, Trail
-from warmdex.impact.changes import Change, Changes
+from warmdex.impact.changes import MAX_FILES, Change, Changes
 from warmdex.impact.versions import Version, has_grammar
 from warmdex.tools import impacts, parallel, reply
 from warmdex.tools.call import Call
@@ -90,10 +90,7 @@ class Impact(Tool, kw_only=True, frozen=True):
                 answer.found = False
                 return answer
             nodes.append(Node(found.page[0].path, found.page[0].definition.qualified_name))
-        for given in self.files:
-            path = paths.named(given)
-            if not os.path.isfile(f"{call.workspace.location.root}/{path}"):
-                raise WarmdexError(f"File not found: {given}. Name files that exist, relative to the workspace.")
+        for path in [path for given in self.files for path in _files_meant(call, paths, given)]:
             if has_grammar(path):
                 nodes.append(Node(path, ""))
             else:
@@ -114,6 +111,18 @@ class ImpactTests(Impact, kw_only=True, frozen=True):
         head = [f"Listing every test file. Cannot see the effect of: {findings.doubt}."] * bool(findings.doubt)
         head += [impacts.WEAKER_GUESSES] * (findings.reach.has_weaker_guesses and not head)
         return Reply([*head, *ids], found=bool(ids))
+
+
+def _files_meant(call: Call, paths: WorkTreePaths, given: str) -> list[str]:
+    path = paths.named(given)
+    if os.path.isfile(f"{call.workspace.location.root}/{path}"):
+        return [path]
+    inside = [it for it in call.files() if path == "." or it.startswith(f"{path}/")]
+    if not inside:
+        raise WarmdexError(f"File not found: {given}. Name files or folders that exist, relative to the workspace.")
+    if len(inside) > MAX_FILES:
+        raise WarmdexError(f"{given} holds {len(inside)} files, and the limit is {MAX_FILES}. Name a smaller folder.")
+    return inside
 
 
 def _parallel_work(call: Call, changes: Changes) -> list[str]:
