@@ -185,6 +185,8 @@ class Graph:
         if is_local and not self.bases(node):
             return _references(sure, [])  # nothing outside a function can name what it defines
         family = self._family(node.path)
+        if family == "javascript":
+            self.unparsed.update(self._snapshot.components_mentioning(node.plain_name))
         others = [
             link
             for link in self._named(node.plain_name).open

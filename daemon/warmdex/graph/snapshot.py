@@ -22,6 +22,7 @@ from warmdex.text import terms, words
 ANY_FILE = ""  # in place of a path, for a result that an edit anywhere may change
 
 _MAX_MOVED = 20  # each costs a look-up under the corpus's lock
+_COMPONENTS = (".astro", ".svelte", ".vue")
 _PLAIN_MODULE = re.compile(r"(^|/)(?!(__init__|setup)\.)\w+\.py$")
 
 
@@ -66,18 +67,28 @@ class Snapshot:
 
     def mentioning(self, name: str) -> list[str]:
         """The source files that hold this name, and some that hold only its stem."""
-        token = max(words.tokens(name), key=len, default="")
-        with self.workspace.view.corpus.lock:  # it guards the stemmer too
-            return self._with_term(terms.asked_by(token)[-1]) if token else list(self.sources)
+        return self._sources_among(self._with_word(name))
+
+    def components_mentioning(self, name: str) -> list[str]:
+        """Likewise, the files that hold scripts but have no grammar."""
+        return [path for path in self._with_word(name) if path.endswith(_COMPONENTS)]
 
     def defining(self, name: str) -> list[str]:
         """The source files that define this name, in any case."""
         with self.workspace.view.corpus.lock:
-            return self._with_term(terms.symbol(name))
+            return self._sources_among(self._with_term(terms.symbol(name)))
 
     def rest(self) -> None:
         """After a call."""
         self.is_filled = self.is_filled or self.library.fill_in_behind(self.sources)
+
+    def _sources_among(self, paths: list[str]) -> list[str]:
+        return [path for path in paths if _is_source(path, self.documents[path])]
+
+    def _with_word(self, name: str) -> list[str]:
+        token = max(words.tokens(name), key=len, default="")
+        with self.workspace.view.corpus.lock:  # it guards the stemmer too
+            return self._with_term(terms.asked_by(token)[-1]) if token else sorted(self.documents)
 
     def _with_term(self, term: int) -> list[str]:
         view, corpus = self.workspace.view, self.workspace.view.corpus
@@ -86,7 +97,7 @@ class Snapshot:
         if corpus.numbering != self._numbering:  # a compaction may have dropped the postings of files edited since
             found += set(self.documents.values()).difference(corpus.documents)
         paths = ((view.path_of(document), document) for document in found)
-        return sorted(path for path, it in paths if _is_source(path, it) and self.documents.get(path) is it)
+        return sorted(path for path, it in paths if self.documents.get(path) is it)
 
     def _inherit(self, previous: "Snapshot") -> None:
         moved = self.documents.keys() ^ previous.documents.keys()
