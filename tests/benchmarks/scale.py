@@ -130,7 +130,9 @@ def _costs(tree, state):
         figures["restart_s"] = first_answer(machine, tree)[1]
     if shutil.which("ctags"):
         command = ["ctags", "-R", "-f", tree.root.with_name("tags")]
-        figures["ctags_s"] = milliseconds(lambda: subprocess.run(command, cwd=tree, check=True)) / 1000
+        figures["ctags_s"] = (
+            milliseconds(lambda: subprocess.run(command, cwd=tree, check=True, capture_output=True)) / 1000
+        )
     return figures
 
 

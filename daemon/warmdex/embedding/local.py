@@ -17,7 +17,7 @@ from warmdex.workers import WorkerLostError, WorkerPool
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _BATCH_SIZE = 32
-_PASSAGE_TOKENS = 64
+PASSAGE_TOKENS = 64
 _QUERY_TOKENS = 128
 _CHARACTERS_PER_TOKEN = 24  # generous, for indentation and punctuation
 _PASSAGE_FORMAT = 1
@@ -31,7 +31,7 @@ class LocalProvider:
         self.label = settings.model or DEFAULT_MODEL
         self.batch_size = settings.batch_size or _BATCH_SIZE
         self._settings = settings
-        self._passage_tokens = settings.max_tokens or _PASSAGE_TOKENS
+        self._passage_tokens = settings.max_tokens or PASSAGE_TOKENS
         self._query_prefix = self._passage_prefix = self._network = ""
         self._network_stamp: tuple[int, int] | None = None
         self._encode: Callable[[str], Vectors] | None = None
@@ -53,7 +53,7 @@ class LocalProvider:
         # A worker reads the file anew whenever it starts.
         if _stamp(self._network) != self._network_stamp:
             raise ModelChangedError(self.label)
-        texts = [self._passage_prefix + _as_words(passage, self._passage_tokens) for passage in passages]
+        texts = [self._passage_prefix + as_words(passage, self._passage_tokens) for passage in passages]
         try:
             encoded = self._bulk.ask(texts, bytes, _BATCH_DEADLINE_S)
         except WorkerLostError as error:
@@ -92,7 +92,7 @@ class LocalProvider:
         return f"{self.label} {_version(files.network)} {tokens} {_PASSAGE_FORMAT}{usage}"
 
 
-def _as_words(passage: Passage, tokens: int) -> str:
+def as_words(passage: Passage, tokens: int) -> str:
     """A small model trained on prose understands words, not syntax."""
     path = " ".join(os.path.splitext(passage.path)[0].split("/")[-3:])
     return f"{' '.join(words(path))}: {' '.join(words(passage.name))}. {_spaced(passage.text, tokens)}"

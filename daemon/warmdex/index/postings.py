@@ -1,4 +1,4 @@
-"""The inverted index: segments, each one sorted array of the postings that `text.terms` describes."""
+"""The inverted index: segments of the postings that `text.terms` describes, sorted, with each term held once."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -6,15 +6,35 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.column import Array, renumbering
-from warmdex.text.terms import COUNT_BITS, MAX_COUNT, MAX_ROWS, PAYLOAD
+from warmdex.text.terms import COUNT_BITS, MAX_ROWS, PAYLOAD
 
 _MERGE_RATIO = 4
+_MAX_LOOSE_POSTINGS = 1_000_000  # what the next search may have to sort
+_TERM = ~np.uint64(PAYLOAD)
 
 
 class _Segment(NamedTuple):
     first_row: int
     row_count: int
-    postings: Array
+    terms: Array
+    starts: Array  # of each term's postings, and the end of the last one's
+    rows: Array  # counted from `first_row`
+    counts: Array
+
+    @classmethod
+    def of(cls, first_row: int, row_count: int, ordered: Array) -> "_Segment":
+        terms = ordered & _TERM
+        is_start = np.ones(len(terms) + 1, bool)
+        np.not_equal(terms[1:], terms[:-1], out=is_start[1:-1])
+        starts = np.flatnonzero(is_start)
+        rows, counts = (ordered >> COUNT_BITS).astype(np.uint16), ordered.astype(np.uint8)  # each keeps its low bits
+        return cls(first_row, row_count, terms[starts[:-1]], starts.astype(np.uint32), rows, counts)
+
+    def postings(self, rows: Array) -> Array:
+        """Whole again, with these in the place of its rows."""
+        postings = np.repeat(self.terms, np.diff(self.starts))
+        postings |= rows.astype(np.uint32) << COUNT_BITS | self.counts
+        return postings
 
 
 class Matches(NamedTuple):
@@ -31,58 +51,63 @@ class Matches(NamedTuple):
 class Postings:
     def __init__(self) -> None:
         self._segments: list[_Segment] = []
-        self._row_count = 0
+        # Sorting many batches at once is far cheaper than merging each.
+        self._loose: list[Array] = []
+        self._loose_rows = self._loose_postings = 0
 
     def append(self, documents: Iterable[tuple[int, Array]]) -> None:
         """Each document is its number of rows, and its postings with rows counted from its first."""
-        parts: list[Array] = []
-        rows = 0
         for row_count, postings in documents:
-            if rows + row_count > MAX_ROWS:
-                self._seal(parts, rows)
-                parts, rows = [], 0
-            parts.append(postings + np.uint64(rows << COUNT_BITS))
-            rows += row_count
-        self._seal(parts, rows)
+            if self._loose_rows + row_count > MAX_ROWS or self._loose_postings > _MAX_LOOSE_POSTINGS:
+                self._sort_loose()
+            self._loose.append(postings + np.uint64(self._loose_rows << COUNT_BITS))
+            self._loose_rows += row_count
+            self._loose_postings += len(postings)
 
     def find(self, terms: Sequence[int]) -> Matches:
-        lowest = np.array(terms, np.uint64)
-        highest = lowest | np.uint64(PAYLOAD)
-        slices, term_numbers, first_rows = [np.empty(0, np.uint64)], [0], [0]
-        for first_row, _, postings in self._segments:
-            bounds = zip(postings.searchsorted(lowest).tolist(), postings.searchsorted(highest, "right").tolist())  # noqa: B905
-            for number, (start, end) in enumerate(bounds):
+        self._sort_loose()
+        limits = np.array([limit for term in terms for limit in (term, term | PAYLOAD)], np.uint64)
+        rows, counts, term_numbers, first_rows = [np.empty(0, np.uint16)], [np.empty(0, np.uint8)], [0], [0]
+        for segment in self._segments:
+            bounds = iter(segment.starts[segment.terms.searchsorted(limits)].tolist())
+            for number, (start, end) in enumerate(zip(bounds, bounds, strict=True)):
                 if start < end:
-                    slices.append(postings[start:end])
+                    rows.append(segment.rows[start:end])
+                    counts.append(segment.counts[start:end])
                     term_numbers.append(number)
-                    first_rows.append(first_row)
-        sizes = [len(part) for part in slices]
-        payloads = (np.concatenate(slices) & np.uint64(PAYLOAD)).view(np.int64)
-        rows = (payloads >> COUNT_BITS) + np.repeat(first_rows, sizes)
-        return Matches(np.repeat(term_numbers, sizes), rows, payloads & MAX_COUNT)
+                    first_rows.append(segment.first_row)
+        sizes = np.array([len(part) for part in rows])
+        found = np.array(first_rows).repeat(sizes)
+        found += np.concatenate(rows)
+        return Matches(np.array(term_numbers).repeat(sizes), found, np.concatenate(counts, dtype=np.int64))
 
     def keep(self, kept_rows: Array) -> None:
-        old, self._segments, self._row_count = self._segments, [], 0
+        self._sort_loose()
+        old, self._segments = self._segments, []
         while old:
-            first_row, row_count, postings = old.pop(0)
-            kept = kept_rows[first_row : first_row + row_count]
-            rows = (postings & np.uint64(PAYLOAD)).view(np.int64) >> COUNT_BITS
-            moved_up = (rows - renumbering(kept)[rows]).view(np.uint64) << np.uint64(COUNT_BITS)
-            self._seal([(postings - moved_up)[kept[rows]]], int(kept.sum()))
+            segment = old.pop(0)
+            kept = kept_rows[segment.first_row : segment.first_row + segment.row_count]
+            if kept.all():
+                self._segments.append(segment._replace(first_row=self._sorted_rows()))
+            elif kept.any():
+                self._add(segment.postings(renumbering(kept)[segment.rows])[kept[segment.rows]], int(kept.sum()))
 
-    def _seal(self, parts: list[Array], row_count: int) -> None:
+    def _sort_loose(self) -> None:
+        if self._loose:
+            self._add(np.sort(np.concatenate(self._loose)), self._loose_rows)
+            self._loose, self._loose_rows, self._loose_postings = [], 0, 0
+
+    def _add(self, ordered: Array, row_count: int) -> None:
         """Merging with every neighbour that is not much larger keeps the number of segments logarithmic."""
-        if not row_count:
-            return
-        newest = _Segment(self._row_count, row_count, np.sort(np.concatenate(parts)))
-        self._row_count += row_count
-        while self._segments and _should_merge(older := self._segments[-1], newest):
-            merged = np.concatenate([older.postings, newest.postings + np.uint64(older.row_count << COUNT_BITS)])
-            merged.sort(kind="stable")  # finds the two sorted runs, and merges them in one pass
-            newest = _Segment(older.first_row, older.row_count + newest.row_count, merged)
-            self._segments.pop()
-        self._segments.append(newest)
+        while self._segments and _should_merge(older := self._segments[-1], row_count, len(ordered)):
+            ordered = np.concatenate([older.postings(older.rows), ordered + np.uint64(older.row_count << COUNT_BITS)])
+            ordered.sort(kind="stable")  # finds the two sorted runs, and merges them in one pass
+            row_count += self._segments.pop().row_count
+        self._segments.append(_Segment.of(self._sorted_rows(), row_count, ordered))
+
+    def _sorted_rows(self) -> int:
+        return self._segments[-1].first_row + self._segments[-1].row_count if self._segments else 0
 
 
-def _should_merge(older: _Segment, newer: _Segment) -> bool:
-    return older.row_count + newer.row_count <= MAX_ROWS and len(older.postings) <= _MERGE_RATIO * len(newer.postings)
+def _should_merge(older: _Segment, row_count: int, size: int) -> bool:
+    return older.row_count + row_count <= MAX_ROWS and len(older.rows) <= _MERGE_RATIO * size
