@@ -17,6 +17,7 @@ class GitIgnores:
         self.tree = tree
         self.problem = ""
         self._tracked: set[str] = set()  # files, and with a closing slash the folders that hold them
+        self._listing_digest: int | None = None
         self._index = stamps.Watched()
         if tree:
             own = (f"{tree.common_dir}/config", f"{tree.common_dir}/info/exclude", f"{tree.git_dir}/config.worktree")
@@ -58,7 +59,12 @@ class GitIgnores:
 
     def _read_index(self) -> set[str]:
         self._index = stamps.Watched(f"{self._git_dir}/index")
-        tracked = set(command.null_separated(self._git("ls-files", "-z")))
+        listing = self._git("ls-files", "-z")
+        # `git status` and most commits write the index, and leave the list as it was.
+        if (digest := hash(listing)) == self._listing_digest:
+            return set()
+        self._listing_digest = digest
+        tracked = set(command.null_separated(listing))
         folders = tracked
         while folders := {path[: path.rfind("/", 0, -1) + 1] for path in folders} - tracked - {""}:
             tracked |= folders
