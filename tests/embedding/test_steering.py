@@ -139,6 +139,17 @@ def test_edited_files_come_first_then_source_tests_and_docs(lab, service, town):
     assert (first, sorted(source), test, docs) == ("z.md", ["clinic.py", "garage.py"], "a_test.py", "README.md")
 
 
+def test_the_budget_goes_to_the_top_folders_and_a_restart_goes_on_from_there(lab, service, tree):
+    tree.write({"a/b/deep.py": functions("deep", 3), "a/inner.py": functions("inner", 3), "z.py": functions("top", 3)})
+    lab.choose("compatible", max_chunks=5)
+    lab.index(tree)
+    assert paths_sent(service) == ["z.py"] * 3 + ["a/inner.py"] * 2
+    lab.cli("stop")
+    lab.choose("compatible")
+    lab.index(tree)
+    assert paths_sent(service) == ["z.py"] * 3 + ["a/inner.py"] * 3 + ["a/b/deep.py"] * 3
+
+
 def test_the_budget_stops_bulk_work_but_not_edits(lab, service, tree):
     tree.write({"a.py": functions("step", 10)})
     lab.choose("compatible", max_chunks=4, batch_size=3)

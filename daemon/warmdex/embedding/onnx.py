@@ -9,8 +9,10 @@ import onnxruntime
 import tokenizers
 
 from warmdex import workers
+from warmdex.embedding import priority
 from warmdex.embedding.provider import Vectors, normalised
 
+_PROMPT_PASSAGES = 256  # so that an edit gets its vectors even during a build
 _POOLED_OUTPUT = "sentence_embedding"
 _POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
     "mean": lambda tokens: tokens.mean(axis=0),
@@ -48,8 +50,17 @@ class Encoder:
 
 def _serve(model_file: str, tokenizer_file: str, pooling: str, max_tokens: str, threads: str) -> None:
     encoder = Encoder(model_file, tokenizer_file, pooling, int(max_tokens))
-    pool = ThreadPoolExecutor(int(threads))
-    workers.serve(lambda texts: np.stack(list(pool.map(encoder.encode, texts))).tobytes(), list[str], niceness=19)
+    pool = ThreadPoolExecutor(int(threads), initializer=priority.yield_to_daemon)
+    done = 0
+
+    def encode_all(texts: list[str]) -> bytes:
+        nonlocal done
+        if done >= _PROMPT_PASSAGES:
+            priority.yield_to_other_sessions()
+        done += len(texts)
+        return np.stack(list(pool.map(encoder.encode, texts))).tobytes()
+
+    workers.serve(encode_all, list[str], niceness=priority.NICENESS)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from warmdex.text.terms import Field
 
 CHUNK_RECORD = np.dtype([(name, f"<{code}") for name, code in CHUNK_FIELDS.items()])
 
-_PER_DOCUMENT = ("path_hash", "file_name_length", "file_length", "file_rows")
+_PER_DOCUMENT = ("path_hash", "depth", "file_name_length", "file_length", "file_rows")
 _MIN_DEAD_ROWS = 2000
 _DEAD_SHARE = 0.15
 _RESTORE_ROWS = 20_000
@@ -125,6 +125,7 @@ class Corpus:
         self._per_document["file_rows"].extend(np.array(sizes))
         self._per_document["file_length"].extend(np.bincount(owners, records["length"], len(new)))
         self._per_document["path_hash"].extend(np.array([key.path for _, key, _ in new], np.int64))
+        self._per_document["depth"].extend(np.array([path.count("/") for path, _, _ in new], np.int64))
         self._per_document["file_name_length"].extend(np.array(name_lengths, np.int32))
 
     def compact(self, *, force: bool = False) -> None:

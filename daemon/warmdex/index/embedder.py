@@ -1,4 +1,4 @@
-"""Fills in vectors behind the text index: edited files first, then by role, a batch for each workspace in turn."""
+"""Fills in vectors behind the text index: the most useful first, a batch for each workspace in turn."""
 
 import logging
 import threading
@@ -21,6 +21,7 @@ from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role
 
 _RECHECK_S = 10
+_FEW_CHUNKS = 256  # a second or two of work, which a battery can afford
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +32,13 @@ class Job(NamedTuple):
     max_chunks: int
     plan: Plan
     hidden_files: bool  # what no call may see is not worth a vector, and must not be sent away
+    spares_battery: bool
 
 
 class Coverage(NamedTuple):
     done: int
     total: int
-    due: Array  # the rows that are still to get a vector
+    due: Array  # the documents that are still to get vectors
 
 
 class _Chunk(NamedTuple):
@@ -47,24 +49,20 @@ class _Chunk(NamedTuple):
 
 
 def coverage(job: Job) -> Coverage:
-    """Hold the corpus's lock. The model must have been ready once."""
-    view = job.workspace.view
-    vectors = view.corpus.vectors_of(job.model.identity)
-
-    def measure() -> Coverage:
-        wanted = job.plan.covered(view) & (view.row_roles() != Role.DATA)
-        if not job.hidden_files:
-            wanted &= ~view.derive("hidden rows", lambda: view.mask_of(filter(is_hidden, view.files)))
-        lacking = wanted & _lacking(job)
-        total = int(np.count_nonzero(wanted))
-        done = total - int(np.count_nonzero(lacking))
-        if done >= job.max_chunks:
-            lacking &= view.mask_of(job.workspace.edited)
-        return Coverage(done, total, np.flatnonzero(lacking))
-
-    return view.derive(
-        ("coverage", vectors, vectors.version, job.max_chunks, job.hidden_files, job.plan, job.plan.version), measure
-    )
+    """Hold the corpus's lock. The model must have been ready once. It counts by file, since every search asks."""
+    view, corpus = job.workspace.view, job.workspace.view.corpus
+    vectors = corpus.vectors_of(job.model.identity)
+    key = ("wanted", job.hidden_files, job.plan.file_patterns)
+    wanted = view.derive(key, lambda: corpus.column("file_rows") * _wanted(job))
+    if job.plan.redo is None:
+        lacking = np.maximum(wanted - vectors.filled(len(wanted)), 0)
+    else:
+        rows = np.flatnonzero(_lacks(job, slice(None)))
+        lacking = np.minimum(wanted, np.bincount(corpus.column("document")[rows], minlength=len(wanted)))
+    total, left = int(wanted.sum()), int(lacking.sum())
+    if total - left >= job.max_chunks or (job.spares_battery and left > _FEW_CHUNKS):
+        lacking *= view.documents_of(job.workspace.edited)
+    return Coverage(total - left, total, np.flatnonzero(lacking > 0))
 
 
 class Embedder:
@@ -114,7 +112,7 @@ class Embedder:
                 return False
             # Another version of a file may have paid for some of these since they were last looked up.
             corpus.restore_vectors(rows)
-            rows = rows[_lacking(job)[rows]]
+            rows = rows[_lacks(job, rows)]
             numbering, keys = corpus.numbering, corpus.vector_keys(identity, rows)
             chunks = _by_document(corpus, rows, keys)
         passages = _passages(job.workspace, chunks)
@@ -134,19 +132,38 @@ class Embedder:
         return True
 
 
-def _lacking(job: Job) -> Array:
+def _wanted(job: Job) -> Array:
+    """By document."""
+    view = job.workspace.view
+    wanted = job.plan.covered(view) & (view.roles() != Role.DATA)
+    return np.asarray(wanted if job.hidden_files else wanted & ~view.documents_of(filter(is_hidden, view.files)))
+
+
+def _lacks(job: Job, rows: Array | slice) -> Array:
     view = job.workspace.view
     slots = view.corpus.vectors_of(job.model.identity).slots(view.corpus.row_count)
-    return np.asarray((slots == NO_SLOT) | job.plan.to_redo(view))
+    return np.asarray((slots[rows] == NO_SLOT) | job.plan.to_redo(view, rows))
 
 
 def _most_urgent(job: Job) -> Array:
-    view, size = job.workspace.view, job.model.provider.batch_size
+    """Edited files, then by role, then from the top folders down. So a budget goes to the same files on any machine."""
+    view, corpus, size = job.workspace.view, job.workspace.view.corpus, job.model.provider.batch_size
     done, _, due = coverage(job)
-    if len(edited := due[view.mask_of(job.workspace.edited)[due]]):
-        return edited[:size]
-    roles = view.row_roles()[due]
-    return due[roles == roles.min()][: min(size, job.max_chunks - done)] if len(due) else due
+    if not len(due):
+        return due
+    if len(edited := due[view.documents_of(job.workspace.edited)[due]]):
+        due = edited
+    else:
+        size = min(size, job.max_chunks - done)
+        for ranks in (view.roles(), corpus.column("depth")):
+            due = due[ranks[due] == ranks[due].min()]
+    batch: list[int] = []
+    for number in due[np.argsort(corpus.column("path_hash")[due])[:size]].tolist():
+        rows = corpus.documents[number].rows
+        batch += (rows.start + np.flatnonzero(_lacks(job, rows))).tolist()
+        if len(batch) >= size:
+            break
+    return np.array(batch[:size], np.int64)
 
 
 def _by_document(corpus: Corpus, rows: Array, keys: list[int]) -> dict[Document, list[_Chunk]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 from warmdex.config.layers import Config
 from warmdex.config.schema import EmbeddingSettings
+from warmdex.embedding.battery import Battery
 from warmdex.embedding.local import LocalProvider
 from warmdex.embedding.remote import RemoteProvider
 from warmdex.index import consent
@@ -18,6 +19,7 @@ from warmdex.index.workspace import Workspace
 class Models:
     def __init__(self, config: Config, plans: Plans, on_change: Callable[[], None]) -> None:
         self.keys: dict[str, Keys] = {}  # by open session
+        self.battery = Battery()
         self._config = config
         self._plans = plans
         self._on_change = on_change
@@ -43,7 +45,8 @@ class Models:
                 provider = LocalProvider(settings) if settings.provider == "local" else RemoteProvider(settings)
                 model = self._loaded[settings] = Model(provider, self._on_change)
             access = self._config.of_project(workspace.location.root, workspace.location.top).values.access
-            return Job(workspace, model, settings.max_chunks, plan, access.hidden_files)
+            spares_battery = settings.provider == "local" and self.battery.must_be_spared()
+            return Job(workspace, model, settings.max_chunks, plan, access.hidden_files, spares_battery)
 
     def tidy(self, workspaces: Iterable[Workspace]) -> None:
         with self._lock:

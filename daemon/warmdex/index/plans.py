@@ -19,22 +19,17 @@ class Plan:
     is_cleared: bool = False
     file_patterns: tuple[str, ...] = ()
     redo: Array | None = None  # chunks to embed again; their old vectors serve until then
-    version: int = 0
 
     def covered(self, view: View) -> Array:
-        """By row: whether it is in a file that the plan names."""
-        if not self.file_patterns:
-            return view.mask()
-        return view.derive(("planned", self.file_patterns), lambda: view.mask_of(select(self.file_patterns, view)))
+        """By document: whether the plan names it."""
+        return view.documents_of(select(self.file_patterns, view)) if self.file_patterns else view.roles() > 0
 
-    def to_redo(self, view: View) -> Array:
-        """By row."""
-        return np.zeros(view.corpus.row_count, bool) if self.redo is None else np.isin(_chunk_ids(view), self.redo)
+    def to_redo(self, view: View, rows: Array | slice) -> Array | bool:
+        return self.redo is not None and np.isin(_chunk_ids(view)[rows], self.redo)
 
     def note_done(self, view: View, rows: Array) -> None:
         if self.redo is not None:
             self.redo = np.setdiff1d(self.redo, _chunk_ids(view)[rows])
-            self.version += 1
 
 
 class Plans:
@@ -61,8 +56,7 @@ class Plans:
         with view.corpus.lock:
             plan.is_cleared, plan.file_patterns = False, file_patterns
             if afresh:
-                plan.redo = _chunk_ids(view)[plan.covered(view)]
-            plan.version += 1
+                plan.redo = _chunk_ids(view)[plan.covered(view)[view.corpus.column("document")]]
             stored.save_plan(self._store, workspace.location.root, False, file_patterns)
 
     def clear(self, workspace: Workspace) -> int:

@@ -57,12 +57,14 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
     if job is None:
         is_off = indexes.models.settings_for(workspace).provider == "off" or not workspace.wants_vectors
         return {"state": "off" if is_off else "cleared", "model": None, "done": 0, "total": 0, "problem": ""}
-    state, done, total = str(job.model.state), 0, 0
+    state, problem, done, total = str(job.model.state), job.model.problem, 0, 0
     if job.model.identity:
         with workspace.view.corpus.lock:
             done, total, due = coverage(job)
         if state == "ready" and (len(due) or not workspace.is_indexed):
             state = "paused" if indexes.embedder.is_paused else "embedding"
+        elif state == "ready" and done < min(total, job.max_chunks):
+            state, problem = "paused", "the machine is on battery"
         elif state == "ready":
             state = "complete" if done == total else "budget reached"
     return {
@@ -70,7 +72,7 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
         "model": job.model.provider.label,
         "done": done,
         "total": total,
-        "problem": job.model.problem,
+        "problem": problem,
     }
 
 

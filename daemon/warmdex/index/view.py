@@ -60,9 +60,13 @@ class View:
         return self.derive("mask", lambda: self._by_row(self.roles() > 0))
 
     def mask_of(self, paths: Iterable[str]) -> Array:
+        return self._by_row(self.documents_of(paths))
+
+    def documents_of(self, paths: Iterable[str]) -> Array:
+        """By document: whether it is at one of these paths."""
         chosen = np.zeros(len(self.corpus.documents), bool)
         chosen[[document.number for path in paths if (document := self.files.get(path))]] = True
-        return self._by_row(chosen)
+        return chosen
 
     def positions(self, rows: Array) -> Array:
         """Keys that sort these rows by path and line: an order that owes nothing to the index's history."""

@@ -32,7 +32,8 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
             if vectors["state"] == "failed":
                 raise WarmdexError(f"Text search works, but {vectors['problem']}.")
             if vectors["state"] == "paused":
-                raise WarmdexError("Text search works, but embedding is paused. Run `warmdex resume`.")
+                why = f", since {vectors['problem']}" * bool(vectors["problem"])
+                raise WarmdexError(f"Text search works, but embedding is paused{why}. Run `warmdex resume`.")
             workspace.last_used = time.monotonic()
             phase = "vectors" if vectors["state"] == "embedding" else f"{vectors['state']} the model"
             await connection.send({"progress": {"phase": phase, "done": vectors["done"], "total": vectors["total"]}})
@@ -49,6 +50,8 @@ async def forget(indexes: Indexes, hello: Hello, _: Connection) -> Json:
 
 async def pause_or_resume(indexes: Indexes, hello: Hello, _: Connection) -> Json:
     indexes.embedder.is_paused = hello.command == "pause"
+    if hello.command == "resume":
+        await asyncio.to_thread(indexes.models.battery.overrule)
     indexes.embedder.wake()
     return {}
 

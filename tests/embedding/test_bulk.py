@@ -1,0 +1,35 @@
+"""What bulk embedding with the real model leaves to the user: the battery and the CPU."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import BIN, Tree, wait_until
+from warmdex.config.schema import EmbeddingSettings
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="it mounts a battery for the daemon alone")
+def test_bulk_work_waits_on_battery_until_resumed_and_then_yields_to_other_sessions(vector_machine, tree, tmp_path):
+    machine = vector_machine
+    supplies = Tree(tmp_path / "supplies").write({"BAT0/type": "Battery", "BAT0/status": "Discharging"})
+    wrapper = ["unshare", "--mount", "sh", "-c", f'mount --bind {supplies} /sys/class/power_supply && exec "$@"', "sh"]
+    if subprocess.run([*wrapper, "true"], check=False, capture_output=True).returncode:
+        pytest.skip("mount namespaces are not available")
+    tree.write({"many.py": "".join(f"def f{number}(): pass\n" for number in range(2000))})
+    index = [*wrapper, BIN / "warmdex", "index", "--workspace", tree]
+    assert "on battery" in subprocess.run(index, env=machine.env, check=False, capture_output=True, text=True).stderr
+    tree.write({"edited.py": "def one(): pass\ndef two(): pass\n"})
+    assert wait_until(lambda: machine.status(tree)["vectors"]["done"] == 2 and machine.status()["embedded"]) == 2
+    assert machine.status(tree)["vectors"]["state"] == "paused"
+
+    machine.cli("resume")
+    wait_until(lambda: machine.status()["embedded"] > 256)
+    daemon = machine.daemon()
+    [worker] = [child for child in daemon.children() if "warmdex.embedding.onnx" in child.cmdline()]
+    if Path("/proc/self/autogroup").exists():
+        wait_until(lambda: Path(f"/proc/{worker.pid}/autogroup").read_text().endswith("nice 19\n"))
+        assert Path(f"/proc/{daemon.pid}/autogroup").read_text().endswith("nice 0\n")
+    assert [os.sched_getscheduler(it.id) for it in worker.threads()].count(os.SCHED_IDLE) == EmbeddingSettings().threads
