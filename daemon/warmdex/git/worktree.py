@@ -3,6 +3,8 @@
 import os
 from typing import NamedTuple
 
+_NOT_THERE = (PermissionError, FileNotFoundError, NotADirectoryError, IsADirectoryError)
+
 
 class WorkTree(NamedTuple):
     root: str
@@ -16,14 +18,14 @@ class WorkTree(NamedTuple):
     def has_siblings(self) -> bool:
         try:
             return self.is_linked or bool(os.listdir(f"{self.common_dir}/worktrees"))
-        except OSError:
+        except _NOT_THERE:
             return False
 
     def siblings(self) -> list["WorkTree"]:
         """The repository's other worktrees that are still there."""
         try:
             records = sorted(entry.path for entry in os.scandir(f"{self.common_dir}/worktrees"))
-        except OSError:
+        except _NOT_THERE:
             return []
         pointers = [self.common_dir, *(os.path.join(it, _first_line(f"{it}/gitdir")) for it in records)]
         found = (at(os.path.realpath(os.path.dirname(pointer))) for pointer in pointers)
@@ -57,7 +59,7 @@ def at(folder: str) -> WorkTree | None:
 
 
 def enclosing(folder: str) -> WorkTree | None:
-    while (found := at(folder)) is None and folder != "/":
+    while (found := at(folder)) is None and folder != os.path.dirname(folder):
         folder = os.path.dirname(folder)
     return found
 
@@ -67,6 +69,6 @@ def _first_line(path: str) -> str:
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 return os.fsdecode(file.readline(4096)).strip()
-    except (PermissionError, FileNotFoundError, NotADirectoryError, IsADirectoryError):
+    except _NOT_THERE:
         pass
     return ""

@@ -1,11 +1,16 @@
 """What a test runner is: how to recognise its projects, which command to run, and how to read the outcome."""
 
+import json
 from collections.abc import Hashable, Sequence
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeVar
+
+import msgspec
 
 from warmdex.testing.project import Project
 from warmdex.testing.results import Results
+
+Report = TypeVar("Report")
 
 MAX_REPORT_BYTES = 64 * 1024 * 1024
 
@@ -76,3 +81,11 @@ def read_report(path: Path) -> bytes:
         return path.read_bytes()
     except OSError:
         raise UnreadableReportError("The runner wrote no report.") from None
+
+
+def decode_report(data: bytes, shape: type[Report]) -> Report:
+    try:
+        # Not msgspec's own decoder, which refuses the half of a surrogate pair that a cut message may end in.
+        return msgspec.convert(json.loads(data), shape)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableReportError(f"The runner's report is cut short or malformed ({error}).") from error

@@ -2,7 +2,9 @@
 
 import difflib
 import inspect
+import os
 from functools import cache
+from itertools import accumulate
 from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
@@ -39,9 +41,12 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
     def relative_to(self, root: str) -> Self:
         """Agents often know a folder by its absolute path, and patterns are matched against relative ones."""
         pattern = getattr(self, "file_pattern", "")
-        if not pattern.removeprefix("!").startswith(f"{root}/"):
-            return self
-        return msgspec.structs.replace(self, file_pattern=pattern.replace(f"{root}/", "", 1))
+        path = pattern.removeprefix("!")
+        if path.startswith("/") and "\0" not in path:
+            for folder in accumulate(path.split("/")[:-1], "{}/{}".format):
+                if folder and os.path.realpath(folder) == root:  # it may be reached through a link
+                    return msgspec.structs.replace(self, file_pattern=pattern.replace(f"{folder}/", "", 1))
+        return self
 
     @classmethod
     def from_arguments(cls, arguments: Json) -> Self:

@@ -1,7 +1,8 @@
 """A `file_pattern`: a folder or a glob, negated by a leading `!`. Globs run on RE2, so none can take long."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from unicodedata import normalize
 
 import re2
 
@@ -13,9 +14,31 @@ _OPTIONS.log_errors = False
 
 
 def select(pattern: str, paths: Collection[str]) -> list[str]:
-    if pattern.startswith("!"):
-        left_out = set(select(pattern[1:], paths))
+    plain = pattern.lstrip("!")
+    chosen = _however_composed(_select, plain, paths)
+    if (len(pattern) - len(plain)) % 2:
+        left_out = set(chosen)
         return [path for path in paths if path not in left_out]
+    return chosen
+
+
+def match_whole(pattern: str, paths: Collection[str]) -> list[str]:
+    """As `fnmatch`, where `*` crosses folders, but `**/` may also stand for none."""
+    return _however_composed(_match_whole, pattern, paths)
+
+
+def _however_composed(
+    choose: Callable[[str, Collection[str]], list[str]], pattern: str, paths: Collection[str]
+) -> list[str]:
+    """An accent may be a part of its letter or follow it, in the pattern as on disk."""
+    if pattern.isascii() and "?" not in pattern:
+        return choose(pattern, paths)
+    composed = [normalize("NFC", path) for path in paths]
+    chosen = set(choose(normalize("NFC", pattern), composed))
+    return [path for path, name in zip(paths, composed, strict=True) if name in chosen]
+
+
+def _select(pattern: str, paths: Collection[str]) -> list[str]:
     pattern = pattern.removeprefix("./").strip("/")
     if pattern in ("", ".", "*", "**"):
         return list(paths)
@@ -23,6 +46,8 @@ def select(pattern: str, paths: Collection[str]) -> list[str]:
     folder = f"{pattern}/"
     if found := [path for path in paths if path.startswith(folder)]:
         return found
+    if "{" in pattern and pattern in paths:
+        return [pattern]
     is_bare = "/" not in pattern
     for depth in ("(?:.*/)?",) if is_bare else ("", "(?:.*/)?"):
         for classes in (False, True) if "[" in pattern else (False,):
@@ -32,8 +57,7 @@ def select(pattern: str, paths: Collection[str]) -> list[str]:
     return []
 
 
-def match_whole(pattern: str, paths: Collection[str]) -> list[str]:
-    """As `fnmatch`, where `*` crosses folders, but `**/` may also stand for none."""
+def _match_whole(pattern: str, paths: Collection[str]) -> list[str]:
     pattern = pattern.removeprefix("./")
     for classes in (False, True) if "[" in pattern else (False,):
         if found := _matching(_translate(pattern, classes=classes, star="."), paths, pattern):

@@ -3,6 +3,7 @@
 import os
 from itertools import accumulate
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 from warmdex.config.schema import AccessSettings, bare_extension
 from warmdex.errors import WarmdexError
@@ -18,7 +19,8 @@ def resolve(
     """The real path of a file or folder that a call names. In a monorepo, the whole work tree may be read."""
     if "\0" in name or not (name or folder):
         raise WarmdexError(f"{name!r} is no file name. Give a path relative to the workspace.")
-    real = os.path.realpath(os.path.join(location.root, os.path.expanduser(name) if name.startswith("~/") else name))
+    written = os.path.join(location.root, os.path.expanduser(name) if name.startswith("~/") else name)
+    real = os.path.realpath(_as_on_disk(written))
     if not is_within(real, location.root if writing else location.top):
         raise WarmdexError(
             f"File access not allowed: {name} leads outside the workspace {location.root}. "
@@ -54,6 +56,17 @@ def is_forbidden(access: AccessSettings, folder: str) -> bool:
     entries = (os.path.normpath(os.path.expanduser(entry)).strip("/").casefold() for entry in access.forbidden_folders)
     path = PurePosixPath(folder.casefold())
     return any(str(path).endswith(f"/{entry}") or path.match(entry) for entry in entries if entry not in ("", "."))
+
+
+def _as_on_disk(path: str) -> str:
+    """An accent may be a part of its letter or follow it, and a model that copies a name rarely keeps to which."""
+    if path.isascii() or os.path.lexists(path):
+        return path
+    found = "/"
+    for name in path.split("/"):
+        spellings = [os.path.join(found, it) for it in (name, normalize("NFC", name), normalize("NFD", name))]
+        found = next(filter(os.path.lexists, spellings), spellings[0])
+    return found
 
 
 def _refusal(location: Location, access: AccessSettings, real: str, writing: bool, is_folder: bool) -> str:

@@ -12,9 +12,9 @@ from warmdex.testing.runner import Runner, Selected
 _RUNNING = re.compile(r"running \d+ tests?$")
 _OUTCOME = re.compile(r"test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)\b")
 _SECTION = re.compile(r"---- (.+) stdout ----$")
-_TOTALS = re.compile(r"test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored;")
-_PANIC = re.compile(r"^thread .* panicked at (?:'.*', )?(.+?):(\d+):\d+:?$", re.MULTILINE)
-_DOC_TEST = re.compile(r"^(.+\.rs) - .*\(line (\d+)\)")
+_TOTALS = re.compile(r"test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored;")
+_PANIC = re.compile(r"^thread .* panicked at (?:'.*', )?(.+?):(\d{1,9}):\d+:?$", re.MULTILINE)
+_DOC_TEST = re.compile(r"^(.+\.rs) - .*\(line (\d{1,9})\)")
 
 
 class Cargo(Runner):

@@ -14,7 +14,7 @@ from warmdex.testing.runners import python
 _REPORT = "{report}"
 _SHELL_SYNTAX = re.compile(r"[;&|<>#()`\n]")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
-_PLACE = re.compile(r"(?<![^\s(])([^\s():]+\.\w+):(\d+)")
+_PLACE = re.compile(r"(?<![^\s(])([^\s():]+\.\w+):(\d{1,9})")
 
 
 class Configured(Runner):

@@ -5,12 +5,27 @@ import shlex
 from collections.abc import Sequence
 from itertools import pairwise
 
+import msgspec
+
 from warmdex.testing.runner import Selected
 from warmdex.testing.runners.node import NodeRunner, name_filter
 
 _TAKES_A_PATH = {"-r", "--require", "--import", "--loader", "--file", "--config", "--package", "--ignore", "--exclude"}
 _HOOK = re.compile(r'"(before|after) (all|each)" hook')
 _NOTHING_LOADED = re.compile(r"\s*(Error: No test files found|\W*Exception during run:)")
+
+
+class _Failure(msgspec.Struct, rename="camel"):
+    title: str
+    full_title: str
+    err: dict[str, object]  # whatever the test threw
+    file: str | None = None
+
+
+class _Report(msgspec.Struct):
+    passes: list[object]
+    pending: list[object]
+    failures: list[_Failure]
 
 
 class Mocha(NodeRunner):
@@ -34,13 +49,12 @@ class Mocha(NodeRunner):
     def collect(self) -> None:
         if not self._has_loaded and not self.report.exists():
             return
-        report = self.load_report()
-        self.results.passed += len(report["passes"])
-        self.results.skipped += len(report["pending"])
-        for test in report["failures"]:
-            error = test["err"]
-            stack = str(error.get("stack") or error.get("message", ""))
-            self.fail(test.get("file") or "", test["fullTitle"], stack, is_error=bool(_HOOK.match(test["title"])))
+        report = self.load_report(_Report)
+        self.results.passed += len(report.passes)
+        self.results.skipped += len(report.pending)
+        for test in report.failures:
+            stack = str(test.err.get("stack") or test.err.get("message", ""))
+            self.fail(test.file or "", test.full_title, stack, is_error=bool(_HOOK.match(test.title)))
 
     def _script_without_paths(self) -> list[str]:
         """Mocha adds the paths that it is given to the script's own, so a selection would narrow nothing."""

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from warmdex.errors import WarmdexError
 from warmdex.testing.project import Project, search_path, which
 from warmdex.testing.results import Frame, frames_in, plain
-from warmdex.testing.runner import Runner, Selected, UnreadableReportError, read_report
+from warmdex.testing.runner import Report, Runner, Selected, decode_report, read_report
 
-_FRAME = re.compile(r"^\s*(?:at (?:.*? \(|async )?|❯ (?:\S+ )?)(.+?):(\d+):\d+\)?$", re.MULTILINE)  # noqa: RUF001
+_FRAME = re.compile(r"^\s*(?:at (?:.*? \(|async )?|❯ (?:\S+ )?)(.+?):(\d{1,9}):\d+\)?$", re.MULTILINE)  # noqa: RUF001
 _STACK_LINE = re.compile(r"^\s+at .*\n?", re.MULTILINE)
 _SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
 
@@ -59,11 +59,8 @@ class NodeRunner(Runner):
             raise WarmdexError(f"{self.name} is not installed in {self.project.root}. Install the dependencies first.")
         return [self.name]
 
-    def load_report(self) -> Any:
-        try:
-            return json.loads(read_report(self.report))
-        except ValueError as error:
-            raise UnreadableReportError("The runner's report is cut short.") from error
+    def load_report(self, shape: type[Report]) -> Report:
+        return decode_report(read_report(self.report), shape)
 
     def fail(self, path: str, title: str, stack: str, *, is_error: bool = False) -> None:
         test = "::".join(filter(None, [self.project.own_file(path) or path, title]))

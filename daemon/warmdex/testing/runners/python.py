@@ -1,17 +1,25 @@
 """What the Python runners share: the interpreter, and the events that `reporters/` writes."""
 
-import json
 import os
 import re
 from contextlib import suppress
 
+import msgspec
+
 from warmdex.testing import interpreter
 from warmdex.testing.project import Project, search_path
 from warmdex.testing.results import Frame
-from warmdex.testing.runner import Runner, Selected
+from warmdex.testing.runner import Runner, Selected, decode_report
 
-_FRAME = re.compile(r'^(?:E? +File "(.+)", line (\d+)|(\S.*?\.\w+):(\d+):(?: in \S+| [\w.]*)?$)', re.MULTILINE)
+_FRAME = re.compile(r'^(?:E? +File "(.+)", line (\d{1,9})|(\S.*?\.\w+):(\d{1,9}):(?: in \S+| [\w.]*)?$)', re.MULTILINE)
 _TEST_FILES = ("test*.py", "*_test.py", "test/test*.py", "tests/test*.py", "tests/*_test.py", "tests/*/test*.py")
+
+
+class _Event(msgspec.Struct):
+    kind: str
+    test: str
+    message: str
+    trace: str
 
 
 class PythonRunner(Runner):
@@ -27,13 +35,13 @@ class PythonRunner(Runner):
     def collect(self) -> None:
         running: dict[str, None] = {}
         with suppress(FileNotFoundError), (self.scratch / "events").open("rb") as lines:
-            for event in (json.loads(line) for line in lines if line.endswith(b"\n")):
-                kind, test = event["kind"], event["test"]
+            for event in (decode_report(line, _Event) for line in lines if line.endswith(b"\n")):
+                kind, test = event.kind, event.test
                 running.pop(test, None)
                 if kind == "started":
                     running[test] = None
                 elif kind in ("failed", "error"):
-                    self.results.fail(test, event["message"], frames(event["trace"]), is_error=kind == "error")
+                    self.results.fail(test, event.message, frames(event.trace), is_error=kind == "error")
                 self.results.passed += kind == "passed"
                 self.results.skipped += kind == "skipped"
         self.results.unfinished += running
