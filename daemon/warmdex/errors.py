@@ -1,5 +1,22 @@
 """The one error that users are meant to see."""
 
+import errno
+
+_SHORTAGES = {
+    errno.EMFILE: "The warmdex daemon is out of file descriptors. Close some sessions or raise `ulimit -Hn`",
+    errno.ENFILE: "The system is out of file descriptors. Close some programs",
+    errno.ENOMEM: "The system is out of memory. Close some programs",
+    errno.EAGAIN: "No more processes can be started. Close some programs or raise `ulimit -u`",
+    errno.ENOSPC: "The disk is full. Free some space",
+    errno.EDQUOT: "The disk quota is used up. Free some space",
+}
+
 
 class WarmdexError(Exception):
     """A refusal or a failure whose message names the cause and the next step."""
+
+
+def shortage(error: BaseException) -> str:
+    """What to tell the user if the machine ran short of something, which says nothing about a file; else nothing."""
+    found = _SHORTAGES.get(error.errno or 0) if isinstance(error, OSError) else None
+    return f"{found}, then call again." if found else ""

@@ -3,12 +3,12 @@
 import os
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
-from multiprocessing.connection import Connection
 from typing import TypeVar
 
 import msgspec
@@ -20,33 +20,39 @@ Reply = TypeVar("Reply")
 
 _LINGER_S = 30
 _LONGEST_REQUEST_S = 600
+_LENGTH = struct.Struct("<Q")
 
 
 class WorkerLostError(Exception):
     """The worker died on this request, or was ended at its deadline."""
 
 
+class _DiedError(WorkerLostError):
+    pass
+
+
 class _Worker:
     def __init__(self, module: str, arguments: tuple[str, ...]) -> None:
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
+        self._socket, theirs = socket.socketpair()
+        with theirs:
             self.process = subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], stdin=theirs.fileno())
-            self.connection = Connection(ours.detach())
         self.idle_since = time.monotonic()
 
-    def ask(self, request: bytes, timeout: float) -> bytes:
+    def ask(self, request: bytes, timeout: float) -> bytearray:
         try:
-            self.connection.send_bytes(request)
-            if not self.connection.poll(timeout):
-                raise WorkerLostError(f"took over {timeout:.0f} s")
-            return self.connection.recv_bytes()
+            # A worker that hangs may do so with a request half taken in, or a reply half sent.
+            self._socket.settimeout(timeout)
+            self._socket.sendall(_LENGTH.pack(len(request)) + request)
+            return _receive(self._socket)
+        except TimeoutError:
+            raise WorkerLostError(f"took over {timeout:.0f} s") from None
         except (EOFError, OSError) as error:
-            raise WorkerLostError("crashed") from error
+            raise _DiedError("crashed") from error
 
     def end(self) -> None:
         self.process.kill()
         self.process.wait()
-        self.connection.close()
+        self._socket.close()
 
 
 class WorkerPool:
@@ -65,15 +71,10 @@ class WorkerPool:
     def ask(self, request: object, reply: type[Reply], timeout: float) -> Reply:
         encoded = msgspec.msgpack.encode(request)
         with self._slots:
-            worker = self._take()
             try:
-                answer = worker.ask(encoded, timeout)
-            except WorkerLostError:
-                worker.end()
-                self._refuse_if_closed()
-                raise
-            finally:
-                self._give_back(worker)
+                answer = self._ask_one(encoded, timeout)
+            except _DiedError:  # it may have been killed, as when memory is short, through no fault of the request
+                answer = self._ask_one(encoded, timeout)
         return msgspec.msgpack.decode(answer, type=reply)
 
     def warm_up(self) -> None:
@@ -94,6 +95,17 @@ class WorkerPool:
                 worker.process.kill()
                 worker.process.wait()
 
+    def _ask_one(self, request: bytes, timeout: float) -> bytearray:
+        worker = self._take()
+        try:
+            return worker.ask(request, timeout)
+        except WorkerLostError:
+            worker.end()
+            self._refuse_if_closed()
+            raise
+        finally:
+            self._give_back(worker)
+
     def _take(self) -> _Worker:
         with self._lock:
             self._refuse_if_closed()
@@ -106,7 +118,7 @@ class WorkerPool:
     def _give_back(self, worker: _Worker) -> None:
         with self._lock:
             self._busy.discard(worker)
-            if not worker.connection.closed:
+            if worker.process.returncode is None:
                 worker.idle_since = time.monotonic()
                 self._idle.append(worker)
 
@@ -132,14 +144,27 @@ def serve(handle: Callable[[Request], object], request: type[Request], *, nicene
     """A worker's main loop. It ends with the daemon, even if that is killed."""
     os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    connection, decoder = Connection(0), msgspec.msgpack.Decoder(request)
+    connection, decoder = socket.socket(fileno=0), msgspec.msgpack.Decoder(request)
     try:
         while True:
-            asked = decoder.decode(connection.recv_bytes())
+            asked = decoder.decode(_receive(connection))
             # Only the kernel can end a worker that hangs in C after its daemon was killed.
             signal.alarm(_LONGEST_REQUEST_S)
-            reply = handle(asked)
+            reply = msgspec.msgpack.encode(handle(asked))
             signal.alarm(0)
-            connection.send_bytes(msgspec.msgpack.encode(reply))
+            connection.sendall(_LENGTH.pack(len(reply)) + reply)
     except (EOFError, ConnectionError):
         return
+
+
+def _receive(connection: socket.socket) -> bytearray:
+    return _receive_exactly(connection, _LENGTH.unpack(_receive_exactly(connection, _LENGTH.size))[0])
+
+
+def _receive_exactly(connection: socket.socket, size: int) -> bytearray:
+    unfilled = memoryview(data := bytearray(size))
+    while unfilled:
+        if not (count := connection.recv_into(unfilled)):
+            raise EOFError
+        unfilled = unfilled[count:]
+    return data

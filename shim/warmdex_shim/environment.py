@@ -1,6 +1,7 @@
 """What leaves this process of its environment. A shim inherits its client's secrets, so these are allow-lists."""
 
 import os
+import sys
 
 from warmdex_shim import paths
 
@@ -31,6 +32,12 @@ _TEST_NAMES = """
     GEM_HOME GEM_PATH RBENV_ROOT DOTNET_ROOT
 """
 _TEST_NAME_SET = frozenset(_TEST_NAMES.split())
+
+
+def insist_on_utf8() -> None:
+    """Starts this program again if Python took its arguments and paths for ASCII, as it may under LC_ALL=C."""
+    if sys.getfilesystemencoding() == "ascii":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def daemon_environment() -> dict[str, str]:

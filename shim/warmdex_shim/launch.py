@@ -10,7 +10,6 @@ import json
 import os
 import socket
 import sys
-import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ BACKLOG = 256
 
 _PATIENCE_S = 30
 _LONGEST_PATIENCE_S = 86400
-_STARTED = time.time()
+_FIRST_PURGE_MARK = paths.purge_mark_stamp()
 
 
 class UnreachableError(Exception):
@@ -47,9 +46,8 @@ def patience() -> float:
 
 def connect() -> socket.socket | None:
     """Starts a daemon if none runs. None while the lock's holder does not listen, as when it is exiting."""
-    with suppress(OSError):
-        if os.path.getmtime(paths.purge_mark()) > _STARTED:
-            raise UnreachableError("warmdex was uninstalled. Use other tools, or run `warmdex install`.")
+    if paths.purge_mark_stamp() not in (None, _FIRST_PURGE_MARK):
+        raise UnreachableError("warmdex was uninstalled. Use other tools, or run `warmdex install`.")
     if connection := connect_if_running() or _connect_to(service_socket()):
         return connection
     if won := claim():
@@ -111,6 +109,15 @@ def is_locked() -> bool:
     except OSError:
         pass
     return False
+
+
+def why_it_hangs_up(first_pid: object) -> str:
+    """After several cuts. `first_pid` is the daemon that was on record at the first."""
+    if first_pid and recorded().get("pid") == first_pid and is_locked():
+        return (
+            "The warmdex daemon hangs up, as when it is out of file descriptors. Close some sessions, then try again."
+        )
+    return f"The warmdex daemon keeps exiting.{why_it_died()}"
 
 
 def why_it_died() -> str:

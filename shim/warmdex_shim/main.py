@@ -4,25 +4,32 @@ import argparse
 import os
 import select
 import signal
+import sys
 import time
 
 from warmdex_shim import __version__, launch, wire
+from warmdex_shim.environment import insist_on_utf8
 from warmdex_shim.session import Session
 from warmdex_shim.wire import Json
 
 _STDIN, _STDOUT = 0, 1
 _TICK_S = 1.0
+_PARENT_CHECK_S = 2.0
 _QUIET_S = 0.01
 _LINGER_S = 3.0
 
 
 def main() -> None:
+    insist_on_utf8()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     flags = vars(_parser().parse_args())
+    _exit_with_parent()
     try:
         _serve(Session(flags, _send))
     except (BrokenPipeError, ConnectionResetError):
         return
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)  # Python's exit restores the default action, which is to die
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -38,15 +45,23 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _exit_with_parent() -> None:
+    """A client that was killed may leave our pipes open in another process. A signal also ends a blocked write."""
+    parent = os.getppid()
+    signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or sys.exit())
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+    signal.setitimer(signal.ITIMER_REAL, _PARENT_CHECK_S, _PARENT_CHECK_S)
+
+
 def _serve(session: Session) -> None:
-    relay, lines, parent = session.relay, wire.Lines(), os.getppid()
+    relay, lines = session.relay, wire.Lines()
     warmed = False
     leave_at: float | None = None
-    # A client that was killed may leave our input open in another process, so watch for its death too.
-    while os.getppid() == parent and (leave_at is None or (session.is_busy and time.monotonic() < leave_at)):
+    while leave_at is None or (session.is_busy and time.monotonic() < leave_at):
         daemon = [relay.connection.fileno()] if relay.connection else []
         client = [_STDIN] if leave_at is None else []
-        timeout = launch.RETRY_S if relay.is_connecting else _TICK_S if warmed else _QUIET_S
+        tick = _TICK_S if session.is_busy else None
+        timeout = launch.RETRY_S if relay.is_connecting else tick if warmed else _QUIET_S
         readable, writable, _ = select.select(daemon + client, daemon if relay.wants_to_write else [], [], timeout)
         if daemon and daemon[0] in readable:
             relay.read()
@@ -63,8 +78,7 @@ def _serve(session: Session) -> None:
             warmed = True
             relay.connect()
         session.tick()
-    if leave_at is not None:
-        relay.give_up("The session's input ended before this call did. Keep it open until the answer comes.")
+    relay.give_up("The session's input ended before this call did. Keep it open until the answer comes.")
 
 
 def _send(message: Json) -> None:

@@ -39,6 +39,14 @@ def purge_mark() -> str:
     return os.path.join(state_folder(), "purged")
 
 
+def purge_mark_stamp() -> int | None:
+    """To compare with an earlier one, never with the clock, which may have been set back."""
+    try:
+        return os.stat(purge_mark()).st_mtime_ns
+    except OSError:
+        return None
+
+
 def lock_file() -> str:
     return os.path.join(store_folder(), "daemon.lock")
 

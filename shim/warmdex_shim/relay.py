@@ -35,7 +35,7 @@ class Request:
         self.line = wire.encode(wire.request(self.number, "tools/call", params, {**meta, "progressToken": self.number}))
         self.done = done
         self.delivered = False
-        self.cuts = 0
+        self.cut_by: list[object] = []  # each time, the id of the daemon's process
         self._repeatable = repeatable
         self._progress = progress
         self._furthest = -1.0
@@ -169,11 +169,11 @@ class Relay:
     def _recover(self) -> None:
         self._disconnect()
         for request in list(self.pending.values()):
-            request.cuts += 1
+            request.cut_by.append(launch.recorded().get("pid"))
             if request.may_have_acted:
                 self.pending.pop(request.number).fail("The warmdex daemon stopped.")
-            elif request.cuts >= _MAX_CUTS:
-                self.pending.pop(request.number).fail(f"The warmdex daemon keeps exiting.{launch.why_it_died()}")
+            elif len(request.cut_by) >= _MAX_CUTS:
+                self.pending.pop(request.number).fail(launch.why_it_hangs_up(request.cut_by[0]))
         if self.pending:
             self.connect()
 

@@ -88,10 +88,11 @@ def _connect() -> socket.socket:
 
 
 def _open(hello: Json, on_progress: OnProgress | None = None) -> tuple[Channel, Json]:
+    cut_by = []
     for _ in range(_ATTEMPTS):
         channel = Channel(_connect())
         try:
             return channel, channel.greet(hello, on_progress)
         except HungUpError:
-            continue  # it may have been exiting just then
-    raise HungUpError
+            cut_by.append(launch.recorded().get("pid"))  # it may have been exiting just then
+    raise WarmdexError(launch.why_it_hangs_up(cut_by[0]))

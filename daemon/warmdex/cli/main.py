@@ -8,10 +8,12 @@ import sys
 from warmdex.cli import control, output, queries, setup
 from warmdex.cli.commands import Commands
 from warmdex.errors import WarmdexError
+from warmdex_shim.environment import insist_on_utf8
 from warmdex_shim.launch import UnreachableError
 
 
 def main() -> int:
+    insist_on_utf8()
     commands = Commands()
     queries.add_to(commands)
     control.add_to(commands)

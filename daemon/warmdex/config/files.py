@@ -11,6 +11,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args, get_ori
 import msgspec
 
 from warmdex import stamps
+from warmdex.errors import WarmdexError, shortage
 from warmdex.text import encoding
 
 Schema = TypeVar("Schema", bound=msgspec.Struct)
@@ -44,6 +45,8 @@ class SettingsFile(Generic[Schema]):
         except (FileNotFoundError, NotADirectoryError):
             tables = {}
         except (OSError, ValueError, RecursionError) as error:
+            if reason := shortage(error):  # the defaults would lift the file's restrictions until it next changes
+                raise WarmdexError(reason) from error
             return Loaded(self._schema(), [f"{self.path} is not used: {error}. Correct the file."])
         valid = _valid_part(tables, self._schema, "", problems)
         return Loaded(

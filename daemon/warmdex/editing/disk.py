@@ -1,14 +1,17 @@
 """Puts new bytes in a file's place, keeping its mode, owner, attributes and links."""
 
+import glob
 import os
 import shutil
 import stat
 import threading
-import zlib
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, shortage
 from warmdex.workspace.admission import TEMPORARY_SUFFIX
+from warmdex_shim import paths
 
 _locks = [threading.Lock() for _ in range(64)]
 
@@ -45,17 +48,44 @@ def write(path: str, old: bytes | None, new: bytes) -> None:
         except PermissionError:  # the folder is not ours to write in, or the file not ours to give away
             _overwrite(path, old, new)
     except OSError as error:
-        raise WarmdexError(
-            f"{path} could not be written ({error.strerror}), and is unchanged. Fix that first."
-        ) from error
+        step = shortage(error) or "Fix that first."
+        raise WarmdexError(f"{path} could not be written ({error.strerror}), and is unchanged. {step}") from error
+
+
+def stop_writing(timeout: float) -> None:
+    """Before an exit: lets the edits under way finish, and none begin."""
+    deadline = time.monotonic() + timeout
+    for lock in _locks:
+        lock.acquire(timeout=max(deadline - time.monotonic(), 0))
+
+
+def remove_leftovers() -> None:
+    """The temporary files of a daemon that was killed in mid-edit."""
+    for note in glob.glob(f"{glob.escape(paths.store_folder())}/*{TEMPORARY_SUFFIX}"):
+        with suppress(OSError):
+            if (temporary := os.readlink(note)).endswith(TEMPORARY_SUFFIX):
+                os.unlink(temporary)
+        with suppress(OSError):
+            os.unlink(note)
+
+
+@contextmanager
+def _temporary_beside(path: str) -> Iterator[str]:
+    """A name that no other daemon uses. While it is in use, a link in the store's folder points to it."""
+    name = os.urandom(6).hex() + TEMPORARY_SUFFIX
+    temporary, note = f"{os.path.dirname(path)}/.{name}", f"{paths.store_folder()}/{name}"
+    with suppress(OSError):
+        os.symlink(temporary, note)
+    try:
+        yield temporary
+    finally:
+        for leftover in (temporary, note):
+            with suppress(OSError):
+                os.unlink(leftover)
 
 
 def _replace(path: str, old: bytes | None, new: bytes, status: os.stat_result | None) -> None:
-    # One name for each file, so that crashes cannot pile them up.
-    temporary = f"{os.path.dirname(path)}/.{zlib.crc32(os.fsencode(path)):08x}{TEMPORARY_SUFFIX}"
-    with suppress(FileNotFoundError):
-        os.unlink(temporary)
-    try:
+    with _temporary_beside(path) as temporary:
         descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if status else 0o666)
         with open(descriptor, "wb") as file:
             if status:
@@ -69,9 +99,6 @@ def _replace(path: str, old: bytes | None, new: bytes, status: os.stat_result | 
             os.fsync(descriptor)
         _check_unchanged(path, old)
         os.replace(temporary, path)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(temporary)
 
 
 def _overwrite(path: str, old: bytes, new: bytes) -> None:

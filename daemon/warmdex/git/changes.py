@@ -70,7 +70,7 @@ def _holds(path: str, blob: str) -> bool:
     """Whether the file has this content, give or take the line endings that a checkout may convert."""
     if not blob or not os.path.lexists(path):
         return not blob and not os.path.lexists(path)
-    with suppress(OSError):
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
         status = os.lstat(path)
         if stat.S_ISLNK(status.st_mode):
             return _is_id_of(os.fsencode(os.readlink(path)), blob)

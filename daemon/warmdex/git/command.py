@@ -26,6 +26,8 @@ def run(root: str, git_dir: str, *arguments: str, stdin: bytes = b"", success: t
         raise WarmdexError("git is not on the daemon's PATH. Install git, then run `warmdex stop`.") from error
     except subprocess.TimeoutExpired as error:
         raise GitError(f"git {arguments[0]} took over {_TIMEOUT_S} s in {root}. Check that git works there.") from error
+    if done.returncode < 0:  # not a GitError, which would pass for something wrong with the repository
+        raise WarmdexError(f"git {arguments[0]} was ended by signal {-done.returncode} in {root}. Call again.")
     if done.returncode not in success:
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise GitError(f"git {arguments[0]} failed in {root}: {reason}")

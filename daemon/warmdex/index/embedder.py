@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.embedding.provider import Passage
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, shortage
 from warmdex.index.column import Array
 from warmdex.index.corpus import Corpus, Document
 from warmdex.index.model import Model
@@ -88,7 +88,13 @@ class Embedder:
         while self._wanted.wait() and not self._is_closing:
             self._wanted.clear()
             jobs = () if self.is_paused else self._jobs()
-            self.is_busy = any([self._attempt(job) for job in jobs])  # noqa: C419 - each gets its turn
+            try:
+                self.is_busy = any([self._attempt(job) for job in jobs])  # noqa: C419 - each gets its turn
+            except (WarmdexError, OSError) as error:
+                log.warning("Embedding waits: %s", error)
+                self.is_busy = False
+                self._wanted.wait(_RECHECK_S)
+                self.wake()
             if self.is_busy:
                 self.wake()
 
@@ -98,7 +104,9 @@ class Embedder:
             return job.model.state == "ready" and job.workspace.is_indexed and self._embed_batch(job)
         except WarmdexError:
             return False  # the model or the workspace has noted it, and wakes us when things change
-        except Exception:
+        except Exception as error:
+            if shortage(error):
+                raise
             log.exception("Embedding in %s failed", job.workspace.location.root)
             return False
 

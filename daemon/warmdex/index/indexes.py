@@ -67,10 +67,13 @@ class Indexes:
     def save(self) -> None:
         for workspace in self.workspaces():
             workspace.save()
+        if drafts := {key for workspace in self.workspaces() for key in workspace.take_old_drafts()}:
+            with self._lock:
+                collect.drop_unless_held(self.store, drafts, self._held())
         self.store.database.checkpoint()
 
     def tidy(self) -> None:
-        """Called every second or so."""
+        """Called every second or so, and more rarely while the daemon is not in use."""
         idle_limit = self.config.user().values.daemon.unload_after_idle_seconds
         for workspace in self.workspaces():
             root = workspace.location.root
@@ -115,7 +118,7 @@ class Indexes:
             self._unload(location.root)  # it has joined or left a repository
             log.info("Loading %s", location.root)
             self.contents.parsers.warm_up()
-            corpus = self._corpora.setdefault(location.repository, Corpus(self.store))
+            corpus = self._corpora.get(location.repository) or Corpus(self.store)
             workspace = Workspace(
                 location,
                 corpus,
@@ -124,7 +127,7 @@ class Indexes:
                 lambda: self.config.of_project(location.root, location.top).values,
                 self.embedder.wake,
             )
-            self._workspaces[location.root] = workspace
+            self._corpora[location.repository], self._workspaces[location.root] = corpus, workspace
             return workspace
 
     def _unload(self, root: str) -> bool:

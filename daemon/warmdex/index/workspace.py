@@ -11,14 +11,14 @@ from typing import Any
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, shortage
 from warmdex.index.barrier import Barrier, Round
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus, Document
 from warmdex.index.ingest import Ingest, Outcome, reading_of
 from warmdex.index.view import View
 from warmdex.parsing.content import key_of
-from warmdex.store.store import Store
+from warmdex.store.store import DocumentKey, Store
 from warmdex.wakeup import Wakeup
 from warmdex.workspace import admission
 from warmdex.workspace.location import Location
@@ -28,6 +28,8 @@ from warmdex.workspace.watchers.choice import open_watcher
 _SETTLE_MS = 100  # with no call waiting, let a burst of writes finish
 _PUBLISH_EVERY_S = 1.0
 _MAX_EDITED = 256
+_MAX_EDIT_FILES = 8  # more at a time is taken for a change of branch
+_KEPT_DRAFTS = 32
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +44,10 @@ class Workspace:
         settings: Callable[[], Settings],
         on_change: Callable[[], None],
     ) -> None:
+        at_start, self._wakeup = settings().index, Wakeup()  # these can fail, so before there is a watcher to close
         self.location = location
         self.view = View(corpus, location.prefix)
-        self.watcher = open_watcher(location.root, settings().index.watcher)
+        self.watcher = open_watcher(location.root, at_start.watcher)
         self.scanner = Scanner(location, self.watcher)
         self._settings = settings
         self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
@@ -58,12 +61,12 @@ class Workspace:
         self._store = store
         self._on_change = on_change
         self._stamps: dict[str, int] = {}
-        self._max_bytes = settings().index.max_file_bytes
+        self._drafts: list[DocumentKey] = []  # versions that one edit brought and the next replaced, oldest first
+        self._max_bytes = at_start.max_file_bytes
         self._ingest = Ingest(location, corpus, contents, store, reading_of(self._max_bytes))
         self._is_saved = True
         self._saving = threading.Lock()
         self.is_closing = False
-        self._wakeup = Wakeup()
         self.barrier = Barrier(self._wakeup.set)
         self.barrier.request()
         self._thread = threading.Thread(target=self._keep_current, name=f"sync {location.root}", daemon=True)
@@ -90,6 +93,14 @@ class Workspace:
                 self._is_saved = True
                 files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
             self._store.save_files(self.location.root, reading_of(self._max_bytes), files)
+
+    def take_old_drafts(self) -> list[DocumentKey]:
+        """An undo may bring one of the latest back, but no branch will bring these. They come many at a time."""
+        with self.view.corpus.lock:
+            if len(self._drafts) < 2 * _KEPT_DRAFTS:
+                return []
+            old, self._drafts = self._drafts[:-_KEPT_DRAFTS], self._drafts[-_KEPT_DRAFTS:]
+            return old
 
     def close(self) -> None:
         self.is_closing = True
@@ -124,6 +135,8 @@ class Workspace:
         except Exception as error:  # the thread must outlive any fault, or every later call would wait in vain
             if not os.path.isdir(self.location.root):
                 return f"The workspace {self.location.root} no longer exists. Name another as `workspace`."
+            if reason := shortage(error):
+                return reason
             log.exception("Indexing %s failed", self.location.root)
             return f"Indexing {self.location.root} failed ({error}). Call again; if it persists, see the daemon's log."
         return ""
@@ -184,8 +197,11 @@ class Workspace:
                     self._stamps[path] = stamp
                 if skipped:
                     self._skipped[path] = skipped
-                if self.is_indexed and document and document is not self.view.files.get(path):
-                    self._note_edit(path)
+                if self.is_indexed and document is not (previous := self.view.files.get(path)):
+                    if previous and path in self.edited and len(staged) <= _MAX_EDIT_FILES:
+                        self._drafts.append(previous.key)
+                    if document:
+                        self._note_edit(path)
             self.view.apply({path: document for path, document, _ in staged})
             self._is_saved = False
         staged.clear()

@@ -19,7 +19,9 @@ _SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES = 0, 1, 76  # macOS: <sys/un.h> and <
 
 
 class Connection:
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, in_use: asyncio.Event) -> None:
+        """`in_use` is set whenever a line comes, and for as long as one is being answered."""
+        self._in_use = in_use
         self._reader = reader
         self._writer = writer
 
@@ -37,6 +39,8 @@ class Connection:
             return await self._reader.readline()
         except (ConnectionError, ValueError):
             return b""
+        finally:
+            self._in_use.set()
 
     async def send(self, message: Json) -> None:
         if self._writer.is_closing():
@@ -52,6 +56,7 @@ class Connection:
 
         def beat() -> None:
             nonlocal timer
+            self._in_use.set()
             if not self._writer.is_closing():
                 self._writer.write(wire.HEARTBEAT)
                 timer = loop.call_later(_HEARTBEAT_S, beat)

@@ -12,7 +12,8 @@ from contextlib import suppress
 import msgspec
 
 from warmdex.config.layers import Config
-from warmdex.errors import WarmdexError
+from warmdex.editing import disk
+from warmdex.errors import WarmdexError, shortage
 from warmdex.index import status
 from warmdex.index.indexes import Indexes
 from warmdex.server import upgrade
@@ -25,8 +26,11 @@ from warmdex_shim import __version__, launch, paths
 from warmdex_shim.wire import Json
 
 _TICK_S = 1.0
+_QUIET_TICK_S = 30
+_TICKS_UNTIL_QUIET = 10
 _HELLO_TIMEOUT_S = 30
 _CLOSE_TIMEOUT_S = 10
+_LAST_EDIT_TIMEOUT_S = 4
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +41,12 @@ class Daemon:
         self._socket_path = claim.listener.getsockname()
         self._socket_inode = _inode(self._socket_path)
         upgrade.drop_older_stores()
+        disk.remove_leftovers()
         self._indexes = Indexes(Config())
         self._clients: dict[Connection, Hello] = {}
         self._idle_since = self._started = time.monotonic()
         self._exiting = asyncio.Event()
+        self._in_use = asyncio.Event()
         self._exit_reason = ""
         self._sessions: set[McpSession] = set()
         self._installed_files = upgrade.installed_files()
@@ -63,6 +69,7 @@ class Daemon:
         # Cut off first, so that shims repeat their calls on the next daemon rather than get this one's refusals.
         for connection in self._clients:
             connection.close()
+        await asyncio.to_thread(disk.stop_writing, _LAST_EDIT_TIMEOUT_S)
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.to_thread(self._indexes.close), _CLOSE_TIMEOUT_S)
         if self._successor:
@@ -86,24 +93,40 @@ class Daemon:
         self._exiting.set()
 
     async def _keep_house(self) -> None:
+        quiet_ticks = 0
         while True:
+            if quiet_ticks >= _TICKS_UNTIL_QUIET:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._in_use.wait(), _QUIET_TICK_S)
+                self._exit_if_displaced()
             await asyncio.sleep(_TICK_S)
-            self._retire_if_outdated()
-            idle_limit = self._indexes.config.user().values.daemon.exit_after_idle_seconds
-            if _inode(paths.lock_file()) != os.fstat(self._claim.lock).st_ino:
-                self._exit("the state folder was deleted")
-            elif _inode(self._socket_path) != self._socket_inode:
-                self._exit("the socket was deleted")
-            elif not self._clients and time.monotonic() - self._idle_since > idle_limit:
-                self._exit("idle")
-            else:
-                try:
-                    await asyncio.to_thread(self._indexes.tidy)
-                except Exception:
-                    log.exception("Housekeeping failed")
+            quiet_ticks = 0 if self._in_use.is_set() or self._indexes.embedder.is_busy else quiet_ticks + 1
+            self._in_use.clear()
+            self._exit_if_displaced()
+            try:
+                await self._tidy()
+            except Exception as error:
+                is_explained = isinstance(error, WarmdexError) or shortage(error)
+                log.error("Housekeeping failed: %s", error, exc_info=not is_explained)
+
+    def _exit_if_displaced(self) -> None:
+        self._retire_if_outdated()
+        if _inode(paths.lock_file()) != os.fstat(self._claim.lock).st_ino:
+            self._exit("the state folder was deleted")
+        elif _inode(self._socket_path) != self._socket_inode:
+            self._exit("the socket was deleted")
+
+    async def _tidy(self) -> None:
+        if self._exiting.is_set():
+            return
+        idle_limit = self._indexes.config.user().values.daemon.exit_after_idle_seconds
+        if not self._clients and time.monotonic() - self._idle_since > idle_limit:
+            self._exit("idle")
+        else:
+            await asyncio.to_thread(self._indexes.tidy)
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        connection = Connection(reader, writer)
+        connection = Connection(reader, writer, self._in_use)
         try:
             if connection.is_from_our_user() and (
                 line := await asyncio.wait_for(connection.receive(), _HELLO_TIMEOUT_S)
@@ -112,6 +135,10 @@ class Daemon:
                     await self._serve(line, connection)
                 except WarmdexError as error:
                     await connection.send({"warmdex": __version__, "error": str(error)})
+                except OSError as error:
+                    if not (reason := shortage(error)):
+                        raise
+                    await connection.send({"warmdex": __version__, "error": reason})
         except (ConnectionError, TimeoutError):
             pass
         except asyncio.CancelledError:

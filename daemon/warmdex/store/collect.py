@@ -1,4 +1,4 @@
-"""Deletes what no workspace holds any more. Until space is short it stays, since a branch may bring it back."""
+"""Deletes what no workspace holds any more. Most stays until space is short, since a branch may bring it back."""
 
 import sqlite3
 from collections.abc import Collection, Iterable
@@ -21,6 +21,12 @@ def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> bool:
         known = was_saved or bool(unshared)
     store.database.shrink()
     return known
+
+
+def drop_unless_held(store: Store, documents: set[DocumentKey], loaded: Collection[DocumentKey]) -> None:
+    with store.database.transaction() as connection:
+        _delete(connection, documents.difference(loaded, held_by(connection.execute("SELECT files FROM workspaces"))))
+    store.database.shrink()
 
 
 def keep_to_budget(store: Store, budget: int, loaded: Collection[DocumentKey], open_roots: Collection[str]) -> None:
@@ -64,7 +70,8 @@ def _delete(connection: sqlite3.Connection, documents: set[DocumentKey]) -> None
     connection.executemany("DELETE FROM documents WHERE path = ? AND content = ?", documents)
     contents_by_path: dict[int, list[bytes]] = {}
     for path, content in documents:
-        contents_by_path.setdefault(path, []).append(content)
+        if isinstance(path, int):  # damage can change a value's type
+            contents_by_path.setdefault(path, []).append(content)
     for path, contents in contents_by_path.items():
         kept = [content for (content,) in connection.execute("SELECT content FROM documents WHERE path = ?", (path,))]
         delete_vectors(connection, path, contents, kept)

@@ -53,6 +53,7 @@ class Database:
         self.path = os.path.join(folder, f"index-v{FORMAT_VERSION}.sqlite")
         self.problem = ""
         self._lock = threading.RLock()
+        self._is_closed = False
         self._connection = self._open()
 
     @contextmanager
@@ -66,7 +67,7 @@ class Database:
                 changes = self._connection.total_changes
                 with self._connection:
                     yield self._connection
-                if self._connection.total_changes != changes:
+                if self._is_on_disk and self._connection.total_changes != changes:
                     self.problem = ""
             except _FAILURES as error:
                 self._report(error)
@@ -83,10 +84,15 @@ class Database:
         return rows
 
     def size(self) -> int:
-        return sum(os.path.getsize(path) for suffix in _SUFFIXES if os.path.exists(path := self.path + suffix))
+        total = 0
+        for suffix in _SUFFIXES:
+            with suppress(OSError):
+                total += os.path.getsize(self.path + suffix)
+        return total
 
     def checkpoint(self) -> None:
         """Fold the write-ahead log into the file. With nothing in the log, nothing is written."""
+        self._return_to_disk()
         with suppress(FileNotFoundError), self.transaction() as connection:
             if os.path.getsize(f"{self.path}-wal"):
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -98,8 +104,17 @@ class Database:
 
     def close(self) -> None:
         with self._lock:
-            self._is_on_disk = False
+            self._is_on_disk, self._is_closed = False, True
             self._connection.close()
+            self._connection = _connect(":memory:")  # for the calls that are still under way
+
+    def _return_to_disk(self) -> None:
+        """A store in memory stands in only for as long as the file cannot be opened, as on a full disk."""
+        with self._lock, suppress(*_FAILURES):
+            if not (self._is_on_disk or self._is_closed):
+                stand_in, self._connection = self._connection, _connect(self.path)
+                self._is_on_disk, self.problem = True, ""
+                stand_in.close()
 
     def _start_again(self) -> None:
         self._connection.close()

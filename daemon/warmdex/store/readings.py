@@ -1,16 +1,14 @@
 """The digest of each file as a session last saw it. A session outlives a daemon that crashes or is upgraded."""
 
-import time
-
 from warmdex.store.store import Store, hash_of
 
-_KEPT_S = 14 * 24 * 3600
+_KEPT = 100_000  # counted rather than dated, so that no jump of the clock drops an open session's
 
 
 def save(store: Store, session: str, path: str, digest: bytes) -> None:
-    now = int(time.time())
     with store.database.transaction() as connection:
-        connection.execute("DELETE FROM readings WHERE read < ?", (now - _KEPT_S,))
+        (now,) = connection.execute("SELECT coalesce(max(read), 0) + 1 FROM readings").fetchone()
+        connection.execute("DELETE FROM readings WHERE read < ?", (now - _KEPT,))
         connection.execute("REPLACE INTO readings VALUES (?, ?, ?)", (_key(session, path), digest, now))
 
 

@@ -50,6 +50,7 @@ class Call:
         self.notes: list[str] = []
         self.is_partial = False
         self._roots = roots
+        self._heading: list[str] = []
         self._has_caught_up = False
         self._started = time.monotonic()
         self._quoted: dict[Document, Quoted | None] = {}
@@ -71,6 +72,9 @@ class Call:
 
     def enter(self, named_workspace: str) -> None:
         self.named_workspace = named_workspace
+        # Found out first, so that no failure to read it can follow an edit that is made.
+        if (tree := self.grant.location.tree) and tree.has_siblings():
+            self._heading = [f"Worktree {tree.root} ({tree.branch()})"]
         if outer := self.grant.outer:
             policy.check_workspace(outer, self.settings.access, self.grant.location.root)
 
@@ -141,10 +145,7 @@ class Call:
 
     def preface(self) -> list[str]:
         """What a reply must say before its answer."""
-        lines = []
-        if "grant" in vars(self) and (tree := self.grant.location.tree) and tree.has_siblings():
-            lines.append(f"Worktree {tree.root} ({tree.branch()})")
-        return lines + self.notes
+        return self._heading + self.notes
 
     def _catch_up(self, suspects: list[str]) -> None:
         if self.is_partial:  # an earlier query of this call has waited, and has said so

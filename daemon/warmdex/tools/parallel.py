@@ -17,12 +17,12 @@ log = logging.getLogger(__name__)
 def notice(call: Call, paths: Collection[str], touched: Touched, seconds: float) -> list[str]:
     """One line or none. It never raises, as it may follow an edit that is made. Paths are from the work tree's root."""
     tree, sources = call.grant.location.tree, [path for path in paths if has_grammar(path)]
-    if not tree or not sources or not tree.has_siblings():
+    if not tree or not sources:
         return []
     siblings = Siblings(tree, call.indexes.contents, call.settings.index.max_file_bytes, time.monotonic() + seconds)
     found = defaultdict(list)
     try:
-        for sibling, name in siblings.overlaps(sources, touched):
+        for sibling, name in siblings.overlaps(sources, touched) if tree.has_siblings() else ():
             found[f"{sibling.root} ({sibling.branch()})"].append(name[:80])
     except Exception as error:
         log.warning("Other worktrees were not compared: %r", error)

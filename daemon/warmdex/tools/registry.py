@@ -6,7 +6,7 @@ import logging
 from functools import cache
 from typing import NamedTuple
 
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, shortage
 from warmdex.tools import extras
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.editing import EditSymbol, StringReplace, WriteFile
@@ -104,6 +104,7 @@ def answer(name: str, arguments: Json, call: Call) -> Answer:
     except WarmdexError as error:
         reason = abridged(str(error), min(call.tokens - _ERROR_FRAME_TOKENS, _MAX_ERROR_TOKENS))
     except Exception as error:
-        log.exception("%s failed", name)
-        reason = f"An internal error occurred ({type(error).__name__}). Call again; the daemon's log has the details."
+        if not (reason := shortage(error)):
+            log.exception("%s failed", name)
+            reason = f"An internal error occurred ({type(error).__name__}). Call again; the daemon's log has details."
     return Answer("\n".join([*call.preface(), f"Error in {name}: {reason}"]), True, False)

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, shortage
 from warmdex.git import worktree
 from warmdex.git.worktree import WorkTree
 
@@ -38,7 +38,8 @@ def locate(folder: str) -> Location:
     except NotADirectoryError:
         raise WarmdexError(f"The workspace {folder} is not a folder. Name a folder as `workspace`.") from None
     except (OSError, ValueError) as error:
-        raise WarmdexError(f"The workspace {folder[:200]!r} cannot be opened ({error}). Name another.") from error
+        reason = shortage(error) or f"The workspace {folder[:200]!r} cannot be opened ({error}). Name another."
+        raise WarmdexError(reason) from error
     return Location(root, worktree.enclosing(root))
 
 
