@@ -1,0 +1,65 @@
+"""One file or folder under several spellings."""
+
+import os
+from unicodedata import normalize
+
+import pytest
+
+from harness import Tree
+from harness.probes import indexed, module
+
+CODE = module("invoice")
+COMPOSED = "größe/café.py"
+DECOMPOSED = normalize("NFD", COMPOSED)
+
+
+def respell(session, tree):
+    tree.commit({"lib/cart.py": CODE, COMPOSED: CODE})
+    assert indexed(session) == [COMPOSED, "lib/cart.py"]
+    (tree / "lib/cart.py").rename(tree / "lib/Cart.py")
+    assert indexed(session) == [COMPOSED, "lib/Cart.py"]
+    (tree / "lib").rename(tree / "LIB")
+    assert indexed(session) == ["LIB/Cart.py", COMPOSED]
+    (tree / COMPOSED).parent.rename((tree / DECOMPOSED).parent)
+    ((tree / DECOMPOSED).parent / os.path.basename(COMPOSED)).rename(tree / DECOMPOSED)
+    assert indexed(session) == ["LIB/Cart.py", DECOMPOSED]
+    tree.write({"LIB/Cart.py": module("ledgers")})
+    assert session.symbol("load_ledgers").paths == ["LIB/Cart.py"]
+
+
+def test_a_rename_that_changes_only_the_spelling(watched, tree):
+    respell(watched.session(tree), tree)
+
+
+@pytest.mark.parametrize(("on_disk", "asked"), [(DECOMPOSED, COMPOSED), (COMPOSED, DECOMPOSED)], ids=["NFD", "NFC"])
+def test_a_name_is_found_however_its_accents_are_composed(session, tree, on_disk, asked):
+    tree.commit({on_disk: CODE, "other.py": CODE})
+    for pattern in (asked, os.path.dirname(asked), f"**/{os.path.basename(asked)}", "caf?.py"):
+        assert indexed(session, file_pattern=pattern) == [on_disk]
+    assert "load_invoice" in session.call("view_code", file_path=asked, outline=True)
+    session.call("write_file", file_path=asked, content=module("ledgers"))
+    session.call("write_file", file_path=f"{os.path.dirname(asked)}/new.py", content=CODE)
+    assert session.symbol("load_ledgers").paths == [on_disk]
+    assert indexed(session) == [on_disk, f"{os.path.dirname(on_disk)}/new.py", "other.py"]
+
+
+def test_a_workspace_that_is_reached_through_a_link(watched, tree, tmp_path):
+    tree.commit({"lib/a.py": CODE, "b.py": CODE})
+    (link := tmp_path / "link").symlink_to(tree)
+    through, direct = watched.session(tmp_path, roots=[link]), watched.session(tree)
+    through.call("string_replace", file_path=link / "lib/a.py", old_str="def load_invoice", new_str="def renamed")
+    assert direct.symbol("renamed").paths == through.symbol("renamed", workspace=link).paths == ["lib/a.py"]
+    assert indexed(through, file_pattern=f"{link}/lib") == ["lib/a.py"]
+    assert indexed(through, file_pattern=f"!{link}/**/a.py") == ["b.py"]
+    assert watched.status(link) is None
+    link.unlink()
+    link.symlink_to(Tree(tmp_path / "next").write({"c.py": CODE}))
+    assert indexed(through) == ["c.py"]
+
+
+def test_letters_outside_ascii_work_in_the_c_locale(machine, tmp_path):
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    tree = Tree(tmp_path / "bücher").commit({COMPOSED: "def größe():\n    return '运费'\n"})
+    for command in (["symbol", "größe", "--body"], ["grep", "运费"], ["search", "运费"], ["view", COMPOSED, "größe"]):
+        assert "'运费'" in machine.cli(*command, cwd=tree, env=locale).stdout
+    assert machine.session(tree, env=locale).symbol("größe").paths == [COMPOSED]
