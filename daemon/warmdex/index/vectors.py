@@ -65,8 +65,8 @@ class VectorIndex:
 
     def update_centroid(self, document: int, rows: slice) -> None:
         slots = self.slots(rows.stop)[rows]
-        vectors = self._decode(slots[slots != NO_SLOT])
-        self._centroids.grow_to(document + 1)[document] = quantise(normalised(vectors.sum(axis=0)))
+        vectors = self._codes(slots[slots != NO_SLOT])
+        self._centroids.grow_to(document + 1)[document] = quantise(normalised(vectors.sum(axis=0).astype(np.float32)))
         self.filled(document + 1)[document] = len(vectors)
 
     def selection(self, wanted_rows: Array) -> Array:
@@ -89,12 +89,12 @@ class VectorIndex:
         return np.asarray(self._rows.values[slots], np.int64)
 
     def cosines(self, query: Vectors, slots: Array) -> Array:
-        return _cosines(self._decode(slots), query)
+        return _cosines(self._codes(slots), query)
 
     def document_cosines(self, query: Vectors, documents: Array) -> Array:
         """Against the mean of each document's vectors; zero for one that has none."""
         centroids = self._centroids.grow_to(int(documents.max()) + 1)
-        return _cosines(centroids[documents].astype(np.float32), query)
+        return _cosines(centroids[documents], query)
 
     def keep(self, kept_rows: Array, kept_documents: Array) -> None:
         kept_slots = kept_rows[self._rows.values]
@@ -112,11 +112,11 @@ class VectorIndex:
             self._filled.keep(kept_documents)
         self.version += 1
 
-    def _decode(self, slots: Array) -> Vectors:
+    def _codes(self, slots: Array) -> Array:
         """Straight from FAISS's memory, which is eight times as fast as asking it."""
         assert self._index is not None
         stored = faiss.rev_swig_ptr(self._index.codes.data(), self._index.codes.size()).reshape(-1, self._index.d)
-        return np.asarray((stored[slots] ^ _STORED_ZERO).view(np.int8), np.float32)
+        return np.asarray((stored[slots] ^ _STORED_ZERO).view(np.int8))
 
 
 def _search(index: faiss.Index | faiss.IndexBinary, code: Array, selection: Array, count: int) -> Array:
@@ -129,6 +129,6 @@ def _search(index: faiss.Index | faiss.IndexBinary, code: Array, selection: Arra
     return np.asarray(slots[scores != scores[-1]])
 
 
-def _cosines(codes: Vectors, query: Vectors) -> Array:
+def _cosines(codes: Array, query: Vectors) -> Array:
     """Sums of small integers are exact, so a score does not depend on the order of the arithmetic."""
-    return np.asarray(codes @ quantise(query).astype(np.float32), np.float64) / _SCALE**2
+    return np.asarray(np.einsum("ij,j->i", codes, quantise(query), dtype=np.int32) / _SCALE**2)
