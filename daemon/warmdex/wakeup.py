@@ -23,6 +23,10 @@ class Wakeup:
     def fileno(self) -> int:
         return self._reader.fileno()
 
+    def setter_fileno(self) -> int:
+        """For a child process, which sets the event by writing a byte."""
+        return self._writer.fileno()
+
     def close(self) -> None:
         self._reader.close()
         self._writer.close()

@@ -32,10 +32,11 @@ class _DiedError(WorkerLostError):
 
 
 class _Worker:
-    def __init__(self, module: str, arguments: tuple[str, ...]) -> None:
+    def __init__(self, module: str, arguments: tuple[str, ...], descriptors: tuple[int, ...]) -> None:
         self._socket, theirs = socket.socketpair()
         with theirs:
-            self.process = subprocess.Popen([sys.executable, "-P", "-m", module, *arguments], stdin=theirs.fileno())
+            command = [sys.executable, "-P", "-m", module, *arguments]
+            self.process = subprocess.Popen(command, stdin=theirs.fileno(), pass_fds=descriptors)
         self.idle_since = time.monotonic()
 
     def ask(self, request: bytes, timeout: float) -> bytearray:
@@ -58,9 +59,11 @@ class _Worker:
 class WorkerPool:
     """Runs `python -m module` on demand, `size` times at most; the module calls `serve`."""
 
-    def __init__(self, module: str, *arguments: str, size: int, keep_warm: int = 0) -> None:
+    def __init__(
+        self, module: str, *arguments: str, size: int, keep_warm: int = 0, descriptors: tuple[int, ...] = ()
+    ) -> None:
         self.size = size
-        self._command = (module, arguments)
+        self._command = (module, arguments, descriptors)
         self._keep_warm = keep_warm
         self._slots = threading.Semaphore(size)
         self._lock = threading.Lock()

@@ -56,7 +56,7 @@ class Scanner:
 
         Returns the files to read again whatever their stamps say: the suspects, and those known to have been written.
         """
-        events = self._watcher.drain()
+        events = self._watcher.drain(is_awaited=sweep)
         events.paths.update(suspects)
         for _ in range(_RETRIES):
             # Git fails on a repository or a folder that is moved under it. A full scan sees where things are now.
@@ -95,7 +95,7 @@ class Scanner:
             for folder in self._nested.keys() - rescans:
                 paths.update(self._tracking_changes(folder, self._nested[folder]))
             # A write through one hard link raises no event for the others.
-            if any(map(self._has_other_links, paths)):
+            if events.needs_sweep or any(map(self._has_other_links, paths)):
                 paths.update(self._sweep(self._folders))
             elif sweep:
                 paths.update(self._sweep(self._unwatched))

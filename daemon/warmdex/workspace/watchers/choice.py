@@ -7,6 +7,8 @@ import psutil
 
 from warmdex.workspace.location import is_within
 from warmdex.workspace.watchers.interface import Watcher
+from warmdex.workspace.watchers.polling import PollingWatcher
+from warmdex.workspace.watchers.portable import PortableWatcher
 
 # On these, another machine's writes raise no event.
 _REMOTE_FILE_SYSTEMS = (
@@ -23,6 +25,7 @@ _REMOTE_FILE_SYSTEMS = (
     "virtiofs",
     "fuse",
 )
+_SMALL_TREE_FOLDERS = 250  # a sweep of these takes milliseconds, and proves more than FSEvents can
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +41,12 @@ def open_watcher(root: str, wanted: str) -> Watcher:
         except OSError as error:
             log.warning("Polling %s, since inotify is not available: %s", root, error)
             wanted = "polling"
-    from warmdex.workspace.watchers.portable import PortableWatcher
-
-    return PortableWatcher(root, polling=wanted == "polling")
+    if wanted != "polling":
+        try:
+            return PortableWatcher(root, always_sweep_below=_SMALL_TREE_FOLDERS if wanted == "auto" else 0)
+        except OSError as error:
+            log.warning("Polling %s, since watchfiles cannot be started: %s", root, error)
+    return PollingWatcher()
 
 
 def is_remote(folder: str) -> bool:

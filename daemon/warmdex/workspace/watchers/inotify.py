@@ -61,7 +61,7 @@ class InotifyWatcher:
             with suppress(OSError):
                 self._inotify.rm_watch(descriptor)
 
-    def drain(self) -> Events:
+    def drain(self, *, is_awaited: bool) -> Events:
         paths, written, lost = set(), set(), False
         for descriptor, mask, _, name in self._inotify.read(timeout=0):
             if mask & _LOSS:

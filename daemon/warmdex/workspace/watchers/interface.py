@@ -7,6 +7,7 @@ class Events(NamedTuple):
     paths: set[str]
     written: frozenset[str] = frozenset()  # those whose times need not show it, as after a write through `mmap`
     lost: bool = False
+    needs_sweep: bool = False  # nothing proves that these are all, so every stamp must be compared
 
 
 class Watcher(Protocol):
@@ -24,8 +25,8 @@ class Watcher(Protocol):
 
     def unwatch(self, folder: str) -> None: ...
 
-    def drain(self) -> Events:
-        """The events so far. Never blocks."""
+    def drain(self, *, is_awaited: bool) -> Events:
+        """The events so far. If a call awaits them, they are all that there were, or else they say so."""
 
     def fileno(self) -> int:
         """A descriptor that is readable while there is something to drain."""

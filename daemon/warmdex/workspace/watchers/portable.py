@@ -1,35 +1,58 @@
-"""The watcher for macOS and network mounts.
+"""The watcher for macOS, on watchfiles. A call trusts its events once `listener` has heard a marker after them.
 
-watchfiles delays events and drops some without a word, so here they only get work done early. The proof of
-freshness is the scanner's sweep. Polling is that sweep alone: watchfiles' own polling also crawls ignored folders, and
-holds the interpreter's lock while it first does.
+FSEvents promises no order, and is known to let a marker overtake a large checkout. So the scanner also sweeps after a
+burst, after any loss, once a minute while calls come, and always in a tree that is small enough.
 """
 
 import logging
-import threading
+import shutil
+import sys
+import tempfile
+import time
+from os.path import realpath
 
-import watchfiles
+import msgspec
 
 from warmdex.wakeup import Wakeup
+from warmdex.workers import WorkerLostError, WorkerPool
 from warmdex.workspace.watchers.interface import Events
 
-_STEP_MS = 200
+# FSEvents covers a tree at no cost a folder. Elsewhere watchfiles would crawl ignored folders, mistake a folder for a
+# link to it, and watch a new one too late, so it is given each folder by name.
+IS_RECURSIVE = sys.platform == "darwin"
+
+_DEADLINE_S = 10
+_BURST_PATHS = 100
+_AFTER_BURST_S = 2
+_SWEEP_EVERY_S = 60
+_RETRY_S = 60
 
 log = logging.getLogger(__name__)
 
 
+class Report(msgspec.Struct, array_like=True, frozen=True):
+    paths: list[str] = []
+    problem: str = ""  # why this is not all
+    is_passing: bool = False
+
+
 class PortableWatcher:
-    def __init__(self, root: str, *, polling: bool) -> None:
-        self.name = "polling" if polling else "watchfiles"
+    name = "watchfiles"
+
+    def __init__(self, root: str, *, always_sweep_below: int) -> None:
+        """`always_sweep_below` is a number of folders."""
         self.condition = ""
         self._base = f"{root}/"
+        self._always_sweep_below = always_sweep_below
         self._folders: set[str] = set()
-        self._paths: set[str] = set()
-        self._lock = threading.Lock()
         self._wakeup = Wakeup()
-        self._closed = threading.Event()
-        if not polling:
-            threading.Thread(target=self._listen, name=self.name, daemon=True).start()
+        self._markers = realpath(tempfile.mkdtemp(prefix="warmdex-markers-"))
+        setter = self._wakeup.setter_fileno()
+        module = "warmdex.workspace.watchers.listener"
+        self._listener = WorkerPool(module, self._markers, str(setter), size=1, descriptors=(setter,))
+        self._listener.warm_up()
+        self._is_listening = False
+        self._retry_at = self._calm_at = self._sweep_at = 0.0
 
     @property
     def watches(self) -> int:
@@ -37,42 +60,63 @@ class PortableWatcher:
 
     def watch(self, folder: str) -> bool:
         self._folders.add(folder)
-        return False
+        self._note_change_of(folder)
+        return True
 
     def unwatch(self, folder: str) -> None:
         self._folders.discard(folder)
+        self._note_change_of(folder)
 
-    def drain(self) -> Events:
-        with self._lock:
-            self._wakeup.clear()
-            paths, self._paths = self._paths, set()
-        return Events(paths)
+    def drain(self, *, is_awaited: bool) -> Events:
+        if is_awaited and len(self._folders) < self._always_sweep_below:
+            return Events(set(), needs_sweep=True)
+        self._wakeup.clear()
+        paths = self._hear() if self._is_listening else set()
+        if not self._is_listening:
+            self._listen()
+        now = time.monotonic()
+        if len(paths) >= _BURST_PATHS:
+            self._calm_at = now + _AFTER_BURST_S
+        if needs_sweep := is_awaited and (now < self._calm_at or now >= self._sweep_at):
+            self._sweep_at = now + _SWEEP_EVERY_S
+        return Events(paths, needs_sweep=needs_sweep)
 
     def fileno(self) -> int:
         return self._wakeup.fileno()
 
     def close(self) -> None:
-        self._closed.set()
+        self._listener.close()
         self._wakeup.close()
+        shutil.rmtree(self._markers, ignore_errors=True)
+
+    def _note_change_of(self, folder: str) -> None:
+        if not (IS_RECURSIVE and folder) and (self._is_listening or not folder):
+            self._is_listening = False
+            self._wakeup.set()
 
     def _listen(self) -> None:
-        try:
-            for changes in watchfiles.watch(
-                self._base,
-                watch_filter=lambda _, path: self._is_news(path.removeprefix(self._base)),
-                step=_STEP_MS,
-                stop_event=self._closed,
-                force_polling=False,
-                ignore_permission_denied=True,
-            ):
-                with self._lock:
-                    self._paths.update(path.removeprefix(self._base) for _, path in changes)
-                    self._wakeup.set()
-        except (OSError, RuntimeError) as error:
-            self.condition = f"events have stopped ({error}), so changes are found when a call comes"
+        """The sweep that follows finds what happened before the stream began."""
+        self._sweep_at = 0
+        if not self._folders or time.monotonic() < self._retry_at:
+            return
+        report = self._ask([(self._base + folder)[:-1] for folder in ([""] if IS_RECURSIVE else self._folders)])
+        self._is_listening, self.condition = not report.problem, ""
+        if report.problem and not report.is_passing:
+            self._retry_at = time.monotonic() + _RETRY_S
+            self.condition = f"there are no events ({report.problem}), so every file is checked on each call"
             log.warning("%s: %s", self._base, self.condition)
 
-    def _is_news(self, path: str) -> bool:
-        """A folder may be reported whenever its contents change, which must not lead to a rescan of it."""
-        cut = path.rfind("/") + 1
-        return path[:cut] in self._folders and path[cut:] not in ("", ".git") and f"{path}/" not in self._folders
+    def _hear(self) -> set[str]:
+        report = self._ask(None)
+        # Anything else is the root itself, or is spelt as the root is not.
+        self._is_listening = not report.problem and all(path.startswith(self._base) for path in report.paths)
+        if not self._is_listening:
+            return set()
+        paths = (path[len(self._base) :] for path in report.paths)
+        return {path for path in paths if path[: path.rfind("/") + 1] in self._folders}
+
+    def _ask(self, folders: list[str] | None) -> Report:
+        try:
+            return self._listener.ask(folders, Report, _DEADLINE_S)
+        except (WorkerLostError, OSError) as error:
+            return Report(problem=f"the listener is lost: {error}")
