@@ -18,6 +18,7 @@ from harness import Machine, Tree
 from warmdex.workspace.roles import Role, role_of
 
 QUESTIONS = 100
+IMPACTS = 5
 SEED = 1
 DEFINITION = re.compile(r"^\s*(?:def|class|func|fn|function|interface|struct) ([A-Za-z]\w+)", re.MULTILINE)
 
@@ -37,11 +38,11 @@ def megabytes(*processes):
 
 
 def settle(daemon):
-    """Facts are filled in behind the first question."""
+    """Facts are filled in behind the first question, and freed memory is handed back once all is calm."""
     before = -1
-    while (now := cpu_seconds(daemon)) > before + 0.02:
+    while (now := cpu_seconds(daemon)) > before + 0.06:
         before = now
-        time.sleep(1)
+        time.sleep(3)
 
 
 def whole(session, tool, **arguments):
@@ -78,6 +79,9 @@ def main(source):
             def refer():
                 return sum(whole(session, "find_references", symbol=name, file_path=path) for path, name in questions)
 
+            def trace():
+                return sum(whole(session, "impact", symbols=[":".join(it)]) for it in questions[:IMPACTS])
+
             def draw(files=None):
                 tree.write(files or {})
                 return whole(session, "repo_map")
@@ -89,8 +93,10 @@ def main(source):
             step(f"{QUESTIONS} find_references", refer)
             step("repo_map", draw)
             step("repo_map again", draw)
+            step("repo_map as a diagram", lambda: whole(session, "repo_map", format="mermaid"))
             step("repo_map after an edit", lambda: draw({edited: (tree / edited).read_bytes() + b"\n"}))
             step("repo_map after a new file", lambda: draw({f"brand_new{Path(edited).suffix}": "\n"}))
+            step(f"{IMPACTS} impact", trace)
         finally:
             machine.shut_down()
 

@@ -11,6 +11,7 @@ from warmdex.errors import WarmdexError
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus
 from warmdex.index.embedder import Embedder, Job
+from warmdex.index.memory import Memory
 from warmdex.index.models import Models
 from warmdex.index.plans import Plans
 from warmdex.index.workspace import Workspace
@@ -33,6 +34,7 @@ class Indexes:
         self.contents = Contents(self.store)
         self.embedder = Embedder(self.store, self._jobs)
         self.plans = Plans(self.store)
+        self._memory = Memory()
         self.models = Models(config, self.plans, self.embedder.wake)
         self._lock = threading.RLock()
         self._workspaces: dict[str, Workspace] = {}
@@ -87,6 +89,7 @@ class Indexes:
         for pool in (self.contents.parsers, *shared_pools()):
             pool.trim()
         self.models.tidy(self.workspaces())
+        self._memory.tidy()
         self._every(_SAVE_EVERY_S, self.save)
         self._every(_COLLECT_EVERY_S, self._collect)
 

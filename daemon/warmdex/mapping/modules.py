@@ -7,6 +7,8 @@ from itertools import pairwise
 from posixpath import basename, dirname, splitext
 from typing import NamedTuple
 
+from warmdex import workers
+from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph
 from warmdex.mapping import ranking
 from warmdex.mapping.dependencies import Dependencies
@@ -15,7 +17,7 @@ from warmdex.mapping.ranking import Ranking
 MAX_MODULES = 16  # more cannot be taken in at a glance
 
 _FOLDER_PULL = 0.7  # a file's ties to other files add up to about 1
-_RESOLUTION = 1.3
+_DEADLINE_S = 120
 _MIN_SHARE = 0.025
 _MOST = 0.65
 _NAMED_PARTS = 3
@@ -23,6 +25,8 @@ _MAX_DEPTH = 4
 _SYMBOLS = 3
 _NO_LABEL = ("module", "macro", "constant", "field")
 _PACKAGE_FILES = ("__init__", "index", "mod")
+
+_louvain = workers.shared_pool("warmdex.mapping.louvain", size=1)
 
 
 class Module(NamedTuple):
@@ -61,15 +65,15 @@ def find(graph: Graph, dependencies: Dependencies, limit: int = MAX_MODULES) -> 
 
 
 def _clusters(files: Sequence[str], edges: Mapping[tuple[int, int], float], limit: int) -> list[set[int]]:
-    """Louvain's method, with folders as further nodes. All nodes are numbers, whose order in a set never varies."""
-    import networkx
-
-    ties = networkx.Graph()
-    ties.add_weighted_edges_from((*pair, weight) for pair, weight in _ties(files, edges).items())
-    found = sorted(networkx.community.louvain_communities(ties, resolution=_RESOLUTION, seed=0), key=min)
+    """Louvain's method, with folders as further nodes."""
+    ties = [(*pair, weight) for pair, weight in _ties(files, edges).items()]
+    try:
+        found = _louvain.ask(ties, list[list[int]], _DEADLINE_S)
+    except workers.WorkerLostError as error:
+        raise WarmdexError(f"The process that finds the modules {error}. Name a smaller folder.") from error
     place = {node: number for number, nodes in enumerate(found) for node in nodes}
-    between = [Counter[int]() for _ in found]
-    for one, other, weight in ties.edges(data="weight"):
+    between = [defaultdict[int, float](float) for _ in found]
+    for one, other, weight in ties:
         if place[one] != place[other]:
             between[place[one]][place[other]] += weight
             between[place[other]][place[one]] += weight
