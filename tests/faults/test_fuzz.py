@@ -38,6 +38,19 @@ REQUESTS = [
     ("prompts/get", {"name": "explore_feature", "arguments": {"feature": "carts"}}),
     ("resources/read", {"uri": "warmdex://map"}),
 ]
+QUERIES = [
+    'where is Basket.total() "no 3 cart" in shop/cart.py:10 `load_invoice` 50% a/b-c',
+    'Traceback (most recent call last):\n  File "/app/shop/cart.py", line 11, in total\n    shared()\nKeyError: 1',
+    "Error: no 1 cart\n    at total (file:///app/web/cart.ts:1:20)\n    at async Promise.all (index 0)",
+    "java.lang.IllegalStateException: empty\n\tat shop.Cart.total(Cart.java:41)\n\t... 3 more",
+    "panic: empty\n\ngoroutine 1 [running]:\nshop.(*Cart).Total(0x0)\n\t/app/shop/cart.go:12 +0x1d",
+    "thread 'main' panicked at src/cart.rs:2:5:\n```py\nimport shop.cart\n```\nhttps://example.com/shop/cart.py#L2",
+]
+ONCE_FATAL_HELLOS = [
+    {"directory": "inner", "flags": {"terminal": True}},
+    {"directory": "/\0"},
+    {"command": "forget", "flags": {"workspace": "\udcff"}},
+]
 
 
 @pytest.fixture(params=os.environ.get("WARMDEX_TEST_SEEDS", "1").split())
@@ -75,7 +88,7 @@ def test_any_hello_is_answered(chance, shared, session, tree):
     tree.write({"inner/a.py": module("invoice")})
     assert indexed(session) == ["inner/a.py"]
     status, call = shared.status(), wire.request(1, "tools/call", {"name": "workspace_info"}, {})
-    for once_fatal in [{"directory": "inner", "flags": {"terminal": True}}, {"directory": "/\0"}, *[None] * 200]:
+    for once_fatal in ONCE_FATAL_HELLOS + [None] * 200:
         hello = {
             "warmdex": "0",
             "command": chance.choice(["session", "session", "index", "forget"]),
@@ -103,12 +116,21 @@ def test_any_hello_is_answered(chance, shared, session, tree):
     assert "Traceback" not in shared.logs()
 
 
+def test_any_query_or_stack_trace_is_searched(chance, session, tree):
+    tree.write({"shop/cart.py": module("invoice"), "web/cart.ts": "function total() { throw Error(`no ${1} cart`) }"})
+    for _ in range(200):
+        query = mutations.of_bytes(chance, chance.choice(QUERIES).encode()).decode(errors="replace")
+        answer = session.finish(session.start("semantic_search", query=query, explain=True))
+        assert not answer.is_error or not query.strip(), (query, answer)
+        assert set(answer.paths) <= {"shop/cart.py", "web/cart.ts"}, query
+
+
 def test_a_glob_selects_or_is_refused(chance):
     def written(pieces, length):
         return "".join(chance.choices(pieces, k=chance.randint(1, length)))
 
     for _ in range(1000):
-        names = [written([*"ab.[]{},!^-\\é+($ ", "e\u0301"], 4).strip(".") or "a" for _ in range(12)]
+        names = [written([*"ab.[]{},!^-\\é+($ ", "o\u0308"], 4).strip(".") or "a" for _ in range(12)]
         paths = sorted({"/".join(chance.sample(names, chance.randint(1, 3))) for _ in range(8)})
         glob = written([*"ab./*?[]{},!^-\\\0\n", "**/", "[a-b]", "{a,b}", "é"], 8)
         with suppress(WarmdexError):
@@ -154,6 +176,20 @@ def test_a_damaged_test_report_is_read_or_called_unreadable(chance, tree, tmp_pa
             reader.collect()
         assert len(results.failures) <= results.failed + results.errors
         assert all(isinstance(text, str) for it in results.failures for text in (*it[:3], *results.unfinished)), data
+
+
+def test_a_report_in_an_unknown_encoding_or_with_many_blank_lines(tree, tmp_path):
+    project = Project(locate(tree.root), {}, Settings().tests)
+    reader, report = gradle.Gradle(project, results := Results(project), tmp_path), tmp_path / "0/report.xml"
+    report.parent.mkdir()
+    report.write_text('<?xml version="1.0" encoding="UTF-89"?><testsuite/>')
+    with pytest.raises(UnreadableReportError):
+        reader.collect()
+    blank = "\n" * 1_000_000  # hours, for a pattern that starts again on each
+    report.write_text(f'<testsuite><testcase name="a"><failure>{blank}</failure></testcase></testsuite>')
+    reader.collect()
+    jest.Jest(project, results, tmp_path).fail("a.js", "a", blank)
+    assert results.failed == 2
 
 
 def test_a_config_file_is_edited_rightly_or_left_alone(chance):

@@ -24,7 +24,7 @@ class DocumentKey(NamedTuple):
 
 
 def hash_of(name: str) -> int:
-    return int.from_bytes(xxh3_64_digest(name.encode()), signed=True)
+    return int.from_bytes(xxh3_64_digest(name.encode(errors="surrogatepass")), signed=True)
 
 
 def vector_keys(model: int, paths: NDArray[np.int64] | int, digests: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from warmdex.testing.results import Frame, Results
 from warmdex.testing.runner import UnreadableReportError, read_report
 
-_JVM_FRAME = re.compile(r"^\s+(at |\.\.\. \d+ more).*\n?", re.MULTILINE)
+_JVM_FRAME = re.compile(r"^[ \t]+(at |\.\.\. \d+ more).*\n?", re.MULTILINE)
 
 
 def read(path: Path, results: Results, frames: Callable[[str], Iterable[Frame]], *, suffix: str = "") -> None:
@@ -16,7 +16,7 @@ def read(path: Path, results: Results, frames: Callable[[str], Iterable[Frame]],
 
     try:
         suites = JUnitXml.fromstring(read_report(path))
-    except (SyntaxError, ValueError, JUnitXmlError) as error:
+    except (SyntaxError, ValueError, LookupError, JUnitXmlError) as error:
         raise UnreadableReportError(f"The report {path.name} is not JUnit XML ({error}).") from error
     for case in (case for suite in suites for case in suite):
         if problems := [result for result in case.result if not isinstance(result, Skipped)]:

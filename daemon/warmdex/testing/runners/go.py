@@ -12,7 +12,7 @@ from warmdex.testing.project import Project
 from warmdex.testing.results import MAX_MESSAGE_LENGTH, Results, frames_in
 from warmdex.testing.runner import Runner, Selected
 
-_PLACE = re.compile(r"^\s*(\S+\.go):(\d{1,9})", re.MULTILINE)
+_PLACE = re.compile(r"^[ \t]*(\S+\.go):(\d{1,9})", re.MULTILINE)
 _MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _FRAMING = re.compile(r"\s*(=== [A-Z]+|--- (PASS|FAIL|SKIP):) ")
 

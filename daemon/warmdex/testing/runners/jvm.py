@@ -9,7 +9,7 @@ from pathlib import Path
 from warmdex.testing.results import Frame
 from warmdex.testing.runner import Runner, Selected
 
-_FRAME = re.compile(r"^\s+at (?:\S*/)?((?:[\w$]+\.)*)[\w$]+\.[^.(\n]+\(([^:()\n]+):(\d{1,9})\)", re.MULTILINE)
+_FRAME = re.compile(r"^[ \t]+at (?:\S*/)?((?:[\w$]+\.)*)[\w$]+\.[^.(\n]+\(([^:()\n]+):(\d{1,9})\)", re.MULTILINE)
 _IN_SOURCES = re.compile(r"(?:^|/)src/[^/]+/(?:java|kotlin|groovy|scala)(?:/|$)(.*)")
 _NO_MODULES = {"src", "target", "build", "node_modules"}
 

@@ -12,8 +12,8 @@ from warmdex.testing.project import Project, search_path, which
 from warmdex.testing.results import Frame, frames_in, plain
 from warmdex.testing.runner import Report, Runner, Selected, decode_report, read_report
 
-_FRAME = re.compile(r"^\s*(?:at (?:.*? \(|async )?|❯ (?:\S+ )?)(.+?):(\d{1,9}):\d+\)?$", re.MULTILINE)  # noqa: RUF001
-_STACK_LINE = re.compile(r"^\s+at .*\n?", re.MULTILINE)
+_FRAME = re.compile(r"^[ \t]*(?:at (?:.*? \(|async )?|❯ (?:\S+ )?)(.+?):(\d{1,9}):\d+\)?$", re.MULTILINE)  # noqa: RUF001
+_STACK_LINE = re.compile(r"^[ \t]+at .*\n?", re.MULTILINE)
 _SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
 
 
