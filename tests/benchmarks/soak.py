@@ -1,6 +1,6 @@
 """Concurrent edits, checkouts and queries, while the daemon and its workers are killed at random moments.
 
-    PYTHONPATH=tests .venv/bin/python tests/benchmarks/soak.py [--seconds 1800] [--kills 200] [--seed 1] [--no-vectors]
+    PYTHONPATH=tests .venv/bin/python tests/benchmarks/soak.py [--seconds 1800] [--kills 200] [--seed 1]
 
 The kills fall in the first two thirds. In the last third one daemon lives on, since only then can a leak show. The seed
 fixes each actor's steps and the moments of the kills, but not how they interleave. Exits with 1 if anything was wrong.
@@ -40,12 +40,13 @@ _MAX_GROWTH = 1.2
 
 
 class Soak:
-    def __init__(self, folder, *, seconds, kills, seed, vectors):
+    def __init__(self, folder, *, seconds, kills, seed, vectors, watcher="auto"):
         self.counts = Counter()
         self.figures = {}
         self.faults = []
         self._folder, self._seconds, self._kills, self._seed, self._vectors = folder, seconds, kills, seed, vectors
         self._machine = Machine(folder / "machine", vectors=vectors)
+        self._machine.configure(f'[index]\nwatcher = "{watcher}"')
         self._tree = _repository(folder / "project")
         self._worktree = self._tree.add_worktree(folder / "worktree", "aside")
         self._is_over = threading.Event()
@@ -272,7 +273,7 @@ class Soak:
             self._machine.index(tree)
         folders = sum(".git" not in Path(folder).parts for tree in trees for folder, _, _ in os.walk(tree))
         self.figures["watches and folders at the end"] = [held := watches(self._daemon()), folders]
-        self._expect(held == folders or sys.platform != "linux", "watches leak")
+        self._expect(held <= folders + len(trees), "watches leak")  # watchfiles has a folder for its markers too
 
     def _compare_with_a_new_index(self):
         reference = Machine(self._folder / "reference", vectors=self._vectors)
@@ -321,6 +322,7 @@ def main():
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-vectors", dest="vectors", action="store_false")
+    parser.add_argument("--watcher", choices=("auto", "watchfiles", "polling"), default="auto")
     with tempfile.TemporaryDirectory() as scratch:
         soak = Soak(Path(scratch).resolve(), **vars(parser.parse_args())).run()
     for fault in soak.faults:

@@ -109,7 +109,7 @@ def test_any_hello_is_answered(chance, shared, session, tree):
             messages = (json.loads(it) for it in lines if it != wire.HEARTBEAT)
             welcome = next((message for message in messages if "progress" not in message), None)
             assert welcome, line
-            if hello["command"] == "session" and "error" not in welcome:
+            if "error" not in welcome and "root" not in welcome:  # a session
                 connection.sendall(wire.encode(call))
                 assert "internal error" not in next(messages)["result"]["content"][0]["text"], line
     assert shared.status()["pid"] == status["pid"]

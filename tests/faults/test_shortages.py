@@ -39,7 +39,9 @@ def attempt(session, tool, /, **arguments):
     return None if answer.is_error else answer
 
 
-def test_with_any_number_of_descriptors_left_a_call_is_right_or_says_why_not(machine, shared, tree, tmp_path):
+@pytest.mark.parametrize("watcher", ["inotify", "watchfiles"])
+def test_with_any_number_of_descriptors_left_a_call_is_right_or_says_why_not(machine, shared, tree, tmp_path, watcher):
+    machine.configure(f'[index]\nwatcher = "{watcher}"')
     tree.commit({".gitignore": "out/", "lib/a.py": module("invoice"), "notes.py": "count = 0\n"})
     tree.add_worktree(tmp_path / "other", "other")
     session = machine.session(tree)

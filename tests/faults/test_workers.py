@@ -31,7 +31,7 @@ def parsers(tmp_path, monkeypatch):
     (tmp_path / "obedient.py").write_text(WORKER)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     parsers = ParserPool()
-    parsers._command = ("obedient", ())
+    parsers._command = ("obedient", *parsers._command[1:])
     yield parsers
     parsers.close()
 

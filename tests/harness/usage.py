@@ -24,9 +24,11 @@ def usage_of(daemon):
 def watches(daemon):
     """As the kernel counts them; none where there is no inotify."""
     count = 0
-    for descriptor in Path(f"/proc/{daemon.pid}/fdinfo").glob("*"):
+    for process in (daemon, *daemon.children()):
         with suppress(OSError):
-            count += descriptor.read_text().count("inotify wd:")
+            for descriptor in Path(f"/proc/{process.pid}/fdinfo").iterdir():
+                with suppress(OSError):
+                    count += descriptor.read_text().count("inotify wd:")
     return count
 
 
