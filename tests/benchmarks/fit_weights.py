@@ -1,7 +1,8 @@
-"""Fits the ranker's weights to labelled queries, and reports NDCG@10 by cross-validation over repositories.
+"""Fits the ranker's weights to labelled queries, and scores them by cross-validation over repositories.
 
-    python tests/benchmarks/fit_weights.py --clones DIR --work DIR LABELS... [--write]
+    python tests/benchmarks/fit_weights.py --clones DIR --work DIR LABELS... [--ablate] [--write]
 
+Fit short queries and issue texts in separate runs, the latter with WARMDEX_EMBEDDINGS=off.
 Checkouts and the store stay in the work folder, so only the first run has to embed.
 """
 
@@ -12,7 +13,6 @@ import time
 from collections import defaultdict
 from importlib import resources
 from pathlib import Path
-from statistics import mean
 from typing import NamedTuple
 
 import labels
@@ -23,19 +23,24 @@ from warmdex.config.layers import Config
 from warmdex.index import status
 from warmdex.index.indexes import Indexes
 from warmdex.search import query, ranker, signals
+from warmdex.search.candidates import Candidates
+from warmdex.search.meaning import Meaning
 from warmdex.workspace.location import locate
 
-# The labels search source folders, where tests and docs hardly occur, so they cannot tell what those should weigh.
-FIXED = {"test": -3.5, "docs": -3.0, "not_source": -2.5}
-SHRINKAGE = 0.002
-REPEATS = (-1.0, -2.0, -3.0, -4.0)
+# The labels hardly ever mean a test or a page of the docs, so they cannot tell what those should weigh.
+# Nor do they reward a second hit in a file, which a harsher `repeat` would hide for good.
+FIXED = {"test": -2.5, "docs": -2.0, "aside": -1.5, "repeat": -3.0}
+FIXED_FOR_SHORT = {"message": 2.0}  # no short query among the labels is a message
+SHRINKAGE = 0.008
+SHARPNESS = 3  # a file scores about as its best chunk does
+FLOOR = 0.02  # keeps a label that no weights could reach from pulling at them
 
 
 class Example(NamedTuple):
     repo: str
-    found: signals.Candidates
+    kind: str
+    signals: dict[str, np.ndarray]
     documents: np.ndarray
-    is_symbol: bool
     covered: np.ndarray  # by candidate and label
 
 
@@ -47,67 +52,98 @@ def collect(cases, clones, work):
         while (state := status.of_vectors(indexes, workspace)["state"]) not in ("complete", "off"):
             assert state != "failed"
             time.sleep(0.1)
-        view, asked, meanings = workspace.view, query.parse(case.query), {"words": None}
-        if job := indexes.embedding_job(workspace):
-            vectors = view.corpus.vectors_of(job.model.identity)
-            meanings["hybrid"] = signals.Meaning(vectors, job.model.embed_query(asked.text))
-        for profile, meaning in meanings.items():
-            found = signals.gather(view, asked, view.mask(), meaning)
-            documents, starts, ends = (view.corpus.column(name)[found.rows] for name in ("document", "start", "end"))
-            places = zip([view.corpus.documents[number].path for number in documents], starts, ends, strict=True)
-            covered = np.array([[label.covers(*place) for label in case.labels] for place in places], bool)
-            covered = covered.reshape(len(documents), len(case.labels))
-            examples[profile].append(Example(case.repo, found, documents, asked.is_symbol, covered))
+        view, asked, meanings = workspace.view, query.parse(case.query), [None]
+        if not asked.title and (job := indexes.embedding_job(workspace)):
+            meanings.append(Meaning(view.corpus.vectors_of(job.model.identity), job.model.embed_query(asked.text)))
+        commits = workspace.history.current(600)
+        for meaning in meanings:
+            with view.corpus.lock:
+                example = example_of(case, view, asked, commits, meaning)
+            examples[ranker.profile_of(asked, example.signals)].append(example)
     indexes.close()
     return examples
 
 
-def fit(examples):
-    """Softmax regression: the candidates that cover a label should get the probability."""
-    usable = [example for example in examples if example.covered.any()]
-    names = [name for name in usable[0].found.signals if name not in FIXED]
-    data = [
-        (
-            np.column_stack([example.found.signals[name] for name in names]).astype(float),
-            sum(weight * example.found.signals[name] for name, weight in FIXED.items()),
-            example.covered[:, example.covered.any(axis=0)],
-        )
-        for example in usable
-    ]
+def example_of(case, view, asked, commits, meaning):
+    found = Candidates(view, asked, view.mask())
+    found.complete(meaning)
+    documents, starts, ends = (view.corpus.column(name)[found.rows] for name in ("document", "start", "end"))
+    places = zip((view.corpus.documents[number].path for number in documents), starts, ends, strict=True)
+    covered = np.array([[label.covers(*place) for label in case.labels] for place in places], bool)
+    return Example(case.repo, asked.kind, signals.measure(found, commits, meaning), documents, covered)
+
+
+def fit(examples, without=()):
+    """Softmax regression: each label's chunks should beat the other files."""
+    measured = examples[0].signals
+    fixed = FIXED | ({} if "frame" in measured else FIXED_FOR_SHORT) | dict.fromkeys(without, 0.0)
+    names = [name for name in measured if name not in fixed]
+    features, offsets, sizes, contests = [], [], [], []
+    for example in examples:
+        matrix = np.column_stack([example.signals[name] for name in names]).astype(float)
+        offset = sum(fixed[name] * values for name, values in example.signals.items() if name in fixed)
+        wrong = ~example.covered.any(axis=1)
+        rivals = [np.flatnonzero(wrong & (example.documents == it)) for it in np.unique(example.documents[wrong])]
+        for covering in filter(np.any, example.covered.T):
+            rows = np.concatenate(groups := [np.flatnonzero(covering), *rivals])
+            features.append(matrix[rows])
+            offsets.append(offset[rows])
+            sizes += map(len, groups)
+            contests.append((len(groups), 1 / example.covered.shape[1]))
+    features, offsets = np.concatenate(features), np.concatenate(offsets)
+    entrants, importance = map(np.array, zip(*contests, strict=True))
+    importance /= importance.sum()
+    right = np.cumsum(entrants) - entrants
 
     def loss(weights):
-        total, gradient = 0.0, np.zeros(len(names))
-        for matrix, fixed, covered in data:
-            scores = matrix @ weights + fixed
-            shares = np.exp(scores - scores.max()) + 1e-300
-            shares /= shares.sum()
-            by_label = shares @ covered
-            total -= np.log(by_label).mean()
-            gradient += matrix.T @ (shares - shares * (covered / by_label).mean(axis=1))
-        return total / len(data) + SHRINKAGE * weights @ weights, gradient / len(data) + 2 * SHRINKAGE * weights
+        of_groups, in_group = _softmax(SHARPNESS * (features @ weights + offsets), np.array(sizes))
+        _, shares = _softmax(of_groups / SHARPNESS, entrants)
+        pull = -shares
+        pull[right] += 1
+        pull *= np.repeat(importance * shares[right] / (shares[right] + FLOOR), entrants)
+        gradient = 2 * SHRINKAGE * weights - features.T @ (in_group * np.repeat(pull, sizes))
+        return SHRINKAGE * weights @ weights - importance @ np.log(shares[right] + FLOOR), gradient
 
-    fitted = minimize(loss, np.ones(len(names)), jac=True, method="L-BFGS-B", tol=1e-6).x
-    weights = dict(zip(names, fitted.round(2).tolist(), strict=True)) | FIXED
-    return max((weights | {"repeat": repeat} for repeat in REPEATS), key=lambda weights: score(examples, weights))
+    fitted = minimize(loss, np.full(len(names), 0.5), jac=True, method="L-BFGS-B", tol=1e-6).x
+    return dict(zip(names, fitted.round(2).tolist(), strict=True)) | fixed
 
 
-def score(examples, weights):
-    by_repo = defaultdict(list)
-    for example in examples:
-        order = np.arange(0)
-        if len(example.documents):
-            order = ranker.in_order(
-                ranker.weigh(example.found, weights, example.documents, exact_first=example.is_symbol)
-            )
-        by_repo[example.repo].append(labels.ndcg(example.covered[order]))
-    return mean(map(mean, by_repo.values()))
+def _softmax(values, sizes):
+    """Over runs of these sizes: each run's log-sum-exp, and each value's share."""
+    starts = np.cumsum(sizes) - sizes
+    highest = np.maximum.reduceat(values, starts)
+    powers = np.exp(values - np.repeat(highest, sizes))
+    totals = np.add.reduceat(powers, starts)
+    return highest + np.log(totals), powers / np.repeat(totals, sizes)
 
 
-def cross_validate(examples):
-    return {
-        repo: score([it for it in examples if it.repo == repo], fit([it for it in examples if it.repo != repo]))
-        for repo in dict.fromkeys(example.repo for example in examples)
-    }
+def figures(example, weights):
+    """NDCG@10 for a short query. For an issue, whether its file is the first, and among the first five."""
+    order = ranker.in_order(ranker.weigh(example.signals, weights, example.documents, example.kind))
+    if "frame" not in example.signals:
+        return [labels.ndcg(example.covered[order])]
+    files = list(dict.fromkeys(example.documents[order[:20]]))
+    right = example.documents[example.covered.any(axis=1)]
+    return [np.isin(files[:top], right).any() for top in (1, 5)]
+
+
+def cross_validate(examples, without=()):
+    """Each repository is scored with weights that were fitted without it."""
+    by_repo = {}
+    for repo in dict.fromkeys(example.repo for example in examples):
+        weights = fit([it for it in examples if it.repo != repo], without)
+        by_repo[repo] = np.array([figures(it, weights) for it in examples if it.repo == repo], float)
+    # As the scoreboard does: short queries are averaged by repository, issues all together.
+    parts = by_repo.values() if "frame" in examples[0].signals else [[it.mean(axis=0)] for it in by_repo.values()]
+    return np.concatenate(list(parts)).mean(axis=0), by_repo
+
+
+def report(profile, examples, *, ablate):
+    overall, by_repo = cross_validate(examples)
+    print(f"{profile}: cross-validated {overall.round(3)}")
+    print("  " + ", ".join(f"{repo} {scores.mean(axis=0).round(2)}" for repo, scores in by_repo.items()))
+    for name in examples[0].signals if ablate else ():
+        print(f"  {name} adds {(overall - cross_validate(examples, [name])[0]).round(3)}", flush=True)
 
 
 def main():
@@ -115,6 +151,7 @@ def main():
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--clones", type=Path, required=True, help="has a clone named OWNER+NAME for each repository")
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--ablate", action="store_true", help="fit again without each signal, to see what it adds")
     parser.add_argument("--write", action="store_true", help="replace the ranker's weights")
     given = parser.parse_args()
     os.environ["WARMDEX_HOME"] = str(given.work.resolve() / "home")
@@ -123,12 +160,9 @@ def main():
     weights = dict(ranker.WEIGHTS)
     cases = [case for file in given.files for case in labels.load(file)]
     for profile, examples in collect(cases, given.clones, given.work).items():
-        weights[profile] = fit(examples)
-        held_out = cross_validate(examples)
-        print(
-            f"{profile}: fitted {score(examples, weights[profile]):.3f}, cross-validated {mean(held_out.values()):.3f}"
-        )
-        print("  " + ", ".join(f"{repo} {figure:.3f}" for repo, figure in held_out.items()), f"\n  {weights[profile]}")
+        if len(examples) >= len(cases) / 2:  # a stray short text among the issues must not replace the others' weights
+            weights[profile] = fit(examples)
+            report(profile, examples, ablate=given.ablate)
     if given.write:
         resources.files("warmdex.search").joinpath("weights.json").write_text(json.dumps(weights, indent=2) + "\n")
 

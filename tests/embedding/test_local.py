@@ -33,7 +33,6 @@ def test_the_default_model_finds_code_by_meaning_alone(vector_machine, tree):
     vector_machine.index(tree.write(CODE))
     answer = vector_machine.session(tree).search("automobile motor")
     assert answer.names == ["start_car"]
-    assert "guesses by meaning" in answer
 
 
 @pytest.mark.parametrize("model", ["nobody/no-such-model", "/no/such/folder"])

@@ -185,10 +185,6 @@ class Corpus:
 
 def _path_postings(path: str) -> tuple[Array, int]:
     """They stand on the document's first row. Also returns how many of them come from the file's name."""
-    *folders, name = path.split("/")
-    stem = name.rpartition(".")[0] or name
-    if folders and stem in ("__init__", "index", "mod"):
-        stem = folders[-1]
-    name_terms = [term ^ Field.FILE_NAME | 1 for term in terms.count(stem)]
-    folder_terms = [term ^ Field.FOLDER | 1 for term in terms.count(" ".join(folders))]
+    name_terms = [term ^ Field.FILE_NAME | 1 for term in terms.count(terms.file_title(path))]
+    folder_terms = [term ^ Field.FOLDER | 1 for term in terms.count(path.rpartition("/")[0])]
     return np.array(name_terms + folder_terms, np.uint64), len(name_terms)

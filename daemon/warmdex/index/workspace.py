@@ -15,6 +15,7 @@ from warmdex.errors import WarmdexError, shortage
 from warmdex.index.barrier import Barrier, Round
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus, Document
+from warmdex.index.history import History
 from warmdex.index.ingest import Ingest, Outcome, reading_of
 from warmdex.index.view import View
 from warmdex.parsing.content import key_of
@@ -49,6 +50,7 @@ class Workspace:
         self.view = View(corpus, location.prefix)
         self.watcher = open_watcher(location.root, at_start.watcher)
         self.scanner = Scanner(location, self.watcher)
+        self.history = History(location.tree if location.repository != location.root else None)
         self._settings = settings
         self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
         self.edited: dict[str, None] = {}  # the latest to change, oldest first

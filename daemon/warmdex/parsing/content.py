@@ -10,7 +10,7 @@ from warmdex.parsing.languages import language_of
 from warmdex.parsing.outline import Definition, Kind
 
 # Raise this with any change to what `extract` returns for some input: older contents are then parsed again.
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 NO_KIND = 255
@@ -19,6 +19,7 @@ CALLABLE_KINDS = frozenset({"function", "method", "macro"})
 
 CHUNK_FIELDS = {
     "digest": "q",  # of the chunk's text and its definition's name
+    "name_digest": "I",  # of its definition's full name, which overloads share; zero if there is none
     "start": "i",
     "end": "i",
     "definition": "i",  # index in the outline, or -1

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 import msgspec
-from xxhash import xxh3_64_digest
+from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex import workers
 from warmdex.parsing import chunks, headings, languages, syntax
@@ -14,7 +14,7 @@ from warmdex.parsing.facts import extract as facts
 from warmdex.parsing.facts.model import FactsRequest
 from warmdex.parsing.outline import Definition
 from warmdex.parsing.pool import Source
-from warmdex.text import encoding, terms, trigrams
+from warmdex.text import encoding, messages, terms, trigrams
 from warmdex.text.terms import COUNT_BITS, MAX_COUNT, Field
 
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
@@ -30,6 +30,7 @@ def extract(source: Source) -> Content:
             unparsed = str(error)
     lines = encoding.split_lines(text)
     pieces = chunks.cut(lines, outline)
+    is_code = source.language in languages.LANGUAGES
     records, postings = bytearray(), array("Q")
     for row, chunk in enumerate(pieces):
         definition = outline[chunk.definition] if chunk.definition >= 0 else None
@@ -40,8 +41,11 @@ def extract(source: Source) -> Content:
         position = row << COUNT_BITS
         postings.extend([term | position | (n if n < MAX_COUNT else MAX_COUNT) for term, n in counts.items()])
         postings.extend([term ^ Field.NAME | position | 1 for term in name_terms])
+        if is_code:
+            postings.extend([term | position | size for term, size in messages.of_code(titled).items()])
         records += CHUNK.pack(
             int.from_bytes(xxh3_64_digest(titled.encode()), signed=True),
+            xxh32_intdigest(definition.qualified_name.encode()) if definition else 0,
             *chunk,
             min(counts.total(), 0xFFFF),
             min(len(name_terms), 0xFF),
@@ -69,6 +73,8 @@ def _symbol_postings(outline: Sequence[Definition], pieces: Sequence[chunks.Chun
             position = max(bisect_right(starts, definition.name_line) - 1, 0) << COUNT_BITS
             named = terms.symbol(definition.name) | position
             counts[named] = max(counts.get(named, 0), prominence(definition.kind))
+            if definition.container:
+                counts[terms.symbol(f"{definition.container.rpartition('.')[2]}.{definition.name}") | position] = 3
             counts[terms.prefix(definition.name) | position] = 1
     return [posting | count for posting, count in counts.items()]
 

@@ -1,4 +1,4 @@
-"""How well each row and each document matches a query's words. Every statistic is taken over the view alone."""
+"""How well rows and documents match a query's words. Every statistic is taken over the view alone."""
 
 from typing import NamedTuple
 
@@ -15,76 +15,87 @@ _B = 0.6
 _PROMINENCE = np.array([0, 0.45, 0.8, 1.0])
 
 
-class _Lengths(NamedTuple):
+class Sparse(NamedTuple):
+    """Values for a few rows. Those of a row that occurs more than once add up."""
+
+    rows: Array
+    values: Array
+
+    def at(self, wanted: Array) -> Array:
+        if not len(self.rows):
+            return np.zeros(len(wanted))
+        places = np.zeros(max(self.rows.max(), wanted.max()) + 1, np.int16)
+        places[wanted] = np.arange(1, len(wanted) + 1)
+        return np.bincount(places[self.rows], self.values, len(wanted) + 1)[1:]
+
+    def counts(self) -> "Sparse":
+        return Sparse(self.rows, np.ones(len(self.rows)))
+
+
+class _Sizes(NamedTuple):
     rows: int
-    documents: int
-    row_norms: Array
+    mean_length: float
     document_norms: Array
-    document_lengths: Array
 
 
 class Lexical:
-    """Each array is by row or by document, over the whole corpus, and zero outside the view."""
+    """Arrays are by row or by document, over the whole corpus, and zero outside the view."""
 
     def __init__(self, view: View, query: Query) -> None:
         self._view = view
-        self._document = view.corpus.column("document")
-        lengths = view.derive("lengths", lambda: _lengths(view))
-        self.document_lengths = lengths.document_lengths
-        asked, weights = list(query.weights), np.array(list(query.weights.values()))
+        corpus, sizes = view.corpus, view.derive("sizes", lambda: _sizes(view))
+        document_of = corpus.column("document")
+        asked = query.terms
 
-        body = self._find(asked)
-        rarity = weights * _idf(np.bincount(body.term, minlength=len(asked)), lengths.rows)
+        body = find(view, asked)
+        holding = np.bincount(body.term, minlength=len(asked))
+        rarity = _idf(holding, sizes.rows)
+        self._shares = rarity / max(rarity.sum(), 1e-9)
+        self._body = body
+        # A term that nothing holds tells no row from another, but does count against how well the best one fits.
+        rarity = rarity * (holding > 0)
         rarity /= max(rarity.sum(), 1e-9)
-        self.words = self._by_row(body, rarity[body.term] * _saturated(body.frequency, lengths.row_norms[body.row]))
-        self.coverage = self._by_row(body, rarity[body.term])
+        norms = _K1 * (1 - _B) + corpus.column("length")[body.row] * (_K1 * _B / sizes.mean_length)
+        self.words = np.bincount(body.row, rarity[body.term] * _saturated(body.frequency, norms), len(document_of))
 
-        in_files = _by_term_and_document(body, self._document)
-        file_rarity = weights * _idf(np.bincount(in_files.term, minlength=len(asked)), lengths.documents)
-        saturated = _saturated(in_files.frequency, lengths.document_norms[in_files.row])
-        self.file_words = self._by_document(in_files.row, file_rarity[in_files.term] * saturated)
+        in_files = _by_term_and_document(body, document_of)
+        file_rarity = _idf(np.bincount(in_files.term, minlength=len(asked)), len(view.files))
+        saturated = _saturated(in_files.frequency, sizes.document_norms[in_files.row])
+        self.file_words = np.bincount(in_files.row, file_rarity[in_files.term] * saturated, len(corpus.documents))
 
-        names = self._find([term ^ Field.NAME for term in asked])
-        self.name = self._by_row(names, rarity[names.term])
-        self.name_terms = self._by_row(names, None)
+        def in_field(field: Field) -> Sparse:
+            matches = find(view, [term ^ field for term in asked])
+            return Sparse(matches.row, rarity[matches.term])
 
-        file_names = self._find([term ^ Field.FILE_NAME for term in asked])
-        self.file_name = self._by_document(self._document[file_names.row], rarity[file_names.term])
-        self.file_name_terms = self._by_document(self._document[file_names.row], None)
-        self.named_rows = file_names.row
-        folders = self._find([term ^ Field.FOLDER for term in asked])
-        self.folder = self._by_document(self._document[folders.row], rarity[folders.term])
+        self.name = in_field(Field.NAME)
+        self.file_name = in_field(Field.FILE_NAME)  # a path's terms stand on its file's first row
+        self.folder = in_field(Field.FOLDER)
 
-        defined = self._find(list(query.symbols))
+        defined = find(view, list(query.symbols))
         # A name that is defined in many places says less about any one of them.
-        certainty = np.array(list(query.symbols.values())) / np.log2(
-            2 + np.bincount(defined.term, minlength=len(query.symbols)) * (not query.is_symbol) / 4
-        )
-        self.defines = self._by_row(defined, certainty[defined.term] * _PROMINENCE[defined.frequency])
+        namesakes = np.bincount(defined.term, minlength=len(query.symbols)) * (query.kind != "symbol")
+        certainty = np.array(list(query.symbols.values())) / np.log2(2 + namesakes / 4)
+        self.defines = Sparse(defined.row, certainty[defined.term] * _PROMINENCE[defined.frequency])
 
-    def _find(self, asked: list[int]) -> Matches:
-        matches = self._view.corpus.postings.find(asked)
-        return matches.where(self._view.mask()[matches.row])
+    def by_document(self, found: Sparse) -> Array:
+        corpus = self._view.corpus
+        return np.bincount(corpus.column("document")[found.rows], found.values, len(corpus.documents))
 
-    def _by_row(self, matches: Matches, values: Array | None) -> Array:
-        return np.bincount(matches.row, values, len(self._document))
-
-    def _by_document(self, documents: Array, values: Array | None) -> Array:
-        return np.bincount(documents, values, len(self._view.corpus.documents))
+    def coverage(self, rows: Array) -> Array:
+        """The share of the query that each row holds, with rare words counting for more."""
+        return Sparse(self._body.row, self._shares[self._body.term]).at(rows)
 
 
-def _lengths(view: View) -> _Lengths:
-    corpus = view.corpus
-    lengths = corpus.column("length") * view.mask()
-    by_document = np.bincount(corpus.column("document"), lengths, len(corpus.documents))
-    rows, documents, total = int(np.count_nonzero(view.mask())), len(view.files), max(by_document.sum(), 1)
-    return _Lengths(
-        rows,
-        documents,
-        (_K1 * (1 - _B) + lengths * (_K1 * _B * rows / total)).astype(np.float32),
-        _K1 * (1 - _B) + by_document * (_K1 * _B * documents / total),
-        by_document,
-    )
+def find(view: View, asked: list[int]) -> Matches:
+    matches = view.corpus.postings.find(asked)
+    is_ours = view.mask()[matches.row]
+    return matches if is_ours.all() else matches.where(is_ours)
+
+
+def _sizes(view: View) -> _Sizes:
+    is_ours, lengths = view.roles() > 0, view.corpus.column("file_length")
+    rows, total = int(view.corpus.column("file_rows") @ is_ours), max(int(lengths @ is_ours), 1)
+    return _Sizes(rows, total / max(rows, 1), _K1 * (1 - _B) + lengths * (_K1 * _B * len(view.files) / total))
 
 
 def _by_term_and_document(matches: Matches, document_of: Array) -> Matches:
@@ -97,8 +108,7 @@ def _by_term_and_document(matches: Matches, document_of: Array) -> Matches:
 
 
 def _idf(holding: Array, total: int) -> Array:
-    """Zero for a term that nothing holds: it tells no row from another."""
-    return np.asarray(np.log1p((total - holding + 0.5) / (holding + 0.5)) * (holding > 0))
+    return np.asarray(np.log1p((total - holding + 0.5) / (holding + 0.5)))
 
 
 def _saturated(frequency: Array, norms: Array) -> Array:

@@ -1,18 +1,35 @@
-"""Reads a query. It is always text: no character in it has a special meaning."""
+"""Reads a query, and tells what kind it is. It is always text: no character in it has a special meaning."""
 
 import re
 from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
 
-from warmdex.text import terms, words
+from warmdex.search import traces
+from warmdex.search.traces import Frame
+from warmdex.text import messages, terms, words
+
+Kind = Literal["symbol", "phrase", "question", "message", "trace", "issue"]
 
 _MAX_TERMS = 200
 _MAX_SYMBOLS = 60
+_MAX_FRAMES = 40
 _LONG_TOKENS = 30
+_READ_LENGTH = 20_000  # of a longer text, the middle is passed over, except for its frames
+_PLACEHOLDER_WORDS = 3
+_PROSE_LINES_OF_A_TRACE = 2
 _FILLER = frozenset(
     "a about an and are as at be by can did do does for from has have how i if in into is it its of on or our "  # noqa: SIM905
     "should that the their there these this to was we were what when where which who why will with would you".split()
 )
 _NAME = re.compile(r"[\w$]+(?:(?:\.|::|#|->)[\w$]+)*[?!]?")
+_QUESTION = re.compile(r"(how|where|what|why|when|which|who|does|is|are|can)\b|.*\?$", re.IGNORECASE)
+_MESSAGE = re.compile(r"(Error|Exception|Warning|\b(?i:error|fatal|panic|warning))(\[\w+\])?: \S|^[\"'].* .*[\"']$")
+_SENTENCE = re.compile(r"^(?![\w.$]+:|Traceback|During handling|The above|Caused by|Exception in|thread ')\S*( \S+){4}")
+_ASKING = {
+    "test": re.compile(r"\b(tests|tested|(unit|integration) test|test (case|for|of|that))\b", re.IGNORECASE),
+    "docs": re.compile(r"\b(docs|documented|documentation (for|of|on|about)|readme|tutorial|changelog)\b", re.I),
+}
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_")
 
@@ -20,30 +37,62 @@ _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_")
 @dataclass(frozen=True)
 class Query:
     text: str
-    weights: dict[int, float]  # by term
+    kind: Kind
+    terms: list[int]  # each once: what a long text repeats is mostly its pasted output
     symbols: dict[int, float]  # by term, how surely it names a definition
-    is_symbol: bool
-    is_long: bool
+    pairs: list[int]  # the terms by which a message in it may be found
+    frames: list[Frame]
+    asks_for: frozenset[str]  # "test" and "docs", whose penalty is then lifted
+    title: "Query | None"  # of a long text: an issue's first line, or the error of a trace
 
 
 def parse(text: str) -> Query:
+    frames = traces.frames_in(text)[:_MAX_FRAMES]
     text = text.strip()
+    if len(text) > _READ_LENGTH:
+        text = f"{text[: _READ_LENGTH // 2]}\n{text[-_READ_LENGTH // 2 :]}"
     tokens = words.tokens(text)
-    is_long = len(tokens) > _LONG_TOKENS
-    is_symbol = _NAME.fullmatch(text.rstrip("()")) is not None
-    title = set(words.tokens(text.partition("\n")[0])) if is_long else set()
-    meant = tokens if is_symbol else [token for token in tokens if token.lower() not in _FILLER] or tokens
-    weights: dict[int, float] = {}
-    for token in dict.fromkeys(meant):
-        if len(weights) < _MAX_TERMS:
-            for term in terms.asked_by(token)[:_MAX_TERMS]:
-                weights.setdefault(term, 3.0 if token in title else 1.0)
-    return Query(text, weights, _symbols(text, is_symbol), is_symbol, is_long)
+    kind = _kind_of(text, len(tokens) > _LONG_TOKENS, frames)
+    is_pasted = kind in ("trace", "issue")
+    asks = kind in ("phrase", "question")
+    return Query(
+        text,
+        kind,
+        _terms(tokens, kind),
+        _symbols(text, kind == "symbol"),
+        [] if kind == "symbol" else messages.of_query(text, _PLACEHOLDER_WORDS),
+        frames,
+        frozenset(role for role, wording in _ASKING.items() if asks and wording.search(text)),
+        parse(_title(text, kind)) if is_pasted else None,
+    )
 
 
 def name_parts(name: str) -> list[str]:
     """`Cart.total`, `Cart::total` and `Cart#total` all give Cart and total."""
     return [part for part in _SEPARATOR.split(name) if part]
+
+
+def _kind_of(text: str, is_long: bool, frames: list[Frame]) -> Kind:
+    if frames and sum(map(bool, map(_SENTENCE.match, text.splitlines()))) <= _PROSE_LINES_OF_A_TRACE * (not is_long):
+        return "trace"
+    if is_long:
+        return "issue"
+    if _NAME.fullmatch(text.rstrip("()")):
+        return "symbol"
+    return "message" if _MESSAGE.search(text) else "question" if _QUESTION.match(text) else "phrase"
+
+
+def _title(text: str, kind: Kind) -> str:
+    """Only words, so that it is no long text itself."""
+    lines = text.splitlines()
+    line = next(filter(_MESSAGE.search, reversed(lines)), lines[0]) if kind == "trace" else lines[0]
+    return " ".join(words.tokens(line)[:_LONG_TOKENS])
+
+
+def _terms(tokens: list[str], kind: Kind) -> list[int]:
+    meant = tokens if kind == "symbol" else [token for token in tokens if token.lower() not in _FILLER] or tokens
+    asked = dict.fromkeys(term for token in islice(dict.fromkeys(meant), _MAX_TERMS) for term in terms.asked_by(token))
+    return list(asked)[:_MAX_TERMS]
 
 
 def _symbols(text: str, is_symbol: bool) -> dict[int, float]:
@@ -53,6 +102,8 @@ def _symbols(text: str, is_symbol: bool) -> dict[int, float]:
         is_called = text.startswith(("(", "`"), match.end())
         if is_symbol or containers or is_called or _LOOKS_LIKE_CODE.search(name):
             symbols[terms.symbol(name)] = 1.0
+            if containers:
+                symbols[terms.symbol(f"{containers[-1]}.{name}")] = 1.0
         elif name[0].isupper() and match.start() and name.lower() not in _FILLER:
             symbols.setdefault(terms.symbol(name), 0.5)
         if len(symbols) >= _MAX_SYMBOLS:

@@ -7,59 +7,81 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.column import Array
-from warmdex.index.view import View
+from warmdex.index.history import Commits
 from warmdex.search import signals
-from warmdex.search.query import Query
-from warmdex.search.signals import Candidates, Meaning
+from warmdex.search.candidates import Candidates
+from warmdex.search.folding import folded
+from warmdex.search.meaning import COSINE_SCALE, Meaning
+from warmdex.search.ordering import best, earlier_in_group
+from warmdex.search.query import Kind, Query
+from warmdex.search.signals import Signals
 
 Weights = dict[str, float]
 
 WEIGHTS: dict[str, Weights] = json.loads(resources.files(__package__).joinpath("weights.json").read_bytes())
 
+# What a query of this kind is after comes first, whatever the fitted signals say.
+_DECISIVE: dict[Kind, Weights] = {"symbol": {"defines": 100}, "message": {"message": 20}, "trace": {"frame": 100}}
+_GOOD_COVERAGE = 0.4
+_GOOD_COSINE = 0.45
+
 
 class Ranked(NamedTuple):
     row: int
-    has_words: bool  # if not, it is a guess by meaning
     parts: dict[str, float]  # what each signal added to its score; empty past the reranked rows
+    copies: list[int]  # the rows that are folded into it
 
 
 class Ranking(NamedTuple):
     hits: list[Ranked]
     total: int
+    fits_well: bool
 
 
-def rank(view: View, query: Query, allowed: Array, meaning: Meaning | None, wanted: range) -> Ranking:
+def rank(found: Candidates, commits: Commits, meaning: Meaning | None, wanted: range) -> Ranking:
     """One order serves every page: the reranked rows, then all others that have a word of the query."""
-    found = signals.gather(view, query, allowed, meaning)
-    if not len(found.rows):
-        return Ranking([], 0)
-    weights = WEIGHTS["hybrid" if "meaning" in found.signals else "words"]
-    parts = weigh(found, weights, view.corpus.column("document")[found.rows], exact_first=query.is_symbol)
+    found.complete(meaning)
+    if not len(rows := found.rows):
+        return Ranking([], 0, False)
+    corpus, measured = found.view.corpus, signals.measure(found, commits, meaning)
+    weights = WEIGHTS[profile_of(found.query, measured)]
+    parts = weigh(measured, weights, corpus.column("document")[rows], found.query.kind)
     order = in_order(parts)
-    hits = [
-        Ranked(int(row), bool(found.rough[row]), {name: float(values[index]) for name, values in parts.items()})
-        for index in order[wanted.start : wanted.stop]
-        for row in (found.rows[index],)
-    ]
     rest = found.rough
-    rest[found.rows] = 0
-    if wanted.stop > len(order):
-        further = signals.best(view, rest, wanted.stop - len(order))[max(wanted.start - len(order), 0) :]
-        hits += [Ranked(row, True, {}) for row in further.tolist()]
-    return Ranking(hits, len(order) + int(np.count_nonzero(rest)))
+    rest[rows] = 0
+    groups = folded(corpus, np.concatenate([rows[order], found.shortlist[rest[found.shortlist] > 0]]))
+    rest[found.shortlist] = 0
+    total = len(groups) + int(np.count_nonzero(rest > 0))
+    if len(groups) < wanted.stop:
+        groups += [[row] for row in best(found.view, rest, wanted.stop - len(groups)).tolist()]
+
+    def parts_of(row: int) -> Weights:
+        return {name: float(values[at]) for at in np.flatnonzero(rows == row) for name, values in parts.items()}
+
+    hits = [Ranked(row, parts_of(row), copies) for row, *copies in groups[wanted.start : wanted.stop]]
+    return Ranking(hits, total, _fits_well(found.query, measured))
 
 
-def in_order(parts: dict[str, Array]) -> Array:
-    """Candidates stand by path and line, so that is how ties go."""
+def profile_of(query: Query, measured: Signals) -> str:
+    """Each has weights of its own."""
+    return "long" if query.title else "hybrid" if "meaning" in measured else "words"
+
+
+def weigh(measured: Signals, weights: Weights, documents: Array, kind: Kind) -> Signals:
+    decisive = _DECISIVE.get(kind, {})
+    parts = {name: (weights[name] + decisive.get(name, 0)) * values for name, values in measured.items()}
+    order = in_order(parts)
+    parts["repeat"] = np.empty(len(order))
+    parts["repeat"][order] = weights["repeat"] * np.sqrt(earlier_in_group(documents[order]))
+    return parts
+
+
+def in_order(parts: Signals) -> Array:
     return np.argsort(-np.sum(list(parts.values()), axis=0), kind="stable")
 
 
-def weigh(found: Candidates, weights: Weights, documents: Array, *, exact_first: bool) -> dict[str, Array]:
-    parts = {name: weights[name] * values for name, values in found.signals.items()}
-    if exact_first:
-        # Whoever types a bare name gets its definitions first, whatever the other signals say.
-        parts["defines"] = parts["defines"] + 100 * (found.signals["defines"] > 0)
-    order = in_order(parts)
-    parts["repeat"] = np.empty(len(order))
-    parts["repeat"][order] = weights["repeat"] * np.sqrt(signals.earlier_in_group(documents[order]))
-    return parts
+def _fits_well(query: Query, measured: Signals) -> bool:
+    if query.title:
+        return True  # no one place holds much of a long text
+    cosine = measured["meaning"].max() / COSINE_SCALE if "meaning" in measured else 0
+    return bool(max(measured["coverage"].max(), measured["message"].max()) >= _GOOD_COVERAGE or cosine >= _GOOD_COSINE)

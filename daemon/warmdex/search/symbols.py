@@ -12,7 +12,7 @@ from warmdex.index.view import View
 from warmdex.index.workspace import Workspace
 from warmdex.parsing.content import prominence
 from warmdex.parsing.outline import Definition
-from warmdex.search import signals
+from warmdex.search.ordering import best
 from warmdex.search.packages import Packages
 from warmdex.search.query import name_parts
 from warmdex.text import terms
@@ -72,7 +72,7 @@ def suggest(view: View, name: str, allowed: Array) -> list[str]:
     matches = view.corpus.postings.find(asked)
     matches = matches.where(allowed[matches.row])
     rarity = 1 / np.sqrt(np.bincount(matches.term)[matches.term])
-    rows = signals.best(view, np.bincount(matches.row, rarity, len(allowed)), _NEAR_ROWS)
+    rows = best(view, np.bincount(matches.row, rarity, len(allowed)), _NEAR_ROWS)
     lines = set(zip(*(view.corpus.column(column)[rows].tolist() for column in ("document", "definition")), strict=True))
     start = plain.lstrip("_")[:3].casefold()
     return nearest_names(

@@ -37,6 +37,10 @@ class Field(IntEnum):
     PREFIX = 3 << _FIELD_SHIFT  # the first letters of those names, to find a misspelt one
     FOLDER = 4 << _FIELD_SHIFT
     FILE_NAME = 5 << _FIELD_SHIFT
+    MESSAGE = 6 << _FIELD_SHIFT  # see `text.messages`
+
+
+_MESSAGE = int(Field.MESSAGE)
 
 
 class _TermsByToken(dict[str, tuple[int, ...]]):
@@ -71,6 +75,17 @@ def symbol(name: str) -> int:
 
 def prefix(name: str) -> int:
     return _hash(name.lstrip("_")[:_PREFIX_LENGTH].casefold()) ^ Field.PREFIX
+
+
+def pair(neighbours: tuple[str, str]) -> int:
+    return _hash(" ".join(neighbours)) ^ _MESSAGE
+
+
+def file_title(path: str) -> str:
+    """Its name without the extension, or its folder's where it stands for the folder."""
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0] or name
+    return folders[-1] if folders and stem in ("__init__", "index", "mod") else stem
 
 
 def _stems(token: str, *, characters: bool) -> list[str]:

@@ -48,7 +48,7 @@ def role_of(path: str) -> Role:
     if _TEST.search(path):
         return Role.TEST
     if _DOCS.search(lower):
-        return Role.DOCS
+        return Role.EXAMPLE if is_code else Role.DOCS
     if _VENDORED.search(lower):
         return Role.VENDORED
     if _EXAMPLE.search(_PACKAGE.sub("", lower)):

@@ -10,11 +10,13 @@ from warmdex.embedding.provider import Vectors
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
 from warmdex.index.embedder import Job, coverage
+from warmdex.index.history import Commits
 from warmdex.index.view import View
 from warmdex.search import excerpts, filters, query, ranker
+from warmdex.search.candidates import Candidates
 from warmdex.search.excerpts import Line
+from warmdex.search.meaning import Meaning
 from warmdex.search.query import Query
-from warmdex.search.signals import Meaning
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, Offset, Tool
@@ -27,6 +29,10 @@ MAX_QUERY_LENGTH = 200_000
 _MAX_PAGE = 200  # more would not fit in a reply
 _LINES_BY_RANK = (6, 4, 4, 3, 3)
 _LINES_FURTHER_DOWN = 2
+_COPIES_NAMED = 3
+_PLACE_COLUMNS = ("document", "start", "end", "definition")
+_HISTORY_PATIENCE_S = 5
+_POOR_FIT = "Nothing fits this query well. The nearest hits follow; try other words, or grep for exact text."
 
 
 class _Hit(NamedTuple):
@@ -36,11 +42,14 @@ class _Hit(NamedTuple):
     start: int
     end: int
     definition: int
+    frame_line: int  # where a stack trace points, or zero
+    copies: list[str]
 
 
 class _Found(NamedTuple):
     hits: list[_Hit]
     total: int
+    fits_well: bool
     notes: list[str]
 
 
@@ -66,20 +75,25 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         if not self.query.strip():
             raise WarmdexError("query is required, and is empty. Describe the code that you are looking for.")
         asked = query.parse(self.query)
-        job, vector, problem = of_query(call, asked.text if asked.weights else "", self.api_key)
+        # A long text is ranked by its words, of which it has enough; a small model would read only its start.
+        job, vector, problem = of_query(call, asked.text if asked.terms and not asked.title else "", self.api_key)
+        commits = _history(call)
         found = call.query(
-            lambda view: self._search(call, view, asked, job, vector),
+            lambda view: self._search(call, view, asked, commits, job, vector),
             lambda found: [hit.document for hit in found.hits],
         )
         call.notes += [*found.notes, *problem]
         if not found.total:
             return nothing_found(call, "No relevant code found for this query.", self.file_pattern)
-        if found.hits and not any(hit.ranked.has_words for hit in found.hits):
-            call.notes.append("Note: none of these has a word of the query; they are guesses by meaning.")
+        if not found.fits_well:
+            call.notes.insert(0, _POOR_FIT)
         head = [f"Semantic Search Results for: {quoted(self.query)}", f"Found {found.total} relevant code sections"]
+        head += [f"The query was read as: {asked.kind}"] * self.explain
         return Reply(head, self._blocks(call, asked, found.hits), found.total, self.offset)
 
-    def _search(self, call: Call, view: View, asked: Query, job: Job | None, vector: Vectors | None) -> _Found:
+    def _search(
+        self, call: Call, view: View, asked: Query, commits: Commits, job: Job | None, vector: Vectors | None
+    ) -> _Found:
         meaning, notes = None, []
         if job and vector is not None:
             meaning = Meaning(view.corpus.vectors_of(job.model.identity), vector)
@@ -88,12 +102,9 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
                 notes.append(f"Note: {done} of {total} chunks have vectors; the rest are found by their words.")
         allowed = filters.narrow(view, call.rows(view, self.file_pattern), self.category, self.filter_type)
         wanted = range(self.offset, self.offset + min(self.max_results, call.settings.search.max_results, _MAX_PAGE))
-        ranking = ranker.rank(view, asked, allowed, meaning, wanted)
-        hits, corpus = [], view.corpus
-        for ranked in ranking.hits:
-            number, *place = (int(corpus.column(it)[ranked.row]) for it in ("document", "start", "end", "definition"))
-            hits.append(_Hit(ranked, view.path_of(corpus.documents[number]), corpus.documents[number], *place))
-        return _Found(hits, ranking.total, notes)
+        candidates = Candidates(view, asked, allowed)
+        ranking = ranker.rank(candidates, commits, meaning, wanted)
+        return _Found([_hit(candidates, ranked) for ranked in ranking.hits], ranking.total, ranking.fits_well, notes)
 
     def _blocks(self, call: Call, asked: Query, hits: list[_Hit]) -> Iterator[str]:
         outline_of = cache(Document.outline)
@@ -102,12 +113,33 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             text = call.lines_of(hit.document)[hit.start - 1 : hit.end]
             count = _LINES_BY_RANK[rank] if rank < len(_LINES_BY_RANK) else _LINES_FURTHER_DOWN
             lines = [Line(*line) for line in enumerate(text, hit.start)]
-            shown = excerpts.choose(lines, definition.name_line if definition else None, asked, count)
+            shown = excerpts.choose(lines, (definition.name_line if definition else 0, hit.frame_line), asked, count)
             start = hit.start
             if definition and hit.start < definition.start_line <= hit.end:
                 start = definition.start_line  # the comments above it are searched, but are no part of it
             block = [reply.location(hit.path, start, hit.end, definition), *reply.dedented(list(shown))]
+            if hit.copies:
+                more = len(hit.ranked.copies) - len(hit.copies)
+                block.append(f"  also at {', '.join(hit.copies)}" + f" and {more} more" * (more > 0))
             yield "\n".join([*block, _explanation(hit.ranked)] if self.explain else block)
+
+
+def _history(call: Call) -> Commits:
+    if commits := call.workspace.history.current(min(_HISTORY_PATIENCE_S, call.settings.index.wait_seconds)):
+        return commits
+    call.notes.append("Note: ranked without the git history, which is still being read.")
+    return Commits()
+
+
+def _hit(candidates: Candidates, ranked: ranker.Ranked) -> _Hit:
+    view, spot = candidates.view, candidates.spots.get(ranked.row)
+
+    def place_of(row: int) -> tuple[str, Document, int, int, int]:
+        number, start, end, definition = (int(view.corpus.column(name)[row]) for name in _PLACE_COLUMNS)
+        return view.path_of(document := view.corpus.documents[number]), document, start, end, definition
+
+    copies = [f"{path}:{start}" for path, _, start, _, _ in map(place_of, ranked.copies[:_COPIES_NAMED])]
+    return _Hit(ranked, *place_of(ranked.row), spot.line if spot else 0, copies)
 
 
 def _explanation(ranked: ranker.Ranked) -> str:

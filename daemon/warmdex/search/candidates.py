@@ -1,0 +1,62 @@
+"""Picks the rows that are worth a close look, by a rough score that is cheap to take over all."""
+
+import numpy as np
+
+from warmdex.index.column import Array
+from warmdex.index.view import View
+from warmdex.search import clues
+from warmdex.search.lexical import Lexical, Sparse
+from warmdex.search.meaning import Meaning
+from warmdex.search.ordering import best, earlier_in_group, scaled
+from warmdex.search.query import Query
+from warmdex.workspace.roles import Role
+
+_SHORTLIST = 400
+_BY_WORDS = 120
+_PER_FILE = 5
+_BY_ROLE = np.array([0, 1, 0.7, 0.6, 0.6, 0.55, 0.55, 0.4])
+_ASKED_ROLES = {"test": Role.TEST, "docs": Role.DOCS}
+
+
+class Candidates:
+    def __init__(self, view: View, query: Query, allowed: Array) -> None:
+        """By the query's words alone, so its vector can be made meanwhile."""
+        self.view = view
+        self.query = query
+        self._allowed = allowed
+        self.lexical = Lexical(view, query)
+        self.of_title = Lexical(view, query.title) if query.title else None
+        self.message = clues.of_message(view, query)
+        self.spots = {row: spot for row, spot in clues.of_frames(view, query.frames).items() if allowed[row]}
+        self.rough = self._rough_scores(self.lexical, self.message)  # by row; above zero for each hit
+        if self.of_title:
+            self.rough = scaled(self.rough) + 0.5 * scaled(self._rough_scores(self.of_title, self.message))
+        self.shortlist = shortlist = best(view, self.rough, _SHORTLIST)
+        is_spread = earlier_in_group(view.corpus.column("document")[shortlist]) < _PER_FILE
+        chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)] if len(shortlist) else shortlist
+        self.rows = np.union1d(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
+
+    def complete(self, meaning: Meaning | None) -> None:
+        """From here on the rows stand by path and line, so that is how ties go."""
+        if meaning:
+            self.rows = np.union1d(self.rows, meaning.nearest(self.view, self._allowed, self.rough))
+        self.rows = self.rows[np.argsort(self.view.positions(self.rows))]
+
+    def _rough_scores(self, lexical: Lexical, message: Sparse) -> Array:
+        rough = scaled(lexical.words)
+        for weight, found in (
+            (0.6, lexical.name),
+            (2, lexical.defines),
+            (2, message),
+            (1e-9, lexical.file_name.counts()),
+        ):
+            np.add.at(rough, found.rows, weight * found.values)
+        rows = np.flatnonzero((rough > 0) & self._allowed)
+        by_role = _BY_ROLE.copy()
+        by_role[[_ASKED_ROLES[role] for role in self.query.asks_for]] = 1.2
+        by_path = 0.8 * lexical.by_document(lexical.file_name) + 0.3 * lexical.by_document(lexical.folder)
+        of_file, documents = 0.6 * scaled(lexical.file_words) + by_path, self.view.corpus.column("document")[rows]
+        scores = (rough[rows] + of_file[documents]) * by_role[self.view.roles()][documents]
+        rough[:] = 0
+        rough[rows] = scores
+        return rough

@@ -1,0 +1,90 @@
+"""What points straight at a place: a stack trace's frames, a message's wording, and a path that a text names."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from warmdex.index.column import Array
+from warmdex.index.corpus import Document
+from warmdex.index.view import View
+from warmdex.search import lexical
+from warmdex.search.lexical import Sparse
+from warmdex.search.query import Query
+from warmdex.search.traces import Frame
+
+_MIN_PAIRS = 2
+_SURE_PAIRS = 4
+_MIN_SHARE = 0.6
+_MAX_NAMESAKES = 20
+_SEPARATOR = re.compile(r"[./\\]|::")
+_DOTTED = re.compile(rf"(?<![\w-])[\w-]++(?:(?:{_SEPARATOR.pattern})[\w-]++)+")
+
+
+class Spot(NamedTuple):
+    nearness: float  # 1 for the innermost frame in this workspace, and less for each further out
+    line: int  # zero if the file has changed since the trace was made
+
+
+def of_frames(view: View, frames: list[Frame]) -> dict[int, Spot]:
+    """By row."""
+    spots: dict[int, Spot] = {}
+    for frame in frames:
+        nearness = 1 / (1 + len(spots) / 2)
+        for document in _documents_of(view, frame):
+            if found := _row_of(view, document, frame):
+                spots.setdefault(found[0], Spot(nearness, found[1]))
+    return spots
+
+
+def of_message(view: View, query: Query) -> Sparse:
+    """The rows with a string literal that the query holds most of, or that holds most of the query."""
+    matches = lexical.find(view, query.pairs)
+    rows, inverse, counts = np.unique(matches.row, return_inverse=True, return_counts=True)
+    of_literal = np.bincount(inverse, 1 / matches.frequency, len(rows))
+    of_query = counts / max(len(query.text.split()) - 1, _SURE_PAIRS)
+    share = np.minimum(np.maximum(of_literal, of_query), 1)
+    kept = (counts >= _MIN_PAIRS) & (share >= _MIN_SHARE)
+    return Sparse(rows[kept], (share * np.minimum(counts / _SURE_PAIRS, 1))[kept] ** 2)
+
+
+def mentioned(text: str, paths: list[str]) -> Array:
+    """Whether the text names each file with its folder, as a path or as a module."""
+    named = {pair for dotted in _DOTTED.findall(text) for pair in pairwise(_SEPARATOR.split(dotted))}
+    return np.array([tuple(path.rpartition(".")[0].split("/")[-2:]) in named for path in paths])
+
+
+def _documents_of(view: View, frame: Frame) -> list[Document]:
+    """Those whose paths have the longest end in common with the frame's, which is seldom from this checkout."""
+    parts = frame.path.split("/")[::-1]
+    by_length = defaultdict(list)
+    for document in view.derive("by file name", lambda: _by_file_name(view)).get(parts[0], ()):
+        own = document.path.split("/")[::-1]
+        shorter = min(len(own), len(parts))
+        length = next((index for index in range(shorter) if own[index] != parts[index]), shorter)
+        # A library may well have a file of the same name, but hardly the same function in it too.
+        if length > 1 or frame.function or length == shorter:
+            by_length[length].append(document)
+    return sorted(by_length[max(by_length, default=0)], key=lambda it: it.path)[:_MAX_NAMESAKES]
+
+
+def _by_file_name(view: View) -> dict[str, list[Document]]:
+    found = defaultdict(list)
+    for path, document in view.files.items():
+        found[path.rpartition("/")[2]].append(document)
+    return found
+
+
+def _row_of(view: View, document: Document, frame: Frame) -> tuple[int, int] | None:
+    """With the line. The function's name is trusted before the line, which moves with every edit."""
+    named = [it for it in document.outline() if it.name == frame.function] if frame.function else []
+    line = anchor = frame.line
+    if named and not any(it.start_line <= line <= it.end_line for it in named):
+        line, anchor = 0, min(named, key=lambda it: abs(it.start_line - frame.line)).name_line
+    elif frame.function and not named and frame.path.split("/")[-2:] != document.path.split("/")[-2:]:
+        return None
+    starts, ends = (view.corpus.column(name)[document.rows] for name in ("start", "end"))
+    inside = np.flatnonzero((starts <= anchor) & (anchor <= ends))
+    return (document.first_row + int(inside[0]), line) if len(inside) else None

@@ -1,0 +1,55 @@
+"""Finds the frames of the stack traces in a text: those of Python, JavaScript, Java, Go and Rust."""
+
+import re
+from typing import NamedTuple
+
+_MAX_LINE_LENGTH = 600
+_PLACE = r"(?P<path>(?:[A-Za-z]:)?[^\s:()]+(?::[^\s:()\d][^\s:()]*)?\.\w{1,8})(?:\?[^\s:]*)?:(?P<line>\d{1,9})"
+_PYTHON = re.compile(r'File "(?P<path>[^"]+)", line (?P<line>\d{1,9})(?:, in (?P<function>\S+))?')
+_PYTEST = re.compile(r"^(?P<path>\S+\.py):(?P<line>\d{1,9}): in (?P<function>\S+)")
+_JAVA = re.compile(r"^at (?:\S*/)?(?P<function>[\w.$<>-]+)\((?P<path>[\w$]+\.\w+):(?P<line>\d{1,9})\)")
+_JAVASCRIPT = re.compile(rf"^at (?:async |new )?(?P<function>[^\s(]+)(?: \[as [\w$]+\])? \({_PLACE}")
+_BROWSER = re.compile(r"^(?P<function>[\w$.<*/]*)@\w+://[^/]*(?P<path>[^\s:?]+)[^\s:]*:(?P<line>\d{1,9})")
+# In Go's and Rust's traces, the function stands on the line before.
+_BARE = re.compile(rf"^(?:at (?:async )?|.* panicked at (?:'.*', )?|(?=\S+\.go:)){_PLACE}")
+_GO_FUNCTION = re.compile(r"(\w+)(?:\.func[\d.]+|\[\.\.\.\])?\([^()]*\)$")
+_RUST_FUNCTION = re.compile(r"^\d+: .*?::(\w+)(?:::\{\{closure\}\})*(?:::h[0-9a-f]{16})?$")
+_JAVA_LAMBDA = re.compile(r"lambda\$(\w+)\$\d+")
+_ORIGIN = re.compile(r"//[^/()\s]*:\d+(?=/)")
+
+
+class Frame(NamedTuple):
+    path: str  # as the program saw it, with forward slashes
+    line: int
+    function: str  # without its class or module; empty if it has no name
+
+
+def frames_in(text: str) -> list[Frame]:
+    """The innermost first."""
+    inward: list[Frame] = []
+    outward: list[Frame] = []
+    previous = ""
+    for whole in text.splitlines():
+        line = _ORIGIN.sub("//", whole[:_MAX_LINE_LENGTH].strip(" \t>|"))
+        if found := _PYTHON.search(line) or _PYTEST.match(line):
+            inward.append(_frame(found, found["function"] or ""))
+        elif found := _JAVA.match(line):
+            outward.append(_java_frame(found))
+        elif found := _JAVASCRIPT.match(line) or _BROWSER.match(line):
+            outward.append(_frame(found, found["function"]))
+        elif found := _BARE.match(line):
+            named = _GO_FUNCTION.search(previous) if found["path"].endswith(".go") else _RUST_FUNCTION.match(previous)
+            outward.append(_frame(found, named[1] if named else ""))
+        previous = line
+    return list(dict.fromkeys([*reversed(inward), *outward]))
+
+
+def _frame(found: re.Match[str], function: str) -> Frame:
+    name = function.rpartition(".")[2]
+    return Frame(found["path"].replace("\\", "/"), int(found["line"]), name if name.isidentifier() else "")
+
+
+def _java_frame(found: re.Match[str]) -> Frame:
+    """The package gives the folders."""
+    frame = _frame(found, _JAVA_LAMBDA.sub(r"\1", found["function"]))
+    return frame._replace(path="/".join([*found["function"].split(".")[:-2], frame.path]))

@@ -1,0 +1,32 @@
+"""Terms for the messages that code prints or raises: the pairs of neighbouring words in its string literals.
+
+Pairs outlast the values that fill a message's placeholders, where the whole text would not.
+"""
+
+import re
+from itertools import pairwise
+
+from warmdex.text import terms
+
+_MIN_LENGTH = 12
+_LITERAL = re.compile(r""""(?:[^"\\\n]++|\\.){0,40}+"|'(?:[^'\\\n]++|\\.){0,40}+'|`[^`\n]{0,400}+`""")
+_PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|%(?:\(\w*\))?[-+#0-9.*$]*l*[a-zA-Z]|\$\w+|\\\([^()]*\)|\\.")
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+def of_code(text: str) -> dict[int, int]:
+    """Each pair, with the number of pairs in the shortest literal that has it."""
+    sizes: dict[int, int] = {}
+    for literal in _LITERAL.findall(text):
+        if len(literal) >= _MIN_LENGTH and " " in literal:
+            pairs = set(map(terms.pair, pairwise(_WORD.findall(_PLACEHOLDER.sub(" ", literal).lower()))))
+            if len(pairs) > 1:
+                sizes |= {pair: min(len(pairs), sizes.get(pair, terms.MAX_COUNT)) for pair in pairs}
+    return sizes
+
+
+def of_query(text: str, gap: int) -> list[int]:
+    """The pairs with up to `gap` words between them, which may be a placeholder's value."""
+    words = _WORD.findall(text.lower())
+    pairs = (pair for distance in range(1, gap + 2) for pair in zip(words, words[distance:], strict=False))
+    return list(map(terms.pair, dict.fromkeys(pairs)))

@@ -1,0 +1,126 @@
+import pytest
+
+SOURCES = {
+    "shop/cart.py": "def add():\n    total()\n\n\ndef total():\n    x = 1\n    y = 2\n    return x / 0\n",
+    "web/cart.js": "function add() {\n  total();\n}\nfunction total() {\n  let x;\n  let y;\n  return x.y;\n}\n",
+    "src/main/java/shop/Cart.java": (
+        "class Cart {\n  void add() {\n    total(); }\n  int total() {\n    int x;\n    int y;\n    return x; }\n}\n"
+    ),
+    "shop/cart.go": "package shop\nfunc add() {\n\ttotal() }\nfunc total() int {\n\tx := 1\n\ty := 0\n\treturn x }\n",
+    "src/cart.rs": "fn add() {\n    total();\n}\nfn total() {\n    let x = 1;\n    let y = 2;\n    panic!();\n}\n",
+    "decoder.py": "def other():\n    'add total cart json decoder division by zero'\n",
+}
+TRACES = {
+    "shop/cart.py:8": """Traceback (most recent call last):
+  File "C:\\srv\\shop\\cart.py", line 2, in add
+    total()
+  File "/srv/app/shop/cart.py", line 8, in total
+    return x / 0
+  File "/usr/lib/python3.12/json/decoder.py", line 2, in decode
+    raise ZeroDivisionError(what, went, so, very, wrong)
+ZeroDivisionError: division by zero""",
+    "web/cart.js:7": """TypeError: Cannot read properties of undefined (reading 'y')
+    at Object.total (file:///srv/web/cart.js:7:12)
+    at async add (http://localhost:3000/web/cart.js?v=1:2:3)
+    at node:internal/main/run_main_module:28:49""",
+    "src/main/java/shop/Cart.java:7": """Exception in thread "main" java.lang.ArithmeticException: / by zero
+\tat java.base/java.lang.Math.floorDiv(Math.java:1052)
+\tat shop.Cart.total(Cart.java:7)
+\tat shop.Cart.lambda$add$0(Cart.java:3)
+\t... 4 more""",
+    "shop/cart.go:7": """panic: runtime error: integer divide by zero
+
+goroutine 1 [running]:
+example.com/shop.(*Cart).total(0xc000012345, {0x1, 0x2})
+\t/build/shop/cart.go:7 +0x1d
+example.com/shop.add(...)
+\t/build/shop/cart.go:3""",
+    "src/cart.rs:7": """thread 'main' panicked at src/cart.rs:7:5:
+explicit panic
+stack backtrace:
+   0: shop::cart::total
+             at ./src/cart.rs:7:5
+   1: shop::cart::add::h0123456789abcdef
+             at ./src/cart.rs:2:5
+note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.""",
+}
+
+
+@pytest.mark.parametrize("place", TRACES)
+def test_a_trace_leads_to_its_innermost_frame_in_the_workspace(session, tree, place):
+    tree.write(SOURCES)
+    path, line = place.split(":")
+    answer = session.search(TRACES[place], explain=True)
+    assert "read as: trace" in answer
+    assert [(hit.path, hit.name.rpartition(".")[2]) for hit in answer.hits[:2]] == [(path, "total"), (path, "add")]
+    assert f"\n  {line}  " in answer.partition("  score ")[0]
+
+
+def test_a_frame_is_found_by_its_function_once_the_lines_have_moved(session, tree):
+    tree.write(SOURCES | {"shop/cart.py": "def fresh():\n" + "    pass\n" * 20 + SOURCES["shop/cart.py"]})
+    assert session.search(TRACES["shop/cart.py:8"]).names[:2] == ["total", "add"]
+
+
+@pytest.mark.parametrize(
+    ("query", "kind"),
+    [
+        ("Cart::total()", "symbol"),
+        ("sum of a cart", "phrase"),
+        ("how is the total made", "question"),
+        ("ValueError: the cart is empty", "message"),
+        ("error[E0308]: no total", "message"),
+        ("The total is wrong\n" + "I have tried it again and again on my own cart. " * 4, "issue"),
+        (
+            "The total is wrong, it seems.\n" + "I tried it again on my own cart.\n" * 3 + TRACES["web/cart.js:7"],
+            "issue",
+        ),
+    ],
+)
+def test_explain_tells_the_kind_of_query(session, tree, query, kind):
+    tree.write(SOURCES)
+    assert f"read as: {kind}\n" in session.search(query, explain=True)
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.py", 'raise E("Basket %r of %(who)s holds no more than %d parcels" % values)'),
+        ("a.py", "raise E(f'Basket {basket.name!r} of {who} holds no more than {limit} parcels')"),
+        ("a.ts", "throw new E(`Basket ${name} of ${who} holds no more than ${limit} parcels`)"),
+        ("a.go", 'return fmt.Errorf("basket %q of %s holds no more than %d parcels", name, who, limit)'),
+        ("a.rb", 'raise E, "Basket #{name} of #{who} holds no more than #{limit} parcels"'),
+    ],
+)
+def test_a_message_finds_its_line_through_the_placeholders(session, tree, path, line):
+    tree.write({path: "first\nsecond\nthird\nfourth\nfifth\nsixth\nseventh\n" + line})
+    tree.write({"basket/parcels.py": "def basket_holds_parcels(weekly, shop):\n    return no.more_than(12)\n"})
+    answer = session.search("ShopError: Basket 'weekly shop' of admin holds no more than 12 parcels")
+    assert answer.paths[0] == path
+    assert f"\n  8  {line}\n" in answer
+
+
+def test_copies_and_overloads_are_folded(session, tree):
+    overloads = "".join(f"  void pay({kind} amount) {{ charge(amount); }}\n" for kind in ("int", "long", "String"))
+    tree.write({f"{folder}/pay.py": "def charge():\n    card()\n    log()\n" for folder in "abcde"})
+    tree.write({"Till.java": f"class Till {{\n{overloads}}}\n"})
+    answer = session.search("charge")
+    assert answer.names == ["charge", "Till.pay"]
+    assert "Found 2 relevant" in answer
+    assert "\n  also at b/pay.py:1, c/pay.py:1, d/pay.py:1 and 1 more\n" in answer
+    assert answer.endswith("\n  also at Till.java:3, Till.java:4")
+
+
+def test_a_poor_fit_is_said_first_and_still_listed(session, tree):
+    tree.write(SOURCES)
+    answer = session.search("quaternion slerp kerning total")
+    assert answer.startswith("Nothing fits this query well")
+    assert answer.hits
+    assert "Nothing fits" not in session.search("cart total")
+
+
+@pytest.mark.parametrize(
+    "paste", ["total " * 17_000, "x" * 100_000 + " total", "at a.b(\n" * 12_000 + "total"], ids=len
+)
+def test_a_huge_paste_is_answered(session, tree, paste):
+    tree.write(SOURCES)
+    assert session.search(paste).names[0].endswith("total")

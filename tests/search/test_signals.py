@@ -1,0 +1,119 @@
+"""Golden rankings. In each, `z…` should win, which a tie would give to `a…`, and the named signal must be a reason."""
+
+import re
+
+import pytest
+
+from harness import Tree
+
+FILLER = "".join(f"    step{number}()\n" for number in range(8))
+BODY = "def run():\n    coupon.redeem()\n"
+ISSUE = "\n" + "It happens on each of my machines, and has done so ever since we moved over to a newer release. " * 2
+
+
+def function(name, *lines):
+    return f"def {name}():\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def parts(answer):
+    """Each hit's signals."""
+    scores = (line.partition(": ")[2] for line in answer.splitlines() if line.startswith("  score "))
+    return [{name: float(value) for name, value in re.findall(r"(\w+) ([-+][\d.]+)", score)} for score in scores]
+
+
+def assert_wins_by(signal, answer):
+    first, *others = zip(answer.paths, parts(answer), strict=True)
+    rival = next(signals for path, signals in others if path != first[0])
+    assert first[0].startswith("z"), answer
+    assert first[1].get(signal, 0) > rival.get(signal, 0), answer
+
+
+GOLDEN = {
+    "words": ("coupon", {"a.py": function("one", "coupon", "x", "y"), "z.py": function("two", *["coupon"] * 3)}),
+    "coverage": ("coupon tariff", {"a.py": function("one", *["coupon"] * 9), "z.py": function("two", "coupon.tariff")}),
+    "name": ("redeem coupon", {"a.py": BODY, "z.py": function("redeem_old_coupon", "run()")}),
+    "name_share": (
+        "redeem coupon",
+        {"a.py": function("redeem_coupon_by_post", "x"), "z.py": function("redeem_coupon", "x")},
+    ),
+    "defines": ("Coupon", {"a/coupon.py": function("coupon_of", *["Coupon()"] * 9), "z.py": "class Coupon: ...\n"}),
+    "file_words": ("coupon tariff", {"a.py": BODY, "z.py": function("one", "coupon") + function("two", "tariff")}),
+    "file_support": ("coupon", {"a.py": BODY, "z.py": "".join(function(name, "coupon.redeem()") for name in "xyz")}),
+    "file_name": ("coupon", {"a.py": BODY + "    a\n", "z_coupon.py": BODY + "    z\n"}),
+    "whole_file_name": ("zone configuration", {"a/other.py": "zone = 1\n", "z/config.py": "zone = 2\n"}),
+    "test": ("coupon", {"a_test.py": function("one", "coupon"), "z.py": BODY}),
+    "docs": ("coupon", {"a.md": "A coupon.\n", "z.py": BODY}),
+    "aside": ("coupon", {"a/examples/run.py": BODY + "    a\n", "z/run.py": BODY + "    z\n"}),
+    "message": (
+        "coupon SPRING24 has run out for this basket",
+        {
+            "a.py": function("basket_run_out", "this.coupon.has(basket)"),
+            "z.py": function("check", 'raise Refused(f"coupon {code} has run out for this basket")'),
+        },
+    ),
+    "title_words": (
+        f"Tariff is wrong{ISSUE} coupon",
+        {"a.py": function("one", "coupon"), "z.py": function("two", "tariff")},
+    ),
+    "mentioned": (
+        f"Wrong sum{ISSUE} coupon in zed.run",
+        {"a/zed/x/run.py": BODY + "    b\n", "zed/run.py": BODY + "    z\n"},
+    ),
+}
+
+
+@pytest.mark.parametrize("signal", GOLDEN)
+def test_a_signal_lifts_the_better_hit(session, tree, signal):
+    query, files = GOLDEN[signal]
+    tree.write(files)
+    assert_wins_by(signal, session.search(query, explain=True))
+
+
+def test_hits_are_spread_over_files(session, tree):
+    tree.write({"a.py": "".join(function(name, "coupon.redeem()") for name in "xyz"), "z.py": BODY})
+    assert session.search("coupon").paths[:2] == ["a.py", "z.py"]
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [("redeem coupon", "shop.py"), ("tests for redeem coupon", "test_shop.py"), ("docs on redeem coupon", "shop.md")],
+)
+def test_asking_for_tests_or_docs_lifts_their_penalty(session, tree, query, path):
+    tree.write({"shop.py": BODY, "test_shop.py": BODY.replace("run", "check"), "shop.md": "Redeem a coupon.\n"})
+    assert session.search(query).paths[0] == path
+
+
+def test_meaning_finds_what_shares_no_word(vector_machine, tree):
+    tree.write({"a.py": function("sort_list", "order.items()"), "z.py": function("remove_customer", "order.erase()")})
+    vector_machine.index(tree)
+    assert_wins_by("meaning", vector_machine.session(tree).search("order: delete a client", explain=True))
+
+
+def with_history(tree):
+    tree.commit({"a.py": BODY + "    a\n", "z.py": BODY + "    b\n"})
+    tree.replace("z.py", "    b", "    z").git("commit", "--all", "--message=Let a coupon be used twice")
+    return tree
+
+
+def test_history_lifts_the_files_of_like_commits(session, tree):
+    with_history(tree)
+    assert_wins_by("history", session.search("coupon", explain=True))
+
+
+def test_history_is_that_of_the_checked_out_commit(session, tree):
+    with_history(tree).git("checkout", "--detach", "HEAD~1")
+    assert "history" not in session.search("coupon", explain=True)
+    tree.git("checkout", "main")
+    assert "history" in session.search("coupon", explain=True)
+    tree.git("reset", "--soft", "HEAD~1")
+    assert "history" not in session.search("coupon", explain=True)
+
+
+def test_no_history_is_no_fault(shared, tree, tmp_path):
+    with_history(tree).git("clone", "--depth=1", f"file://{tree}", tmp_path / "shallow")
+    unborn = Tree(tmp_path / "unborn").write({"a.py": BODY + "    a\n", "z.py": BODY + "    z\n"})
+    unborn.git("init")
+    for root in (tmp_path / "shallow", unborn):
+        answer = shared.session(root).search("coupon", explain=True)
+        assert sorted(answer.paths) == ["a.py", "z.py"]
+        assert "history" not in answer
