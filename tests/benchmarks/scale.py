@@ -174,6 +174,8 @@ def worktrees(arguments):
 def watchers(arguments):
     columns = {}
     with scratch_copy(arguments.trees[0]) as tree, tempfile.TemporaryDirectory(prefix="wdx") as state, _noise(tree):
+        with running(arguments.state or Path(state)) as machine:
+            first_answer(machine, tree)  # so that neither watcher has the parsing to its account
         for watcher in ("watchfiles", "inotify"):
             with running(arguments.state or Path(state), watcher) as machine:
                 session, _ = first_answer(machine, tree)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from sys import intern
 
 from warmdex import stamps
 from warmdex.git import command
@@ -64,9 +65,9 @@ class GitIgnores:
         if (digest := hash(listing)) == self._listing_digest:
             return set()
         self._listing_digest = digest
-        tracked = set(command.null_separated(listing))
+        tracked = set(map(intern, command.null_separated(listing)))  # as the scanner holds them, and every worktree
         folders = tracked
-        while folders := {path[: path.rfind("/", 0, -1) + 1] for path in folders} - tracked - {""}:
+        while folders := {intern(path[: path.rfind("/", 0, -1) + 1]) for path in folders} - tracked - {""}:
             tracked |= folders
         changed, self._tracked = tracked ^ self._tracked, tracked
         return changed

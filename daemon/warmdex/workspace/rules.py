@@ -84,7 +84,8 @@ class Rules:
                 git = GitIgnores(path, tree)
             elif "pyvenv.cfg" in names and not git.tracks(_within(git, path), is_folder=True):
                 return outer._replace(closed=ENVIRONMENT)
-        return Scope(git, outer.exclusions.with_file_in(folder) if IGNORE_FILE in names else outer.exclusions)
+        scope = Scope(git, outer.exclusions.with_file_in(folder) if IGNORE_FILE in names else outer.exclusions)
+        return outer if scope == outer else scope  # most folders share one
 
     def judge(self, candidates: Sequence[Candidate]) -> list[str]:
         """For each, why it is left out, or nothing."""

@@ -1,6 +1,7 @@
 """Keeps a picture of the workspace's folders, and finds what differs from it.
 
-Paths are relative to the root. A folder's path ends in a slash, and the root's is empty.
+Paths are relative to the root. A folder's path ends in a slash, and the root's is empty. Names and paths are
+interned, so that a repository's worktrees hold each once.
 """
 
 import os
@@ -8,6 +9,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from sys import intern
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
@@ -160,7 +162,7 @@ class Scanner:
             if not kind:
                 continue
             if entry is None:
-                entry = folder.entries[name] = _Entry(kind, stamp, None)
+                entry = folder.entries[intern(name)] = _Entry(kind, stamp, None)
             if entry.left_out is None:
                 if folder.scope.closed or kind == _UNREADABLE:
                     entry.left_out = folder.scope.closed or admission.UNREADABLE
@@ -175,9 +177,9 @@ class Scanner:
             if entry.left_out:
                 self._drop(path, entry)
             elif entry.kind == stat.S_IFDIR:
-                folders.append(f"{path}/")
+                folders.append(intern(f"{path}/"))
             else:
-                self.changes[path] = stamp
+                self.changes[intern(path)] = stamp
         return folders
 
     def _drop(self, path: str, entry: _Entry) -> None:
