@@ -24,6 +24,8 @@ from multiprocessing import Process
 from pathlib import Path
 from statistics import median, quantiles
 
+import psutil
+
 from benchmarks import workload
 from benchmarks.workload import cpu_seconds, memory_mb, milliseconds, print_table, query_times_ms, scratch_copy
 from harness import BIN, Machine, Tree
@@ -92,6 +94,15 @@ def peak_memory(pid):
         thread.join()
 
 
+def settled_memory(pid):
+    """Once the spare parsers have ended and the daemon has handed back what it freed, which takes up to a minute."""
+    deadline = time.monotonic() + 90
+    while len(psutil.Process(pid).children()) > 1 and time.monotonic() < deadline:
+        time.sleep(1)
+    time.sleep(3)
+    return {"memory_mb": memory_mb(pid), "of_it_daemon_mb": psutil.Process(pid).memory_full_info().pss / 2**20}
+
+
 def sizes(arguments):
     columns = {}
     for source in arguments.trees:
@@ -121,8 +132,7 @@ def _costs(tree, state):
         figures = {"searchable_s": start + seconds, "searchable_cpu_s": cpu_seconds(pid)}
         figures["query_median_ms"] = median(query_times_ms(session.search))
         figures["edit_median_ms"] = median(edit_times_ms(session, tree))
-        figures["memory_mb"] = memory_mb(pid)
-        figures["peak_memory_mb"] = max([*samples, figures["memory_mb"]])
+        figures |= {"peak_memory_mb": max([*samples, memory_mb(pid)]), **settled_memory(pid)}
         whole, status = machine.status(), machine.status(tree)
         figures |= {"disk_mb": whole["store"]["bytes"] / 2**20, "files": status["files"], "chunks": status["chunks"]}
         figures["indexed_mb"] = _indexed_bytes(tree) / 2**20
@@ -159,16 +169,18 @@ def worktrees(arguments):
             for path in rng.sample(paths, 5):
                 edit_ms(session, tree, path, rng)
             query = median(query_times_ms(session.search))
+            if number not in (1, arguments.count):
+                continue
             machine.index(tree)  # which also folds SQLite's log into its file
             status = machine.status()
             columns[f"{number} of them"] = {
-                "memory_mb": memory_mb(status["pid"]),
+                **settled_memory(status["pid"]),
                 "disk_mb": status["store"]["bytes"] / 2**20,
                 "watches": sum(workspace["watcher"]["folders"] for workspace in status["workspaces"]),
                 "first_answer_s": seconds,
                 "query_median_ms": query,
             }
-    print_table({title: columns[title] for title in (f"{arguments.count} of them", "1 of them")})
+    print_table(dict(reversed(columns.items())))
 
 
 def watchers(arguments):

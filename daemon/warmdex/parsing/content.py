@@ -2,6 +2,7 @@
 
 import hashlib
 import struct
+import zlib
 from typing import get_args
 
 import msgspec
@@ -30,6 +31,9 @@ CHUNK_FIELDS = {
 }
 CHUNK = struct.Struct("<" + "".join(CHUNK_FIELDS.values()))
 
+_LONG_OUTLINE_BYTES = 8192
+_ZLIB_HEADER = b"x"  # with which no list in MessagePack begins
+
 _outline_decoder = msgspec.msgpack.Decoder(list[Definition])
 
 
@@ -47,8 +51,14 @@ def key_of(path: str, data: bytes) -> bytes:
     return digest.digest()[:16]
 
 
+def encode_outline(outline: list[Definition]) -> bytes:
+    """A long one is compressed: a header of registers has one as large as itself, and all outlines stay in memory."""
+    encoded = msgspec.msgpack.encode(outline)
+    return zlib.compress(encoded, 1) if len(encoded) > _LONG_OUTLINE_BYTES else encoded
+
+
 def decode_outline(encoded: bytes) -> list[Definition]:
-    return _outline_decoder.decode(encoded)
+    return _outline_decoder.decode(zlib.decompress(encoded) if encoded.startswith(_ZLIB_HEADER) else encoded)
 
 
 def prominence(kind: Kind) -> int:

@@ -4,12 +4,11 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 
-import msgspec
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex import workers
 from warmdex.parsing import chunks, headings, languages, syntax
-from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, prominence
+from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, encode_outline, prominence
 from warmdex.parsing.facts import extract as facts
 from warmdex.parsing.facts.model import FactsRequest
 from warmdex.parsing.outline import Definition
@@ -53,9 +52,7 @@ def extract(source: Source) -> Content:
             definition is not None and chunk.start <= definition.name_line <= chunk.end,
         )
     postings.extend(_symbol_postings(outline, pieces))
-    return Content(
-        bytes(records), postings.tobytes(), msgspec.msgpack.encode(outline), trigrams.signature(text), unparsed
-    )
+    return Content(bytes(records), postings.tobytes(), encode_outline(outline), trigrams.signature(text), unparsed)
 
 
 def _outline(text: bytes, language: str) -> list[Definition]:
