@@ -57,15 +57,21 @@ class _Worker:
 
 
 class WorkerPool:
-    """Runs `python -m module` on demand, `size` times at most; the module calls `serve`."""
+    """Runs `python -m module` on demand, `size + spare` times at most; the module calls `serve`."""
 
     def __init__(
-        self, module: str, *arguments: str, size: int, keep_warm: int = 0, descriptors: tuple[int, ...] = ()
+        self,
+        module: str,
+        *arguments: str,
+        size: int,
+        spare: int = 0,
+        keep_warm: int = 0,
+        descriptors: tuple[int, ...] = (),
     ) -> None:
         self.size = size
         self._command = (module, arguments, descriptors)
         self._keep_warm = keep_warm
-        self._slots = threading.Semaphore(size)
+        self._slots = threading.Semaphore(size + spare)
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()

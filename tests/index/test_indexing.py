@@ -4,7 +4,7 @@ import shutil
 
 import psutil
 
-from harness import Tree, wait_until
+from harness import Tree, frozen, wait_until
 from harness.probes import indexed, module
 
 
@@ -35,6 +35,20 @@ def test_an_answer_during_the_first_indexing_says_that_it_is_partial(machine, tr
     machine.index(tree)
     answer = session.symbol("load_w7x")
     assert (answer.paths, "Partial" in answer) == (["lib/m7.py"], False)
+
+
+def test_an_edit_does_not_wait_for_another_workspaces_first_index(machine, tree, tmp_path):
+    session = machine.session(tree.write({"a.py": module("invoice")}))
+    assert indexed(session) == ["a.py"]
+    cores = min(psutil.cpu_count(), 8)
+    large = Tree(tmp_path / "large").write(many(cores + 2, steps=7000))  # a batch each
+    other = machine.session(large)
+    call = other.start("find_symbol", name="shared")
+    with frozen(*wait_until(lambda: len(found := parsers(machine)) == cores and found)):
+        tree.write({"a.py": module("ledgers")})
+        assert session.symbol("load_ledgers").paths == ["a.py"]
+        assert machine.status(large)["state"] == "indexing"
+    other.finish(call)
 
 
 def test_a_killed_parser_loses_nothing(machine, tree):

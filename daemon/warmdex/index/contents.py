@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 
 import msgspec
 import numpy as np
@@ -21,19 +22,22 @@ class Contents:
         self.parsers = ParserPool()
         self.parsed = 0
         self._store = store
-        self._threads = ThreadPoolExecutor(4 * self.parsers.size, "contents")
+        self._prompt_threads = ThreadPoolExecutor(self.parsers.size + 1, "contents")
+        self._bulk_threads = ThreadPoolExecutor(2 * self.parsers.size, "contents in bulk")  # some store as others wait
+        self._bulk_turns = threading.Semaphore(self.parsers.size)
         self._lock = threading.Lock()
         self._under_way: dict[bytes, Future[dict[bytes, Content]]] = {}
 
     def stored(self, keys: list[bytes]) -> dict[bytes, Content]:
         return {key: _decoder.decode(body) for key, body in self._store.contents(keys).items()}
 
-    def request(self, sources: Mapping[bytes, Source]) -> list[Future[dict[bytes, Content]]]:
+    def request(self, sources: Mapping[bytes, Source], *, in_bulk: bool) -> list[Future[dict[bytes, Content]]]:
         """Futures that between them hold the content for each of these keys."""
         with self._lock:
             futures = {self._under_way[key] for key in sources if key in self._under_way}
             if unclaimed := {key: source for key, source in sources.items() if key not in self._under_way}:
-                futures.add(future := self._threads.submit(self._produce, unclaimed))
+                threads = self._bulk_threads if in_bulk else self._prompt_threads
+                futures.add(future := threads.submit(self._produce, unclaimed, in_bulk))
                 self._under_way.update(dict.fromkeys(unclaimed, future))
         return list(futures)
 
@@ -44,13 +48,15 @@ class Contents:
 
     def close(self) -> None:
         self.parsers.close()
-        self._threads.shutdown(cancel_futures=True)
+        for threads in (self._prompt_threads, self._bulk_threads):
+            threads.shutdown(cancel_futures=True)
 
-    def _produce(self, sources: dict[bytes, Source]) -> dict[bytes, Content]:
+    def _produce(self, sources: dict[bytes, Source], in_bulk: bool) -> dict[bytes, Content]:
         try:
             known = self.stored(list(sources))
             missing = [key for key in sources if key not in known]
-            parsed = dict(zip(missing, self.parsers.parse([sources[key] for key in missing]), strict=True))
+            with self._bulk_turns if in_bulk else nullcontext():
+                parsed = dict(zip(missing, self.parsers.parse([sources[key] for key in missing]), strict=True))
             self._store.add_contents(
                 (key, np.frombuffer(content.chunks, CHUNK_RECORD)["digest"].tobytes(), msgspec.msgpack.encode(content))
                 for key, content in parsed.items()

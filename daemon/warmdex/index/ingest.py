@@ -17,7 +17,6 @@ from warmdex.store.store import DocumentKey, Store, hash_of
 from warmdex.workspace import admission
 from warmdex.workspace.location import Location
 
-# Small enough that another workspace's edit never waits long for a parser.
 _BATCH_BYTES = 256 * 1024
 _BATCH_FILES = 256
 
@@ -55,16 +54,16 @@ class Ingest:
 
     def run(self, files: Iterable[tuple[str, int]], max_bytes: int) -> Generator[list[Outcome], None, None]:
         """An outcome for each path and stamp, in batches. Reading goes on while earlier batches are parsed."""
-        batches = deque([_Batch()])
+        batches, in_bulk = deque([_Batch()]), False
         try:
             for path, stamp in files:
                 self._identify(batch := batches[-1], path, stamp, max_bytes)
                 if batch.size > _BATCH_BYTES or len(batch.outcomes) + len(batch.wanted) >= _BATCH_FILES:
-                    self._start(batch, max_bytes)
+                    self._start(batch, max_bytes, in_bulk := True)
                     batches.append(_Batch())
                     if len(batches) > 2 * self._contents.parsers.size + 1:
                         yield self._finish_oldest(batches)
-            self._start(batches[-1], max_bytes)
+            self._start(batches[-1], max_bytes, in_bulk)
             self._saved = {}
             while batches:
                 yield self._finish_oldest(batches)
@@ -104,7 +103,7 @@ class Ingest:
             batch.sources[content_key] = Source(language_of(path), data)
             batch.size += len(data)
 
-    def _start(self, batch: _Batch, max_bytes: int) -> None:
+    def _start(self, batch: _Batch, max_bytes: int, in_bulk: bool) -> None:
         unread = {path: key.content for path, key in batch.wanted.items() if key.content not in batch.sources}
         batch.contents = self._contents.stored(list(unread.values()))
         for path, content_key in unread.items():
@@ -113,7 +112,7 @@ class Ingest:
                 self._identify(batch, path, stamps.UNSURE, max_bytes)
         if batch.sources:
             self._store.add_documents(self._root, batch.wanted.values())
-            batch.futures = self._contents.request(batch.sources)
+            batch.futures = self._contents.request(batch.sources, in_bulk=in_bulk)
 
     def _abandon(self, batches: Iterable[_Batch]) -> None:
         """Leave no hold behind, and no parse that would write to the store after its workspace was forgotten."""

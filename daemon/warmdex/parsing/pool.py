@@ -21,7 +21,9 @@ class Source(msgspec.Struct, array_like=True, frozen=True):
 
 class ParserPool(WorkerPool):
     def __init__(self) -> None:
-        super().__init__("warmdex.parsing.extract", size=min(os.cpu_count() or 1, _MAX_WORKERS), keep_warm=1)
+        # Work in bulk keeps to `size` workers, so an edit elsewhere gets the spare one and never queues behind it.
+        size = min(os.cpu_count() or 1, _MAX_WORKERS)
+        super().__init__("warmdex.parsing.extract", size=size, spare=1, keep_warm=1)
 
     def parse(self, sources: Sequence[Source]) -> list[Content]:
         try:
