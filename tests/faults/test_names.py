@@ -1,6 +1,7 @@
 """One file or folder under several spellings."""
 
 import os
+import sys
 from unicodedata import normalize
 
 import pytest
@@ -11,6 +12,29 @@ from harness.probes import indexed, module
 CODE = module("invoice")
 COMPOSED = "größe/café.py"
 DECOMPOSED = normalize("NFD", COMPOSED)
+
+# As macOS does: a file is found under any case or composition of its name, and listed under the one that it was given.
+FOLDING = """
+import os, unicodedata
+
+def fold(name):
+    return unicodedata.normalize("NFC", name).casefold()
+
+def spelled(path):
+    parent, name = os.path.split(path)
+    if not name:
+        return path if parent == path else spelled(parent) + "/"
+    try:
+        return os.path.join(parent := spelled(parent), {fold(it): it for it in list_folder(parent)}[fold(name)])
+    except (OSError, KeyError):
+        return path
+
+def folding(call):
+    return lambda path, *rest, **named: call(spelled(path) if "/project/" in str(path) else path, *rest, **named)
+
+list_folder = os.listdir
+os.stat, os.lstat, os.open, os.listdir, os.scandir = map(folding, (os.stat, os.lstat, os.open, os.listdir, os.scandir))
+"""
 
 
 def respell(session, tree):
@@ -29,6 +53,15 @@ def respell(session, tree):
 
 def test_a_rename_that_changes_only_the_spelling(watched, tree):
     respell(watched.session(tree), tree)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the file system folds names itself")
+def test_the_same_where_the_old_spelling_still_finds_the_file(machine, start_altered, tmp_path):
+    start_altered(FOLDING)
+    for watcher in ("inotify", "watchfiles", "polling"):
+        machine.configure(f'[index]\nwatcher = "{watcher}"')
+        tree = Tree(tmp_path / watcher / "project")
+        respell(machine.session(tree), tree)
 
 
 @pytest.mark.parametrize(("on_disk", "asked"), [(DECOMPOSED, COMPOSED), (COMPOSED, DECOMPOSED)], ids=["NFD", "NFC"])

@@ -42,6 +42,7 @@ def attempt(session, tool, /, **arguments):
 @pytest.mark.parametrize("watcher", ["inotify", "watchfiles"])
 def test_with_any_number_of_descriptors_left_a_call_is_right_or_says_why_not(machine, shared, tree, tmp_path, watcher):
     machine.configure(f'[index]\nwatcher = "{watcher}"')
+    machine.env["TMPDIR"] = str(temporary := Tree(tmp_path / "temporary"))
     tree.commit({".gitignore": "out/", "lib/a.py": module("invoice"), "notes.py": "count = 0\n"})
     tree.add_worktree(tmp_path / "other", "other")
     session = machine.session(tree)
@@ -70,6 +71,8 @@ def test_with_any_number_of_descriptors_left_a_call_is_right_or_says_why_not(mac
     assert outcomes == {False, True}
     assert machine.daemon() == daemon
     assert_like_new(session, tree, shared)
+    machine.shut_down()
+    assert os.listdir(temporary) == []
 
 
 def test_settings_that_could_not_be_read_for_a_moment_still_hold(machine, tree):

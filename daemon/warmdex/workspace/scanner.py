@@ -6,10 +6,12 @@ interned, so that a repository's worktrees hold each once.
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from sys import intern
+from unicodedata import normalize
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
@@ -107,6 +109,7 @@ class Scanner:
     def _visit(self, rules: Rules, rescans: set[str], paths: set[str]) -> None:
         """Look at these paths, and at everything in these folders and in any folder among the paths."""
         rescans |= {folder for folder, name in map(_split, paths) if name in RULE_FILES and folder in self._folders}
+        rescans.update(self._respelt(paths))
         rescans = {folder for folder in rescans if not _is_below(folder, rescans)}
         # A folder among the paths is listed or dropped whole. It may have become a link, so look at nothing through it.
         covered = rescans | {folder for path in paths if (folder := f"{path}/") in self._folders}
@@ -117,8 +120,22 @@ class Scanner:
         while folders:
             folders = self._examine(rules, [(folder, name) for folder in folders for name in self._list(rules, folder)])
 
+    def _respelt(self, paths: set[str]) -> Iterator[str]:
+        """The folders where a new name differs from another only in case or composition.
+
+        On macOS both may lead to one file, and only a listing tells which is its name.
+        """
+        new: dict[str, set[str]] = {}
+        for parent, name in map(_split, paths):
+            if (folder := self._folders.get(parent)) and name not in folder.entries:
+                new.setdefault(parent, set()).add(name)
+        for parent, names in new.items():
+            spellings = Counter(map(_folded, names.union(self._folders[parent].entries)))
+            if any(spellings[_folded(name)] > 1 for name in names):
+                yield parent
+
     def _list(self, rules: Rules, path: str) -> set[str]:
-        """Open a folder afresh. Returns the names that it has or had."""
+        """Open a folder afresh. Returns the names that it has."""
         scope = rules.top
         if path:
             parent, name = _split(path[:-1])
@@ -143,9 +160,11 @@ class Scanner:
         self._nested.pop(path, None)
         if folder.scope.git is not scope.git:
             self._nested[path] = folder.scope.git
+        for name in folder.entries.keys() - names:
+            self._drop(path + name, folder.entries.pop(name))
         for known in folder.entries.values():
             known.left_out = None
-        return names.union(folder.entries)
+        return names
 
     def _examine(self, rules: Rules, names: Iterable[tuple[str, str]]) -> list[str]:
         """Record what is at each folder and name now. Returns the admitted folders among them."""
@@ -258,6 +277,10 @@ class Scanner:
 def _split(path: str) -> tuple[str, str]:
     cut = path.rfind("/") + 1
     return path[:cut], path[cut:]
+
+
+def _folded(name: str) -> str:
+    return normalize("NFC", name).casefold()
 
 
 def _is_below(path: str, folders: set[str]) -> bool:

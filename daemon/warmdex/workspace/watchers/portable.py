@@ -5,11 +5,12 @@ burst, after any loss, once a minute while calls come, and always in a tree that
 """
 
 import logging
+import os
 import shutil
 import sys
 import tempfile
 import time
-from os.path import realpath
+from contextlib import suppress
 
 import msgspec
 
@@ -46,11 +47,15 @@ class PortableWatcher:
         self._always_sweep_below = always_sweep_below
         self._folders: set[str] = set()
         self._wakeup = Wakeup()
-        self._markers = realpath(tempfile.mkdtemp(prefix="warmdex-markers-"))
+        self._markers = os.path.realpath(tempfile.mkdtemp(prefix="warmdex-markers-"))
         setter = self._wakeup.setter_fileno()
         module = "warmdex.workspace.watchers.listener"
         self._listener = WorkerPool(module, self._markers, str(setter), size=1, descriptors=(setter,))
-        self._listener.warm_up()
+        try:
+            self._listener.warm_up()
+        except OSError:
+            self.close()
+            raise
         self._is_listening = False
         self._retry_at = self._calm_at = self._sweep_at = 0.0
 
@@ -87,6 +92,8 @@ class PortableWatcher:
     def close(self) -> None:
         self._listener.close()
         self._wakeup.close()
+        with suppress(OSError):
+            os.rmdir(self._markers)  # which, unlike the next, needs no descriptor
         shutil.rmtree(self._markers, ignore_errors=True)
 
     def _note_change_of(self, folder: str) -> None:
