@@ -66,11 +66,11 @@ def collect(cases, clones, work):
 
 def example_of(case, view, asked, commits, meaning):
     found = Candidates(view, asked, view.mask())
-    found.complete(meaning)
+    found.complete(lambda: meaning)
     documents, starts, ends = (view.corpus.column(name)[found.rows] for name in ("document", "start", "end"))
     places = zip((view.corpus.documents[number].path for number in documents), starts, ends, strict=True)
     covered = np.array([[label.covers(*place) for label in case.labels] for place in places], bool)
-    return Example(case.repo, asked.kind, signals.measure(found, commits, meaning), documents, covered)
+    return Example(case.repo, asked.kind, signals.measure(found, commits, lambda: meaning), documents, covered)
 
 
 def fit(examples, without=()):

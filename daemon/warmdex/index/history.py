@@ -60,10 +60,11 @@ class History:
     def current(self, patience: float) -> Commits | None:
         """Nothing if a reading takes longer than `patience`, counted from its start: calls do not each wait in vain."""
         for _ in range(2):  # one that was under way may have begun before the latest commit
-            if reader := self._refresh():
-                reader.join(self._reading_since + patience - time.monotonic())
-                if reader.is_alive():
-                    return None
+            if not (reader := self._refresh()):
+                break
+            reader.join(self._reading_since + patience - time.monotonic())
+            if reader.is_alive():
+                return None
         return self._commits
 
     def _refresh(self) -> threading.Thread | None:

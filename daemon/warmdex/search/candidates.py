@@ -6,7 +6,7 @@ from warmdex.index.column import Array
 from warmdex.index.view import View
 from warmdex.search import clues
 from warmdex.search.lexical import Lexical, Sparse
-from warmdex.search.meaning import Meaning
+from warmdex.search.meaning import LateMeaning
 from warmdex.search.ordering import best, earlier_in_group, scaled
 from warmdex.search.query import Query
 from warmdex.workspace.roles import Role
@@ -14,6 +14,7 @@ from warmdex.workspace.roles import Role
 _SHORTLIST = 400
 _BY_WORDS = 120
 _PER_FILE = 5
+_EVERY_WORD = 0.99
 _BY_ROLE = np.array([0, 1, 0.7, 0.6, 0.6, 0.55, 0.55, 0.4])
 _ASKED_ROLES = {"test": Role.TEST, "docs": Role.DOCS}
 
@@ -36,11 +37,18 @@ class Candidates:
         chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)] if len(shortlist) else shortlist
         self.rows = np.union1d(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
 
-    def complete(self, meaning: Meaning | None) -> None:
+    def complete(self, meaning_of: LateMeaning) -> None:
         """From here on the rows stand by path and line, so that is how ties go."""
-        if meaning:
+        if not self._are_enough() and (meaning := meaning_of()):
             self.rows = np.union1d(self.rows, meaning.nearest(self.view, self._allowed, self.rough))
         self.rows = self.rows[np.argsort(self.view.positions(self.rows))]
+
+    def _are_enough(self) -> bool:
+        """Rows that are near only in meaning stand no chance beside many, of which one has every word."""
+        if len(self.rows) < _BY_WORDS:
+            return False
+        is_source = self.view.roles()[self.view.corpus.column("document")[self.rows]] == Role.SOURCE
+        return bool((self.lexical.coverage(self.rows)[is_source] > _EVERY_WORD).any())
 
     def _rough_scores(self, lexical: Lexical, message: Sparse) -> Array:
         rough = scaled(lexical.words)

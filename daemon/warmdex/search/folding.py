@@ -8,19 +8,19 @@ from warmdex.index.corpus import Corpus
 _MIN_COPY_LINES = 3  # shorter texts are equal by chance
 
 
-def folded(corpus: Corpus, rows: Array) -> list[list[int]]:
-    """Groups, in the order of their first rows: those with the same text, and those of one name in one file."""
+def leaders(corpus: Corpus, rows: Array) -> Array:
+    """For each row, the first that has the same text, or that defines the same name in the same file."""
     start, end, digest, document, name, is_head = (
         corpus.column(it)[rows] for it in ("start", "end", "digest", "document", "name_digest", "is_head")
     )
-    texts = np.where(end - start + 1 >= _MIN_COPY_LINES, digest, 0).tolist()
-    names = np.where(is_head, document.astype(np.int64) << 32 | name, 0).tolist()
-    groups: list[list[int]] = []
-    by_text: dict[int, list[int]] = {}
-    by_name: dict[int, list[int]] = {}
-    for row, text, overload in zip(rows.tolist(), texts, names, strict=True):
-        if not (group := (text and by_text.get(text)) or (overload and by_name.get(overload))):
-            groups.append(group := [])
-        group.append(row)
-        by_text[text] = by_name[overload] = group
-    return groups
+    by_text = _first_equal(np.where(end - start + 1 >= _MIN_COPY_LINES, digest, -rows - 1))
+    by_name = _first_equal(np.where(is_head, document.astype(np.int64) << 32 | name, -rows - 1))
+    first = np.minimum(by_text, by_name)
+    while (first[first] != first).any():
+        first = first[first]
+    return np.asarray(rows[first])
+
+
+def _first_equal(keys: Array) -> Array:
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return np.asarray(first[inverse])

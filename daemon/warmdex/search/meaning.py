@@ -1,5 +1,6 @@
 """What vectors add to a search: rows that share no word with the query, and a measure for all."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,10 @@ class Meaning(NamedTuple):
             "file_meaning": self.vectors.document_cosines(self.query, view.corpus.column("document")[rows[known]]),
         }
         return {name: COSINE_SCALE * _with_estimates(values, known, rough[rows]) for name, values in measured.items()}
+
+
+# The query's vector may still be in the making, so it is asked for as late as can be.
+LateMeaning = Callable[[], Meaning | None]
 
 
 def _with_estimates(values: Array, known: Array, rough: Array) -> Array:

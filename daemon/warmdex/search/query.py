@@ -1,8 +1,8 @@
 """Reads a query, and tells what kind it is. It is always text: no character in it has a special meaning."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
-from itertools import islice
 from typing import Literal
 
 from warmdex.search import traces
@@ -30,6 +30,7 @@ _ASKING = {
     "test": re.compile(r"\b(tests|tested|(unit|integration) test|test (case|for|of|that))\b", re.IGNORECASE),
     "docs": re.compile(r"\b(docs|documented|documentation (for|of|on|about)|readme|tutorial|changelog)\b", re.I),
 }
+_ASKING_WORDS = frozenset({"test", "tests", "tested", "docs", "documented", "documentation"})
 _SEPARATOR = re.compile(r"\.|::|#|->")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_")
 
@@ -38,6 +39,7 @@ _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_")
 class Query:
     text: str
     kind: Kind
+    words: list[str]  # those that carry its meaning
     terms: list[int]  # each once: what a long text repeats is mostly its pasted output
     symbols: dict[int, float]  # by term, how surely it names a definition
     pairs: list[int]  # the terms by which a message in it may be found
@@ -54,15 +56,17 @@ def parse(text: str) -> Query:
     tokens = words.tokens(text)
     kind = _kind_of(text, len(tokens) > _LONG_TOKENS, frames)
     is_pasted = kind in ("trace", "issue")
-    asks = kind in ("phrase", "question")
+    asks_for = frozenset(role for role, it in _ASKING.items() if kind in ("phrase", "question") and it.search(text))
+    meant = _meant(tokens, _FILLER | _ASKING_WORDS if asks_for else () if kind == "symbol" else _FILLER)
     return Query(
         text,
         kind,
-        _terms(tokens, kind),
+        [word for token in meant for word in words.split(token)][:_MAX_TERMS],
+        list(dict.fromkeys(term for token in meant for term in terms.asked_by(token)))[:_MAX_TERMS],
         _symbols(text, kind == "symbol"),
         [] if kind == "symbol" else messages.of_query(text, _PLACEHOLDER_WORDS),
         frames,
-        frozenset(role for role, wording in _ASKING.items() if asks and wording.search(text)),
+        asks_for,
         parse(_title(text, kind)) if is_pasted else None,
     )
 
@@ -89,10 +93,8 @@ def _title(text: str, kind: Kind) -> str:
     return " ".join(words.tokens(line)[:_LONG_TOKENS])
 
 
-def _terms(tokens: list[str], kind: Kind) -> list[int]:
-    meant = tokens if kind == "symbol" else [token for token in tokens if token.lower() not in _FILLER] or tokens
-    asked = dict.fromkeys(term for token in islice(dict.fromkeys(meant), _MAX_TERMS) for term in terms.asked_by(token))
-    return list(asked)[:_MAX_TERMS]
+def _meant(tokens: list[str], filler: Container[str]) -> list[str]:
+    return list(dict.fromkeys([token for token in tokens if token.lower() not in filler] or tokens))[:_MAX_TERMS]
 
 
 def _symbols(text: str, is_symbol: bool) -> dict[int, float]:

@@ -10,8 +10,8 @@ from warmdex.index.column import Array
 from warmdex.index.history import Commits
 from warmdex.search import signals
 from warmdex.search.candidates import Candidates
-from warmdex.search.folding import folded
-from warmdex.search.meaning import COSINE_SCALE, Meaning
+from warmdex.search.folding import leaders
+from warmdex.search.meaning import COSINE_SCALE, LateMeaning
 from warmdex.search.ordering import best, earlier_in_group
 from warmdex.search.query import Kind, Query
 from warmdex.search.signals import Signals
@@ -38,27 +38,31 @@ class Ranking(NamedTuple):
     fits_well: bool
 
 
-def rank(found: Candidates, commits: Commits, meaning: Meaning | None, wanted: range) -> Ranking:
+def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: range) -> Ranking:
     """One order serves every page: the reranked rows, then all others that have a word of the query."""
-    found.complete(meaning)
+    found.complete(meaning_of)
     if not len(rows := found.rows):
         return Ranking([], 0, False)
-    corpus, measured = found.view.corpus, signals.measure(found, commits, meaning)
+    corpus, measured = found.view.corpus, signals.measure(found, commits, meaning_of)
     weights = WEIGHTS[profile_of(found.query, measured)]
     parts = weigh(measured, weights, corpus.column("document")[rows], found.query.kind)
     order = in_order(parts)
     rest = found.rough
     rest[rows] = 0
-    groups = folded(corpus, np.concatenate([rows[order], found.shortlist[rest[found.shortlist] > 0]]))
-    rest[found.shortlist] = 0
-    total = len(groups) + int(np.count_nonzero(rest > 0))
-    if len(groups) < wanted.stop:
-        groups += [[row] for row in best(found.view, rest, wanted.stop - len(groups)).tolist()]
+    listed = np.concatenate([rows[order], found.shortlist[rest[found.shortlist] > 0]])
+    rest[listed] = 0
+    leader_of = leaders(corpus, listed)
+    shown = listed[leader_of == listed]
+    total = len(shown) + int(np.count_nonzero(rest > 0))
+    if len(shown) < wanted.stop:
+        shown = np.concatenate([shown, best(found.view, rest, wanted.stop - len(shown))])
+    by_row = np.column_stack(list(parts.values()))
 
-    def parts_of(row: int) -> Weights:
-        return {name: float(values[at]) for at in np.flatnonzero(rows == row) for name, values in parts.items()}
+    def ranked(row: int) -> Ranked:
+        own = dict(zip(parts, by_row[rows == row].ravel().tolist(), strict=False))
+        return Ranked(row, own, listed[leader_of == row][1:].tolist())
 
-    hits = [Ranked(row, parts_of(row), copies) for row, *copies in groups[wanted.start : wanted.stop]]
+    hits = list(map(ranked, shown[wanted.start : wanted.stop].tolist()))
     return Ranking(hits, total, _fits_well(found.query, measured))
 
 

@@ -11,7 +11,7 @@ from warmdex.parsing.content import KINDS, TYPE_KINDS
 from warmdex.search import clues, past
 from warmdex.search.candidates import Candidates
 from warmdex.search.lexical import Lexical
-from warmdex.search.meaning import Meaning
+from warmdex.search.meaning import LateMeaning
 from warmdex.search.ordering import scaled
 from warmdex.search.query import Query
 from warmdex.text import terms, words
@@ -23,11 +23,11 @@ _IS_TYPE = np.isin(np.arange(256), [KINDS.index(kind) for kind in KINDS if kind 
 _MIN_ABBREVIATION = 3
 
 
-def measure(found: Candidates, commits: Commits, meaning: Meaning | None) -> Signals:
+def measure(found: Candidates, commits: Commits, meaning_of: LateMeaning) -> Signals:
     view, query, rows = found.view, found.query, found.rows
     numbers, of_row = np.unique(view.corpus.column("document")[rows], return_inverse=True)
     paths = [view.corpus.documents[number].path for number in numbers.tolist()]
-    signals = _of_words(found, found.lexical) | _of_structure(found) | _of_roles(found)
+    signals = _of_words(found, found.lexical) | _of_names(found) | _of_structure(found) | _of_roles(found)
     signals["whole_file_name"] = _are_named(query.title or query, paths)[of_row]
     signals["history"] = past.support(commits, query, paths)[of_row]
     signals["message"] = found.message.at(rows)
@@ -36,25 +36,30 @@ def measure(found: Candidates, commits: Commits, meaning: Meaning | None) -> Sig
         signals["title_history"] = past.support(commits, query.title, paths)[of_row]
         signals["mentioned"] = clues.mentioned(query.text, paths)[of_row]
         signals["frame"] = np.array([spot.nearness if (spot := found.spots.get(row)) else 0 for row in rows.tolist()])
-    if meaning:
+    if meaning := meaning_of():
         signals |= meaning.signals(view, rows, found.rough)
     return signals
 
 
 def _of_words(found: Candidates, lexical: Lexical) -> Signals:
     corpus, rows = found.view.corpus, found.rows
-    documents = corpus.column("document")[rows]
-    named_words = lexical.by_document(lexical.file_name.counts())[documents]
     return {
         "words": scaled(lexical.words[rows]),
         "coverage": lexical.coverage(rows),
-        "name": lexical.name.at(rows),
         "name_share": lexical.name.counts().at(rows) / np.maximum(corpus.column("name_length")[rows], 1),
+        "file_words": scaled(lexical.file_words[corpus.column("document")[rows]]),
+    }
+
+
+def _of_names(found: Candidates) -> Signals:
+    corpus, rows, lexical = found.view.corpus, found.rows, found.lexical
+    documents = corpus.column("document")[rows]
+    named_words = lexical.by_document(lexical.file_name.counts())[documents]
+    return {
+        "name": lexical.name.at(rows),
         "defines": lexical.defines.at(rows),
-        "file_words": scaled(lexical.file_words[documents]),
         "file_name": lexical.by_document(lexical.file_name)[documents],
         "file_name_share": named_words / np.maximum(corpus.column("file_name_length")[documents], 1),
-        "folder": lexical.by_document(lexical.folder)[documents],
     }
 
 
@@ -82,7 +87,7 @@ def _of_roles(found: Candidates) -> Signals:
 
 def _are_named(query: Query, paths: list[str]) -> Array:
     """Whether the query has each word of a file's name, which may be cut short (`conn`) or joined (`threadpool`)."""
-    asked = words.words(query.text)
+    asked = query.words
     starts = {word[:end] for word in asked for end in range(_MIN_ABBREVIATION, len(word))}
     stems = {*query.terms, *(term for pair in pairwise(asked) for term in terms.asked_by("".join(pair)))}
     return np.array([all(word in starts or term in stems for word, term in _name_words(path)) for path in paths])

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from warmdex.config import environment
 from warmdex.config.schema import Settings
@@ -32,9 +32,17 @@ _MIN_TOKENS = 200
 _MAX_PROBLEMS = 3
 
 
-class Quoted(NamedTuple):
-    data: bytes
-    lines: list[str]
+class Quoted:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return encoding.split_lines(encoding.readable(self.data))
+
+    def between(self, first: int, last: int) -> list[str]:
+        """Quicker than `lines`, for a few."""
+        return encoding.readable(self.data).split("\n", last)[first - 1 : last] if self.data else []
 
 
 class Call:
@@ -138,7 +146,7 @@ class Call:
 
     def file_of(self, document: Document) -> Quoted:
         """Of a document that `query` has read; empty if its file keeps changing."""
-        return self._quoted.get(document) or Quoted(b"", [])
+        return self._quoted.get(document) or Quoted(b"")
 
     def lines_of(self, document: Document) -> list[str]:
         return self.file_of(document).lines
@@ -166,4 +174,4 @@ class Call:
 
     def _read(self, document: Document) -> Quoted | None:
         data = self.workspace.read(self.workspace.view.path_of(document), document)
-        return None if data is None else Quoted(data, encoding.split_lines(encoding.readable(data)))
+        return None if data is None else Quoted(data)

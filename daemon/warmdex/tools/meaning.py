@@ -1,9 +1,18 @@
 """What a call needs of the embedding model: a place for its `api_key`, and its query's vector."""
 
-from warmdex.embedding.provider import EmbeddingError, Vectors
-from warmdex.index.embedder import Job
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from warmdex.embedding.local import LocalProvider
+from warmdex.embedding.provider import EmbeddingError
+from warmdex.index.embedder import coverage
+from warmdex.index.view import View
+from warmdex.search.meaning import Meaning
 from warmdex.tools.call import Call
 from warmdex_shim import paths
+
+_NEARLY_ALL = 0.95
+
+_threads = ThreadPoolExecutor(128, "query")  # most only wait, for a service
 
 
 def take_key(call: Call, api_key: str) -> bool:
@@ -26,19 +35,38 @@ def consent_notes(call: Call, *, is_asked: bool) -> list[str]:
     ]
 
 
-def of_query(call: Call, text: str, api_key: str) -> tuple[Job | None, Vectors | None, list[str]]:
-    """The job whose model made the vector, the vector if there is one, and what to tell the caller."""
-    has_key = take_key(call, api_key)
-    keys = call.indexes.models.keys.get(call.hello.session)
-    notes = consent_notes(call, is_asked=has_key) if has_key or not (keys and keys.was_told) else []
-    if keys and notes:
-        keys.was_told = True
-    job = call.indexes.embedding_job(call.workspace)
-    if job is None and call.indexes.plans.of(call.workspace.location.root).is_cleared:
-        notes.append("Note: searched by text only, since the vectors were cleared. build_vector_index remakes them.")
-    if job is None or not text.strip():
-        return job, None, notes
-    try:
-        return job, job.model.embed_query(text), notes
-    except EmbeddingError as error:
-        return job, None, [*notes, f"Note: searched by text only, since {error}."]
+class QueryVector:
+    """It is made aside, while the call passes the barrier and searches by words."""
+
+    def __init__(self, call: Call, text: str, api_key: str) -> None:
+        has_key = take_key(call, api_key)
+        keys = call.indexes.models.keys.get(call.hello.session)
+        self._notes = consent_notes(call, is_asked=has_key) if has_key or not (keys and keys.was_told) else []
+        if keys and self._notes:
+            keys.was_told = True
+        self._job = job = call.indexes.embedding_job(call.workspace)
+        if job is None and call.indexes.plans.of(call.workspace.location.root).is_cleared:
+            self._notes.append(
+                "Note: searched by text only, since the vectors were cleared. build_vector_index remakes them."
+            )
+        self._made = _threads.submit(job.model.embed_query, text) if job and text else None
+        if job and self._made and (job.model.state != "ready" or not isinstance(job.model.provider, LocalProvider)):
+            wait([self._made])  # now, since it may take long, and later the index is locked
+
+    def meaning(self, view: View) -> Meaning | None:
+        """Hold the corpus's lock."""
+        if not self._job or not self._made or self._made.exception():
+            return None
+        return Meaning(view.corpus.vectors_of(self._job.model.identity), self._made.result())
+
+    def notes(self) -> list[str]:
+        """Hold the corpus's lock."""
+        if not self._job or not self._made:
+            return self._notes
+        try:
+            self._made.result()
+        except EmbeddingError as error:
+            return [*self._notes, f"Note: searched by text only, since {error}."]
+        done, total, _ = coverage(self._job)
+        filling = [f"Note: {done} of {total} chunks have vectors; the rest are found by their words."]
+        return self._notes + filling * (done < _NEARLY_ALL * total)

@@ -96,7 +96,7 @@ def blocks(call: Call, page: list[Symbol], *, bodies: bool = False) -> Iterator[
 
 def _note_bodies(call: Call, page: list[Symbol], shown: int) -> None:
     for path, document, definition in page[:shown]:
-        data, text = call.file_of(document)
+        data, text = call.file_of(document).data, call.lines_of(document)
         if data:
             count = sum(not line.startswith("  ...") for line in _body(call, text, definition))
             lines = range(definition.start_line, definition.start_line + count)

@@ -6,29 +6,24 @@ from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
 
-from warmdex.embedding.provider import Vectors
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
-from warmdex.index.embedder import Job, coverage
 from warmdex.index.history import Commits
 from warmdex.index.view import View
-from warmdex.search import excerpts, filters, query, ranker
+from warmdex.search import filters, query, ranker
 from warmdex.search.candidates import Candidates
-from warmdex.search.excerpts import Line
-from warmdex.search.meaning import Meaning
+from warmdex.search.excerpts import Excerpts
 from warmdex.search.query import Query
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, Offset, Tool
-from warmdex.tools.meaning import of_query
+from warmdex.tools.meaning import QueryVector
 from warmdex.tools.reply import Reply, quoted
 from warmdex.tools.scope import nothing_found
 
 MAX_QUERY_LENGTH = 200_000
 
 _MAX_PAGE = 200  # more would not fit in a reply
-_LINES_BY_RANK = (6, 4, 4, 3, 3)
-_LINES_FURTHER_DOWN = 2
 _COPIES_NAMED = 3
 _PLACE_COLUMNS = ("document", "start", "end", "definition")
 _HISTORY_PATIENCE_S = 5
@@ -76,13 +71,13 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             raise WarmdexError("query is required, and is empty. Describe the code that you are looking for.")
         asked = query.parse(self.query)
         # A long text is ranked by its words, of which it has enough; a small model would read only its start.
-        job, vector, problem = of_query(call, asked.text if asked.terms and not asked.title else "", self.api_key)
+        vector = QueryVector(call, asked.text if asked.terms and not asked.title else "", self.api_key)
         commits = _history(call)
         found = call.query(
-            lambda view: self._search(call, view, asked, commits, job, vector),
+            lambda view: self._search(call, view, asked, commits, vector),
             lambda found: [hit.document for hit in found.hits],
         )
-        call.notes += [*found.notes, *problem]
+        call.notes += found.notes
         if not found.total:
             return nothing_found(call, "No relevant code found for this query.", self.file_pattern)
         if not found.fits_well:
@@ -91,33 +86,24 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         head += [f"The query was read as: {asked.kind}"] * self.explain
         return Reply(head, self._blocks(call, asked, found.hits), found.total, self.offset)
 
-    def _search(
-        self, call: Call, view: View, asked: Query, commits: Commits, job: Job | None, vector: Vectors | None
-    ) -> _Found:
-        meaning, notes = None, []
-        if job and vector is not None:
-            meaning = Meaning(view.corpus.vectors_of(job.model.identity), vector)
-            done, total, _ = coverage(job)
-            if done < 0.95 * total:
-                notes.append(f"Note: {done} of {total} chunks have vectors; the rest are found by their words.")
+    def _search(self, call: Call, view: View, asked: Query, commits: Commits, vector: QueryVector) -> _Found:
         allowed = filters.narrow(view, call.rows(view, self.file_pattern), self.category, self.filter_type)
         wanted = range(self.offset, self.offset + min(self.max_results, call.settings.search.max_results, _MAX_PAGE))
         candidates = Candidates(view, asked, allowed)
-        ranking = ranker.rank(candidates, commits, meaning, wanted)
-        return _Found([_hit(candidates, ranked) for ranked in ranking.hits], ranking.total, ranking.fits_well, notes)
+        ranking = ranker.rank(candidates, commits, lambda: vector.meaning(view), wanted)
+        hits = [_hit(candidates, ranked) for ranked in ranking.hits]
+        return _Found(hits, ranking.total, ranking.fits_well, vector.notes())
 
     def _blocks(self, call: Call, asked: Query, hits: list[_Hit]) -> Iterator[str]:
-        outline_of = cache(Document.outline)
+        outline_of, excerpts = cache(Document.outline), Excerpts(asked)
         for rank, hit in enumerate(hits, self.offset):
             definition = outline_of(hit.document)[hit.definition] if hit.definition >= 0 else None
-            text = call.lines_of(hit.document)[hit.start - 1 : hit.end]
-            count = _LINES_BY_RANK[rank] if rank < len(_LINES_BY_RANK) else _LINES_FURTHER_DOWN
-            lines = [Line(*line) for line in enumerate(text, hit.start)]
-            shown = excerpts.choose(lines, (definition.name_line if definition else 0, hit.frame_line), asked, count)
+            lines = call.file_of(hit.document).between(hit.start, hit.end)
+            shown = excerpts.choose(lines, hit.start, (definition.name_line if definition else 0, hit.frame_line), rank)
             start = hit.start
             if definition and hit.start < definition.start_line <= hit.end:
                 start = definition.start_line  # the comments above it are searched, but are no part of it
-            block = [reply.location(hit.path, start, hit.end, definition), *reply.dedented(list(shown))]
+            block = [reply.location(hit.path, start, hit.end, definition), *reply.dedented(shown)]
             if hit.copies:
                 more = len(hit.ranked.copies) - len(hit.copies)
                 block.append(f"  also at {', '.join(hit.copies)}" + f" and {more} more" * (more > 0))
