@@ -14,7 +14,7 @@ _COARSE_TICK_NS = 2_000_000_000
 def of(status: os.stat_result) -> int:
     """`UNSURE` for a file written within the current clock tick, since a second write could leave the same times."""
     changed, modified = status.st_ctime_ns, status.st_mtime_ns
-    tick = _FINE_TICK_NS if changed % 10_000_000 else _COARSE_TICK_NS
+    tick = _COARSE_TICK_NS if _is_coarse(status) else _FINE_TICK_NS
     now = time.time_ns()
     if abs(now - changed) < tick or abs(now - modified) < tick:
         return UNSURE
@@ -26,6 +26,19 @@ def of_path(path: str) -> int:
         return of(os.stat(path))
     except OSError:
         return MISSING
+
+
+def of_folder(path: str) -> int:
+    """`UNSURE` where times are coarse: exFAT and its like may leave a folder's as they were after a rename in it."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return MISSING
+    return UNSURE if _is_coarse(status) else of(status)
+
+
+def _is_coarse(status: os.stat_result) -> bool:
+    return status.st_ctime_ns % 10_000_000 == 0
 
 
 def differ(before: int, now: int) -> bool:

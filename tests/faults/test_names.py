@@ -61,7 +61,27 @@ def test_the_same_where_the_old_spelling_still_finds_the_file(machine, start_alt
     for watcher in ("inotify", "watchfiles", "polling"):
         machine.configure(f'[index]\nwatcher = "{watcher}"')
         tree = Tree(tmp_path / watcher / "project")
-        respell(machine.session(tree), tree)
+        respell(session := machine.session(tree), tree)
+        session.call("string_replace", file_path="lib/cart.py", old_str="def load_ledgers", new_str="def renamed")
+        assert session.symbol("renamed").paths == ["LIB/Cart.py"]
+
+
+def test_a_rename_that_leaves_its_folders_times_as_they_were(machine, start_altered, tree):
+    """As on exFAT."""
+    start_altered("""
+        import os
+        true_stat = os.stat
+        def stat(path, *rest, **named):
+            found = true_stat(path, *rest, **named)
+            is_stuck = str(path).endswith("/project/lib/")
+            return os.stat_result((*found[:6], 0, 0, 0, 0), {"st_mtime_ns": 0, "st_ctime_ns": 0}) if is_stuck else found
+        os.stat = stat
+    """)
+    machine.configure('[index]\nwatcher = "polling"')
+    session = machine.session(tree.write({"lib/a.py": CODE}))
+    assert indexed(session) == ["lib/a.py"]
+    (tree / "lib/a.py").rename(tree / "lib/b.py")
+    assert indexed(session) == ["lib/b.py"]
 
 
 @pytest.mark.parametrize(("on_disk", "asked"), [(DECOMPOSED, COMPOSED), (COMPOSED, DECOMPOSED)], ids=["NFD", "NFC"])
@@ -74,6 +94,11 @@ def test_a_name_is_found_however_its_accents_are_composed(session, tree, on_disk
     session.call("write_file", file_path=f"{os.path.dirname(asked)}/new.py", content=CODE)
     assert session.symbol("load_ledgers").paths == [on_disk]
     assert indexed(session) == [on_disk, f"{os.path.dirname(on_disk)}/new.py", "other.py"]
+
+
+def test_another_spelling_of_a_link_leads_no_further_than_its_own(session, tree, tmp_path):
+    (tree / normalize("NFD", "café")).symlink_to(Tree(tmp_path / "outside").write({"a.py": CODE}))
+    assert "outside the workspace" in session.refused("read_file", file_path="café/a.py")
 
 
 def test_a_workspace_that_is_reached_through_a_link(watched, tree, tmp_path):

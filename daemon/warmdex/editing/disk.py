@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 
 from warmdex.errors import WarmdexError, shortage
 from warmdex.workspace.admission import TEMPORARY_SUFFIX
+from warmdex.workspace.location import folded
 from warmdex_shim import paths
 
 _locks = [threading.Lock() for _ in range(64)]
@@ -22,7 +23,7 @@ class ChangedMeanwhileError(Exception):
 
 def lock_for(path: str) -> threading.Lock:
     """The same for every session, and for every name of the file."""
-    identity: object = path.casefold()
+    identity: object = folded(path)
     with suppress(OSError):
         if (status := os.stat(path)).st_nlink > 1:
             identity = (status.st_dev, status.st_ino)

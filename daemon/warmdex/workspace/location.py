@@ -2,6 +2,7 @@
 
 import os
 from typing import NamedTuple
+from unicodedata import normalize
 
 from warmdex.errors import WarmdexError, shortage
 from warmdex.git import worktree
@@ -46,6 +47,11 @@ def locate(folder: str) -> Location:
 def is_too_broad(root: str) -> bool:
     """The home folder and `/` are never crawled."""
     return root in ("/", os.path.realpath(os.path.expanduser("~")))
+
+
+def folded(name: str) -> str:
+    """The same for all names that macOS takes for one."""
+    return normalize("NFC", name).casefold()
 
 
 def is_within(path: str, folder: str) -> bool:

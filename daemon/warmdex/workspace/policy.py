@@ -1,6 +1,7 @@
 """Which paths the `[access]` settings let a call touch."""
 
 import os
+from functools import partial
 from itertools import accumulate
 from pathlib import PurePosixPath
 from unicodedata import normalize
@@ -8,7 +9,8 @@ from unicodedata import normalize
 from warmdex.config.schema import AccessSettings, bare_extension
 from warmdex.errors import WarmdexError
 from warmdex.git import command, worktree
-from warmdex.workspace.location import Location, is_within
+from warmdex.workspace import admission
+from warmdex.workspace.location import Location, folded, is_within
 
 VERSION_CONTROL_NAMES = frozenset({".git", ".hg", ".svn", ".jj"})
 
@@ -20,7 +22,7 @@ def resolve(
     if "\0" in name or not (name or folder):
         raise WarmdexError(f"{name!r} is no file name. Give a path relative to the workspace.")
     written = os.path.join(location.root, os.path.expanduser(name) if name.startswith("~/") else name)
-    real = os.path.realpath(_as_on_disk(written))
+    real = _as_listed(location.top, os.path.realpath(written))
     if not is_within(real, location.root if writing else location.top):
         raise WarmdexError(
             f"File access not allowed: {name} leads outside the workspace {location.root}. "
@@ -58,15 +60,24 @@ def is_forbidden(access: AccessSettings, folder: str) -> bool:
     return any(str(path).endswith(f"/{entry}") or path.match(entry) for entry in entries if entry not in ("", "."))
 
 
-def _as_on_disk(path: str) -> str:
-    """An accent may be a part of its letter or follow it, and a model that copies a name rarely keeps to which."""
-    if path.isascii() or os.path.lexists(path):
-        return path
-    found = "/"
-    for name in path.split("/"):
-        spellings = [os.path.join(found, it) for it in (name, normalize("NFC", name), normalize("NFD", name))]
-        found = next(filter(os.path.lexists, spellings), spellings[0])
-    return found
+def _as_listed(top: str, real: str) -> str:
+    """A file's own spelling. A model rarely keeps to how a name's accents are composed, and macOS takes any case."""
+    found, inner = top.rstrip("/"), real.removeprefix(top.rstrip("/"))
+    if not is_within(real, top) or (inner.isascii() and not os.path.lexists(found + inner.swapcase())):
+        return real
+    for name in inner.split("/")[1:]:
+        listed = _names_in(f"{found}/")
+        key = folded if os.path.lexists(f"{found}/{name}") else partial(normalize, "NFC")
+        found += "/" + (name if name in listed else next((it for it in listed if key(it) == key(name)), name))
+    return os.path.realpath(found or "/")
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError as error:
+        admission.reason_for(error)
+        return []
 
 
 def _refusal(location: Location, access: AccessSettings, real: str, writing: bool, is_folder: bool) -> str:

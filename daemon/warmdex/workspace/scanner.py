@@ -11,14 +11,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from sys import intern
-from unicodedata import normalize
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
 from warmdex.git.command import GitError
 from warmdex.git.ignores import GitIgnores
 from warmdex.workspace import admission
-from warmdex.workspace.location import Location
+from warmdex.workspace.location import Location, folded
 from warmdex.workspace.rules import RULE_FILES, VERSION_CONTROL, Candidate, Rules, Scope
 from warmdex.workspace.watchers.interface import Events, Watcher
 
@@ -130,8 +129,8 @@ class Scanner:
             if (folder := self._folders.get(parent)) and name not in folder.entries:
                 new.setdefault(parent, set()).add(name)
         for parent, names in new.items():
-            spellings = Counter(map(_folded, names.union(self._folders[parent].entries)))
-            if any(spellings[_folded(name)] > 1 for name in names):
+            spellings = Counter(map(folded, names.union(self._folders[parent].entries)))
+            if any(spellings[folded(name)] > 1 for name in names):
                 yield parent
 
     def _list(self, rules: Rules, path: str) -> set[str]:
@@ -149,7 +148,7 @@ class Scanner:
             self._unwatched.discard(path)
         else:
             self._unwatched.add(path)
-        folder.stamp = stamps.of_path(self._base + path)
+        folder.stamp = stamps.of_folder(self._base + path)
         try:
             names = set(os.listdir(self._base + path))
             folder.scope = rules.enter(scope, self._base + path, names)
@@ -217,7 +216,7 @@ class Scanner:
         """The paths that events would have named, found by comparing stamps."""
         for path in folders:
             folder = self._folders[path]
-            stamp = stamps.of_path(self._base + path)
+            stamp = stamps.of_folder(self._base + path)
             relisted = stamps.differ(folder.stamp, stamp)
             if relisted:
                 folder.stamp = stamp
@@ -277,10 +276,6 @@ class Scanner:
 def _split(path: str) -> tuple[str, str]:
     cut = path.rfind("/") + 1
     return path[:cut], path[cut:]
-
-
-def _folded(name: str) -> str:
-    return normalize("NFC", name).casefold()
 
 
 def _is_below(path: str, folders: set[str]) -> bool:
