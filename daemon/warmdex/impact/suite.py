@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
@@ -37,7 +37,8 @@ class Suite:
         self._naming_of = cache(naming_of)
         self._graph = graph
         self._outlines = outlines
-        self._is_test_case = cache(self._derives_from_test_case)
+        # Not a bound method: that would make a cycle, and keep every outline until the next full collection.
+        self._is_test_case = cache(partial(_derives_from_test_case, graph))
         self._by_file: dict[str, dict[Node, None]] = {}
 
     @cached_property
@@ -127,9 +128,10 @@ class Suite:
         is_named = _matches(node.plain_name, self._naming(node).classes or ["Test"])
         return (is_named and f"{node.name}.__init__" not in self._outlines.of(node.path)) or self._is_test_case(node)
 
-    def _derives_from_test_case(self, node: Node) -> bool:
-        lineage = (node, *self._graph.ancestors(node))
-        return any("TestCase" in base for it in lineage for scope in self._graph.scopes(it) for base in scope.bases)
+
+def _derives_from_test_case(graph: Graph, node: Node) -> bool:
+    lineage = (node, *graph.ancestors(node))
+    return any("TestCase" in base for it in lineage for scope in graph.scopes(it) for base in scope.bases)
 
 
 def is_python(path: str) -> bool:

@@ -34,7 +34,7 @@ class Users:
         self._outlines = outlines
         self._suite = suite
         self._fixtures = Fixtures(graph, outlines, suite)
-        self._computed_prefixes = cache(self._find_computed_prefixes)
+        self._computed_prefixes = cache(lambda path: tuple(_COMPUTED_NAME.findall(graph.text(path))))
         self._steps: dict[Node, list[Step]] = {}
 
     def of(self, node: Node) -> list[Step]:
@@ -103,9 +103,6 @@ class Users:
         if any(base.rpartition(".")[2] not in known for base in bases):
             return True
         return any(member.plain_name.startswith(self._computed_prefixes(it.path)) for it in lineage)
-
-    def _find_computed_prefixes(self, path: str) -> tuple[str, ...]:
-        return tuple(_COMPUTED_NAME.findall(self._graph.text(path)))
 
     def _of_file(self, file: Node) -> Iterator[Step]:
         """Its top-level code runs for whoever imports it, and a package's for whoever imports a part."""
