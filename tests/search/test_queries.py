@@ -124,3 +124,42 @@ def test_a_poor_fit_is_said_first_and_still_listed(session, tree):
 def test_a_huge_paste_is_answered(session, tree, paste):
     tree.write(SOURCES)
     assert session.search(paste).names[0].endswith("total")
+
+
+def test_the_cause_of_a_wrapped_exception_comes_first(session, tree):
+    tree.write(SOURCES)
+    trace = (
+        "shop.Failure: x\n\tat shop.Cart.add(Cart.java:3)\nCaused by: shop.Zero: x\n\tat shop.Cart.total(Cart.java:7)"
+    )
+    assert session.search(trace).names[:2] == ["Cart.total", "Cart.add"]
+
+
+@pytest.mark.parametrize("query", ["shop/cart.py:2", "shop/cart.py:2:5", "shop/cart.py:2: ZeroDivisionError"])
+def test_a_place_alone_leads_there(session, tree, query):
+    tree.write(SOURCES | {"shop/shop_cart.py": "def shop_cart_py():\n    raise ZeroDivisionError\n"})
+    assert session.search(query).names[0] == "add"
+
+
+def test_a_frame_is_shown_among_its_neighbours(session, tree):
+    noise = "    file = last.call(most, recent, line)\n" * 12
+    tree.write({"a/b.py": f"def run():\n{noise}    a\n    b\n    c\n    d\n    fail()\n    e\n    f\n    g\n{noise}"})
+    answer = session.search('Traceback (most recent call last):\n  File "a/b.py", line 18, in run')
+    assert "\n  17      d\n  18      fail()\n  19      e\n" in answer
+    assert "last.call" not in answer
+
+
+def test_a_name_is_shown_with_its_signature_rather_than_with_its_parts(session, tree):
+    body = "    first()\n" * 6 + "    to(json)\n" * 12
+    tree.write({"a.py": f"def to_json(\n    value,\n    indent,\n) -> str:\n{body}"})
+    answer = session.search("to_json")
+    assert "\n  1  def to_json(\n  2      value,\n  3      indent,\n  4  ) -> str:\n" in answer
+    assert "to(json)" not in answer
+    assert "\n  4  ) -> str:\n" in session.search("turn it into json")
+
+
+def test_a_name_is_shown_with_the_first_line_of_its_documentation(session, tree):
+    tree.write({"a.py": "def pay(\n" + "    a,\n" * 12 + '):\n    """Settles up."""\n'})
+    tree.write({"a.js": "/**\n * Hands over coins.\n" + " * More.\n" * 12 + " */\nfunction pay() {}\n"})
+    answer = session.search("pay")
+    assert "Settles up." in answer
+    assert "Hands over coins." in answer
