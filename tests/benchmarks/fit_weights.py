@@ -2,7 +2,7 @@
 
     python tests/benchmarks/fit_weights.py --clones DIR --work DIR LABELS... [--ablate] [--write]
 
-Fit short queries and issue texts in separate runs, the latter with WARMDEX_EMBEDDINGS=off.
+Fit short queries and issue texts in separate runs.
 Checkouts and the store stay in the work folder, so only the first run has to embed.
 """
 
@@ -11,6 +11,7 @@ import json
 import os
 import time
 from collections import defaultdict
+from contextlib import closing
 from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,7 @@ from warmdex.search import query, ranker, signals
 from warmdex.search.candidates import Candidates
 from warmdex.search.meaning import Meaning
 from warmdex.workspace.location import locate
+from warmdex.workspace.roles import Role
 
 # The labels hardly ever mean a test or a page of the docs, so they cannot tell what those should weigh.
 # Nor do they reward a second hit in a file, which a harsher `repeat` would hide for good.
@@ -44,24 +46,40 @@ class Example(NamedTuple):
     covered: np.ndarray  # by candidate and label
 
 
-def collect(cases, clones, work):
-    indexes, examples = Indexes(Config()), defaultdict(list)
-    for case in cases:
-        workspace = indexes.open(locate(str(labels.check_out(case, clones, work / "trees") / case.root)))
-        workspace.barrier.wait(workspace.barrier.request(), 600)
-        while (state := status.of_vectors(indexes, workspace)["state"]) not in ("complete", "off"):
-            assert state != "failed"
-            time.sleep(0.1)
-        view, asked, meanings = workspace.view, query.parse(case.query), [None]
-        if not asked.title and (job := indexes.embedding_job(workspace)):
-            meanings.append(Meaning(view.corpus.vectors_of(job.model.identity), job.model.embed_query(asked.text)))
-        commits = workspace.history.current(600)
-        for meaning in meanings:
-            with view.corpus.lock:
-                example = example_of(case, view, asked, commits, meaning)
-            examples[ranker.profile_of(asked, example.signals)].append(example)
-    indexes.close()
-    return examples
+def prepared(given):
+    """Each case, with all that it is ranked from."""
+    os.environ["WARMDEX_HOME"] = str(given.work.resolve() / "home")
+    (given.work / "home/store").mkdir(parents=True, exist_ok=True)
+    with closing(Indexes(Config())) as indexes:
+        for case in (case for file in given.files for case in labels.load(file)):
+            asked = query.parse(case.query)
+            indexes.embedder.is_paused = bool(asked.title)
+            workspace = indexes.open(
+                locate(str(labels.check_out(case, given.clones, given.work / "trees") / case.root))
+            )
+            workspace.barrier.wait(workspace.barrier.request(), 600)
+            commits, meaning = workspace.history.current(600), meaning_of(indexes, workspace, asked)
+            with workspace.view.corpus.lock:
+                yield case, workspace.view, asked, commits, meaning
+
+
+def meaning_of(indexes, workspace, asked):
+    """A long text is compared with its candidates alone, so only they need vectors: that saves hours."""
+    job, view = indexes.embedding_job(workspace), workspace.view
+    while job.model.state != "ready" or not (
+        asked.title or status.of_vectors(indexes, workspace)["state"] == "complete"
+    ):
+        assert job.model.state != "failed", job.model.problem
+        time.sleep(0.1)
+    with view.corpus.lock:
+        vectors = view.corpus.vectors_of(job.model.identity)
+    if asked.title:
+        indexes.embedder.embed(job, lambda _: with_vectors(view, Candidates(view, asked, view.mask()).rows))
+    return Meaning(vectors, job.model.embed_query(asked.gists))
+
+
+def with_vectors(view, rows):
+    return rows[view.row_roles()[rows] != Role.DATA]
 
 
 def example_of(case, view, asked, commits, meaning):
@@ -74,6 +92,15 @@ def example_of(case, view, asked, commits, meaning):
 
 
 def fit(examples, without=()):
+    """For short queries, vectors help some repositories and harm others. Halfway to a fit without them, few lose."""
+    weights = regress(examples, without)
+    if "file_meaning" not in weights:
+        return weights
+    plain = regress(examples, [*without, "meaning", "file_meaning"])
+    return {name: round((weight + plain[name]) / 2, 2) for name, weight in weights.items()}
+
+
+def regress(examples, without):
     """Softmax regression: each label's chunks should beat the other files."""
     measured = examples[0].signals
     fixed = FIXED | ({} if "frame" in measured else FIXED_FOR_SHORT) | dict.fromkeys(without, 0.0)
@@ -154,13 +181,14 @@ def main():
     parser.add_argument("--ablate", action="store_true", help="fit again without each signal, to see what it adds")
     parser.add_argument("--write", action="store_true", help="replace the ranker's weights")
     given = parser.parse_args()
-    os.environ["WARMDEX_HOME"] = str(given.work.resolve() / "home")
-    (given.work / "home/store").mkdir(parents=True, exist_ok=True)
 
-    weights = dict(ranker.WEIGHTS)
-    cases = [case for file in given.files for case in labels.load(file)]
-    for profile, examples in collect(cases, given.clones, given.work).items():
-        if len(examples) >= len(cases) / 2:  # a stray short text among the issues must not replace the others' weights
+    by_profile = defaultdict(list)
+    for case, view, asked, commits, meaning in prepared(given):
+        for example in (example_of(case, view, asked, commits, it) for it in (None, meaning)):
+            by_profile[ranker.profile_of(asked, example.signals)].append(example)
+    weights, most = dict(ranker.WEIGHTS), max(map(len, by_profile.values()))
+    for profile, examples in by_profile.items():
+        if len(examples) >= most / 2:  # a stray short text among the issues must not replace the others' weights
             weights[profile] = fit(examples)
             report(profile, examples, ablate=given.ablate)
     if given.write:

@@ -101,7 +101,7 @@ class Embedder:
     def _attempt(self, job: Job) -> bool:
         """Returns whether there was anything to do."""
         try:
-            return job.model.state == "ready" and job.workspace.is_indexed and self._embed_batch(job)
+            return job.model.state == "ready" and job.workspace.is_indexed and self.embed(job, _most_urgent)
         except WarmdexError:
             return False  # the model or the workspace has noted it, and wakes us when things change
         except Exception as error:
@@ -110,10 +110,11 @@ class Embedder:
             log.exception("Embedding in %s failed", job.workspace.location.root)
             return False
 
-    def _embed_batch(self, job: Job) -> bool:
+    def embed(self, job: Job, choose: Callable[[Job], Array]) -> bool:
+        """One batch of rows, which are chosen under the corpus's lock. Returns whether there were any."""
         view, corpus, identity = job.workspace.view, job.workspace.view.corpus, job.model.identity
         with corpus.lock:
-            rows = _most_urgent(job)
+            rows = choose(job)
             if not len(rows):
                 if job.plan.redo is not None:
                     job.plan.redo = corpus.vectors = None  # the rebuilt vectors are read back from the store

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
+import numpy as np
+
 from warmdex.embedding.provider import (
     EmbeddingError,
     ModelChangedError,
@@ -17,6 +19,7 @@ from warmdex.embedding.provider import (
     Provider,
     RefusedError,
     Vectors,
+    normalised,
 )
 
 State = Literal["loading", "downloading", "ready", "retrying", "failed"]
@@ -49,7 +52,8 @@ class Model:
                 self.state = "loading"
                 self._load_aside()
 
-    def embed_query(self, query: str) -> Vectors:
+    def embed_query(self, texts: Sequence[str]) -> Vectors:
+        """Their mean vector."""
         with self._changed:
             # Answers should not differ for having come a moment early, but only one search waits in vain.
             patience = self.provider.patience_seconds
@@ -58,7 +62,7 @@ class Model:
             if self.state != "ready":
                 raise EmbeddingError(self.problem or f"the model {self.provider.label} is still {self.state}")
         with self._watched():
-            return self.provider.embed_query(query)
+            return normalised(np.sum([self.provider.embed_query(text) for text in texts], axis=0))
 
     def embed_passages(self, passages: Sequence[Passage]) -> Vectors:
         with self._watched():

@@ -44,9 +44,9 @@ class Candidates:
         self.rows = self.rows[np.argsort(self.view.positions(self.rows))]
 
     def _are_enough(self) -> bool:
-        """Rows that are near only in meaning stand no chance beside many, of which one has every word."""
-        if len(self.rows) < _BY_WORDS:
-            return False
+        """Whether rows that are near only in meaning would stand no chance."""
+        if self.query.title or len(self.rows) < _BY_WORDS:
+            return bool(self.query.title and len(self.rows))
         is_source = self.view.roles()[self.view.corpus.column("document")[self.rows]] == Role.SOURCE
         return bool((self.lexical.coverage(self.rows)[is_source] > _EVERY_WORD).any())
 

@@ -13,6 +13,7 @@ from warmdex.index.view import View
 COSINE_SCALE = 4  # spreads cosines about as widely as the other signals
 
 _NEAREST = 40
+_MIN_KNOWN = 0.9  # until this share of the likeliest candidates has vectors, the words alone rank better
 _MIN_COSINE = 0.3  # below this, a row that shares no word with the query is no hit
 
 
@@ -32,15 +33,16 @@ class Meaning(NamedTuple):
         cosines = index.cosines(self.query, index.slots(len(allowed))[rows])
         return np.asarray(rows[(rough[rows] > 0) | (cosines >= _MIN_COSINE)])
 
-    def signals(self, view: View, rows: Array, rough: Array) -> dict[str, Array]:
+    def signals(self, view: View, rows: Array, rough: Array, *, by_file: bool) -> dict[str, Array]:
         slots = self.vectors.slots(view.corpus.row_count)[rows]
         known = slots != NO_SLOT
-        if not known.any():
+        documents = view.corpus.column("document")[rows]
+        roles = view.roles()[documents]
+        if known[roles == roles.min()].mean() < _MIN_KNOWN:
             return {}
-        measured = {
-            "meaning": self.vectors.cosines(self.query, slots[known]),
-            "file_meaning": self.vectors.document_cosines(self.query, view.corpus.column("document")[rows[known]]),
-        }
+        measured = {"meaning": self.vectors.cosines(self.query, slots[known])}
+        if by_file:
+            measured["file_meaning"] = self.vectors.document_cosines(self.query, documents[known])
         return {name: COSINE_SCALE * _with_estimates(values, known, rough[rows]) for name, values in measured.items()}
 
 

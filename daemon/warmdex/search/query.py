@@ -16,6 +16,7 @@ _MAX_SYMBOLS = 60
 _MAX_FRAMES = 40
 _LONG_TOKENS = 30
 _READ_LENGTH = 20_000  # of a longer text, the middle is passed over, except for its frames
+_GIST_LENGTH = 400
 _PLACEHOLDER_WORDS = 3
 _PROSE_LINES_OF_A_TRACE = 2
 _FILLER = frozenset(
@@ -46,6 +47,11 @@ class Query:
     frames: list[Frame]
     asks_for: frozenset[str]  # "test" and "docs", whose penalty is then lifted
     title: "Query | None"  # of a long text: an issue's first line, or the error of a trace
+
+    @property
+    def gists(self) -> list[str]:
+        """The texts whose mean vector stands for it. A small model would read only a long text's start anyway."""
+        return [gist for gist in (self.title.text, self.text[:_GIST_LENGTH]) if gist] if self.title else [self.text]
 
 
 def parse(text: str) -> Query:

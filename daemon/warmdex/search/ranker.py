@@ -68,7 +68,7 @@ def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: r
 
 def profile_of(query: Query, measured: Signals) -> str:
     """Each has weights of its own."""
-    return "long" if query.title else "hybrid" if "meaning" in measured else "words"
+    return f"{'long' if query.title else 'short'}{', with vectors' * ('meaning' in measured)}"
 
 
 def weigh(measured: Signals, weights: Weights, documents: Array, kind: Kind) -> Signals:

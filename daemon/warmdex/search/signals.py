@@ -37,7 +37,7 @@ def measure(found: Candidates, commits: Commits, meaning_of: LateMeaning) -> Sig
         signals["mentioned"] = clues.mentioned(query.text, paths)[of_row]
         signals["frame"] = np.array([spot.nearness if (spot := found.spots.get(row)) else 0 for row in rows.tolist()])
     if meaning := meaning_of():
-        signals |= meaning.signals(view, rows, found.rough)
+        signals |= meaning.signals(view, rows, found.rough, by_file=not query.title)
     return signals
 
 

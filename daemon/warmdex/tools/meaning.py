@@ -38,7 +38,7 @@ def consent_notes(call: Call, *, is_asked: bool) -> list[str]:
 class QueryVector:
     """It is made aside, while the call passes the barrier and searches by words."""
 
-    def __init__(self, call: Call, text: str, api_key: str) -> None:
+    def __init__(self, call: Call, texts: list[str], api_key: str) -> None:
         has_key = take_key(call, api_key)
         keys = call.indexes.models.keys.get(call.hello.session)
         self._notes = consent_notes(call, is_asked=has_key) if has_key or not (keys and keys.was_told) else []
@@ -49,7 +49,7 @@ class QueryVector:
             self._notes.append(
                 "Note: searched by text only, since the vectors were cleared. build_vector_index remakes them."
             )
-        self._made = _threads.submit(job.model.embed_query, text) if job and text else None
+        self._made = _threads.submit(job.model.embed_query, texts) if job and texts else None
         if job and self._made and (job.model.state != "ready" or not isinstance(job.model.provider, LocalProvider)):
             wait([self._made])  # now, since it may take long, and later the index is locked
 

@@ -70,8 +70,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         if not self.query.strip():
             raise WarmdexError("query is required, and is empty. Describe the code that you are looking for.")
         asked = query.parse(self.query)
-        # A long text is ranked by its words, of which it has enough; a small model would read only its start.
-        vector = QueryVector(call, asked.text if asked.terms and not asked.title else "", self.api_key)
+        vector = QueryVector(call, asked.gists if asked.terms else [], self.api_key)
         commits = _history(call)
         found = call.query(
             lambda view: self._search(call, view, asked, commits, vector),
