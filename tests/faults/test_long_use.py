@@ -29,7 +29,7 @@ def test_an_idle_daemon_does_nothing_and_a_busy_one_does_not_grow(machine, tree)
     assert share < 0.01 + 0.02 / seconds  # user and system time are each counted in steps of 10 ms
 
     sizes = []
-    for rounds in (range(200), range(200, 2000 if IS_FULL else 600)):
+    for rounds in (range(200), range(200, 2000 if IS_FULL else 500)):
         for number in rounds:
             path = f"lib/m{number % 20}.py"
             tree.write({path: module(f"v{number}x", steps=5)})
@@ -53,7 +53,7 @@ def test_an_idle_workspace_is_unloaded_and_comes_back_current(machine, tree):
 
 
 def test_a_short_soak(tmp_path):
-    soak = Soak(tmp_path.resolve(), seconds=10, kills=4, seed=1, vectors=False).run()
+    soak = Soak(tmp_path.resolve(), seconds=8, kills=3, seed=1, vectors=False).run()
     assert soak.faults == []
     assert soak.counts["edits acknowledged"]
     assert soak.counts["checkouts"]

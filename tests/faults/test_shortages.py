@@ -84,6 +84,7 @@ def test_settings_that_could_not_be_read_for_a_moment_still_hold(machine, tree):
         wait_until(lambda: "Housekeeping failed" in machine.logs())
         assert NO_DESCRIPTORS in session.refused("write_file", file_path="b.py", content="")
         assert NO_DESCRIPTORS in machine.session(tree).refused("find_symbol", name="shared")
+        assert NO_DESCRIPTORS in machine.cli("status", code=2).stderr
     assert "read-only" in session.refused("write_file", file_path="b.py", content="")
     assert indexed(machine.session(tree)) == ["a.py"]
     assert machine.daemon() == daemon

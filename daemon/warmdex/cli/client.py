@@ -51,10 +51,15 @@ def command(name: str, workspace: str | None = None, on_progress: OnProgress | N
 
 
 def command_if_running(name: str, patience: float | None = None) -> Json | None:
-    if connection := launch.connect_if_running():
+    first_pid = launch.recorded().get("pid")
+    for _ in range(_ATTEMPTS):
+        if not (connection := launch.connect_if_running()):
+            return None
         with suppress(HungUpError):
             return Channel(connection, patience).greet(wire.hello(name))
-    return None
+        if name == "stop":  # the next to answer may be another daemon
+            return None
+    raise WarmdexError(launch.why_it_hangs_up(first_pid))
 
 
 def call_tool(name: str, arguments: Json, workspace: str | None, on_progress: OnProgress) -> Json:
