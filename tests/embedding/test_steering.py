@@ -162,15 +162,17 @@ def test_the_budget_stops_bulk_work_but_not_edits(lab, service, tree):
 
 
 def test_a_chunk_without_a_vector_is_not_ranked_down(lab, tree):
-    tree.write({"a.py": "def wash_car():\n    'polish wax'\n", "b.py": "def wash_car():\n    'polish soap'\n"})
+    tree.write({f"a{number}.py": "def wash_car():\n    'polish wax'\n" for number in range(10)})
+    tree.write({"b.py": "def wash_car():\n    'polish soap'\n"})
     lab.choose("off")
     session = lab.session(tree)
     session.call("clear_vector_index", confirm=True)
     lab.choose("compatible")
-    session.call("build_vector_index", file_patterns=["a.py"])
-    answer = session.search("polish the car with soap", explain=True)
-    assert answer.paths == ["b.py", "a.py"]
-    assert "meaning" in answer
+    for pattern, counts_yet in (("a0.py", False), ("a*.py", True)):
+        session.call("build_vector_index", file_patterns=[pattern])
+        answer = session.search("polish the car with soap", explain=True)
+        assert answer.paths[0] == "b.py"
+        assert ("meaning" in answer) == counts_yet
 
 
 def test_vectors_of_different_models_never_mix_and_no_query_fails_meanwhile(lab, service, town):

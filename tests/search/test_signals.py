@@ -111,6 +111,7 @@ def test_history_is_that_of_the_checked_out_commit(session, tree):
 
 def test_no_history_is_no_fault(shared, tree, tmp_path):
     with_history(tree).git("clone", "--depth=1", f"file://{tree}", tmp_path / "shallow")
+    shared.session(tree).search("coupon")  # what is known of the same commit elsewhere must not count
     unborn = Tree(tmp_path / "unborn").write({"a.py": BODY + "    a\n", "z.py": BODY + "    z\n"})
     unborn.git("init")
     for root in (tmp_path / "shallow", unborn):

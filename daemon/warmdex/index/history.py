@@ -42,7 +42,7 @@ class Commits:
 
 
 # Worktrees and branches have most of their commits in common, and each is read once.
-_commits: WeakValueDictionary[str, Commit] = WeakValueDictionary()
+_commits: WeakValueDictionary[tuple[str, str], Commit] = WeakValueDictionary()
 _lists: WeakValueDictionary[tuple[str, str, int], Commits] = WeakValueDictionary()
 
 
@@ -93,9 +93,9 @@ def _commits_of(tree: WorkTree) -> Commits:
         return Commits()
     if known := _lists.get(key := (tree.common_dir, ids[0], len(ids))):
         return known
-    members = {name: commit for name in ids if (commit := _commits.get(name))}
+    members = {name: commit for name in ids if (commit := _commits.get((tree.common_dir, name)))}
     for name, change in log.changes(tree, [name for name in ids if name not in members]).items():
-        _commits[name] = members[name] = _commit(change)
+        _commits[tree.common_dir, name] = members[name] = _commit(change)
     _lists[key] = commits = Commits([members[name] for name in ids if name in members])
     return commits
 
