@@ -56,6 +56,26 @@ def test_a_trace_leads_to_its_innermost_frame_in_the_workspace(session, tree, pl
     assert f"\n  {line}  " in answer.partition("  score ")[0]
 
 
+@pytest.mark.parametrize(
+    "output",
+    [
+        TRACES["shop/cart.py:8"] + "\n\nThe total of an empty cart was asked for. See the\nguide to carts for more.",
+        TRACES["shop/cart.go:7"].replace("{0x1, 0x2}", "{0x1, 0x2}, {0x3, 0x4, 0x5}"),
+        TRACES["src/cart.rs:7"].replace("explicit panic", "The cart has no lines to add up"),
+        "F    [100%]\n=== FAILURES ===\n___ test_add ___\n\nself = <Cart 1>, lines = None\n\n"
+        "shop/cart.py:2: in add\n    total()\n_ _ _ _ _ _\n\n>   return x / 0\n"
+        "E   ZeroDivisionError: division by zero\n\nshop/cart.py:8: ZeroDivisionError\n"
+        "=== short test summary info ===\nFAILED test_cart.py::test_add - ZeroDivisionError\n1 failed in 0.1s",
+    ],
+    ids=["python", "go", "rust", "pytest"],
+)
+def test_a_programs_own_sentences_do_not_make_its_trace_an_issue(session, tree, output):
+    tree.write(SOURCES)
+    answer = session.search(output, explain=True)
+    assert "read as: trace" in answer
+    assert answer.names[:2] == ["total", "add"]
+
+
 def test_a_frame_is_found_by_its_function_once_the_lines_have_moved(session, tree):
     tree.write(SOURCES | {"shop/cart.py": "def fresh():\n" + "    pass\n" * 20 + SOURCES["shop/cart.py"]})
     assert session.search(TRACES["shop/cart.py:8"]).names[:2] == ["total", "add"]

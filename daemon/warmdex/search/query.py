@@ -19,6 +19,7 @@ _READ_LENGTH = 20_000  # of a longer text, the middle is passed over, except for
 _GIST_LENGTH = 400
 _PLACEHOLDER_WORDS = 3
 _PROSE_LINES_OF_A_TRACE = 2
+_MESSAGE_LINES = 3
 _FILLER = frozenset(
     "a about an and are as at be by can did do does for from has have how i if in into is it its of on or our "  # noqa: SIM905
     "should that the their there these this to was we were what when where which who why will with would you".split()
@@ -27,6 +28,7 @@ _NAME = re.compile(r"[\w$]+(?:(?:\.|::|#|->)[\w$]+)*[?!]?")
 _QUESTION = re.compile(r"(how|where|what|why|when|which|who|does|is|are|can)\b|.*\?$", re.IGNORECASE)
 _MESSAGE = re.compile(r"(Error|Exception|Warning|\b(?i:error|fatal|panic|warning))(\[\w+\])?: \S|^[\"'].* .*[\"']$")
 _SENTENCE = re.compile(r"^(?![\w.$]+:|Traceback|During handling|The above|Caused by|Exception in|thread ')\S*( \S+){4}")
+_PLAIN_WORDS = re.compile(r"(?!During handling|The above)([A-Za-z']+[,.]? ){4}")
 _ASKING = {
     "test": re.compile(r"\b(tests|tested|(unit|integration) test|test (case|for|of|that))\b", re.IGNORECASE),
     "docs": re.compile(r"\b(docs|documented|documentation (for|of|on|about)|readme|tutorial|changelog)\b", re.I),
@@ -83,13 +85,20 @@ def name_parts(name: str) -> list[str]:
 
 
 def _kind_of(text: str, is_long: bool, frames: list[Frame]) -> Kind:
-    if frames and sum(map(bool, map(_SENTENCE.match, text.splitlines()))) <= _PROSE_LINES_OF_A_TRACE * (not is_long):
+    if frames and not _has_prose(text, is_long):
         return "trace"
     if is_long:
         return "issue"
     if _NAME.fullmatch(text.rstrip("()")):
         return "symbol"
     return "message" if _MESSAGE.search(text) else "question" if _QUESTION.match(text) else "phrase"
+
+
+def _has_prose(text: str, is_long: bool) -> bool:
+    """Whether someone wrote around the trace. A program's own output has sentences too: those of its message."""
+    if traces.opens(text):
+        return sum(map(bool, map(_PLAIN_WORDS.match, text.splitlines()))) > _MESSAGE_LINES
+    return sum(map(bool, map(_SENTENCE.match, text.splitlines()))) > _PROSE_LINES_OF_A_TRACE * (not is_long)
 
 
 def _title(text: str, kind: Kind) -> str:

@@ -17,6 +17,9 @@ _PLACE_ALONE = re.compile(rf"{_PLACE}(?::\d+)?")
 _GO_FUNCTION = re.compile(r"(\w+)(?:\.func[\d.]+|\[\.\.\.\])?\([^()]*\)$")
 _RUST_FUNCTION = re.compile(r"^\d+: .*?::(\w+)(?:::\{\{closure\}\})*(?:::h[0-9a-f]{16})?$")
 _JAVA_LAMBDA = re.compile(r"lambda\$(\w+)\$\d+")
+_OPENING = re.compile(
+    r"Traceback \(most|panic: |fatal error: |goroutine \d|thread '|Exception in thread |={3,} |_{3,} |.* \[ *\d+%\]\n"
+)
 _ORIGIN = re.compile(r"//[^/()\s]*:\d+(?=/)")
 
 
@@ -49,6 +52,11 @@ def frames_in(text: str) -> list[Frame]:
             outward.append(_frame(found, named[1] if named else ""))
         previous = line
     return list(dict.fromkeys([*reversed(inward), *outward, *wrapping]))
+
+
+def opens(text: str) -> bool:
+    """Whether a text begins as a runtime's or pytest's own report does."""
+    return bool(_OPENING.match(text[:_MAX_LINE_LENGTH]))
 
 
 def _frame(found: re.Match[str], function: str) -> Frame:
