@@ -160,6 +160,8 @@ def test_a_person_reaches_the_prompts_and_resources(user, tree):
     for typed, sent in [
         ("/mcp__warmdex__explore_feature coupons", "Explain how this works in the code: coupons"),
         ("/mcp__warmdex__review_change", "Review my change."),
-        ("Look at @warmdex:warmdex://map", "def total()"),
     ]:
         assert sent in json.dumps(converse(user, tree, typed=typed).first_request["messages"]), typed
+    # Without a terminal, the client does not reliably expand an @-mention of any server's resource.
+    model = converse(user, tree, read_it=("ReadMcpResourceTool", {"server": "warmdex", "uri": "warmdex://map"}))
+    assert "def total()" in model.shown("read_it")
