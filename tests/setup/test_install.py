@@ -179,6 +179,8 @@ def test_print_gives_configuration_and_changes_nothing(user):
     assert printed("managed-mcp") == printed()
     assert printed("policy") == {"allowedMcpServers": [{"serverCommand": command}]}
     assert list(printed("settings")) == ["hooks", "permissions"]
+    assert list(printed("settings", "--no-allow")) == ["hooks"]
+    assert printed("settings", "--no-allow", "--no-hook") == {}
     assert user.files() == {}
 
 

@@ -63,7 +63,8 @@ def _install(given: Namespace) -> int:
 
     target, arguments = clients.target(given.client, given.scope), _server_arguments(given)
     if given.print:
-        print(snippets.render(given.print, target, arguments, always_load=not given.no_always_load), end="")
+        wanted = {"always_load": not given.no_always_load, "hook": not given.no_hook, "allow_rules": not given.no_allow}
+        print(snippets.render(given.print, target, arguments, **wanted), end="")
         return output.FOUND
     wishes = plans.Wishes(
         arguments,

@@ -6,12 +6,12 @@ from warmdex.setup.clients import Target
 from warmdex.setup.documents import ConfigFile, Document
 
 
-def render(kind: str, target: Target, arguments: list[str], *, always_load: bool) -> str:
+def render(kind: str, target: Target, arguments: list[str], *, always_load: bool, hook: bool, allow_rules: bool) -> str:
     if kind != "mcp-config" and target.client != clients.CLAUDE_CODE:
         raise WarmdexError(f"--print {kind} is for Claude Code. Leave out --client.")
     if kind == "settings":
-        document = Document(ConfigFile(kind), "")
-        for setting in (clients.hook_setting(target), *clients.allow_rules(target)):
+        document = Document(ConfigFile(kind), "" if hook or allow_rules else "{}\n")
+        for setting in [clients.hook_setting(target)] * hook + clients.allow_rules(target) * allow_rules:
             document.append(setting.keys, setting.value)
         return document.text
     server = clients.server(target, arguments, always_load=always_load)
