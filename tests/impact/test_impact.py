@@ -213,10 +213,12 @@ def test_guesses_are_marked_and_rationed_while_sure_chains_are_all_taken(session
     answer = session.call("impact", symbols=["on_refund"])
     assert "30 of 101 test(s)" in answer
     assert "Weaker guesses lead to more tests" in answer
-    assert "test_last -mentions-?> Cart.on_refund" in answer
+    assert "test_last -shares words-?> Cart.on_refund" in answer
     assert "test_0 -> Cart -holds-?> Cart.on_refund" in answer
+    tree.write({"other.py": "def renew(anything):\n    anything.Cart()\n"})
     first = session.call("impact", symbols=["Cart.__init__"])
     assert "101 of 101 test(s)" in first
+    assert "Weaker guesses" not in first
     assert len(ids(first) | ids(session.call("impact", symbols=["Cart.__init__"], offset=first.next_offset))) == 101
 
 

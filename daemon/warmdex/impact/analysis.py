@@ -103,6 +103,7 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
         reach.has_weaker_guesses |= len(chosen) < len(walk.tests) or bool(graph.skipped)
     reach.by_file = {path: suite.tests_in(path) for path in {test.path for test in reach.tests}}
     reach.counts |= {path: len(own) for path, own in reach.by_file.items()}
+    reach.has_weaker_guesses &= len(reach.tests) < reach.test_count
     return reach
 
 

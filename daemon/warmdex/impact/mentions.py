@@ -40,7 +40,7 @@ class Mentions:
         }
         for some in dict.fromkeys(frozenset(own) for own in shared.values() if own):
             tests = [test for test, own in shared.items() if own >= some]
-            yield from (Step(test, "mentions", GUESS + math.log2(len(tests)) / 2) for test in tests)
+            yield from (Step(test, "shares words", GUESS + math.log2(len(tests)) / 2) for test in tests)
 
     def _words_in(self, path: str) -> dict[Node, set[str]]:
         if path not in self._by_file:
