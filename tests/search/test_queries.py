@@ -76,6 +76,12 @@ def test_a_programs_own_sentences_do_not_make_its_trace_an_issue(session, tree, 
     assert answer.names[:2] == ["total", "add"]
 
 
+def test_a_trace_from_elsewhere_is_said_to_be_so(session, tree):
+    tree.write(SOURCES)
+    assert session.search(TRACES["shop/cart.py:8"].replace("cart.py", "till.py")).startswith("No frame of this trace")
+    assert "No frame" not in session.search(TRACES["shop/cart.py:8"])
+
+
 def test_a_frame_is_found_by_its_function_once_the_lines_have_moved(session, tree):
     tree.write(SOURCES | {"shop/cart.py": "def fresh():\n" + "    pass\n" * 20 + SOURCES["shop/cart.py"]})
     assert session.search(TRACES["shop/cart.py:8"]).names[:2] == ["total", "add"]
@@ -86,6 +92,7 @@ def test_a_frame_is_found_by_its_function_once_the_lines_have_moved(session, tre
     [
         ("Cart::total()", "symbol"),
         ("sum of a cart", "phrase"),
+        ("cart.example:8080", "phrase"),
         ("how is the total made", "question"),
         ("ValueError: the cart is empty", "message"),
         ("error[E0308]: no total", "message"),

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from warmdex.parsing.languages import language_of
+
 _MAX_LINE_LENGTH = 600
 _PLACE = r"(?P<path>(?:[A-Za-z]:)?[^\s:()]+(?::[^\s:()\d][^\s:()]*)?\.\w{1,8})(?:\?[^\s:]*)?:(?P<line>\d{1,9})"
 _PYTHON = re.compile(r'File "(?P<path>[^"]+)", line (?P<line>\d{1,9})(?:, in (?P<function>\S+))?')
@@ -32,7 +34,7 @@ class Frame(NamedTuple):
 def frames_in(text: str) -> list[Frame]:
     """The innermost first. A text that is only `path:line` is a trace of one frame."""
     if len(text) <= _MAX_LINE_LENGTH and (found := _PLACE_ALONE.fullmatch(text.strip())):
-        return [_frame(found, "")]
+        return [_frame(found, "")] if language_of(found["path"]) else []  # or it is a host and a port
     inward: list[Frame] = []
     outward: list[Frame] = []
     wrapping: list[Frame] = []  # of the exceptions that Java lists before their cause

@@ -28,6 +28,7 @@ _COPIES_NAMED = 3
 _PLACE_COLUMNS = ("document", "start", "end", "definition")
 _HISTORY_PATIENCE_S = 5
 _POOR_FIT = "Nothing fits this query well. The nearest hits follow; try other words, or grep for exact text."
+_NO_FRAME = "No frame of this trace is in the files searched. The hits follow from its text alone."
 
 
 class _Hit(NamedTuple):
@@ -91,7 +92,8 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         candidates = Candidates(view, asked, allowed)
         ranking = ranker.rank(candidates, commits, lambda: vector.meaning(view), wanted)
         hits = [_hit(candidates, ranked) for ranked in ranking.hits]
-        return _Found(hits, ranking.total, ranking.fits_well, vector.notes())
+        is_foreign = asked.kind == "trace" and bool(hits) and not candidates.spots
+        return _Found(hits, ranking.total, ranking.fits_well, [_NO_FRAME] * is_foreign + vector.notes())
 
     def _blocks(self, call: Call, asked: Query, hits: list[_Hit]) -> Iterator[str]:
         outline_of, excerpts = cache(Document.outline), Excerpts(asked)
