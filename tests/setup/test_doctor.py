@@ -50,6 +50,12 @@ def test_it_names_the_entry_that_wins_and_never_runs_a_projects_program(patient,
     assert not (tree / "ran").exists()
 
 
+def test_its_remedy_reaches_the_entry_that_wins(patient, tree):
+    patient.write(tree / ".mcp.json", {"mcpServers": {"warmdex": {"command": "/gone/warmdex-mcp"}}})
+    patient.install(*re.search("`warmdex install(.*?)`", examine(patient, cwd=tree)["entry"])[1].split(), cwd=tree)
+    assert "entry" not in examine(patient, cwd=tree)
+
+
 @pytest.mark.parametrize(
     ("entry", "check", "said"),
     [

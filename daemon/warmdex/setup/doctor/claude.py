@@ -42,6 +42,8 @@ class ClaudeCode:
     def examine(self) -> Iterator[Finding]:
         entries = list(self._entries())
         command, environment = [programs.path_of(programs.SERVER)], dict(os.environ)
+        # A user's entry loses to these. A local one wins over both, and leaves the team's file alone.
+        install = "warmdex install" + " --scope local" * bool(entries and entries[0].scope in ("local", "project"))
         yield self._winner(entries)
         if entries:
             entry = entries[0]
@@ -51,7 +53,7 @@ class ClaudeCode:
             yield from self._policy(entry, words)
             yield from self._hook(entry)
             if not (program := shutil.which(words[0])):
-                remedy = "Put warmdex on the PATH, or run `warmdex install` to write its present place."
+                remedy = f"Put warmdex on the PATH, or run `{install}` to write its present place."
                 yield Finding("entry", "fault", f"the command {words[0]!r} is not found", remedy)
             # Anyone may have written a project's entry or set its variables, so what they name is never run.
             elif entry.scope != "project" and not _VARIABLE.search(json.dumps(entry.value)):
@@ -59,7 +61,7 @@ class ClaudeCode:
                 command, environment = [os.path.abspath(program), *words[1:]], environment | variables
             elif programs.runs_warmdex(entry.value):
                 command += words[1:]
-        yield from handshake.examine(command, environment, self._loading(entries[0].value if entries else {}))
+        yield from handshake.examine(command, environment, self._loading(entries[0].value if entries else {}), install)
 
     def _loading(self, entry: Json) -> handshake.Loading:
         if self._environment.get("ENABLE_TOOL_SEARCH", "").lower() in ("false", "0", "no", "off"):

@@ -24,7 +24,8 @@ _MESSAGES = (
 )
 
 
-def examine(command: list[str], environment: dict[str, str], loading: Loading) -> Iterator[Finding]:
+def examine(command: list[str], environment: dict[str, str], loading: Loading, install: str) -> Iterator[Finding]:
+    """`install` is the command that changes the entry in use."""
     opening = b"".join(wire.encode({"jsonrpc": "2.0", **message}) for message in _MESSAGES)
     started = time.monotonic()
     try:
@@ -34,10 +35,10 @@ def examine(command: list[str], environment: dict[str, str], loading: Loading) -
         )
     except subprocess.TimeoutExpired:
         detail = f"no tools within {_WINDOW_S} s, so a session would begin without them"
-        yield Finding("handshake", "fault", detail, "Install warmdex on a local disk, then run `warmdex install`.")
+        yield Finding("handshake", "fault", detail, f"Install warmdex on a local disk, then run `{install}`.")
         return
     except (OSError, ValueError) as error:
-        yield Finding("handshake", "fault", f"{command[0]} cannot be run: {error}", "Run `warmdex install`.")
+        yield Finding("handshake", "fault", f"{command[0]} cannot be run: {error}", f"Run `{install}`.")
         return
     took = time.monotonic() - started
     try:
@@ -48,17 +49,17 @@ def examine(command: list[str], environment: dict[str, str], loading: Loading) -
         yield Finding("handshake", "fault", f"{command[0]} lists no tools: {said}", "Correct the entry.")
         return
     yield Finding("handshake", "ok", f"{len(tools)} tools in {took * 1000:.0f} ms, of the {_WINDOW_S} s allowed")
-    yield _cost(_tokens(core), _tokens(tools), loading)
+    yield _cost(_tokens(core), _tokens(tools), loading, install)
 
 
-def _cost(of_core: int, of_all: int, loading: Loading) -> Finding:
+def _cost(of_core: int, of_all: int, loading: Loading, install: str) -> Finding:
     if loading == "deferred" or of_core == of_all:
         return Finding("tokens", "ok", f"about {of_core} in each request, {of_all} with every tool loaded")
     if loading == "always":
-        advice = f"`warmdex install --no-always-load` makes that {of_core}, and keeps every tool within reach."
+        advice = f"`{install} --no-always-load` makes that {of_core}, and keeps every tool within reach."
         return Finding("tokens", "ok", f"about {of_all} in each request, since alwaysLoad loads every tool", advice)
     detail = f"tool search is off, so each request carries about {of_all}"
-    return Finding("tokens", "warning", detail, f"`warmdex install --tools core` makes that {of_core}.")
+    return Finding("tokens", "warning", detail, f"`{install} --tools core` makes that {of_core}.")
 
 
 def _tokens(tools: list[Json]) -> int:
