@@ -22,6 +22,11 @@ def test_goes_from_the_uncommitted_changes_to_users_and_tests(shared, session, s
     assert shared.cli("impact", "--tests", cwd=shop).stdout == "tests/test_shop.py::test_total\n"
 
 
+def test_a_changed_file_with_a_line_break_in_its_name_stays_on_one_line(session, shop):
+    shop.commit({"a\nb.py": "x = 1\n"}).write({"a\nb.py": "x = 2\n"})
+    assert session.call("impact").split("\n")[1].startswith("Cannot see the effect of: a\\nb.py (not indexed)")
+
+
 def ids(answer):
     """Of the tests in a reply."""
     rows = (line.split() for line in answer.split("\n") if line[0] != " ")
@@ -215,7 +220,7 @@ def test_guesses_are_marked_and_rationed_while_sure_chains_are_all_taken(session
     assert "Weaker guesses lead to more tests" in answer
     assert "test_last -shares words-?> Cart.on_refund" in answer
     assert "test_0 -> Cart -holds-?> Cart.on_refund" in answer
-    tree.write({"other.py": "def renew(anything):\n    anything.Cart()\n"})
+    tree.write({"cart.py": cart + "class Big(Cart):\n    def other(self): Cart()\ndef f(it): it.other()\n"})
     first = session.call("impact", symbols=["Cart.__init__"])
     assert "101 of 101 test(s)" in first
     assert "Weaker guesses" not in first

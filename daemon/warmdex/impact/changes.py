@@ -14,6 +14,7 @@ from warmdex.graph.values import Node
 from warmdex.impact.versions import TOP_LEVEL, Version, differing, has_grammar, read_source, reordered, version_of
 from warmdex.index.contents import Contents
 from warmdex.workspace.roles import Role, role_of
+from warmdex.workspace.rules import is_nameable
 
 MAX_FILES = 500
 
@@ -37,6 +38,8 @@ class Changes:
 
     def add_opaque(self, path: str) -> None:
         """A file without definitions."""
+        if not is_nameable(path):
+            path = ascii(path)[1:-1]
         if has_grammar(path):
             self.unseen[path] = "not indexed"
         elif not _is_documentation(path):
@@ -52,7 +55,11 @@ class Comparison(NamedTuple):
 
     def changes(self, originals: Mapping[str, Original]) -> Changes:
         found = Changes()
-        sources = {path: it for path, it in originals.items() if has_grammar(path) and self.may_read(path)}
+        sources = {
+            path: it
+            for path, it in originals.items()
+            if has_grammar(path) and is_nameable(path) and self.may_read(path)
+        }
         before = self._blobs(list(sources.values())[:MAX_FILES])
         surplus = set(list(sources)[MAX_FILES:])
         for path, original in originals.items():

@@ -108,7 +108,7 @@ class Rules:
             return VERSION_CONTROL
         if name.startswith(".") and not access.hidden_files:
             return HIDDEN
-        if not _is_nameable(name):
+        if not is_nameable(name):
             return admission.ODD_NAME
         if self._configured.exclude(path, is_folder=is_folder) or scope.exclusions.exclude(path, is_folder=is_folder):
             return EXCLUDED
@@ -144,6 +144,6 @@ def _folders_above(location: Location) -> list[str]:
     return folders[::-1]
 
 
-def _is_nameable(name: str) -> bool:
+def is_nameable(name: str) -> bool:
     """A line break would break a reply's format, and a stray byte cannot travel in JSON."""
     return name.isprintable() or not any(char < " " or "\ud800" <= char <= "\udfff" for char in name)
