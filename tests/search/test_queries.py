@@ -76,6 +76,20 @@ def test_a_programs_own_sentences_do_not_make_its_trace_an_issue(session, tree, 
     assert answer.names[:2] == ["total", "add"]
 
 
+@pytest.mark.parametrize(
+    "frames",
+    [
+        "    at total (/My Shop (old)/web/cart.js:7:12)\n    at add (C:\\My Shop\\web\\cart.js:2:3)",
+        " \u276f total web/cart.js:7:12\n \u276f web/cart.js:2:3",
+    ],
+    ids=["spaces", "vitest"],
+)
+def test_other_forms_of_javascript_frames(session, tree, frames):
+    tree.write(SOURCES)
+    hits = session.search(f"TypeError: x is undefined\n{frames}").hits
+    assert [(hit.path, hit.name) for hit in hits[:2]] == [("web/cart.js", "total"), ("web/cart.js", "add")]
+
+
 def test_a_trace_from_elsewhere_is_said_to_be_so(session, tree):
     tree.write(SOURCES)
     assert session.search(TRACES["shop/cart.py:8"].replace("cart.py", "till.py")).startswith("No frame of this trace")

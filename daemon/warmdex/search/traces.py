@@ -7,11 +7,13 @@ from warmdex.parsing.languages import language_of
 
 _MAX_LINE_LENGTH = 600
 _PLACE = r"(?P<path>(?:[A-Za-z]:)?[^\s:()]+(?::[^\s:()\d][^\s:()]*)?\.\w{1,8})(?:\?[^\s:]*)?:(?P<line>\d{1,9})"
+_SPACED = r"(?:.* [^\s/\\]*[/\\])?"  # a path's start, up to its last folder with a space in its name
 _PYTHON = re.compile(r'File "(?P<path>[^"]+)", line (?P<line>\d{1,9})(?:, in (?P<function>\S+))?')
 # Its first and last frames name no function, and the last ends with the exception's class.
 _PYTEST = re.compile(r"^(?P<path>\S+\.py):(?P<line>\d{1,9}):(?: in (?P<function>\S+)|(?: [A-Z]\w*)?$)")
 _JAVA = re.compile(r"^at (?:\S*/)?(?P<function>[\w.$<>-]+)\((?P<path>[\w$]+\.\w+):(?P<line>\d{1,9})\)")
-_JAVASCRIPT = re.compile(rf"^at (?:async |new )?(?P<function>[^\s(]+)(?: \[as [\w$]+\])? \({_PLACE}")
+_JAVASCRIPT = re.compile(rf"^at (?:async |new )?(?P<function>[^\s(]+)(?: \[as [\w$]+\])? \({_SPACED}{_PLACE}")
+_VITEST = re.compile(rf"^\u276f (?:(?:new )?(?P<function>[\w$.<>]+) )?{_PLACE}")
 _BROWSER = re.compile(r"^(?P<function>[\w$.<*/]*)@\w+://[^/]*(?P<path>[^\s:?]+)[^\s:]*:(?P<line>\d{1,9})")
 # In Go's and Rust's traces, the function stands on the line before.
 _BARE = re.compile(rf"^(?:at (?:async )?|.* panicked at (?:'.*', )?|(?=\S+\.go:)){_PLACE}")
@@ -47,8 +49,8 @@ def frames_in(text: str) -> list[Frame]:
             outward, wrapping = [], outward + wrapping
         elif found := _JAVA.match(line):
             outward.append(_java_frame(found))
-        elif found := _JAVASCRIPT.match(line) or _BROWSER.match(line):
-            outward.append(_frame(found, found["function"]))
+        elif found := _JAVASCRIPT.match(line) or _BROWSER.match(line) or _VITEST.match(line):
+            outward.append(_frame(found, found["function"] or ""))
         elif found := _BARE.match(line):
             named = _GO_FUNCTION.search(previous) if found["path"].endswith(".go") else _RUST_FUNCTION.match(previous)
             outward.append(_frame(found, named[1] if named else ""))
