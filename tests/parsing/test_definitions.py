@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from warmdex.parsing.definitions import find_definitions
 from warmdex.parsing.languages import LANGUAGES, language_of, refine
-from warmdex.parsing.syntax import TooComplexError, find_definitions
+from warmdex.parsing.syntax import TooComplexError
 
 SAMPLES = Path(__file__).parent / "samples"
 

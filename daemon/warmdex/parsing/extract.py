@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex import workers
-from warmdex.parsing import chunks, headings, languages, syntax
+from warmdex.parsing import chunks, definitions, headings, languages, syntax
 from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, encode_outline, prominence
 from warmdex.parsing.facts import extract as facts
 from warmdex.parsing.facts.model import FactsRequest
@@ -58,7 +58,7 @@ def extract(source: Source) -> Content:
 def _outline(text: bytes, language: str) -> list[Definition]:
     language = languages.refine(language, text)
     if language in languages.LANGUAGES:
-        return syntax.find_definitions(text, language)
+        return definitions.find_definitions(text, language)
     return headings.find_sections(text, language) if language else []
 
 

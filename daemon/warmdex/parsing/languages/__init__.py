@@ -1,4 +1,4 @@
-"""Which language a file is in, and the facts about each language that its query cannot state.
+"""Which language a file is in, and the traits of each language that its query cannot state.
 
 The daemon imports this package, so it never imports tree-sitter: only worker processes parse.
 
@@ -28,11 +28,10 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True, kw_only=True)
 class Language:
-    name: str
+    name: str  # that of its grammar in tree-sitter-language-pack
     suffixes: tuple[str, ...]
     file_names: tuple[str, ...] = ()
     interpreters: tuple[str, ...] = ()  # as in a shebang, without a version
-    grammar: str = ""  # in tree-sitter-language-pack, where that differs from `name`
     queries: tuple[str, ...] = ()  # the query files to join, where `name` alone will not do
     wrappers: tuple[str, ...] = ()  # node types that belong to the span of the one definition they hold
     # Node types to look through on the way from a capture to the name, each with the field to follow ("": last child).

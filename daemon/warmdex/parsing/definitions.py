@@ -1,0 +1,360 @@
+"""Finds the definitions in source code, with one engine for all languages.
+
+What differs between languages is in `languages`, which also explains the captures. Sources are UTF-8 with LF endings.
+Nothing here recurses, and a file with syntax errors still yields what can be recovered.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import cast, get_args
+
+from tree_sitter import Node, Point, Query, QueryCursor
+
+from warmdex.parsing.languages import LANGUAGES, Language
+from warmdex.parsing.mending import mend
+from warmdex.parsing.outline import Definition, Kind
+from warmdex.parsing.syntax import TooComplexError, grammar, parse, parse_spans
+
+# Only generated expressions nest deeper, and a query's time grows with the square of the depth.
+_MAX_DEPTH = 200
+# A query's time also grows with the square of a run of bare tokens in an error.
+_MAX_LOOSE_TOKENS = 5_000
+# Embedded code is parsed once more at each level.
+_MAX_EMBEDDING = 4
+
+_KINDS = frozenset(get_args(Kind))
+_ROLES = _KINDS | {"scope", "local"}
+_TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "type", "scope"})
+_VALUES = frozenset({"variable", "constant"})
+_HOLDS_VALUES = _TYPES | {"module"}
+_HOLDS_FIELDS = _TYPES | {"field"}
+
+_TEXT = re.compile(rb"\S")
+_SEMICOLON = re.compile(rb"[ \t]*;")
+_PATH_TOKEN = re.compile(r"(\boperator\b(?!\.)(?:\s*\(\)|[^(]*))(?s:.*)|(->|[<>\[\]()]|~?[\w$#]+[?!]?)")
+
+
+@dataclass(slots=True)
+class _Match:
+    """A definition, scope or local block as the query found it. Its range starts as the node's and grows to a span."""
+
+    start: int
+    end: int
+    role: str
+    node: Node
+    pattern: int
+    name: Node | None
+    is_path: bool
+    container: Node | None
+
+
+def find_definitions(source: bytes, language: str) -> list[Definition]:
+    """The outline of `source`, whose language must be one of `LANGUAGES`. May raise `TooComplexError`."""
+    traits = LANGUAGES[language]
+    if traits.misleading:
+        source = traits.misleading.sub(_blank_group, source)
+    root = parse(source, language).root_node
+    faults = list(_faults(root))
+    if any(fault.child_count > _MAX_LOOSE_TOKENS * (1 + fault.named_child_count) for fault in faults):
+        raise TooComplexError("it has thousands of unclosed brackets")
+    outline = _Finder(source, traits).find(root)
+    if any(map(_may_swallow_definitions, faults)) and (mended := mend(source, language)) != source:
+        root = parse(mended, language).root_node
+        if not root.has_error and _improves(second := _Finder(mended, traits).find(root), outline):
+            return second
+    return outline
+
+
+@cache
+def _query(language: str) -> Query:
+    folder = files("warmdex.parsing.languages")
+    names = LANGUAGES[language].queries or (language,)
+    return Query(grammar(language), "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in names))
+
+
+class _Finder:
+    """The work on one file."""
+
+    def __init__(self, source: bytes, language: Language) -> None:
+        self._source = source
+        self._language = language
+        # Both map an end to its start, since they are looked for backwards from a definition.
+        self._comments: dict[int, int] = {}
+        self._attributes: dict[int, int] = {}
+        self._continuations: dict[int, int] = {}  # a start to its end
+        self._is_list: dict[int, bool] = {}
+
+    def find(self, root: Node) -> list[Definition]:
+        return self._outline(self._match(root))
+
+    def _match(self, root: Node) -> list[_Match]:
+        nameless: list[_Match] = []
+        named: dict[int, _Match] = {}
+        for pattern, captures in self._run_query(root):
+            if "comment" in captures:
+                start, end = captures["comment"][0].byte_range
+                if start or not self._source.startswith(b"#!"):
+                    self._comments[self._skip_space_back(end)] = start
+            elif "attribute" in captures:
+                start, end = captures["attribute"][0].byte_range
+                self._attributes[end] = start
+            elif "continuation" in captures:
+                start, end = captures["continuation"][0].byte_range
+                self._continuations[start] = end
+            else:
+                match = self._read(pattern, captures)
+                if match.name is None:
+                    nameless.append(match)
+                elif not match.name.is_missing:
+                    position = match.name.start_byte
+                    if position not in named or pattern < named[position].pattern:
+                        named[position] = match
+        matches = [match for _, match in sorted(named.items()) if match.role != "ignore"] + nameless
+        matches = list(_without_local_values(matches))
+        for match in matches:
+            if match.role != "local":
+                self._widen(match)
+        return matches
+
+    def _outline(self, matches: list[_Match]) -> list[Definition]:
+        source = self._source
+        outline: list[Definition] = []
+        # For each match that is still open: itself, and the container and parent of what it holds.
+        around: list[tuple[_Match, str, int]] = []
+        start_line, counted = 1, 0
+        for match in sorted(matches, key=_outer_first):
+            start, end, role = match.start, match.end, match.role
+            while around and around[-1][0].end < end:
+                around.pop()
+            # One declaration may define several names, as in `a = b = 1`. They are siblings.
+            is_twin = role in _KINDS and bool(around) and (around[-1][0].start, around[-1][0].end) == (start, end)
+            depth = len(around) - is_twin
+            outer, container, parent = around[depth - 1] if depth else (None, "", -1)
+            outer_role = outer.role if outer else "module"
+            *owners, name = self._path(match)
+            if owners:
+                container = _dotted(container, *owners)
+            if role not in _KINDS:
+                around.append((match, _dotted(container, name), parent))
+                continue
+            if (
+                not name
+                or (name == "_" and role != "function")
+                or (role == "field" and outer_role not in _HOLDS_FIELDS)
+            ):
+                continue
+            if is_twin and outline and (outline[-1].name, outline[-1].start_byte) == (name, start):
+                continue
+            if not is_twin:
+                around.append((match, f"{container}.{name}" if container else name, len(outline)))
+            start_line += source.count(b"\n", counted, start)
+            counted = start
+            name_end = match.name.end_byte if match.name else start
+            outline.append(
+                Definition(
+                    name=name,
+                    kind=self._kind(role, outer_role, name),
+                    container=container,
+                    parent=parent,
+                    comment_line=start_line - source.count(b"\n", self._comments_start(start), start),
+                    start_line=start_line,
+                    name_line=start_line + source.count(b"\n", start, name_end),
+                    end_line=start_line + source.count(b"\n", start, end),
+                    start_byte=start,
+                    end_byte=end,
+                )
+            )
+        return outline
+
+    def _run_query(self, root: Node) -> Iterator[tuple[int, dict[str, list[Node]]]]:
+        cursor = QueryCursor(_query(self._language.name))
+        cursor.set_max_start_depth(_MAX_DEPTH)
+        pending = [(root, 0)]
+        while pending:
+            root, level = pending.pop()
+            for pattern, captures in cursor.matches(root):
+                if "embedded" not in captures:
+                    yield pattern, captures
+                elif level < _MAX_EMBEDDING:
+                    start, end = captures["embedded"][0].byte_range
+                    embedded = self._parse_part(start + 1, max(start + 1, end - 1))
+                    if not embedded.has_error:
+                        pending.append((embedded, level + 1))
+
+    def _parse_part(self, start: int, end: int) -> Node:
+        # Lines are counted from bytes here, so the points need not be true.
+        return parse_spans(self._source, self._language.name, [(start, end, Point(0, 0), Point(end, 0))])
+
+    def _read(self, pattern: int, captures: dict[str, list[Node]]) -> _Match:
+        role = "ignore"
+        for capture in captures:
+            if capture in _ROLES:
+                role = capture
+        node = captures[role][0]
+        names = captures.get("name") or captures.get("path") or captures.get("ignore")
+        name = names[0] if names else None
+        inside = self._language.name_inside
+        while inside and name is not None and name.type in inside and name.named_child_count:
+            name = name.child_by_field_name(inside[name.type]) or name.named_child(name.named_child_count - 1)
+        container = captures["container"][0] if "container" in captures else None
+        return _Match(node.start_byte, node.end_byte, role, node, pattern, name, "path" in captures, container)
+
+    def _kind(self, role: str, outer_role: str, name: str) -> Kind:
+        if outer_role in _TYPES:
+            if role == "function":
+                return "method"
+            if role in _VALUES:
+                return "field"
+        elif role == "variable" and self._language.capitals_are_constant and name.isupper() and len(name) > 1:
+            return "constant"
+        return cast(Kind, role)
+
+    def _path(self, match: _Match) -> list[str]:
+        """The containers that the match names itself, then its name."""
+        if match.name is None:
+            return [""]
+        text = self._text(match.name)
+        if match.is_path:
+            path = [part for part in _split_path(text) if part not in self._language.path_noise] or [""]
+        else:
+            path = [" ".join(text.split())]
+        return _split_path(self._text(match.container)) + path if match.container else path
+
+    def _text(self, node: Node) -> str:
+        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def _widen(self, match: _Match) -> None:
+        """Grow a match from its node to the whole declaration."""
+        node = match.node
+        closes = self._language.semicolons
+        while (wrapper := node.parent) is not None and wrapper.type in self._language.wrappers:
+            if self._lists_several(wrapper):
+                closes = False
+                break
+            node = wrapper
+        start, end = node.byte_range
+        end = self._skip_comment_lines_back(start, self._continuations_end(end))
+        if closes and (semicolon := _SEMICOLON.match(self._source, end)):
+            end = semicolon.end()
+        match.start, match.end = self._attributes_start(start), end
+
+    def _lists_several(self, wrapper: Node) -> bool:
+        """Whether a wrapper is like `const a = 1, b = 2` or `const ( ... )`, and so belongs to none of its parts."""
+        if wrapper.id not in self._is_list:
+            self._is_list[wrapper.id] = any(child.type in (",", "(") for child in wrapper.children)
+        return self._is_list[wrapper.id]
+
+    def _attributes_start(self, start: int) -> int:
+        position = start
+        while self._attributes:
+            end = self._skip_space_back(position)
+            if end in self._attributes:
+                start = position = self._attributes[end]
+            elif self._comments.get(end, end) < end:
+                position = self._comments[end]
+            else:
+                break
+        return start
+
+    def _continuations_end(self, end: int) -> int:
+        while self._continuations and (text := _TEXT.search(self._source, end)):
+            if self._continuations.get(text.start(), end) == end:
+                break
+            end = self._continuations[text.start()]
+        return end
+
+    def _comments_start(self, start: int) -> int:
+        while True:
+            end = self._skip_space_back(start)
+            comment = self._comments.get(end, end)
+            if comment >= end or self._source.count(b"\n", end, start) > 1 or not self._begins_line(comment):
+                return start
+            start = comment
+
+    def _skip_comment_lines_back(self, start: int, end: int) -> int:
+        while True:
+            end = self._skip_space_back(end)
+            comment = self._comments.get(end, end)
+            if not start < comment < end or not self._begins_line(comment):
+                return end
+            end = comment
+
+    def _skip_space_back(self, position: int) -> int:
+        source = self._source
+        while position and source[position - 1] <= 0x20:
+            position -= 1
+        return position
+
+    def _begins_line(self, position: int) -> bool:
+        before = self._skip_space_back(position)
+        return not before or self._source.find(b"\n", before, position) >= 0
+
+
+def _blank_group(match: re.Match[bytes]) -> bytes:
+    start, end = (position - match.start() for position in match.span(match.lastindex or 0))
+    return match[0][:start] + _TEXT.sub(b" ", match[0][start:end]) + match[0][end:]
+
+
+def _faults(root: Node) -> Iterator[Node]:
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_missing or node.is_error:
+            yield node
+        pending += [child for child in node.children if child.has_error]
+
+
+def _may_swallow_definitions(fault: Node) -> bool:
+    """Most faults do not: a macro that C's grammar cannot place stays on its line, or lacks only a semicolon."""
+    return fault.type != ";" if fault.is_missing else fault.end_point[0] > fault.start_point[0]
+
+
+def _improves(mended: list[Definition], original: list[Definition]) -> bool:
+    """Values are not counted, since a derailed parser takes local ones for definitions."""
+    after, before = (
+        [found.qualified_name for found in outline if found.kind not in ("constant", "variable", "field")]
+        for outline in (mended, original)
+    )
+    return len(after) > len(before) or (len(after) == len(before) and (after != before or len(mended) != len(original)))
+
+
+def _outer_first(match: _Match) -> tuple[int, int]:
+    return match.start, -match.end
+
+
+def _without_local_values(matches: list[_Match]) -> Iterator[_Match]:
+    """Most matches are local variables, so they go before any work is spent on them."""
+    around: list[_Match] = []
+    for match in sorted(matches, key=_outer_first):
+        while around and around[-1].end < match.end:
+            around.pop()
+        if match.role not in _VALUES:
+            around.append(match)
+        elif around and around[-1].role not in _HOLDS_VALUES:
+            continue
+        yield match
+
+
+def _split_path(text: str) -> list[str]:
+    """The names in a path, whatever separates them, without type arguments: `A<T>::b` has `A` and `b`."""
+    if text.isidentifier():
+        return [text]
+    names = []
+    depth = 0
+    for operator, token in _PATH_TOKEN.findall(text):
+        if operator:
+            names.append(" ".join(operator.split()))
+        elif token in "<[(":
+            depth += 1
+        elif token in ">])":
+            depth -= 1
+        elif not depth and token != "->":
+            names.append(token)
+    return names
+
+
+def _dotted(*names: str) -> str:
+    return ".".join(filter(None, names))
