@@ -7,7 +7,7 @@ from posixpath import basename, dirname, join
 
 from warmdex.graph.modules import Modules
 from warmdex.graph.values import Module, Opaque
-from warmdex.parsing.facts.typed.walker import words
+from warmdex.parsing.facts.typed.vocabulary import words
 
 _MODULE_PATH = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 

@@ -11,7 +11,7 @@ from typing import ClassVar
 from warmdex.graph.modules import Modules
 from warmdex.graph.values import Body, Module, Opaque
 from warmdex.parsing.facts.model import CONSTRUCTOR, plain
-from warmdex.parsing.facts.typed.csharp import GLOBAL_USINGS, PART, holder_of
+from warmdex.parsing.facts.typed.vocabulary import GLOBAL_USINGS, PART, holder_of
 
 _CSHARP = (".cs", ".csx")
 

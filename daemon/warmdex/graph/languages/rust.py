@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from warmdex.graph.modules import Modules
 from warmdex.graph.values import Body, Module, Opaque
 from warmdex.parsing.facts.model import plain, sensed
-from warmdex.parsing.facts.typed.rust_modules import MACRO, MOD, PUBLIC_GLOBS
-from warmdex.parsing.facts.typed.walker import words
+from warmdex.parsing.facts.typed.vocabulary import MACRO, MOD, PUBLIC_GLOBS, words
 
 _FOLDER_FILES = ("mod.rs", "lib.rs", "main.rs")  # each stands for its folder
 _ROOT_FOLDERS = ("benches", "bin", "examples", "tests")  # each file in them is a crate

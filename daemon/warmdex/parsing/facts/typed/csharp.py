@@ -22,17 +22,11 @@ from warmdex.parsing.facts.model import (
     sensed,
 )
 from warmdex.parsing.facts.typed.classes import MAX_ARGUMENTS, ClassWalker, Parameter, arities
-from warmdex.parsing.facts.typed.walker import of_form, parts, words
-
-GLOBAL_USINGS = "<global usings>"  # in place of a namespace
-PART = "part"  # in the sense of a partial type's name that gives its identity
+from warmdex.parsing.facts.typed.vocabulary import GLOBAL_USINGS, PART, holder_of, words
+from warmdex.parsing.facts.typed.walker import of_form, parts
 
 _DELEGATE = re.compile(r"\b(Action|Func|Predicate)\b|(Callback|Delegate|Handler)\b")
 _OF_EVERY_OBJECT = words("Equals GetHashCode GetType ToString")
-
-
-def holder_of(namespace: str) -> str:
-    return f"namespace {namespace}"
 
 
 class CSharp(ClassWalker):

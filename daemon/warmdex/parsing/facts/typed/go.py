@@ -6,7 +6,8 @@ from itertools import zip_longest
 from tree_sitter import Node
 
 from warmdex.parsing.facts.model import BODY, END, INSTANCE, ITEM, MANY, UNKNOWN, Expression, chain
-from warmdex.parsing.facts.typed.walker import Walker, of_form, parts, words
+from warmdex.parsing.facts.typed.vocabulary import words
+from warmdex.parsing.facts.typed.walker import Walker, of_form, parts
 
 _VERSION = re.compile(r"[/.]v\d+$")
 

@@ -18,7 +18,8 @@ from warmdex.parsing.facts.model import (
     sensed,
 )
 from warmdex.parsing.facts.typed.classes import MAX_ARGUMENTS, ClassWalker, Parameter
-from warmdex.parsing.facts.typed.walker import of_form, parts, words
+from warmdex.parsing.facts.typed.vocabulary import words
+from warmdex.parsing.facts.typed.walker import of_form, parts
 
 _OF_EVERY_OBJECT = words("clone equals getClass hashCode notify notifyAll toString wait")
 

@@ -18,8 +18,9 @@ from warmdex.parsing.facts.model import (
     plain,
     sensed,
 )
-from warmdex.parsing.facts.typed.rust_modules import MACRO, MOD, ModuleTree
-from warmdex.parsing.facts.typed.walker import Walker, of_form, parts, words
+from warmdex.parsing.facts.typed.rust_modules import ModuleTree
+from warmdex.parsing.facts.typed.vocabulary import MACRO, MOD, words
+from warmdex.parsing.facts.typed.walker import Walker, of_form, parts
 
 _FIELD = "field"
 # A smart pointer is taken for what it points to, but these may be its own.

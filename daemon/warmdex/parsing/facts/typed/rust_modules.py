@@ -18,10 +18,8 @@ from tree_sitter import Node
 
 from warmdex.parsing.facts.builder import Builder
 from warmdex.parsing.facts.model import MODULE, NONE, UNKNOWN, Expression, chain, sensed
+from warmdex.parsing.facts.typed.vocabulary import MACRO, MOD, PUBLIC_GLOBS
 from warmdex.parsing.facts.typed.walker import of_form, parts
-
-MOD, MACRO = "mod", "macro"  # senses
-PUBLIC_GLOBS = "<public globs>"  # in a module, the name of the scopes with the globs that others see
 
 _PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
 _KEYWORDS = ("crate", "self", "super")

@@ -41,10 +41,6 @@ def of_form(node: Node | None, *forms: str) -> list[Node]:
     return [child for child in node.children if child.type in forms] if node else []
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 class Walker:
     """A subclass fills in the tables, and has a method `on_FORM` for each form of node that they do not cover."""
 
