@@ -20,3 +20,8 @@ def shortage(error: BaseException) -> str:
     """What to tell the user if the machine ran short of something, which says nothing about a file; else nothing."""
     found = _SHORTAGES.get(error.errno or 0) if isinstance(error, OSError) else None
     return f"{found}, then call again." if found else ""
+
+
+def gist(error: Exception) -> str:
+    """A library's error, short enough to stand inside a sentence."""
+    return (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")

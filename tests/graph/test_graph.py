@@ -56,7 +56,8 @@ def graph(indexes, tree):
 
 def test_knows_inheritance_imports_signatures_and_what_is_gone(graph):
     found = graph()
-    assert (found.overrides(BASE_SAVE), found.bases(CART_SAVE)) == ([CART_SAVE], [BASE_SAVE])
+    overrides = [use.user for use in found.uses(BASE_SAVE) if use.kind == "override"]
+    assert (overrides, found.bases(CART_SAVE)) == ([CART_SAVE], [BASE_SAVE])
     assert (found.descendants(BASE), found.ancestors(CART)) == ([CART], [BASE])
     assert found.importers("shop/base.py") == ["shop/cart.py"]
     assert found.imports("test_cart.py") == ["shop/__init__.py", "shop/cart.py"]

@@ -6,7 +6,6 @@ import pytest
 
 from harness import Tree
 
-FILLER = "".join(f"    step{number}()\n" for number in range(8))
 BODY = "def run():\n    coupon.redeem()\n"
 ISSUE = "\n" + "It happens on each of my machines, and has done so ever since we moved over to a newer release. " * 2
 

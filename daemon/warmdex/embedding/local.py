@@ -11,6 +11,7 @@ from warmdex.config.schema import EmbeddingSettings
 from warmdex.embedding import model_files
 from warmdex.embedding.model_files import ModelFiles
 from warmdex.embedding.provider import EmbeddingError, ModelChangedError, Passage, Vectors
+from warmdex.errors import gist
 from warmdex.text.words import words
 from warmdex.workers import WorkerLostError, WorkerPool
 
@@ -42,9 +43,8 @@ class LocalProvider:
             files = model_files.download(self.label) if download else model_files.find(self.label)
             return self._load(files) if files else None
         except Exception as error:  # the hub's and the runtime's errors share no base class
-            reason = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
             raise EmbeddingError(
-                f"the model {self.label} could not be loaded ({reason}). "
+                f"the model {self.label} could not be loaded ({gist(error)}). "
                 "Check the network and `embedding.model`, then run `warmdex index`"
             ) from error
 

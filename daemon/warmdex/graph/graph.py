@@ -77,11 +77,6 @@ class Graph:
         links = [link for link in self._named(name).unbound if link.kind != "override"]
         return _references([], [link for link in links if not family or self._family(link.user.path) == family])
 
-    def overrides(self, node: Node) -> list[Node]:
-        """The members of derived types that replace this one, however far down."""
-        links = self._named(node.plain_name).by_target.get(node, ())
-        return sorted({link.user for link in links if link.kind == "override"})
-
     def bases(self, node: Node) -> list[Node]:
         """The members of ancestors that this one replaces, nearest first."""
         links = self.links(node.path, node.plain_name)

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from posixpath import basename, dirname, splitext
+from posixpath import basename, splitext
 from typing import NamedTuple
 
 from warmdex import workers
 from warmdex.errors import WarmdexError
+from warmdex.graph.folders import folders_around
 from warmdex.graph.graph import Graph
 from warmdex.mapping import ranking
 from warmdex.mapping.dependencies import Dependencies
@@ -103,7 +104,7 @@ def _ties(files: Sequence[str], edges: Mapping[tuple[int, int], float]) -> dict[
         ties[min(user, used), max(user, used)] += weight / math.sqrt(outgoing[user] * incoming[used])
     folders: dict[str, int] = {}
     for file, path in enumerate(files):
-        chain = [folders.setdefault(folder, len(files) + len(folders)) for folder in _folders_around(path)]
+        chain = [folders.setdefault(folder, len(files) + len(folders)) for folder in folders_around(path)]
         for height, pair in enumerate(pairwise([file, *chain])):
             ties[pair] += _FOLDER_PULL / 2**height
     return ties
@@ -129,7 +130,7 @@ def _name(paths: list[str], files: Sequence[str]) -> str:
 
 def _folder_with(share: float, paths: Sequence[str]) -> str:
     """The deepest one with this share of the files, as their paths start."""
-    counts = Counter(folder for path in paths for folder in _folders_around(path))
+    counts = Counter(folder for path in paths for folder in folders_around(path))
     return f"{max((it for it, count in counts.items() if count >= share * len(paths)), key=len)}/".lstrip("/")
 
 
@@ -149,8 +150,3 @@ def _symbols(graph: Graph, paths: list[str], ranked: Ranking) -> list[str]:
         if len(found) == _SYMBOLS:
             break
     return list(found)
-
-
-def _folders_around(path: str) -> Iterable[str]:
-    while path:
-        yield (path := dirname(path))

@@ -15,7 +15,8 @@ EXTRACTOR_VERSION = 2
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 NO_KIND = 255
-TYPE_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type", "module"})
+CLASS_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "type"})
+TYPE_KINDS = CLASS_KINDS | {"module"}
 CALLABLE_KINDS = frozenset({"function", "method", "macro"})
 
 CHUNK_FIELDS = {

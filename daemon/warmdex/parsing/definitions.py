@@ -13,6 +13,7 @@ from typing import cast, get_args
 
 from tree_sitter import Node, Point, Query, QueryCursor
 
+from warmdex.parsing.content import CLASS_KINDS
 from warmdex.parsing.languages import LANGUAGES, Language
 from warmdex.parsing.mending import mend
 from warmdex.parsing.outline import Definition, Kind
@@ -27,7 +28,7 @@ _MAX_EMBEDDING = 4
 
 _KINDS = frozenset(get_args(Kind))
 _ROLES = _KINDS | {"scope", "local"}
-_TYPES = frozenset({"class", "interface", "struct", "enum", "trait", "type", "scope"})
+_TYPES = CLASS_KINDS | {"scope"}
 _VALUES = frozenset({"variable", "constant"})
 _HOLDS_VALUES = _TYPES | {"module"}
 _HOLDS_FIELDS = _TYPES | {"field"}

@@ -4,12 +4,12 @@ import numpy as np
 
 from warmdex.index.column import Array
 from warmdex.index.view import View
-from warmdex.parsing.content import KINDS, TYPE_KINDS
+from warmdex.parsing.content import CLASS_KINDS, KINDS
 from warmdex.workspace import patterns
 from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import CATEGORIES
 
-_CLASSES = [code for code, kind in enumerate(KINDS) if kind in TYPE_KINDS - {"module"}]
+_CLASSES = [code for code, kind in enumerate(KINDS) if kind in CLASS_KINDS]
 _FUNCTION, _METHOD = KINDS.index("function"), KINDS.index("method")
 
 

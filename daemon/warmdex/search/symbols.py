@@ -32,7 +32,7 @@ class Symbol(NamedTuple):
 def find(workspace: Workspace, name: str, allowed: Array, accept: Callable[[Definition], bool]) -> list[Symbol]:
     """Exact and case-sensitive. Source comes before tests, types before functions, then by path and line."""
     view, packages = workspace.view, Packages(workspace)
-    plain = (name_parts(name) or [name])[-1]
+    plain = plain_name(name)
     rows = view.corpus.postings.find(list({terms.symbol(name), terms.symbol(plain)})).row
     roles = view.roles()
     found = [
@@ -43,6 +43,11 @@ def find(workspace: Workspace, name: str, allowed: Array, accept: Callable[[Defi
         and accept(symbol.definition)
     ]
     return sorted(found, key=lambda it: (roles[it.document.number], -prominence(it.definition.kind), it.path))
+
+
+def plain_name(name: str) -> str:
+    """Without its containers."""
+    return (name_parts(name) or [name])[-1]
 
 
 def is_named(definition: Definition, name: str, path: str = "") -> bool:
@@ -67,7 +72,7 @@ def named_in(outline: list[Definition], name: str, path: str = "") -> list[Defin
 
 def suggest(view: View, name: str, allowed: Array) -> list[str]:
     """Defined names that are like this one, the likest first."""
-    plain = (name_parts(name) or [name])[-1]
+    plain = plain_name(name)
     asked = [terms.symbol(plain), terms.prefix(plain), *(term ^ Field.NAME for term in terms.count(plain))]
     matches = view.corpus.postings.find(asked)
     matches = matches.where(allowed[matches.row])

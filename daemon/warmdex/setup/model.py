@@ -2,7 +2,7 @@
 
 from warmdex.config.layers import Config
 from warmdex.embedding import model_files
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, gist
 
 
 def wanted() -> str:
@@ -34,5 +34,4 @@ def fetch(name: str) -> None:
             get_hf_file_metadata(hf_hub_url(name, "tokenizer.json"))
             model_files.download(name)
     except Exception as error:  # the hub's errors share no base class
-        reason = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
-        raise WarmdexError(f"{reason}.") from error
+        raise WarmdexError(f"{gist(error)}.") from error

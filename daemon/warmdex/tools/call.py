@@ -125,7 +125,9 @@ class Call:
         if self.cancelled.is_set():
             raise WarmdexError("The call was cancelled.")
 
-    def query(self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]]) -> Result:
+    def query(
+        self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]] = lambda _: ()
+    ) -> Result:
         """Ask a view that has every change made before this call, then read the files that the answer will quote.
 
         If one of them has changed without an event, or since, the index takes that in and the question is put again.

@@ -27,7 +27,7 @@ class WorkTreePaths:
         self._own = location = call.grant.location
         if location.top != location.root:
             own, call.workspace = call.workspace, call.indexes.open(location._replace(root=location.top), vectors=False)
-            is_covered = call.query(lambda view: any(it.startswith(location.prefix) for it in view.files), lambda _: ())
+            is_covered = call.query(lambda view: any(it.startswith(location.prefix) for it in view.files))
             if not is_covered and not call.is_partial:  # the work tree's index leaves this folder out
                 call.workspace = own
         self._root = call.workspace.location.root

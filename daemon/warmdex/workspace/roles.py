@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from warmdex.parsing.languages import LANGUAGES, language_of
+from warmdex.parsing.languages import LANGUAGES, PROSE, language_of
 
 
 class Role(IntEnum):
@@ -34,7 +34,6 @@ _DOCS = re.compile(r"(^|/)(docs?|documentation)/|(^|/)(readme|changelog|changes|
 _EXAMPLE = re.compile(r"(^|/)_?(examples?|samples?|demos?|bench|benches|benchmarks?)/")
 _PACKAGE = re.compile(r"\b(com|org|net)/.*")  # `com/example/` is no example
 _VENDORED = re.compile(r"(^|/)_?(vendor|vendored|third[_-]?party|extern|externals|node_modules)/")
-_PROSE = ("markdown", "rst", "asciidoc")
 _BUILD_TEXT = re.compile(r"(^|/)(cmakelists|requirements[^/]*|constraints)\.txt$")
 
 
@@ -43,7 +42,7 @@ def role_of(path: str) -> Role:
     is_code = language in LANGUAGES
     if not is_code and _DATA.search(lower):
         return Role.DATA
-    if language in _PROSE and not _BUILD_TEXT.search(lower):
+    if language in PROSE and not _BUILD_TEXT.search(lower):
         return Role.DOCS
     if _TEST.search(path):
         return Role.TEST

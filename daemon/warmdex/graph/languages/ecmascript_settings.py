@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from posixpath import basename, dirname, join, normpath
 from typing import Any, NamedTuple, TypeVar
 
+from warmdex.graph.folders import folders_around
 from warmdex.graph.project import Project
 
 Kind = TypeVar("Kind")
@@ -186,7 +187,5 @@ def _package_folders(paths: Collection[str]) -> list[str]:
     return sorted(dirname(path) for path in paths if basename(path) == "package.json")
 
 
-def _outwards(folder: str) -> Iterator[str]:
-    yield folder
-    while folder:
-        yield (folder := dirname(folder))
+def _outwards(folder: str) -> list[str]:
+    return [folder, *folders_around(folder)]

@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from posixpath import basename, dirname
 from typing import ClassVar
 
+from warmdex.graph.folders import innermost_of
 from warmdex.graph.modules import Modules
 from warmdex.graph.values import Body, Module, Opaque
 from warmdex.parsing.facts.model import CONSTRUCTOR, plain
@@ -100,7 +101,4 @@ class CSharpModules(_Namespaces):
         ]
 
     def _home(self, path: str) -> str:
-        projects = self.project.of_layout(_projects)
-        while path and path not in projects:
-            path = dirname(path)
-        return path
+        return innermost_of(self.project.of_layout(_projects), path)

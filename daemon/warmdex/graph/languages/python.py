@@ -3,9 +3,10 @@
 import builtins
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from posixpath import basename, dirname, join
 
+from warmdex.graph.folders import folders_around
 from warmdex.graph.modules import Modules
 from warmdex.graph.values import Module, Opaque
 
@@ -17,7 +18,7 @@ class _Layout:
     def __init__(self, paths: Collection[str]) -> None:
         stems = {path.rpartition(".")[0] for path in paths if path.endswith(_SUFFIXES)}
         self.packages = {dirname(stem) for stem in stems if basename(stem) == "__init__"}
-        self.folders = {folder for stem in stems for folder in _folders_around(stem)}
+        self.folders = {folder for stem in stems for folder in folders_around(stem)}
         self.holders: defaultdict[str, list[str]] = defaultdict(list)  # the folders that hold a module of this name
         for place in sorted((stems | self.folders) - {""}):
             self.holders[basename(place)].append(dirname(place))
@@ -30,7 +31,7 @@ class PythonModules(Modules):
     def find(self, importer: str, specifier: str) -> Module | Opaque:
         names = specifier.lstrip(".").split(".")
         if level := len(specifier) - len(specifier.lstrip(".")):
-            folders = list(_folders_around(importer))[level - 1 : level]
+            folders = list(folders_around(importer))[level - 1 : level]
             module = Module("python", self._files(join(folders[0], "__init__")), (folders[0],)) if folders else None
         else:
             module = self._top_level(importer, names.pop(0))
@@ -53,7 +54,7 @@ class PythonModules(Modules):
     def _top_level(self, importer: str, name: str) -> Module | None:
         """Sought around the importer, nearest first, then in the other roots that are nearest to it."""
         layout = self.project.of_layout(_Layout)
-        around, holders = list(_folders_around(importer)), layout.holders.get(name, [])
+        around, holders = list(folders_around(importer)), layout.holders.get(name, [])
         own = [folder for folder in around if folder in holders and (not folder or folder not in layout.packages)]
         if name in sys.stdlib_module_names:
             # Only a script's own folder or the workspace's root comes before the standard library.
@@ -64,7 +65,7 @@ class PythonModules(Modules):
         others = [folder for folder in holders if folder not in around and self._is_root(folder, name)]
         modules = {folder: module for folder in others if (module := self._within([folder], name)) and module.files}
         for ancestor in around:
-            if near := [module for folder, module in modules.items() if ancestor in _folders_around(f"{folder}/")]:
+            if near := [module for folder, module in modules.items() if ancestor in folders_around(f"{folder}/")]:
                 return near[0] if len(near) == 1 else None
         return self._within(own + others, name)
 
@@ -72,7 +73,7 @@ class PythonModules(Modules):
         packages = self.project.of_layout(_Layout).packages
         if any(join(folder, file) in self.project.paths for file in _PROJECT_FILES):
             return True
-        is_in_package = not packages.isdisjoint(filter(None, _folders_around(f"{folder}/")))
+        is_in_package = not packages.isdisjoint(filter(None, folders_around(f"{folder}/")))
         return not is_in_package and (basename(folder) in ("src", "lib") or join(folder, name) in packages)
 
     def _within(self, folders: Sequence[str], name: str) -> Module | None:
@@ -88,9 +89,3 @@ class PythonModules(Modules):
 
     def _files(self, stem: str) -> tuple[str, ...]:
         return tuple(stem + suffix for suffix in _SUFFIXES if stem + suffix in self.project.paths)
-
-
-def _folders_around(path: str) -> Iterator[str]:
-    """Innermost first, down to the root's empty name."""
-    while path:
-        yield (path := dirname(path))

@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from posixpath import basename, dirname, join, normpath
 from typing import Any, NamedTuple
 
+from warmdex.graph.folders import innermost_of
 from warmdex.graph.modules import Modules
 from warmdex.graph.values import Body, Module, Opaque
 from warmdex.parsing.facts.model import plain, sensed
@@ -120,10 +121,7 @@ class RustModules(Modules):
 
     def _home(self, path: str) -> str:
         """The folder of its package."""
-        manifests = self.project.of_layout(_manifests)
-        while path and path not in manifests:
-            path = dirname(path)
-        return path
+        return innermost_of(self.project.of_layout(_manifests), path)
 
     def _crate(self, importer: str, name: str) -> Module | Opaque:
         if name in _STANDARD:

@@ -180,13 +180,13 @@ LANGUAGES: Mapping[str, Language] = {
     )
 }
 
-_PROSE = {
+PROSE = {
     "markdown": (".md", ".markdown", ".mdx"),
     # Underlined headings are common in plain text.
     "rst": (".rst", ".txt"),
     "asciidoc": (".adoc", ".asciidoc"),
 }
-_BY_SUFFIX = {suffix: name for name, suffixes in _PROSE.items() for suffix in suffixes} | {
+_BY_SUFFIX = {suffix: name for name, suffixes in PROSE.items() for suffix in suffixes} | {
     suffix: language.name for language in LANGUAGES.values() for suffix in language.suffixes
 }
 _BY_FILE_NAME = {name: language.name for language in LANGUAGES.values() for name in language.file_names}

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from warmdex.parsing.content import TYPE_KINDS
-from warmdex.search.query import name_parts
+from warmdex.parsing.content import CLASS_KINDS
+from warmdex.search.symbols import plain_name
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.find_symbol import SymbolName, blocks, look_up, not_found
 from warmdex.tools.definition import FilePattern, Offset, Tool
@@ -22,11 +22,11 @@ class FindClass(Tool, kw_only=True, frozen=True):
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
-        plain = (name_parts(self.class_name) or [self.class_name])[-1]
-        answer = _find(call, "class", TYPE_KINDS - {"module"}, self.class_name, self.file_pattern, self.offset)
+        plain = plain_name(self.class_name)
+        answer = _find(call, "class", CLASS_KINDS, self.class_name, self.file_pattern, self.offset)
         if answer.found or plain == self.class_name:
             return answer
-        return _find(call, "class", TYPE_KINDS - {"module"}, plain, self.file_pattern, self.offset)
+        return _find(call, "class", CLASS_KINDS, plain, self.file_pattern, self.offset)
 
 
 class FindFunction(Tool, kw_only=True, frozen=True):

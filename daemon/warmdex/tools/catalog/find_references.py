@@ -79,7 +79,7 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
         near = [] if found else symbols.suggest(view, name, allowed & call.rows(view, ""))
         return Lookup(list(nodes.values()), len(nodes), reply.suggesting(near))
 
-    return call.query(ask, lambda _: ())
+    return call.query(ask)
 
 
 def ambiguous(paths: WorkTreePaths, name: str, found: Lookup, page: slice, other_way: str) -> Reply:

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.index.view import View
-from warmdex.parsing.content import TYPE_KINDS
+from warmdex.parsing.content import CLASS_KINDS
 from warmdex.parsing.outline import Definition, Kind
 from warmdex.search import symbols
 from warmdex.search.symbols import Symbol
@@ -25,7 +25,7 @@ _PAGE = 100
 _NAMESAKES = 3
 _MAX_SIGNATURE_LINES = 8
 # Languages disagree on these, so the general word finds the special ones too.
-_ALSO = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, "type": TYPE_KINDS - {"module"}}
+_ALSO = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, "type": CLASS_KINDS}
 
 
 class Lookup(NamedTuple):

@@ -42,7 +42,7 @@ class Grep(Tool, kw_only=True, frozen=True):
 
     def run(self, call: Call) -> Reply:
         pattern = Pattern(self.pattern, is_literal=self.literal, ignore_case=not self.case_sensitive)
-        signatures = call.query(lambda view: view.derive("signatures", lambda: Signatures.of(view)), lambda _: ())
+        signatures = call.query(lambda view: view.derive("signatures", lambda: Signatures.of(view)))
         files = call.files()
         possible = signatures.may_match(pattern)
         possible.update(path for path, reason in files.items() if reason in STILL_GREPPED)

@@ -86,7 +86,7 @@ class VectorIndexStatus(Tool, kw_only=True, frozen=True):
     tool_name = "vector_index_status"
 
     def run(self, call: Call) -> Reply:
-        call.query(lambda _: None, lambda _: ())
+        call.query(lambda _: None)  # for the barrier
         vectors = status.of_vectors(call.indexes, call.workspace)
         held = ["Index files exist on disk", "Index loaded in memory"] if vectors["done"] else ["Index is empty"]
         lines = ["Vector Index Status", *held, *_facts(call, vectors), f"Recommendations: {_advice(vectors)}"]
@@ -109,7 +109,7 @@ class ClearVectorIndex(Tool, kw_only=True, frozen=True):
     def run(self, call: Call) -> Reply:
         if not self.confirm:
             raise WarmdexError("Index clearing requires confirmation. Call again with confirm=true.")
-        call.query(lambda _: None, lambda _: ())
+        call.query(lambda _: None)  # for the barrier
         call.indexes.save()
         deleted = call.indexes.plans.clear(call.workspace)
         if problem := call.indexes.store.database.problem:
