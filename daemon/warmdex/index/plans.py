@@ -7,7 +7,7 @@ import numpy as np
 from warmdex.index.column import Array
 from warmdex.index.view import View
 from warmdex.index.workspace import Workspace
-from warmdex.store import vectors as stored
+from warmdex.store import plans as stored
 from warmdex.store.store import Store, vector_keys
 from warmdex.workspace import patterns
 

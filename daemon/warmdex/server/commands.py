@@ -9,7 +9,7 @@ from warmdex.index import status
 from warmdex.index.indexes import Indexes
 from warmdex.server.connection import Connection
 from warmdex.tools import access
-from warmdex.tools.session import Hello
+from warmdex.tools.hello import Hello
 from warmdex.workspace.location import locate
 from warmdex_shim.wire import Json
 

@@ -21,7 +21,7 @@ from warmdex.server.commands import COMMANDS
 from warmdex.server.connection import MAX_LINE_BYTES, Connection
 from warmdex.server.sessions import McpSession
 from warmdex.tools import keys, registry
-from warmdex.tools.session import Hello
+from warmdex.tools.hello import Hello
 from warmdex_shim import __version__, launch, paths
 from warmdex_shim.wire import Json
 

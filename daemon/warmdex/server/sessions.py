@@ -23,7 +23,7 @@ from warmdex.index.indexes import Indexes
 from warmdex.server.connection import Connection
 from warmdex.tools import access, registry
 from warmdex.tools.call import Call
-from warmdex.tools.session import Hello
+from warmdex.tools.hello import Hello
 from warmdex.workspace.location import locate
 from warmdex_shim import __version__, wire
 

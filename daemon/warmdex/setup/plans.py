@@ -11,10 +11,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from warmdex.setup import clients, model, programs, services
+from warmdex.setup import clients, model, own_files, programs, services
 from warmdex.setup.clients import Setting, Target
 from warmdex.setup.documents import ConfigFile
-from warmdex.setup.receipt import Addition, Receipt, is_present, keep
+from warmdex.setup.receipt import Addition, Receipt, is_present
 from warmdex_shim import paths
 
 _STORED = ("index-v*.sqlite*", "daemon.lock", "daemon.sock", "empty.git", "warmdex-*")
@@ -49,7 +49,7 @@ def install(target: Target, wishes: Wishes, stop_daemon: Callable[[], object]) -
         instead = "Search goes by words until the daemon can fetch it."
         steps.append(Step(f"Fetch the model {name}", partial(model.fetch, name), without_it=instead))
     if os.path.exists(paths.purge_mark()):
-        steps.append(Step("Let open sessions use warmdex again", partial(keep, paths.purge_mark(), None)))
+        steps.append(Step("Let open sessions use warmdex again", partial(own_files.remove, paths.purge_mark())))
     return steps
 
 
@@ -120,7 +120,7 @@ def _without_secrets(value: object) -> object:
 
 def _purge(stop_daemon: Callable[[], object]) -> None:
     # The mark comes first, or an open session would start the next daemon.
-    keep(paths.purge_mark(), b"Sessions that began before this file was written do not use warmdex.\n")
+    own_files.write(paths.purge_mark(), b"Sessions that began before this file was written do not use warmdex.\n")
     os.utime(paths.purge_mark())
     stop_daemon()
     # By name, since the user may have pointed warmdex at a folder that holds other things too.

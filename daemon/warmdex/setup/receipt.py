@@ -7,9 +7,8 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 
-from warmdex.editing import disk
 from warmdex.errors import WarmdexError
-from warmdex.setup import programs
+from warmdex.setup import own_files, programs
 from warmdex.setup.clients import Setting, Target
 from warmdex.setup.documents import ConfigFile, Document
 from warmdex_shim import paths
@@ -98,32 +97,16 @@ class Receipt(msgspec.Struct):
         self.files_and_folders = [it for it in self.files_and_folders if it != file.path and os.path.lexists(it)]
 
     def _save(self) -> None:
-        keep(_file(), json.dumps(msgspec.to_builtins(self), indent=1).encode() if self.additions else None)
+        if self.additions:
+            own_files.write(_file(), json.dumps(msgspec.to_builtins(self), indent=1).encode())
+        else:
+            own_files.remove(_file())
 
 
 def is_present(document: Document, setting: Setting) -> bool:
     if setting.is_item:
         return setting.value in (document.get(setting.keys, list) or [])
     return bool(document.get(setting.keys) == setting.value)
-
-
-def keep(path: str, content: bytes | None) -> None:
-    """Write one of warmdex's own files, for this user's eyes alone, or delete it."""
-    if content is None:
-        with suppress(FileNotFoundError):
-            os.unlink(path)
-    elif (old := content_of(path)) != content:
-        umask = os.umask(0o077)
-        try:
-            disk.write(os.path.realpath(path), old, content)
-        finally:
-            os.umask(umask)
-
-
-def content_of(path: str) -> bytes | None:
-    with suppress(FileNotFoundError), open(path, "rb") as file:
-        return file.read()
-    return None
 
 
 def _undo(document: Document, addition: Addition) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from warmdex.config.schema import AccessSettings
 from warmdex.errors import WarmdexError
 from warmdex.git import worktree
-from warmdex.tools.session import Hello
+from warmdex.tools.hello import Hello
 from warmdex.workspace.location import Location, is_too_broad, is_within, locate
 
 

@@ -19,8 +19,8 @@ from warmdex.index.workspace import Workspace
 from warmdex.search import filters
 from warmdex.text import encoding
 from warmdex.tools import access, keys
+from warmdex.tools.hello import Hello
 from warmdex.tools.reply import DEFAULT_TOKENS
-from warmdex.tools.session import Hello
 from warmdex.workspace import policy
 
 Result = TypeVar("Result")

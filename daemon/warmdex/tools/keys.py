@@ -8,7 +8,7 @@ from warmdex.errors import WarmdexError
 from warmdex.index.consent import Keys, Vendor
 from warmdex.index.indexes import Indexes
 from warmdex.tools import access
-from warmdex.tools.session import Hello
+from warmdex.tools.hello import Hello
 from warmdex.workspace.location import Location, locate
 
 

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from warmdex.errors import WarmdexError
-from warmdex.setup import programs
-from warmdex.setup.receipt import content_of, keep
+from warmdex.setup import own_files, programs
 from warmdex.setup.services.launchd import Launchd
 from warmdex.setup.services.manager import Manager, Service
 from warmdex.setup.services.systemd import Systemd
@@ -29,13 +28,13 @@ def is_installed() -> bool:
 
 def is_listening() -> bool:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return paths.is_own(json.loads(content_of(paths.service_file()) or b"")["socket"])
+        return paths.is_own(json.loads(own_files.read(paths.service_file()) or b"")["socket"])
     return False
 
 
 def is_current() -> bool:
     with suppress(WarmdexError):
-        return is_listening() and all(content_of(path) == content for path, content in _files(_service()).items())
+        return is_listening() and all(own_files.read(path) == content for path, content in _files(_service()).items())
     return False
 
 
@@ -50,7 +49,7 @@ def install(stop_daemon: Callable[[], object]) -> None:
         paths.make_private(folder)
     try:
         for path, content in files.items():
-            keep(path, content)
+            own_files.write(path, content)
         manager().start()
     except WarmdexError:
         uninstall()
@@ -59,11 +58,11 @@ def install(stop_daemon: Callable[[], object]) -> None:
 
 
 def uninstall() -> None:
-    keep(paths.service_file(), None)
+    own_files.remove(paths.service_file())
     with suppress(WarmdexError):  # it may not be running, nor its manager
         manager().stop()
     for path in manager().files:
-        keep(path, None)
+        own_files.remove(path)
 
 
 def lasting_environment() -> dict[str, str]:

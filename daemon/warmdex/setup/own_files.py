@@ -1,0 +1,26 @@
+"""The files that are warmdex's own, unlike a client's. They are for this user's eyes alone."""
+
+import os
+from contextlib import suppress
+
+from warmdex.editing import disk
+
+
+def read(path: str) -> bytes | None:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        return file.read()
+    return None
+
+
+def write(path: str, content: bytes) -> None:
+    if (old := read(path)) != content:
+        umask = os.umask(0o077)
+        try:
+            disk.write(os.path.realpath(path), old, content)
+        finally:
+            os.umask(umask)
+
+
+def remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
