@@ -46,9 +46,7 @@ class TextFile:
             pieces += [self._raw[position:start], self._in_place_of(start, end, new)]
             position = end
         text = "".join(pieces) + self._raw[position:]
-        if text.count("?") > self._raw.count("?") and len(_STRAY_BYTE.findall(text)) < len(
-            _STRAY_BYTE.findall(self._raw)
-        ):
+        if text.count("?") > self._raw.count("?") and _stray_bytes(text) < _stray_bytes(self._raw):
             raise WarmdexError(
                 "A `?` in the edited lines stands for a byte that is no character, and this edit would lose it. "
                 "Change the text beside it with string_replace."
@@ -100,6 +98,10 @@ def _aligned(old: list[str], new: list[str]) -> list[tuple[bool, slice, slice]]:
         steps = difflib.SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
         middle = [(tag == "equal", slice(head + a, head + b), slice(head + c, head + d)) for tag, a, b, c, d in steps]
     return [(True, slice(head), slice(head)), *middle, (True, slice(old_end, None), slice(new_end, None))]
+
+
+def _stray_bytes(text: str) -> int:
+    return len(_STRAY_BYTE.findall(text))
 
 
 def _lines(text: str, line_break: str) -> list[str]:

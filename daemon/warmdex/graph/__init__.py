@@ -6,6 +6,7 @@
     resolver   scopes, imports, members and inheritance, for all languages
     links      a file's uses, each joined to the definitions that it means
     graph      the questions
+    values     what a name can mean; `Node` stands for a definition
 
 Nothing is resolved until it is asked for, and a memo never changes an answer, so answers owe nothing to history.
 

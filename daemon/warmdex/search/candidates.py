@@ -15,7 +15,7 @@ _SHORTLIST = 400
 _BY_WORDS = 120
 _PER_FILE = 5
 _EVERY_WORD = 0.99
-_BY_ROLE = np.array([0, 1, 0.7, 0.6, 0.6, 0.55, 0.55, 0.4])
+_BY_ROLE = np.array([0, 1, 0.7, 0.6, 0.6, 0.55, 0.55, 0.4])  # a factor for each `Role`
 _ASKED_ROLES = {"test": Role.TEST, "docs": Role.DOCS}
 
 

@@ -26,9 +26,10 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
     if hello.until == "vectors" and (job := await asyncio.to_thread(indexes.embedding_job, workspace)):
         job.model.retry(now=True)
         indexes.embedder.wake()
-        while (vectors := await asyncio.to_thread(status.of_vectors, indexes, workspace))[
-            "state"
-        ] not in _NO_MORE_VECTORS:
+        while True:
+            vectors = await asyncio.to_thread(status.of_vectors, indexes, workspace)
+            if vectors["state"] in _NO_MORE_VECTORS:
+                break
             if vectors["state"] == "failed":
                 raise WarmdexError(f"Text search works, but {vectors['problem']}.")
             if vectors["state"] == "paused":

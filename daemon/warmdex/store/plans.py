@@ -1,4 +1,4 @@
-"""Which vectors each workspace wants, and the deletion of those that one alone uses."""
+"""What `index.plans` keeps: which vectors each workspace wants, and the deletion of those that one alone uses."""
 
 from collections import defaultdict
 from contextlib import suppress

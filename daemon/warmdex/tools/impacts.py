@@ -72,9 +72,8 @@ def changes_since(call: Call, paths: WorkTreePaths, base: str) -> Changes:
             return False
 
     max_bytes = call.settings.index.max_file_bytes
-    return Comparison(location.root, call.indexes.contents, max_bytes, may_read, call.check_cancelled).changes(
-        originals
-    )
+    comparison = Comparison(location.root, call.indexes.contents, max_bytes, may_read, call.check_cancelled)
+    return comparison.changes(originals)
 
 
 def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:

@@ -100,8 +100,7 @@ class StringReplace(Tool, kw_only=True, frozen=True):
 class EditSymbol(Tool, kw_only=True, frozen=True):
     """Replace or delete a whole definition by its name, or insert code before or after it. Give a full declaration,
     with its decorators and export; it is indented to fit. The comment above it stays, except on delete.
-    Prefer this to string_replace for rewriting a function or
-    class: there is no old text to quote.
+    Prefer this to string_replace for rewriting a function or class: there is no old text to quote.
     """
 
     tool_name = "edit_symbol"

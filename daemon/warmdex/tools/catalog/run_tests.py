@@ -20,6 +20,7 @@ from warmdex.workspace.location import is_within
 from warmdex_shim import paths
 from warmdex_shim.environment import is_for_tests
 
+_FRAMEWORKS = ", ".join(runners.RUNNERS)
 _UNKNOWN_ID = 4  # pytest's exit code for wrong usage, such as the id of a test that is defined only on some platforms
 
 
@@ -33,9 +34,7 @@ class RunTests(Tool, kw_only=True, frozen=True):
     is_destructive = True  # tests are the project's own code, and can do anything
     is_open_world = True
 
-    framework: Annotated[str, Meta(max_length=80, description=f"Detected by default: {', '.join(runners.RUNNERS)}")] = (
-        ""
-    )
+    framework: Annotated[str, Meta(max_length=80, description=f"Detected by default: {_FRAMEWORKS}")] = ""
     test_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="A file, a folder or a test's id")] = ""
     args: Annotated[tuple[str, ...], Meta(max_length=1000, description="For the runner; no shell reads them")] = ()
     detect_only: Annotated[bool, Meta(description="List the frameworks and run nothing")] = False

@@ -27,7 +27,7 @@ _UNDER_WAY = "Embedding goes on in the background, and search works meanwhile. v
 
 
 class BuildVectorIndex(Tool, kw_only=True, frozen=True):
-    """Wait for search vectors, for up to 90 s. They are made in the background anyway, so prefer this only to change
+    """Wait for search vectors, for up to 80 s. They are made in the background anyway, so prefer this only to change
     the model or the files covered, or after clear_vector_index. Each call replaces the last one's choices.
     """
 

@@ -35,9 +35,9 @@ class InotifyWatcher:
                 f"no inotify watches left, so {len(self._refused)} folders are checked on every call. "
                 "Raise fs.inotify.max_user_watches"
             )
-        return f"the event queue overflowed {self._overflows} time(s), each followed by a rescan" * bool(
-            self._overflows
-        )
+        if self._overflows:
+            return f"the event queue overflowed {self._overflows} time(s), each followed by a rescan"
+        return ""
 
     def watch(self, folder: str) -> bool:
         try:
