@@ -169,7 +169,7 @@ class Graph:
         return used
 
     def _uses(self, node: Node) -> list[Reference]:
-        owner = Node(node.path, node.name.rpartition(".")[0])
+        owner = node.owner
         sure = self._sure_links(node)
         constructor = self._resolver.modules(node.path).constructor
         if owner.name and constructor and node.plain_name in (constructor, owner.plain_name):
@@ -204,7 +204,7 @@ class Graph:
     def _heirs(self, owner: Node, member: Node) -> set[Body]:
         """The types as which an object may pass while it has this member: a mixin's reach beyond its ancestors."""
         # A member that is added from outside its type's body tells its ancestors only by what it overrides.
-        found = {body for it in self.bases(member) for body in self._bodies(Node(it.path, it.name.rpartition(".")[0]))}
+        found = {body for it in self.bases(member) for body in self._bodies(it.owner)}
         for body in (body for type_ in (owner, *self.descendants(owner)) for body in self._bodies(type_)):
             with suppress(TooDeepError):
                 if member in self._resolver.member((Typed(body, "instance"),), member.plain_name).targets:

@@ -17,6 +17,11 @@ class Node(NamedTuple):
     def plain_name(self) -> str:
         return self.name.rpartition(".")[2]
 
+    @property
+    def owner(self) -> "Node":
+        """The definition around it, or else its file."""
+        return Node(self.path, self.name.rpartition(".")[0])
+
 
 class Opaque(Enum):
     UNKNOWN = "could be anything"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
-from warmdex.impact.outlines import Outlines, owner_of
+from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite, is_fixture, is_python
 from warmdex.workspace.roles import Role, role_of
 
@@ -62,8 +62,8 @@ class Fixtures:
         return any(name in scope.parameters for scope in self._graph.scopes(user))
 
     def _served_by(self, node: Node) -> list[Node]:
-        if node.name and (owner_of(node).name or node.path in self._suite.files):
-            return [owner_of(node)]
+        if node.name and (node.owner.name or node.path in self._suite.files):
+            return [node.owner]
         return [Node(path, "") for path in self._suite.files if path.startswith(_folder_served(node.path))]
 
 

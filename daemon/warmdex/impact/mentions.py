@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
-from warmdex.impact.outlines import Outlines, owner_of
+from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite
 from warmdex.impact.users import GUESS, Step
 from warmdex.text import words
@@ -26,7 +26,7 @@ class Mentions:
         """The fewer tests share some words of its name, the more those words tell."""
         if role_of(node.path) == Role.TEST:
             return
-        name = owner_of(node).plain_name if node.plain_name.startswith("__") else node.plain_name
+        name = node.owner.plain_name if node.plain_name.startswith("__") else node.plain_name
         wanted = _words(name)
         paths: set[str] = set()
         for word in wanted:

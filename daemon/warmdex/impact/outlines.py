@@ -28,7 +28,7 @@ class Outlines:
     def is_field(self, node: Node) -> bool:
         definition = self.definition(node)
         is_value = definition is not None and definition.kind not in TYPE_KINDS | CALLABLE_KINDS
-        return is_value and self.is_type(owner_of(node))
+        return is_value and self.is_type(node.owner)
 
     def around(self, path: str, line: int) -> Node:
         """The innermost definition, or else the file."""
@@ -42,8 +42,3 @@ class Outlines:
             for name, definition in self.of(node.path).items():
                 by_container.setdefault(definition.container, []).append(Node(node.path, name))
         return self._members[node.path].get(node.name, [])
-
-
-def owner_of(node: Node) -> Node:
-    """The definition around it, or else its file."""
-    return Node(node.path, node.name.rpartition(".")[0])

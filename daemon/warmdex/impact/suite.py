@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
-from warmdex.impact.outlines import Outlines, owner_of
+from warmdex.impact.outlines import Outlines
 from warmdex.parsing.content import CALLABLE_KINDS
 from warmdex.parsing.languages import language_of
 from warmdex.workspace.roles import Role, role_of
@@ -71,7 +71,7 @@ class Suite:
             return [test for test in self.tests_in(node.path) if not node.name or test.name.startswith(f"{node.name}.")]
         if not _matches(node.plain_name, [*self._naming(node).functions, "test"]):
             return []
-        owner = owner_of(node)
+        owner = node.owner
         heirs = self._graph.descendants(owner) if self._outlines.is_type(owner) else []
         named = [node, *(Node(heir.path, f"{heir.name}.{node.plain_name}") for heir in heirs)]
         return [test for test in named if test in self._tests_in(test.path)]

@@ -11,7 +11,7 @@ from warmdex.graph.graph import Graph, Reference
 from warmdex.graph.values import Node
 from warmdex.impact.changes import Change
 from warmdex.impact.fixtures import Fixtures
-from warmdex.impact.outlines import Outlines, owner_of
+from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite, is_python
 from warmdex.workspace.roles import Role, role_of
 
@@ -53,13 +53,13 @@ class Users:
         if self._outlines.is_type(node):
             steps += self._along(node, [use for use in self._graph.uses(node) if use.kind == "type"])
         elif self._outlines.is_field(node):  # generated code reads it too, such as a data class's `__eq__`
-            steps.append(Step(owner_of(node), "holds", GUESS))
+            steps.append(Step(node.owner, "holds", GUESS))
         if not node.name or self._outlines.is_type(node):
             steps += [Step(member, "member") for member in self._outlines.members(node)]
         return steps
 
     def _of_definition(self, node: Node, *, is_served: bool) -> Iterator[Step]:
-        owner = owner_of(node)
+        owner = node.owner
         is_member = self._outlines.is_type(owner)
         if not self._outlines.is_type(node) and self._suite.tests_at(node) and is_python(node.path):
             return  # the runner is its only caller
@@ -83,7 +83,7 @@ class Users:
         """Of a definition in a test or an example. A product meets it only as a callback, by way of its holder."""
         if role_of(path) == Role.SOURCE:
             return False
-        is_imported_by_name = is_python(node.path) and not owner_of(node).name
+        is_imported_by_name = is_python(node.path) and not node.owner.name
         return not is_imported_by_name or path == node.path or node.path in self._graph.imports(path)
 
     def _along(self, node: Node, uses: list[Reference]) -> list[Step]:
@@ -96,7 +96,7 @@ class Users:
         """By the language, by a computed name, or by a library's class that its own derives from."""
         if _SPECIAL.fullmatch(member.plain_name):
             return member.plain_name != "__init__"
-        owner = owner_of(member)
+        owner = member.owner
         lineage = [owner, *self._graph.ancestors(owner)]
         known = {it.plain_name for it in lineage}
         bases = (base for it in lineage for scope in self._graph.scopes(it) for base in scope.bases)
@@ -115,7 +115,7 @@ class Users:
             yield from (Step(member, "member", GUESS) for member in self._outlines.members(file))
 
     def _of_deleted(self, node: Node) -> Iterator[Step]:
-        owner = owner_of(node)
+        owner = node.owner
         if node.name:
             yield from self._along(node, self._graph.uses_of_undefined(node.plain_name, node.path))
             # An inherited member may have taken its place. Among tests, it may have been a fixture or a hook.
