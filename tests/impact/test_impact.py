@@ -304,6 +304,7 @@ def test_the_order_of_what_runs_on_import_matters(session, tree, parts):
 
 def test_prose_among_the_code_may_be_a_template(session, shop):
     shop.write({"NOTES.md": "x\n", "docs/use.rst": "x\n", "mail/README.md": "x\n", "mail/welcome.txt": "x\n"})
+    shop.write({"docs/conf.py": "project = 'shop'\n"})
     assert "Cannot see the effect of: mail/welcome.txt (data, settings or build file). " in session.call("impact")
 
 

@@ -20,7 +20,7 @@ from warmdex.impact.mentions import Mentions
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import NamingOf, Suite
 from warmdex.impact.users import Step, Users
-from warmdex.workspace.roles import Role, role_of
+from warmdex.workspace.roles import Role, is_among_docs, role_of
 
 # For each changed file, guesses fill the selection up to this share of all tests, within these bounds.
 _GUESSED_SHARE = 0.3
@@ -91,7 +91,7 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
     for path, walk in walks.items():
         reach.has_weaker_guesses |= not walk.follow_guesses(_CANDIDATES_EACH * quota)
         if not walk.tests:  # words rank tests, but do not show that any reaches the change
-            needs_none = role_of(path) == Role.DOCS or (_only_deletes(by_file[path]) and role_of(path) == Role.TEST)
+            needs_none = is_among_docs(path) or (_only_deletes(by_file[path]) and role_of(path) == Role.TEST)
             if not needs_none and not reach.is_cut_short:
                 reach.unseen[path] = "no test is seen to reach it"
             continue

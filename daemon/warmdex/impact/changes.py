@@ -13,7 +13,7 @@ from warmdex.git.worktree import WorkTree
 from warmdex.graph.values import Node
 from warmdex.impact.versions import TOP_LEVEL, Version, differing, has_grammar, read_source, reordered, version_of
 from warmdex.index.contents import Contents
-from warmdex.workspace.roles import Role, role_of
+from warmdex.workspace.roles import Role, is_among_docs, role_of
 from warmdex.workspace.rules import is_nameable
 
 MAX_FILES = 500
@@ -92,9 +92,9 @@ class Comparison(NamedTuple):
 def _is_documentation(path: str) -> bool:
     """Other prose, among the code or the tests, may be a template, a prompt or an expected output."""
     folder, name = os.path.split(path)
-    if role_of(path) != Role.DOCS or (folder_role := role_of(f"{folder}/x.py")) == Role.TEST:
+    if role_of(path) != Role.DOCS or role_of(f"{folder}/x.py") == Role.TEST:
         return False
-    return not folder or folder_role == Role.DOCS or role_of(os.path.splitext(name)[0]) == Role.DOCS
+    return not folder or is_among_docs(path) or role_of(os.path.splitext(name)[0]) == Role.DOCS
 
 
 def _compare(old: Version, new: Version, *, is_new: bool, is_gone: bool) -> dict[str, State]:

@@ -53,3 +53,8 @@ def role_of(path: str) -> Role:
     if _EXAMPLE.search(_PACKAGE.sub("", lower)):
         return Role.EXAMPLE
     return Role.SOURCE if is_code else Role.SUPPORT
+
+
+def is_among_docs(path: str) -> bool:
+    """Prose in a folder of documentation, and the code there too, whose role is that of an example."""
+    return role_of(path) != Role.TEST and _DOCS.search(path.lower()) is not None
