@@ -140,6 +140,12 @@ def test_a_message_finds_its_line_through_the_placeholders(session, tree, path, 
     assert f"\n  8  {line}\n" in answer
 
 
+def test_a_message_of_several_lines_is_found_by_one(session, tree):
+    tree.write({"texts.py": 'HELP = """\\\nWorking outside of a basket.\n\nOpen one first, and then try again.\n"""\n'})
+    tree.write({"basket.py": 'def outside_basket():\n    """\n    Working outside of a basket.\n    """\n'})
+    assert session.search("RuntimeError: Working outside of a basket.").paths[0] == "texts.py"
+
+
 def test_copies_and_overloads_are_folded(session, tree):
     overloads = "".join(f"  void pay({kind} amount) {{ charge(amount); }}\n" for kind in ("int", "long", "String"))
     tree.write({f"{folder}/pay.py": "def charge():\n    card()\n    log()\n" for folder in "abcde"})

@@ -33,6 +33,7 @@ def measure(found: Candidates, commits: Commits, meaning_of: LateMeaning) -> Sig
     signals["message"] = found.message.at(rows)
     if query.title and found.of_title:
         signals |= {f"title_{name}": values for name, values in _of_words(found, found.of_title).items()}
+        signals["type"] = _IS_TYPE[view.corpus.column("kind")[rows]] & view.corpus.column("is_head")[rows]
         signals["title_history"] = past.support(commits, query.title, paths)[of_row]
         signals["mentioned"] = clues.mentioned(query.text, paths)[of_row]
         signals["frame"] = np.array([spot.nearness if (spot := found.spots.get(row)) else 0 for row in rows.tolist()])
@@ -69,7 +70,6 @@ def _of_structure(found: Candidates) -> Signals:
     strong = np.bincount(document_of[found.shortlist], scaled(found.rough[found.shortlist]) ** 4, len(corpus.documents))
     return {
         "file_support": scaled(np.log1p(strong[document_of[rows]])),
-        "type": _IS_TYPE[corpus.column("kind")[rows]] & corpus.column("is_head")[rows],
         "size": np.log1p(corpus.column("length")[rows].astype(np.float64)) / 5,
         "file_size": np.log1p(corpus.column("file_length")[document_of[rows]]) / 10,
     }

@@ -10,6 +10,8 @@ from warmdex.text import terms
 
 _MIN_LENGTH = 12
 _LITERAL = re.compile(r""""(?:[^"\\\n]++|\\.){0,40}+"|'(?:[^'\\\n]++|\\.){0,40}+'|`[^`\n]{0,400}+`""")
+# One that is assigned or passed: a docstring is no message.
+_LONG_LITERAL = re.compile(r"""[=(]\s{0,40}[fr]?(\"\"\"|\'\'\'|`)((?s:.){0,1000}?)\1""")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|%(?:\(\w*\))?[-+#0-9.*$]*l*[a-zA-Z]|\$\w+|\\\([^()]*\)|\\.")
 _WORD = re.compile(r"[^\W\d]\w*")
 
@@ -17,12 +19,17 @@ _WORD = re.compile(r"[^\W\d]\w*")
 def of_code(text: str) -> dict[int, int]:
     """Each pair, with the number of pairs in the shortest literal that has it."""
     sizes: dict[int, int] = {}
-    for literal in _LITERAL.findall(text):
+    for literal in (*_LITERAL.findall(text), *_lines_of_long_literals(text)):
         if len(literal) >= _MIN_LENGTH and " " in literal:
             pairs = set(map(terms.pair, pairwise(_WORD.findall(_PLACEHOLDER.sub(" ", literal).lower()))))
             if len(pairs) > 1:
                 sizes |= {pair: min(len(pairs), sizes.get(pair, terms.MAX_COUNT)) for pair in pairs}
     return sizes
+
+
+def _lines_of_long_literals(text: str) -> list[str]:
+    has_any = '"""' in text or "`" in text or "'''" in text
+    return [line for _, body in _LONG_LITERAL.findall(text) for line in body.splitlines()] if has_any else []
 
 
 def of_query(text: str, gap: int) -> list[int]:
