@@ -112,7 +112,8 @@ def test_sparse_checkouts_and_submodules_show_only_real_changes(session, shop, t
     assert "library/money.py:1-1 function cents (changed)" in session.call("impact")
 
 
-def test_a_folder_stands_for_its_files(session, shop):
+def test_a_folder_stands_for_its_files(shared, session, shop):
+    assert "test_shop.py" in shared.cli("impact", "--tests", "tests", cwd=shop).stdout
     shop.write({"tax/rates.py": "def rate(): ...\n", "tax/rates.csv": "5\n", "taxi.py": "def fare(): ...\n"})
     shop.write({"tests/test_tax.py": "from tax.rates import rate\ndef test_rate(): rate()\n"})
     answer = session.call("impact", files=["tax"])

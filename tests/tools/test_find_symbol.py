@@ -78,6 +78,7 @@ def test_kind_and_pattern_narrow_the_answer(session, tree):
     assert session.symbol("total", kind="method").names == ["Cart.total"]
     assert session.symbol("total", file_pattern="tests").paths == ["tests/test_cart.py"]
     assert session.symbol("LIMIT", kind="constant").hits == [Hit("src/shop/cart.py", 1, 1, "constant", "LIMIT")]
+    assert "kind" in session.refused("find_symbol", name="Usage", kind="section")
 
 
 def test_a_body_keeps_its_indentation(session, tree):

@@ -91,7 +91,7 @@ def _refs(given: Namespace) -> int:
 
 def _impact(given: Namespace) -> int:
     def is_file(name: str) -> bool:
-        return os.path.isfile(os.path.join(given.workspace or "", name)) or ("/" in name and ":" not in name)
+        return os.path.exists(os.path.join(given.workspace or "", name)) or ("/" in name and ":" not in name)
 
     files = [_from_here(name, given) for name in given.names if is_file(name)]
     named = {"files": files, "symbols": [name for name in given.names if not is_file(name)]}

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-Kind = Literal[
+CodeKind = Literal[
     "class",
     "interface",
     "struct",
@@ -18,8 +18,8 @@ Kind = Literal[
     "constant",
     "variable",
     "field",
-    "section",
 ]
+Kind = Literal[CodeKind, "section"]
 
 
 class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):

@@ -114,6 +114,6 @@ class Run:
 
 def _scratch_folder(parent: Path) -> tempfile.TemporaryDirectory[str]:
     try:
-        return tempfile.TemporaryDirectory(prefix="tests-", dir=parent, ignore_cleanup_errors=True)
+        return tempfile.TemporaryDirectory(prefix="warmdex-tests-", dir=parent, ignore_cleanup_errors=True)
     except OSError as error:
         raise WarmdexError(f"No folder for the report can be made ({error}). Free some disk space.") from error

@@ -9,7 +9,7 @@ from msgspec import Meta
 from warmdex.errors import WarmdexError
 from warmdex.index.view import View
 from warmdex.parsing.content import CLASS_KINDS
-from warmdex.parsing.outline import Definition, Kind
+from warmdex.parsing.outline import CodeKind, Definition
 from warmdex.search import symbols
 from warmdex.search.symbols import Symbol
 from warmdex.text.clipping import clip
@@ -43,7 +43,7 @@ class FindSymbol(Tool, kw_only=True, frozen=True):
     is_core = True
 
     name: SymbolName
-    kind: Kind | None = None
+    kind: CodeKind | None = None
     file_pattern: FilePattern = ""
     include_body: bool = False
     offset: Offset = 0
