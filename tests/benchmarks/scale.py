@@ -68,7 +68,8 @@ def edit_ms(session, tree, path, rng):
     start = time.perf_counter()
     answer = session.search(name)
     elapsed = (time.perf_counter() - start) * 1000
-    assert (path, name) in [(hit.path, hit.name) for hit in answer.hits], f"{name} in {path} was missed:\n{answer}"
+    line = len((tree / path).read_bytes().splitlines()) - 1
+    assert any(hit.path == path and hit.end >= line for hit in answer.hits), f"{name} in {path} was missed:\n{answer}"
     return elapsed
 
 
