@@ -72,7 +72,7 @@ def test_the_daemons_end_ends_the_group_and_the_run_is_not_repeated(machine, tre
     request, pids = start_stuck(session, tree)
     os.kill(machine.status()["pid"], number)
     wait_for_end(pids)
-    wait_until(lambda: not list(machine.state.glob("store/tests-*")))
+    wait_until(lambda: not list(machine.state.glob("store/warmdex-tests-*")))
     reply = session.reply_to(request)
     assert "error" in reply or reply["result"]["isError"]
 
