@@ -27,8 +27,7 @@ def measure(found: Candidates, commits: Commits, meaning_of: LateMeaning) -> Sig
     view, query, rows = found.view, found.query, found.rows
     numbers, of_row = np.unique(view.corpus.column("document")[rows], return_inverse=True)
     paths = [view.corpus.documents[number].path for number in numbers.tolist()]
-    signals = _of_words(found, found.lexical) | _of_names(found) | _of_structure(found) | _of_roles(found)
-    signals["whole_file_name"] = _are_named(query.title or query, paths)[of_row]
+    signals = _of_words(found, found.lexical) | _of_structure(found) | _of_roles(found)
     signals["history"] = past.support(commits, query, paths)[of_row]
     signals["message"] = found.message.at(rows)
     if query.title and found.of_title:
@@ -37,6 +36,8 @@ def measure(found: Candidates, commits: Commits, meaning_of: LateMeaning) -> Sig
         signals["title_history"] = past.support(commits, query.title, paths)[of_row]
         signals["mentioned"] = clues.mentioned(query.text, paths)[of_row]
         signals["frame"] = np.array([spot.nearness if (spot := found.spots.get(row)) else 0 for row in rows.tolist()])
+    else:  # a long text has some word of nearly every name
+        signals |= _of_names(found) | {"whole_file_name": _are_named(query, paths)[of_row]}
     if meaning := meaning_of():
         signals |= meaning.signals(view, rows, found.rough, by_file=not query.title)
     return signals
