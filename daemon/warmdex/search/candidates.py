@@ -5,10 +5,10 @@ import numpy as np
 from warmdex.index.column import Array
 from warmdex.index.view import View
 from warmdex.search import clues
-from warmdex.search.lexical import Lexical, Sparse
+from warmdex.search.lexical import Lexical
 from warmdex.search.meaning import LateMeaning
-from warmdex.search.ordering import best, earlier_in_group, scaled
 from warmdex.search.query import Query
+from warmdex.search.scores import Scores, earlier_in_group, scale_of, scaled, weighted_sum
 from warmdex.workspace.roles import Role
 
 _SHORTLIST = 400
@@ -29,12 +29,13 @@ class Candidates:
         self.of_title = Lexical(view, query.title) if query.title else None
         self.message = clues.of_message(view, query)
         self.spots = {row: spot for row, spot in clues.of_frames(view, query.frames).items() if allowed[row]}
-        self.rough = self._rough_scores(self.lexical, self.message)  # by row; above zero for each hit
+        self.rough = self._rough_scores(self.lexical)  # of every hit
         if self.of_title:
-            self.rough = scaled(self.rough) + 0.5 * scaled(self._rough_scores(self.of_title, self.message))
-        self.shortlist = shortlist = best(view, self.rough, _SHORTLIST)
+            parts = (1, self.rough), (0.5, self._rough_scores(self.of_title))
+            self.rough = weighted_sum((weight * scale_of(part.values), part) for weight, part in parts)
+        self.shortlist = shortlist = self.rough.best(view, _SHORTLIST)
         is_spread = earlier_in_group(view.corpus.column("document")[shortlist]) < _PER_FILE
-        chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)] if len(shortlist) else shortlist
+        chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)]
         self.rows = np.union1d(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
 
     def complete(self, meaning_of: LateMeaning) -> None:
@@ -50,21 +51,19 @@ class Candidates:
         is_source = self.view.roles()[self.view.corpus.column("document")[self.rows]] == Role.SOURCE
         return bool((self.lexical.coverage(self.rows)[is_source] > _EVERY_WORD).any())
 
-    def _rough_scores(self, lexical: Lexical, message: Sparse) -> Array:
-        rough = scaled(lexical.words)
-        for weight, found in (
-            (0.6, lexical.name),
-            (2, lexical.defines),
-            (2, message),
-            (1e-9, lexical.file_name.counts()),
-        ):
-            np.add.at(rough, found.rows, weight * found.values)
-        rows = np.flatnonzero((rough > 0) & self._allowed)
+    def _rough_scores(self, lexical: Lexical) -> Scores:
+        of_row = weighted_sum(
+            [
+                (scale_of(lexical.words.values), lexical.words),
+                (0.6, lexical.name),
+                (2, lexical.defines),
+                (2, self.message),
+                (1e-9, lexical.file_name.counts()),  # a file is a hit by its name alone
+            ]
+        )
+        rows, values = of_row.where(self._allowed[of_row.rows])
         by_role = _BY_ROLE.copy()
         by_role[[_ASKED_ROLES[role] for role in self.query.asks_for]] = 1.2
         by_path = 0.8 * lexical.by_document(lexical.file_name) + 0.3 * lexical.by_document(lexical.folder)
         of_file, documents = 0.6 * scaled(lexical.file_words) + by_path, self.view.corpus.column("document")[rows]
-        scores = (rough[rows] + of_file[documents]) * by_role[self.view.roles()][documents]
-        rough[:] = 0
-        rough[rows] = scores
-        return rough
+        return Scores(rows, (values + of_file[documents]) * by_role[self.view.roles()[documents]])

@@ -11,8 +11,8 @@ from warmdex.index.column import Array
 from warmdex.index.corpus import Document
 from warmdex.index.view import View
 from warmdex.search import lexical
-from warmdex.search.lexical import Sparse
 from warmdex.search.query import Query
+from warmdex.search.scores import Scores
 from warmdex.search.traces import Frame
 
 _MIN_PAIRS = 2
@@ -39,7 +39,7 @@ def of_frames(view: View, frames: list[Frame]) -> dict[int, Spot]:
     return spots
 
 
-def of_message(view: View, query: Query) -> Sparse:
+def of_message(view: View, query: Query) -> Scores:
     """The rows with a string literal that the query holds most of, or that holds most of the query."""
     matches = lexical.find(view, query.pairs)
     rows, inverse, counts = np.unique(matches.row, return_inverse=True, return_counts=True)
@@ -47,7 +47,7 @@ def of_message(view: View, query: Query) -> Sparse:
     of_query = counts / max(len(query.text.split()) - 1, _SURE_PAIRS)
     share = np.minimum(np.maximum(of_literal, of_query), 1)
     kept = (counts >= _MIN_PAIRS) & (share >= _MIN_SHARE)
-    return Sparse(rows[kept], (share * np.minimum(counts / _SURE_PAIRS, 1))[kept] ** 2)
+    return Scores(rows[kept], (share * np.minimum(counts / _SURE_PAIRS, 1))[kept] ** 2)
 
 
 def mentioned(text: str, paths: list[str]) -> Array:

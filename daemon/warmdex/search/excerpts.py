@@ -11,7 +11,7 @@ _LINES_BY_RANK = (10, 6, 4, 3, 3)
 _LINES_FURTHER_DOWN = 2
 _SPARE_LINES = 2  # so many are shown only if they match
 _SIGNATURE_SHARE = 0.7  # of a hit's lines, at most
-_WORD_START = 3  # letters, which a word has in common with nearly all its other forms
+_SURE_ROOT = 4  # letters
 _COMMENT = re.compile(r"\s*(/\*+|\*|//+|#|--) \w")
 
 
@@ -19,9 +19,10 @@ class Excerpts:
     def __init__(self, query: Query) -> None:
         self._asked = set(query.terms)
         self._name = name_parts(query.text.rstrip("()"))[-1].lower() if query.kind == "symbol" else ""
-        # Splitting a line into terms is slow, and most lines have none of these.
-        starts = {word[:_WORD_START] for word in query.words}
-        self._hint = re.compile("|".join(map(re.escape, sorted(starts))))
+        # Splitting a line into terms is slow, so that is only for roots that occur by chance, as `up` in `group`.
+        roots = {terms.root(word): terms.asked_by(word)[0] for word in query.words}
+        self._roots = re.compile("|".join(map(re.escape, sorted(roots, reverse=True))))
+        self._sure_roots = {root: term for root, term in roots.items() if len(root) >= _SURE_ROOT}
 
     def choose(self, lines: Sequence[str], first: int, anchors: tuple[int, int], rank: int) -> list[tuple[int, str]]:
         """Numbered lines. The anchors are the lines of the definition's name and of a trace's frame, or zero."""
@@ -61,8 +62,11 @@ class Excerpts:
             seen |= matched.pop(best)
 
     def _terms_in(self, text: str) -> set[int]:
-        if text.isascii() and not self._hint.search(text.lower()):
-            return set()
+        if not text.isascii():
+            return self._asked.intersection(terms.of_text(text))
+        roots = self._roots.findall(text.lower())
+        if all(map(self._sure_roots.__contains__, roots)):
+            return set(map(self._sure_roots.__getitem__, roots))
         return self._asked.intersection(terms.of_text(text))
 
     def _first_match(self, text: str) -> int:

@@ -8,28 +8,12 @@ from warmdex.index.column import Array
 from warmdex.index.postings import Matches
 from warmdex.index.view import View
 from warmdex.search.query import Query
+from warmdex.search.scores import Tally
 from warmdex.text.terms import Field
 
 _K1 = 1.2
 _B = 0.6
 _PROMINENCE = np.array([0, 0.45, 0.8, 1.0])
-
-
-class Sparse(NamedTuple):
-    """Values for a few rows. Those of a row that occurs more than once add up."""
-
-    rows: Array
-    values: Array
-
-    def at(self, wanted: Array) -> Array:
-        if not len(self.rows):
-            return np.zeros(len(wanted))
-        places = np.zeros(max(self.rows.max(), wanted.max()) + 1, np.int16)
-        places[wanted] = np.arange(1, len(wanted) + 1)
-        return np.bincount(places[self.rows], self.values, len(wanted) + 1)[1:]
-
-    def counts(self) -> "Sparse":
-        return Sparse(self.rows, np.ones(len(self.rows)))
 
 
 class _Sizes(NamedTuple):
@@ -39,7 +23,7 @@ class _Sizes(NamedTuple):
 
 
 class Lexical:
-    """Arrays are by row or by document, over the whole corpus, and zero outside the view."""
+    """`file_words` is by document, over the whole corpus, and zero outside the view."""
 
     def __init__(self, view: View, query: Query) -> None:
         self._view = view
@@ -56,16 +40,16 @@ class Lexical:
         rarity = rarity * (holding > 0)
         rarity /= max(rarity.sum(), 1e-9)
         norms = _K1 * (1 - _B) + corpus.column("length")[body.row] * (_K1 * _B / sizes.mean_length)
-        self.words = np.bincount(body.row, rarity[body.term] * _saturated(body.frequency, norms), len(document_of))
+        self.words = Tally(body.row, rarity[body.term] * _saturated(body.frequency, norms)).summed()
 
         in_files = _by_term_and_document(body, document_of)
         file_rarity = _idf(np.bincount(in_files.term, minlength=len(asked)), len(view.files))
         saturated = _saturated(in_files.frequency, sizes.document_norms[in_files.row])
         self.file_words = np.bincount(in_files.row, file_rarity[in_files.term] * saturated, len(corpus.documents))
 
-        def in_field(field: Field) -> Sparse:
+        def in_field(field: Field) -> Tally:
             matches = find(view, [term ^ field for term in asked])
-            return Sparse(matches.row, rarity[matches.term])
+            return Tally(matches.row, rarity[matches.term])
 
         self.name = in_field(Field.NAME)
         self.file_name = in_field(Field.FILE_NAME)  # a path's terms stand on its file's first row
@@ -75,15 +59,15 @@ class Lexical:
         # A name that is defined in many places says less about any one of them.
         namesakes = np.bincount(defined.term, minlength=len(query.symbols)) * (query.kind != "symbol")
         certainty = np.array(list(query.symbols.values())) / np.log2(2 + namesakes / 4)
-        self.defines = Sparse(defined.row, certainty[defined.term] * _PROMINENCE[defined.frequency])
+        self.defines = Tally(defined.row, certainty[defined.term] * _PROMINENCE[defined.frequency])
 
-    def by_document(self, found: Sparse) -> Array:
+    def by_document(self, found: Tally) -> Array:
         corpus = self._view.corpus
         return np.bincount(corpus.column("document")[found.rows], found.values, len(corpus.documents))
 
     def coverage(self, rows: Array) -> Array:
         """The share of the query that each row holds, with rare words counting for more."""
-        return Sparse(self._body.row, self._shares[self._body.term]).at(rows)
+        return Tally(self._body.row, self._shares[self._body.term]).at(rows)
 
 
 def find(view: View, asked: list[int]) -> Matches:

@@ -9,6 +9,7 @@ from warmdex.embedding.provider import Vectors
 from warmdex.index.column import Array
 from warmdex.index.vectors import NO_SLOT, VectorIndex
 from warmdex.index.view import View
+from warmdex.search.scores import Scores
 
 COSINE_SCALE = 4  # spreads cosines about as widely as the other signals
 
@@ -21,7 +22,7 @@ class Meaning(NamedTuple):
     vectors: VectorIndex
     query: Vectors
 
-    def nearest(self, view: View, allowed: Array, rough: Array) -> Array:
+    def nearest(self, view: View, allowed: Array, rough: Scores) -> Array:
         index = self.vectors
         if allowed is view.mask():
             selection = view.derive(("selection", index, index.version), lambda: index.selection(allowed))
@@ -31,7 +32,7 @@ class Meaning(NamedTuple):
         if not len(rows):
             return rows
         cosines = index.cosines(self.query, index.slots(len(allowed))[rows])
-        return np.asarray(rows[(rough[rows] > 0) | (cosines >= _MIN_COSINE)])
+        return np.asarray(rows[(rough.at(rows) > 0) | (cosines >= _MIN_COSINE)])
 
     def signals(self, view: View, rows: Array, rough: Array, *, by_file: bool) -> dict[str, Array]:
         slots = self.vectors.slots(view.corpus.row_count)[rows]
@@ -43,7 +44,7 @@ class Meaning(NamedTuple):
         measured = {"meaning": self.vectors.cosines(self.query, slots[known])}
         if by_file:
             measured["file_meaning"] = self.vectors.document_cosines(self.query, documents[known])
-        return {name: COSINE_SCALE * _with_estimates(values, known, rough[rows]) for name, values in measured.items()}
+        return {name: COSINE_SCALE * _with_estimates(values, known, rough) for name, values in measured.items()}
 
 
 # The query's vector may still be in the making, so it is asked for as late as can be.

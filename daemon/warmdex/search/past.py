@@ -7,8 +7,8 @@ import numpy as np
 
 from warmdex.index.column import Array
 from warmdex.index.history import Commits
-from warmdex.search.ordering import scaled
 from warmdex.search.query import Query
+from warmdex.search.scores import scaled
 
 _LIKEST = 50
 

@@ -12,8 +12,8 @@ from warmdex.search import signals
 from warmdex.search.candidates import Candidates
 from warmdex.search.folding import leaders
 from warmdex.search.meaning import COSINE_SCALE, LateMeaning
-from warmdex.search.ordering import best, earlier_in_group
 from warmdex.search.query import Kind, Query
+from warmdex.search.scores import earlier_in_group
 from warmdex.search.signals import Signals
 
 Weights = dict[str, float]
@@ -47,15 +47,13 @@ def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: r
     weights = WEIGHTS[profile_of(found.query, measured)]
     parts = weigh(measured, weights, corpus.column("document")[rows], found.query.kind)
     order = in_order(parts)
-    rest = found.rough
-    rest[rows] = 0
-    listed = np.concatenate([rows[order], found.shortlist[rest[found.shortlist] > 0]])
-    rest[listed] = 0
+    listed = np.concatenate([rows[order], found.shortlist[~np.isin(found.shortlist, rows, kind="sort")]])
     leader_of = leaders(corpus, listed)
     shown = listed[leader_of == listed]
-    total = len(shown) + int(np.count_nonzero(rest > 0))
-    if len(shown) < wanted.stop:
-        shown = np.concatenate([shown, best(found.view, rest, wanted.stop - len(shown))])
+    total = len(shown) + len(found.rough.rows) - int(np.count_nonzero(found.rough.at(listed)))
+    if len(shown) < min(wanted.stop, total):
+        rest = found.rough.where(~np.isin(found.rough.rows, listed))
+        shown = np.concatenate([shown, rest.best(found.view, wanted.stop - len(shown))])
     by_row = np.column_stack(list(parts.values()))
 
     def ranked(row: int) -> Ranked:

@@ -12,8 +12,8 @@ from warmdex.search import clues, past
 from warmdex.search.candidates import Candidates
 from warmdex.search.lexical import Lexical
 from warmdex.search.meaning import LateMeaning
-from warmdex.search.ordering import scaled
 from warmdex.search.query import Query
+from warmdex.search.scores import scaled
 from warmdex.text import terms, words
 from warmdex.workspace.roles import Role
 
@@ -39,14 +39,14 @@ def measure(found: Candidates, commits: Commits, meaning_of: LateMeaning) -> Sig
     else:  # a long text has some word of nearly every name
         signals |= _of_names(found) | {"whole_file_name": _are_named(query, paths)[of_row]}
     if meaning := meaning_of():
-        signals |= meaning.signals(view, rows, found.rough, by_file=not query.title)
+        signals |= meaning.signals(view, rows, found.rough.at(rows), by_file=not query.title)
     return signals
 
 
 def _of_words(found: Candidates, lexical: Lexical) -> Signals:
     corpus, rows = found.view.corpus, found.rows
     return {
-        "words": scaled(lexical.words[rows]),
+        "words": scaled(lexical.words.at(rows)),
         "coverage": lexical.coverage(rows),
         "name_share": lexical.name.counts().at(rows) / np.maximum(corpus.column("name_length")[rows], 1),
         "file_words": scaled(lexical.file_words[corpus.column("document")[rows]]),
@@ -68,7 +68,8 @@ def _of_names(found: Candidates) -> Signals:
 def _of_structure(found: Candidates) -> Signals:
     corpus, rows = found.view.corpus, found.rows
     document_of = corpus.column("document")
-    strong = np.bincount(document_of[found.shortlist], scaled(found.rough[found.shortlist]) ** 4, len(corpus.documents))
+    strength = scaled(found.rough.at(found.shortlist)) ** 4
+    strong = np.bincount(document_of[found.shortlist], strength, len(corpus.documents))
     return {
         "file_support": scaled(np.log1p(strong[document_of[rows]])),
         "size": np.log1p(corpus.column("length")[rows].astype(np.float64)) / 5,

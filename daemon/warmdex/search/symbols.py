@@ -12,9 +12,9 @@ from warmdex.index.view import View
 from warmdex.index.workspace import Workspace
 from warmdex.parsing.content import prominence
 from warmdex.parsing.outline import Definition
-from warmdex.search.ordering import best
 from warmdex.search.packages import Packages
 from warmdex.search.query import name_parts
+from warmdex.search.scores import Tally
 from warmdex.text import terms
 from warmdex.text.terms import Field
 
@@ -77,7 +77,7 @@ def suggest(view: View, name: str, allowed: Array) -> list[str]:
     matches = view.corpus.postings.find(asked)
     matches = matches.where(allowed[matches.row])
     rarity = 1 / np.sqrt(np.bincount(matches.term)[matches.term])
-    rows = best(view, np.bincount(matches.row, rarity, len(allowed)), _NEAR_ROWS)
+    rows = Tally(matches.row, rarity).summed().best(view, _NEAR_ROWS)
     lines = set(zip(*(view.corpus.column(column)[rows].tolist() for column in ("document", "definition")), strict=True))
     start = plain.lstrip("_")[:3].casefold()
     return nearest_names(

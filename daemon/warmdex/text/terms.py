@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
 from itertools import chain
+from os.path import commonprefix
 
 import Stemmer
 from xxhash import xxh3_64_intdigest
@@ -67,6 +68,11 @@ def count(text: str) -> Counter[int]:
 def asked_by(token: str) -> list[int]:
     """The terms to look up for one token of a query."""
     return [_hash(stem) for stem in _stems(token, characters=False)]
+
+
+def root(word: str) -> str:
+    """The start that a word has in common with nearly all its other forms: `quer` for query and queries."""
+    return commonprefix([word, _stem(word).removesuffix("e").removesuffix("i")]) or word  # noqa: RUF071
 
 
 def symbol(name: str) -> int:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+import numpy as np
+
 from warmdex.config import environment
 from warmdex.config.schema import Settings
 from warmdex.editing.readings import Readings
@@ -42,7 +44,12 @@ class Quoted:
 
     def between(self, first: int, last: int) -> list[str]:
         """Quicker than `lines`, for a few."""
-        return encoding.readable(self.data).split("\n", last)[first - 1 : last] if self.data else []
+        data = encoding.readable_bytes(self.data)
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        if not data or first - 1 > len(ends):
+            return []
+        start, end = ends[first - 2] + 1 if first > 1 else 0, ends[last - 1] if last <= len(ends) else len(data)
+        return data[start:end].decode().split("\n")
 
 
 class Call:

@@ -30,8 +30,14 @@ class Reply:
         lines = [*preface, *self.head]
         room = tokens - _FOOTER_TOKENS - estimate_tokens("\n".join(lines))
         shown = 0
+        uncounted: list[str] = []
+        uncounted_bytes = 0
         for block in self.blocks:
-            room -= estimate_tokens(block + "\n")
+            uncounted.append(block + "\n")
+            uncounted_bytes += len(uncounted[-1].encode(errors="replace"))
+            if uncounted_bytes > room:  # counting is slow, and a token has at least one byte
+                room -= sum(map(estimate_tokens, uncounted))
+                uncounted, uncounted_bytes = [], 0
             if room < 0 and shown:
                 break
             lines.append(block)

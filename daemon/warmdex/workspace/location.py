@@ -1,6 +1,7 @@
 """Where a workspace is, on disk and in its repository."""
 
 import os
+from functools import cache
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -46,7 +47,12 @@ def locate(folder: str) -> Location:
 
 def is_too_broad(root: str) -> bool:
     """The home folder and `/` are never crawled."""
-    return root in ("/", os.path.realpath(os.path.expanduser("~")))
+    return root in ("/", _real_home())
+
+
+@cache
+def _real_home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def folded(name: str) -> str:
