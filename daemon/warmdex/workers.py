@@ -89,11 +89,12 @@ class WorkerPool:
     def warm_up(self) -> None:
         self._give_back(self._take())
 
-    def trim(self) -> None:
-        """End the workers that have been idle for a while."""
+    def trim(self, linger: float = _LINGER_S) -> bool:
+        """End the workers that have been idle for so long. Returns whether any is left."""
         with self._lock:
-            while len(self._idle) > self._keep_warm and time.monotonic() - self._idle[0].idle_since > _LINGER_S:
+            while len(self._idle) > self._keep_warm and time.monotonic() - self._idle[0].idle_since > linger:
                 self._idle.pop(0).end()
+            return bool(self._idle or self._busy)
 
     def close(self) -> None:
         with self._lock:

@@ -33,3 +33,5 @@ def test_bulk_work_waits_on_battery_until_resumed_and_then_yields_to_other_sessi
         wait_until(lambda: Path(f"/proc/{worker.pid}/autogroup").read_text().endswith("nice 19\n"))
         assert Path(f"/proc/{daemon.pid}/autogroup").read_text().endswith("nice 0\n")
     assert [os.sched_getscheduler(it.id) for it in worker.threads()].count(os.SCHED_IDLE) == EmbeddingSettings().threads
+    machine.cli("pause")
+    wait_until(lambda: worker not in daemon.children())

@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 
 from warmdex.config.schema import EmbeddingSettings
-from warmdex.embedding import model_files
+from warmdex.embedding import model_files, priority
 from warmdex.embedding.model_files import ModelFiles
 from warmdex.embedding.provider import EmbeddingError, ModelChangedError, Passage, Vectors
 from warmdex.errors import gist
@@ -22,6 +22,7 @@ PASSAGE_TOKENS = 64
 _QUERY_TOKENS = 128
 _CHARACTERS_PER_TOKEN = 24  # generous, for indentation and punctuation
 _PASSAGE_FORMAT = 1
+_LINGER_AFTER_BULK_S = 0.5
 _BATCH_DEADLINE_S = 500  # at the lowest priority, a busy machine may leave the worker almost no time
 
 
@@ -37,6 +38,7 @@ class LocalProvider:
         self._network_stamp: tuple[int, int] | None = None
         self._encode: Callable[[str], Vectors] | None = None
         self._bulk: WorkerPool | None = None
+        self._asked_of_worker = 0
 
     def prepare(self, *, download: bool) -> str | None:
         try:
@@ -54,6 +56,7 @@ class LocalProvider:
         if _stamp(self._network) != self._network_stamp:
             raise ModelChangedError(self.label)
         texts = [self._passage_prefix + as_words(passage, self._passage_tokens) for passage in passages]
+        self._asked_of_worker += len(texts)
         try:
             encoded = self._bulk.ask(texts, bytes, _BATCH_DEADLINE_S)
         except WorkerLostError as error:
@@ -68,8 +71,10 @@ class LocalProvider:
             raise EmbeddingError(f"the model {self.label} failed on a query ({type(error).__name__})") from error
 
     def trim(self) -> None:
-        if self._bulk:
-            self._bulk.trim()
+        """A worker that has yielded its priority is no use to the next edit, so its memory is freed at once."""
+        has_yielded = self._asked_of_worker >= priority.PROMPT_PASSAGES
+        if self._bulk and not (self._bulk.trim(_LINGER_AFTER_BULK_S) if has_yielded else self._bulk.trim()):
+            self._asked_of_worker = 0
 
     def close(self) -> None:
         if self._bulk:

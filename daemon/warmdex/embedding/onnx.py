@@ -12,7 +12,6 @@ from warmdex import workers
 from warmdex.embedding import priority
 from warmdex.embedding.provider import Vectors, normalised
 
-_PROMPT_PASSAGES = 256  # so that an edit gets its vectors even during a build
 _POOLED_OUTPUT = "sentence_embedding"
 _POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
     "mean": lambda tokens: tokens.mean(axis=0),
@@ -55,7 +54,7 @@ def _serve(model_file: str, tokenizer_file: str, pooling: str, max_tokens: str, 
 
     def encode_all(texts: list[str]) -> bytes:
         nonlocal done
-        if done >= _PROMPT_PASSAGES:
+        if done >= priority.PROMPT_PASSAGES:
             priority.yield_to_other_sessions()
         done += len(texts)
         return np.stack(list(pool.map(encoder.encode, texts))).tobytes()

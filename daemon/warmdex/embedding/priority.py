@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 NICENESS = 19
+PROMPT_PASSAGES = 256  # a worker yields only after so many, so that an edit gets its vectors even during a build
 
 _AUTOGROUP = Path("/proc/self/autogroup")
 

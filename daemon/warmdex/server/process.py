@@ -1,6 +1,7 @@
 """Sets the process up before anything heavy is imported, and takes it down."""
 
 import faulthandler
+import gc
 import logging
 import os
 import resource
@@ -18,6 +19,7 @@ _LOG_BYTES = 2 * 1024 * 1024
 _LOG_BACKUPS = 2
 _SWITCH_INTERVAL_S = 0.001  # a query passes through three threads, and each may have to wait this long
 _DESCRIPTORS = 8192
+_OBJECTS_A_COLLECTION = 20_000
 
 log = logging.getLogger(__name__)
 
@@ -68,10 +70,15 @@ def _set_up(claim: launch.Claim, foreground: bool) -> None:
 
 
 def _serve(claim: launch.Claim) -> str:
+    # What is imported lives for ever, so looking for garbage in it only slows the start, and later stalls calls.
+    gc.disable()
     import uvloop
 
     from warmdex.server.daemon import Daemon
 
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.enable()
     daemon = Daemon(claim)
     activation.announce_ready()
     # Not `uvloop.run`, which would wait for every thread that the loop has started.

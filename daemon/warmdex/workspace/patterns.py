@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from operator import methodcaller
 from unicodedata import normalize
 
 import re2
@@ -9,6 +10,7 @@ import re2
 from warmdex.errors import WarmdexError
 
 _PIECE = re.compile(r"\*\*/|\*+|\[[!^]?[^\]/]+\]|.", re.DOTALL)
+_ENDING = re.compile(r"\*([^*?\[{]+)")
 _OPTIONS = re2.Options()
 _OPTIONS.log_errors = False
 
@@ -59,6 +61,8 @@ def _select(pattern: str, paths: Collection[str]) -> list[str]:
 
 def _match_whole(pattern: str, paths: Collection[str]) -> list[str]:
     pattern = pattern.removeprefix("./")
+    if ending := _ENDING.fullmatch(pattern):  # the commonest kind, and far quicker without a regex
+        return list(filter(methodcaller("endswith", ending[1]), paths))
     for classes in (False, True) if "[" in pattern else (False,):
         if found := _matching(_translate(pattern, classes=classes, star="."), paths, pattern):
             return found
