@@ -70,7 +70,7 @@ class Store:
         return {}
 
     def save_files(self, root: str, reading: int, files: list[tuple[int, bytes, int]]) -> None:
-        row = (hash_of(root), root, int(time.time()), reading, np.array(files, FILE).tobytes())
+        row = (hash_of(root), root, time.time_ns(), reading, np.array(files, FILE).tobytes())
         with self.database.transaction() as connection:
             connection.execute("REPLACE INTO workspaces VALUES (?, ?, ?, ?, ?)", row)
 
