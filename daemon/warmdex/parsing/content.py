@@ -11,7 +11,7 @@ from warmdex.parsing.languages import language_of
 from warmdex.parsing.outline import Definition, Kind
 
 # Raise this with any change to what `extract` returns for some input: older contents are then parsed again.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 NO_KIND = 255

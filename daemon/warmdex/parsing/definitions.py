@@ -56,7 +56,7 @@ def find_definitions(source: bytes, language: str) -> list[Definition]:
     """The outline of `source`, whose language must be one of `LANGUAGES`. May raise `TooComplexError`."""
     traits = LANGUAGES[language]
     if traits.misleading:
-        source = traits.misleading.sub(_blank_group, source)
+        source = traits.misleading.sub(_blank_group, b"\n" + source)[1:]  # so every line follows a line break
     root = parse(source, language).root_node
     faults = list(_faults(root))
     if any(fault.child_count > _MAX_LOOSE_TOKENS * (1 + fault.named_child_count) for fault in faults):

@@ -49,15 +49,27 @@ _C_DECLARATORS = {
     "parenthesized_declarator": "",
     "pointer_declarator": "declarator",
 }
-# Macros in places where the grammar, which cannot expand them, would lose the type around them.
+# Macros in places where the grammar, which cannot expand them, would lose or misplace what is around them.
 _MACRO_LINE = rb"(?:\s*\n[ \t]*[A-Z]+_[A-Z\d_]*(?=\n))"
+_MACRO_EXPORT = rb"([A-Z][A-Z\d_]+)(?= \w+(?: final)?\s*(?:\{|:[^:]))"
+_ARGUMENTS = rb"\((?:[^()/;]++|\((?:[^()/;]++|\([^()/;]*+\))*+\))*+\)"
+_NO_CODE = rb"(?:\s++|#(?:.*\\\n)*+.*|//.*|/\*(?s:.{0,5000}?)\*/)*+"
+# `DEFINE_SHOW(size)` at the margin and without a semicolon, which would become the type of the next definition.
+_MACRO_CALL = (
+    # A name in lower case may be a function's, with its return type on the line before.
+    rb"\n(?:(?<![^;})/\n]\n)|(?<=#endif\n)|(?<!\\\n)(?=[A-Z\d_]+\())(?!__attribute|__declspec)(\w++%(arguments)s)"
+    # It is no return type itself, and a declaration follows rather than a body.
+    rb"(?!\s?\w++%(arguments)s\s*[{;])(?=%(no_code)s(?<=\n)\w)" % {b"arguments": _ARGUMENTS, b"no_code": _NO_CODE}
+)
+# Each alternative starts with a plain character, which lets the search skip to those.
 _C_MACROS = re.compile(
     # `COMMON_FIELDS` on a line of its own, unless it may be a return type or an enum's last member
     rb";(?:\s*/\*.*\*/)?(%(line)s+)(?!\s*\w+\()|\{(%(line)s{2,})|\{(%(line)s)(?!\s*[,=}/])"
     # `class API_EXPORT Name {`
-    rb"|(?:class|struct) ([A-Z][A-Z\d_]+)(?= \w+(?: final)?\s*(?:\{|:[^:]))"
+    rb"|class %(export)s|struct %(export)s"
     # `typedef int (WINAPI *name)(`
-    rb"|\(([A-Z][A-Z_]+)(?= ?\* ?\w+\)\s*\()" % {b"line": _MACRO_LINE}
+    rb"|\(([A-Z][A-Z_]+)(?= ?\* ?\w+\)\s*\()|%(call)s"
+    % {b"line": _MACRO_LINE, b"export": _MACRO_EXPORT, b"call": _MACRO_CALL}
 )
 _C_WRAPPERS = ("declaration", "field_declaration", "type_definition")
 _ECMASCRIPT_NOISE = ("exports", "globalThis", "module", "prototype", "this", "window")
