@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -9,7 +10,10 @@ from harness import Machine, Tree  # noqa: E402
 
 @pytest.fixture
 def tree(tmp_path):
-    return Tree(tmp_path / "project")
+    """Moved aside afterwards, so that a shared daemon unloads it: Linux gives most users only 128 inotify instances."""
+    yield (tree := Tree(tmp_path / "project"))
+    with suppress(FileNotFoundError):
+        tree.root.rename(tmp_path / "project, afterwards")
 
 
 @pytest.fixture
