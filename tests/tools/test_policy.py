@@ -158,6 +158,15 @@ class TestProjectSettings:
         assert f"Note: {tree}/.warmdex.toml: line 1 is not used: " in answer
         assert "read-only" in session.refused("write_file", file_path="a.py", content="")
 
+    @pytest.mark.parametrize("header", ["[access]", "[access", "access]  # ours"])
+    def test_a_repeated_or_mistyped_header_keeps_its_settings_in_their_table(self, session, tree, header):
+        settings = f"[access]\nhidden_files = false\n[tests]\n{header}\nread_only = true\n"
+        tree.write({".warmdex.toml": settings, ".hidden": ""})
+        refusal = session.refused("write_file", file_path="a.py", content="")
+        assert "read-only" in refusal
+        assert "is hidden" in (refusal := session.refused("read_file", file_path=".hidden"))
+        assert "line 4 is read as [access]" in refusal
+
 
 def test_the_users_settings_apply_at_once_and_a_bad_one_spoils_no_other(machine, tree):
     tree.commit({".env": "token=1\n", "node_modules/x.py": "", "big.txt": "x" * 2000})

@@ -18,6 +18,7 @@ Schema = TypeVar("Schema", bound=msgspec.Struct)
 
 _MAX_BAD_LINES = 10
 _MAX_BYTES = 1024 * 1024
+_BAD_HEADER = re.compile(r"(?=.*[][])[\s[]*(\w+)[]\s]*(?:#.*)?")
 
 
 class Loaded(NamedTuple, Generic[Schema]):
@@ -66,14 +67,27 @@ def _readable_part(text: str, problems: list[str]) -> dict[str, Any]:
     lines = text.split("\n")
     while True:
         try:
-            return tomllib.loads("\n".join(lines))
+            return _merged(tomllib.loads("\n".join(lines)))
         except tomllib.TOMLDecodeError as error:
             named = re.search(r"at line (\d+)", str(error))
             number = int(named[1]) if named else len("\n".join(lines).rstrip().split("\n"))
             if len(problems) >= _MAX_BAD_LINES or not lines[number - 1].strip():
                 raise
-            problems.append(f"line {number} is not used: {error}. Correct it.")
-            lines[number - 1] = ""
+            # Without its header, a table's settings would pass for those of the table above.
+            header = _BAD_HEADER.fullmatch(lines[number - 1])
+            fate = f"is read as [{header[1]}]" if header else "is not used"
+            problems.append(f"line {number} {fate}: {error}. Correct it.")
+            lines[number - 1] = f'["{header[1]}@{number}"]' if header else ""
+
+
+def _merged(tables: dict[str, Any]) -> dict[str, Any]:
+    """Joins `name@line` to `name`. Of a setting that stands twice, the first counts."""
+    merged: dict[str, Any] = {}
+    for key, value in tables.items():
+        earlier = merged.setdefault(name := key.partition("@")[0], value)
+        if isinstance(earlier, dict) and isinstance(value, dict):
+            merged[name] = earlier | {key: it for key, it in value.items() if key not in earlier}
+    return merged
 
 
 def _step(kind: object) -> str:
