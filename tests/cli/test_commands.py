@@ -74,6 +74,7 @@ def test_help_status_and_stop_start_no_daemon(machine):
         (["symbol", "Cart.total", "--body"], 0, "of lines"),
         (["symbol", "zebra"], 1, "zebra"),
         (["symbol", "Cart", "--kind", "gadget"], 2, "Use one of"),
+        (["grep", "total", "shop", "-g", "*.md"], 2, "not both"),
         (["view", "shop/cart.py:2-3"], 0, "def total"),
         (["view", "shop/cart.py", "--outline"], 0, "Cart.total"),
         (["view", "missing.py"], 2, "File not found"),
@@ -106,6 +107,17 @@ def test_the_workspace_is_the_enclosing_work_tree(shared, tree):
     tree.commit({"docs/guide.md": "# Guide\n"})
     assert "shop/cart.py:1-3" in shared.cli("symbol", "Cart", cwd=tree / "docs").stdout
     assert "# Guide" in shared.cli("view", "guide.md", cwd=tree / "docs").stdout
+
+
+def test_grep_takes_a_path_from_where_its_user_stands(shared, tree):
+    def found(*arguments):
+        return re.findall(r"^(\S+):1", shared.cli("grep", "needle", *arguments, cwd=tree / "a").stdout, re.MULTILINE)
+
+    tree.commit(dict.fromkeys(["a/x.txt", "a/b/x.txt", "b/x.txt"], "needle\n"))
+    assert found("x.txt") == ["a/x.txt"]
+    assert found("../b/x.txt") == found("b", "-w", tree) == ["b/x.txt"]
+    assert found("b") == ["a/b/x.txt"]
+    assert found("..") == found("*.txt") == ["a/b/x.txt", "a/x.txt", "b/x.txt"]
 
 
 def test_status_pause_resume_and_forget(shared, tree):

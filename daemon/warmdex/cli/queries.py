@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable
 
 from warmdex.cli import client, output
@@ -16,14 +16,13 @@ from warmdex_shim.wire import Json
 
 
 def add_to(commands: Commands) -> None:
-    search = _listing(commands.add("search", "find code by words and meaning", _search, workspace=True))
+    search = commands.add("search", "find code by words and meaning", _search, workspace=True)
     search.add_argument("query", nargs="+", help="a description, a name or an error message; - reads standard input")
-    search.add_argument("-n", "--max-results", type=int, metavar="N")
     search.add_argument("--category", choices=("implementation", "test", "docs"))
     search.add_argument("--filter-type", choices=("class", "function", "method", "class_header", "context"))
     search.add_argument("--explain", action="store_true", help="show what each signal added to a hit's score")
 
-    symbol = _listing(commands.add("symbol", "find a definition by its name", _symbol, workspace=True))
+    symbol = commands.add("symbol", "find a definition by its name", _symbol, workspace=True)
     symbol.add_argument("name", help="plain or dotted: total, Cart.total")
     symbol.add_argument("--kind", help="class, function, method, ...")
     symbol.add_argument("--body", "--include-body", dest="include_body", action="store_true", help="show all its code")
@@ -31,20 +30,16 @@ def add_to(commands: Commands) -> None:
     refs = commands.add("refs", "list the uses of a definition", _refs, workspace=True)
     refs.add_argument("symbol", help="plain or dotted: total, Cart.total")
     refs.add_argument("file", nargs="?", help="the definition's file, where the name is ambiguous")
-    refs.add_argument("-n", "--max-results", type=int, metavar="N")
-    refs.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
 
     impact = commands.add("impact", "list what a change reaches, and its tests", _impact, workspace=True)
     impact.add_argument("names", nargs="*", metavar="NAME", help="symbols or files; by default, what is uncommitted")
     impact.add_argument("--base", metavar="REVISION", help="take the changes since the work tree parted from this")
     impact.add_argument("--tests", action="store_true", help="print only the tests' ids, one a line")
-    impact.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
 
-    grep = _listing(commands.add("grep", "find every line that matches a pattern", _grep, workspace=True))
+    grep = commands.add("grep", "find every line that matches a pattern", _grep, workspace=True)
     grep.add_argument("pattern", help="a regular expression in Python's syntax; case is ignored")
-    grep.add_argument("path", nargs="?", help="the same as --file-pattern")
+    grep.add_argument("path", nargs="?", help="a file or folder to search, or else the same as --file-pattern")
     grep.add_argument("-i", "--ignore-case", action="store_true", help="the default")
-    grep.add_argument("-n", "--max-results", type=int, metavar="N")
     grep.add_argument("-s", "--case-sensitive", action="store_true")
     grep.add_argument("-F", "--literal", action="store_true", help="take the pattern as plain text")
     grep.add_argument("-C", "--context", type=int, metavar="N", help="lines to show before and after each hit")
@@ -54,24 +49,25 @@ def add_to(commands: Commands) -> None:
     view.add_argument("span_ids", nargs="*", metavar="NAME", help="definitions to show")
     view.add_argument("--lines", type=_line_range, metavar="START-END")
     view.add_argument("--outline", action="store_true", help="list the file's definitions")
-    view.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
 
     map_ = commands.add("map", "show the most important files, or draw the modules", _map, workspace=True)
     map_.add_argument("directory", nargs="?", help="map only this folder")
     map_.add_argument("--focus", help="files, folders or symbols to centre on, separated by commas")
     map_.add_argument("--format", choices=("text", "mermaid", "plantuml"))
     map_.add_argument("--max-tokens", type=int, metavar="N")
-    map_.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
+
+    for parser in (search, symbol, grep):
+        parser.add_argument(
+            "-g", "--file-pattern", metavar="PATTERN", help="a folder or a glob; a leading ! negates it"
+        )
+    for parser in (search, refs, grep):
+        parser.add_argument("-n", "--max-results", type=int, metavar="N", help="show no more than this many")
+    for parser in (search, symbol, refs, impact, grep, view, map_):
+        parser.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
 
     call = commands.add("call", "call any tool", _call, workspace=True)
     call.add_argument("tool")
     call.add_argument("json", nargs="?", default="{}", help="its arguments as a JSON object; - reads standard input")
-
-
-def _listing(parser: ArgumentParser) -> ArgumentParser:
-    parser.add_argument("-g", "--file-pattern", metavar="PATTERN", help="a folder or a glob; a leading ! negates it")
-    parser.add_argument("--offset", type=int, metavar="N", help="go on after a cut")
-    return parser
 
 
 def _search(given: Namespace) -> int:
@@ -110,8 +106,11 @@ def _show_ids(text: str) -> None:
 
 
 def _grep(given: Namespace) -> int:
+    if given.path and given.file_pattern:
+        raise WarmdexError("Give a path or --file-pattern, not both. One pattern can say both: -g 'src/**/*.py'.")
     if given.path:
-        given.file_pattern = f"{os.path.realpath(given.path)}/" if os.path.isdir(given.path) else given.path
+        path = _from_here(given.path, given)
+        given.file_pattern = os.path.realpath(path) + "/" * os.path.isdir(path) if os.path.isabs(path) else path
     names = ("pattern", "file_pattern", "max_results", "case_sensitive", "literal", "context", "offset")
     return _run("grep", given, {}, *names)
 
