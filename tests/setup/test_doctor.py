@@ -95,6 +95,13 @@ def test_it_finds_each_policy_that_blocks(patient):
         assert block in said
 
 
+def test_a_deny_rule_blocks_the_plugin_only_under_the_plugins_names(patient):
+    patient.claude_json.unlink()
+    for rule, blocks in (("mcp__warmdex", False), ("mcp__plugin_warmdex_warmdex", True)):
+        patient.write(patient.settings, {"enabledPlugins": {"warmdex@warmdex": True}, "permissions": {"deny": [rule]}})
+        assert ("policy" in examine(patient)) is blocks
+
+
 def test_it_finds_what_is_wrong_with_the_machine(user):
     user.run("install", "--yes")
     assert examine(user).keys() - {"inotify", "disk"} == {"service"}

@@ -26,6 +26,7 @@ def document(text, syntax="jsonc"):
         ("toml", '[servers.a]\ncommand = "a"\n\n[b]\nc = 1\n\n[servers.d]\ncommand = "d"\n'),
         ("toml", 'servers = { a = { command = "a" } }\n'),
         ("toml", 'model = "a"\n'),
+        ("toml", 'model = "a"'),
         ("toml", 'servers.a.command = "a"\nmodel = "b"\n'),
     ],
 )

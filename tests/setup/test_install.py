@@ -67,6 +67,7 @@ def test_installing_from_a_new_place_moves_the_paths_and_keeps_the_users_additio
     user.bin = user.bin.rename(user.folder / "moved")
     assert "hunter2" not in user.install()
     config["mcpServers"]["warmdex"]["command"] = str(user.bin / "warmdex-mcp")
+    config["mcpServers"]["warmdex"]["env"]["WARMDEX_HOME"] = str(user.state)
     assert user.read(user.claude_json) == config
     [matcher] = user.read(user.settings)["hooks"]["PreToolUse"]
     assert matcher["hooks"][0]["command"].startswith(f"{user.bin}/warmdex hook")
@@ -115,6 +116,16 @@ def test_a_file_that_cannot_be_cleaned_now_is_cleaned_later(user):
     assert "cannot be parsed" in user.run("uninstall", "--yes", code=2)
     assert not user.claude_json.exists()
     user.write(user.settings, good)
+    user.run("uninstall", "--yes")
+    assert user.files() == {}
+
+
+def test_a_later_versions_receipt_is_still_taken_back(user):
+    user.install()
+    receipt = user.read(path := user.state / "installed.json")
+    for addition in receipt["additions"]:
+        addition["new"] = addition["setting"]["new"] = addition["target"]["new"] = 1
+    user.write(path, receipt)
     user.run("uninstall", "--yes")
     assert user.files() == {}
 

@@ -61,19 +61,18 @@ def _install(given: Namespace) -> int:
     from warmdex.cli.stop import stop
     from warmdex.setup import clients, plans, snippets
 
-    target, arguments = clients.target(given.client, given.scope), _server_arguments(given)
-    if given.print:
-        wanted = {"always_load": not given.no_always_load, "hook": not given.no_hook, "allow_rules": not given.no_allow}
-        print(snippets.render(given.print, target, arguments, **wanted), end="")
-        return output.FOUND
+    target = clients.target(given.client, given.scope)
     wishes = plans.Wishes(
-        arguments,
+        _server_arguments(given),
         always_load=not given.no_always_load,
         hook=not given.no_hook,
         allow_rules=not given.no_allow,
         service=not given.no_service,
         model=not given.no_model,
     )
+    if given.print:
+        print(snippets.render(given.print, target, wishes), end="")
+        return output.FOUND
     code = _carry_out(plans.install(target, wishes, stop), given)
     if code == output.FOUND and given.client in clients.WITHOUT_ROOTS and not given.workspace:
         print(f"Note: {given.client} does not say which project it works in. Name one with --workspace DIR.")

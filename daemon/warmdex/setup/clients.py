@@ -3,7 +3,9 @@
 import os
 import shlex
 import sys
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from warmdex.errors import WarmdexError
 from warmdex.git import worktree
@@ -20,13 +22,13 @@ WITHOUT_ROOTS = ("cline", "claude-desktop")  # these tell a server of no project
 _HOOK_TIMEOUT_S = 5
 
 
-class Target(NamedTuple):
+class Target(Struct, frozen=True):
     client: str
     scope: str
     project: str = ""  # for the local and project scopes
 
 
-class Setting(NamedTuple):
+class Setting(Struct, frozen=True):
     """A value under some keys of a file, or one item of the list there."""
 
     file: ConfigFile
@@ -89,14 +91,18 @@ def hook_setting(where: Target) -> Setting:
     # Exit code 2 would block the call, and any other but 0 is shown: so it stays quiet even once warmdex is gone.
     command = f"{shlex.quote(_command(where, NAME))} hook 2>/dev/null || true"
     handler = {"type": "command", "command": command, "timeout": _HOOK_TIMEOUT_S}
-    matcher = {"matcher": f"{_tool_prefix(where)}.*", "hooks": [handler]}
+    matcher = {"matcher": f"{tool_prefix(where.scope)}.*", "hooks": [handler]}
     return Setting(claude_settings(where), ("hooks", "PreToolUse"), matcher, is_item=True)
 
 
 def allow_rules(where: Target) -> list[Setting]:
     names = [tool["name"] for tool in Manifest({"tools": "all", "read_only": True}).listed("tools")]
     keys = ("permissions", "allow")
-    return [Setting(claude_settings(where), keys, _tool_prefix(where) + name, is_item=True) for name in names]
+    return [Setting(claude_settings(where), keys, tool_prefix(where.scope) + name, is_item=True) for name in names]
+
+
+def tool_prefix(scope: str) -> str:
+    return hook.PLUGIN_TOOL_PREFIX if scope == "plugin" else hook.TOOL_PREFIX
 
 
 def claude_settings(where: Target) -> ConfigFile:
@@ -116,10 +122,6 @@ def xdg_config_folder() -> str:
 def _command(where: Target, name: str) -> str:
     """A project's files are for teammates too, who have warmdex in other places."""
     return name if where.scope in ("project", "plugin") else programs.path_of(name)
-
-
-def _tool_prefix(where: Target) -> str:
-    return hook.PLUGIN_TOOL_PREFIX if where.scope == "plugin" else hook.TOOL_PREFIX
 
 
 def _claude_json() -> ConfigFile:

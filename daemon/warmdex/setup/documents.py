@@ -7,7 +7,9 @@ import tomllib
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from msgspec import Struct
 
 from warmdex.editing import disk
 from warmdex.errors import WarmdexError
@@ -19,7 +21,7 @@ _ATTEMPTS = 20
 _RUN = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
 
 
-class ConfigFile(NamedTuple):
+class ConfigFile(Struct, frozen=True):
     path: str
     syntax: Literal["json", "jsonc", "toml"] = "json"
 

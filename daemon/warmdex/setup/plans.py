@@ -11,6 +11,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from warmdex.setup import clients, model, own_files, programs, services
 from warmdex.setup.clients import Setting, Target
 from warmdex.setup.documents import ConfigFile
@@ -86,11 +88,14 @@ def _client_steps(target: Target, wishes: Wishes) -> Iterator[Step]:
 
 def _server(target: Target, wishes: Wishes) -> Setting:
     """What the user has added to an entry of warmdex's stays."""
-    setting = clients.server(target, wishes.arguments or [], always_load=wishes.always_load)
+    setting = clients.server(target, wishes.arguments, always_load=wishes.always_load)
     if not programs.runs_warmdex(old := setting.file.read().get(setting.keys)):
         return setting
     ours = ("command", "alwaysLoad", "args") if wishes.arguments else ("command", "alwaysLoad")
-    return setting._replace(value=setting.value | {key: value for key, value in old.items() if key not in ours})
+    entry = setting.value | {key: value for key, value in old.items() if key not in ours}
+    if variables := setting.value.get("env"):
+        entry["env"] = (setting.file.read().get((*setting.keys, "env"), dict) or {}) | variables
+    return replace(setting, value=entry)
 
 
 def _removals(receipt: Receipt, additions: list[Addition]) -> Iterator[Step]:

@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import msgspec
 
@@ -14,13 +14,15 @@ from warmdex.setup.documents import ConfigFile, Document
 from warmdex_shim import paths
 
 
-class Addition(NamedTuple):
+class Addition(msgspec.Struct, frozen=True):
     target: Target
     setting: Setting
     replaced: Any = None
 
 
 class Receipt(msgspec.Struct):
+    """Every later version must read it, so its fields, at any depth, may be added to but never changed."""
+
     additions: list[Addition] = []
     # What was made to hold them, and goes again if it is left empty.
     containers: list[tuple[ConfigFile, tuple[str, ...]]] = []

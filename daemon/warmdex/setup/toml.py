@@ -34,7 +34,7 @@ def _attempts(text: str, keys: Sequence[str], table: Any) -> Iterator[str]:
     if table is not None:
         nested = reduce(lambda inner, key: {key: inner}, reversed(keys), table)
         rest += newline * bool(rest) + tomlkit.dumps(nested).replace("\n", newline)
-    yield rest
+    yield rest.rstrip("\r\n") if text and not text.endswith("\n") else rest
     _set(document := tomlkit.parse(text), keys, table)
     yield document.as_string()
 

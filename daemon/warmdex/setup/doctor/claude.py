@@ -130,8 +130,9 @@ class ClaudeCode:
         for path, kinds in self._each("strictPluginOnlyCustomization", managed=True):
             if entry.scope not in ("managed", "plugin") and (kinds is True or "mcp" in (kinds or ())):
                 yield f"{path} admits only plugins' servers", "Install warmdex as a plugin."
+        prefix = clients.tool_prefix(entry.scope)
         for path, rules in self._each("permissions.deny", list):
-            if f"mcp__{NAME}" in rules or f"mcp__{NAME}__*" in rules:
+            if prefix.removesuffix("__") in rules or f"{prefix}*" in rules:
                 yield f"permissions.deny in {path} names its tools", "Remove that rule, or ask its owner to."
         yield from self._switched_off(entry.scope, name)
 
