@@ -50,7 +50,7 @@ def daemon_environment() -> dict[str, str]:
         or name.endswith(_DAEMON_SUFFIXES)
     }
     if environment.get("WARMDEX_HOME"):
-        environment["WARMDEX_HOME"] = os.path.dirname(paths.store_folder())
+        environment["WARMDEX_HOME"] = paths.state_folder()
     return environment
 
 

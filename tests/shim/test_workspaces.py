@@ -1,5 +1,7 @@
 """Which workspace a call means."""
 
+import subprocess
+
 import pytest
 
 from harness import Tree
@@ -75,6 +77,18 @@ def test_a_workspace_outside_the_session_is_refused_until_the_user_shares_it(mac
     machine.configure(f"[access]\nshared_folders = ['{other}']")
     assert session.symbol("handler", workspace=other).paths == ["other.py"]
     assert "outside" in session.refused("find_symbol", name="handler", workspace=tmp_path)
+
+
+def test_a_reply_names_its_branch_where_the_refs_are_in_a_reftable(session, tree, tmp_path):
+    try:
+        tree.git("init", "--ref-format=reftable", "--initial-branch=main")
+    except subprocess.CalledProcessError:
+        pytest.skip("needs git 2.45")
+    fix = project(tree, "x").commit().add_worktree(tmp_path / "fix", "fix")
+    assert session.symbol("handler").startswith(f"Worktree {tree} (main)\n")
+    assert session.symbol("handler", workspace=fix).startswith(f"Worktree {fix} (fix)\n")
+    fix.git("checkout", "--detach")
+    assert f"(detached at {fix.git('rev-parse', 'HEAD')[:10]})" in session.symbol("handler", workspace=fix)
 
 
 def test_the_home_folder_is_not_crawled_but_a_project_in_it_can_be_named(machine):

@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 _NOT_THERE = (PermissionError, FileNotFoundError, NotADirectoryError, IsADirectoryError)
+_REFTABLE_HEAD = "ref: refs/heads/.invalid"  # a placeholder, where the refs are in git's binary format
 
 
 class WorkTree(NamedTuple):
@@ -38,8 +39,18 @@ class WorkTree(NamedTuple):
         return [f"refs/{kind}/{name}" for name in names for kind in ("heads", "remotes/origin")]
 
     def branch(self) -> str:
-        head = _first_line(f"{self.git_dir}/HEAD")
+        if (head := _first_line(f"{self.git_dir}/HEAD")) == _REFTABLE_HEAD:
+            head = self._head_in_reftable()
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else f"detached at {head[:10]}"
+
+    def _head_in_reftable(self) -> str:
+        """As the file would have it."""
+        from warmdex.git import command  # and with it subprocess, which the hook never pays for
+
+        def ask(*arguments: str) -> str:
+            return os.fsdecode(command.run(self.root, self.git_dir, *arguments, "HEAD", success=(0, 1, 128))).strip()
+
+        return f"ref: {ref}" if (ref := ask("symbolic-ref", "--quiet")) else ask("rev-parse") or "?"
 
 
 def at(folder: str) -> WorkTree | None:
