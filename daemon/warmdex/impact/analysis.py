@@ -120,6 +120,7 @@ class _Walk:
         self._deadline = deadline
         self._starts = {change.node: change for change in changes}
         self._seen: set[Node] = set()
+        self._queued: dict[Node, Trail] = {}  # only a nearer trail is queued again, or guesses would flood the queue
         self._order = count()
         self._queue = [((False, 0.0), next(self._order), _start(node)) for node in self._starts]
 
@@ -150,8 +151,7 @@ class _Walk:
         if trail.step.line and not held and trail.before and not trail.before.is_guess:
             _keep_nearest(self._met, node, trail)
         for step in self._users.of_change(self._starts[node]) if node in self._starts else self._users.of(node):
-            if step.user not in self._seen:
-                onward = trail.onward(step)
+            if step.user not in self._seen and _keep_nearest(self._queued, step.user, onward := trail.onward(step)):
                 heapq.heappush(self._queue, (onward.distance, next(self._order), onward))
 
 
@@ -174,6 +174,7 @@ def _start(node: Node) -> Trail:
     return Trail(False, 0, Step(node, ""), None)
 
 
-def _keep_nearest(trails: dict[Node, Trail], node: Node, trail: Trail) -> None:
-    if node not in trails or trail.distance < trails[node].distance:
+def _keep_nearest(trails: dict[Node, Trail], node: Node, trail: Trail) -> bool:
+    if is_nearer := node not in trails or trail.distance < trails[node].distance:
         trails[node] = trail
+    return is_nearer

@@ -19,6 +19,7 @@ _SPECIAL = re.compile(r"__\w+__|constructor")
 _COMPUTED_NAME = re.compile(r"""\bgetattr\(\s*(?:self|cls),\s*f?["'](\w+)(?:[{%]|["']\s*\+)""")  # as visitors do
 GUESS = 1
 _WEAK_GUESS = 4
+_MAX_KEPT_STEPS = 50  # every `get` has the same thousands of guesses
 
 
 class Step(NamedTuple):
@@ -38,11 +39,14 @@ class Users:
         self._steps: dict[Node, list[Step]] = {}
 
     def of(self, node: Node) -> list[Step]:
-        if node not in self._steps:
-            served = self._fixtures.users(node)
-            own = self._of_definition(node, is_served=served is not None) if node.name else self._of_file(node)
-            self._steps[node] = [*(Step(user, "fixture") for user in served or ()), *own]
-        return self._steps[node]
+        if node in self._steps:
+            return self._steps[node]
+        served = self._fixtures.users(node)
+        own = self._of_definition(node, is_served=served is not None) if node.name else self._of_file(node)
+        steps = [*(Step(user, "fixture") for user in served or ()), *own]
+        if len(steps) <= _MAX_KEPT_STEPS:
+            self._steps[node] = steps
+        return steps
 
     def of_change(self, change: Change) -> list[Step]:
         """A type's new shape matters even to those who only name it, and a deletion breaks imports."""
