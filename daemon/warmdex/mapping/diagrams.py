@@ -24,8 +24,7 @@ def mermaid(architecture: Architecture, remarks: Sequence[str]) -> str:
     arrows = _worth_drawing(architecture)
     lines = ["flowchart TD"]
     for number, module in enumerate(architecture.modules):
-        title, details = _label(module)
-        label = "<br>".join([*(f"<b>{text(it)}</b>" for it in title), *map(text, details)])
+        label = "<br>".join(_label(module, text))
         lines.append(f'  m{number}["{label}"]')
     lines += [f"  m{it.user} {'-.->' if it.is_guess else '-->'}|{it.links}| m{it.used}" for it in arrows]
     caption = "<br>".join(map(text, _caption(architecture, arrows, remarks)))
@@ -39,8 +38,7 @@ def plantuml(architecture: Architecture, remarks: Sequence[str]) -> str:
     arrows = _worth_drawing(architecture)
     lines = ["@startuml", "skinparam shadowing false", "skinparam defaultTextAlignment center"]
     for number, module in enumerate(architecture.modules):
-        title, details = _label(module)
-        label = "\\n".join([*(f"<b>{text(it)}</b>" for it in title), *map(text, details)])
+        label = "\\n".join(_label(module, text))
         lines.append(f'rectangle "{label}" as m{number}')
     lines += [f"m{it.user} {'..>' if it.is_guess else '-->'} m{it.used} : {it.links}" for it in arrows]
     caption = "\\n".join(map(text, _caption(architecture, arrows, remarks)))
@@ -66,9 +64,10 @@ def _worth_drawing(architecture: Architecture) -> list[Dependency]:
     return drawn
 
 
-def _label(module: Module) -> tuple[list[str], list[str]]:
+def _label(module: Module, text: Callable[[str], str]) -> list[str]:
     size = f"{len(module.files)} file{'s' * (len(module.files) > 1)}"
-    return _wrapped(module.name), [*_wrapped(", ".join(module.symbols)), f"({size})"]
+    details = [*_wrapped(", ".join(module.symbols)), f"({size})"]
+    return [*(f"<b>{text(it)}</b>" for it in _wrapped(module.name)), *map(text, details)]
 
 
 def _wrapped(text: str) -> list[str]:

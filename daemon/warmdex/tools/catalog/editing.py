@@ -23,6 +23,12 @@ from warmdex.tools.files import NamedFile, outline_of
 from warmdex.tools.reply import Reply, quoted
 
 _COMMENT = re.compile(r"//|/\*|--|#\s")
+_DONE = {
+    "replace": "replaced",
+    "delete": "deleted",
+    "insert_before": "inserted before",
+    "insert_after": "inserted after",
+}
 _MAX_LISTED = 20
 _MAX_SHOWN_LENGTH = 1000
 _MAX_REPLACEMENTS = 100_000
@@ -132,8 +138,7 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
             if code.strip():
                 code = fitted(code, span.indent, span.source, is_python, partial(lines_in_strings, file.path))
             splice = symbols.splice(span, self.mode, code, is_python=is_python)
-            done = {"replace": "replaced", "delete": "deleted"}.get(self.mode) or self.mode.replace("_", "ed ")
-            summary = [f"Successfully {done} {definition.kind} {definition.qualified_name} in {file.path}"]
+            summary = [f"Successfully {_DONE[self.mode]} {definition.kind} {definition.qualified_name} in {file.path}"]
             if self.mode == "replace" and span.comment and _COMMENT.match(splice.new):
                 summary.append("The comment that stood above it was kept. Change that with string_replace.")
             return Change([splice], lambda _: summary)
