@@ -3,6 +3,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 MAIL = {
     "lib/mail.py": "def send_mail_later():\n    pass\n",
     "app/main.py": "from mail import send_mail_later\n\ndef run():\n    send_mail_later()\n",
@@ -42,6 +44,60 @@ def test_an_ambiguous_name_lists_its_definitions(session, tree):
     assert [(hit.path, hit.name) for hit in answer.hits] == [("a.py", "save"), ("a.py", "Cart.save"), ("b.py", "save")]
     assert session.call("find_references", symbol="save", file_path="a.py").places == [("a.py", 3)]
     assert session.call("find_references", symbol="a.py:save").places == [("a.py", 3)]
+
+
+HEIRS = {
+    "python": {
+        "base.py": "class Root:\n  def save(self): ...\nclass Base(Root):\n  def save(self): ...\n",
+        "child.py": "import base\nclass Middle(base.Base): ...\nclass Child(Middle): ...\nChild().save()\n",
+    },
+    "typescript": {
+        "base.ts": "export class Base { save() {} }\n",
+        "child.ts": "import { Base } from './base'\nclass Child extends Base {}\nnew Child().save()\n",
+    },
+    "go": {
+        "base.go": "package p\nfunc (b Base) save() {}\n",
+        "child.go": "package p\ntype Base struct{}\ntype Child struct{ Base }\nfunc f(c Child) { c.save() }\n",
+    },
+    "java": {
+        "Base.java": "class Base { void save() {} void save(int a) {} }\n",
+        "Child.java": "class Child extends Base {\n void f() { save(1); } }\n",
+    },
+    "csharp": {
+        "Base.cs": "class Base { public void save() {} }\n",
+        "Child.cs": "partial class Child {}\npartial class Child : Base {\n void f() { save(); } }\n",
+    },
+    "rust": {
+        "base.rs": "pub trait Base { fn save(&self) {} }\n",
+        "lib.rs": "mod base;\nstruct Child;\nimpl base::Base for Child {}\nfn f(c: Child) { c.save() }\n",
+    },
+}
+
+
+@pytest.mark.parametrize("language", HEIRS)
+def test_an_inherited_member_is_answered_for_its_base(session, tree, language):
+    base, child = HEIRS[language]
+    tree.write(HEIRS[language])
+    direct = session.call("find_references", symbol="Base.save")
+    assert child in dict(direct.places)
+    for file_path in ("", base, child):
+        note, _, rest = session.call("find_references", symbol="Child.save", file_path=file_path).partition("\n")
+        assert (note.startswith("Note: 'Child.save' is inherited."), rest) == (True, direct)
+    assert "Base.save" in session.call("impact", symbols=[f"{child}:Child.save"])
+    assert "not found" in session.call("find_references", symbol="Child.load")
+
+
+def test_namesakes_that_inherit_from_different_bases_are_ambiguous(session, tree):
+    tree.write({f"{it}.py": f"class {it}:\n  def save(self): ...\nclass Child({it}): ...\n" for it in "AB"})
+    answer = session.call("find_references", symbol="Child.save")
+    assert ("ambiguous" in answer, [hit.name for hit in answer.hits]) == (True, ["A.save", "B.save"])
+
+
+def test_only_an_operator_keeps_the_brackets_after_its_name(session, tree):
+    tree.write({"a.cpp": "struct Less {\n  bool operator()(int a) { return a; }\n  void sort() {}\n};\n"})
+    for name, found in {"Less::operator()": "Less.operator()", "sort()": "Less.sort"}.items():
+        assert f"method {found}" in session.call("find_symbol", name=name)
+        assert f"method {found}" in session.call("find_references", symbol=name)
 
 
 def test_twenty_thousand_uses_come_with_totals_and_a_way_on(session, tree):

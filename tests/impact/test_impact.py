@@ -244,6 +244,22 @@ def test_in_other_languages_a_file_is_a_test(session, tree):
         assert ids(session.call("impact", symbols=[name])) == {test}
 
 
+def test_the_ids_of_go_tests_are_packages(shared, tree):
+    user = 'package {0}\nimport "shop"\nfunc Test{1}(t *testing.T) {{ shop.Tax() }}\n'
+    tests = ["cart/a_test.go", "cart/b_test.go", "cart/testdata/c_test.go", "_old/d_test.go", "mail/e_test.go"]
+    tree.write({path: user.format("cart", number) for number, path in enumerate(tests)})
+    tree.write({"tax_test.go": user.format("shop_test", ""), "other/other_test.go": "package other\n"})
+    tree.commit({"go.mod": "module shop\n", "tax.go": "package shop\nfunc Tax() {}\n"})
+
+    def listed(*arguments):
+        return sorted(shared.cli("impact", "--tests", *arguments, cwd=tree).stdout.split())
+
+    assert listed("Tax") == [".", "./cart", "./mail"]
+    assert listed("Tax", "--workspace", "cart") == [".", "..", "../mail"]
+    tree.write({"rates.csv": "5\n"})
+    assert listed() == [".", "./cart", "./mail", "./other"]
+
+
 def test_a_package_of_a_monorepo_sees_the_others(shared, shop):
     shop.replace("prices.py", "// 5", "// 4")
     answer = shared.session(shop / "tests").call("impact")

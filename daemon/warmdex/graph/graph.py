@@ -32,6 +32,28 @@ class Reference(NamedTuple):
     is_sure: bool
 
 
+class _Uses(NamedTuple):
+    """Kept as links, which all definitions of a name share."""
+
+    sure: list[Link]
+    uncertain: list[Link]
+
+    @classmethod
+    def of(cls, sure: Iterable[Link], uncertain: Iterable[Link]) -> "_Uses":
+        uses, places = cls([], []), set()
+        for links, kept in zip((sure, uncertain), uses, strict=True):
+            for link in sorted(links, key=lambda it: (it.user.path, it.line, it.kind == "other", it.kind, it.user)):
+                if (link.user, link.line) not in places:
+                    places.add((link.user, link.line))
+                    kept.append(link)
+        return uses
+
+    def references(self) -> list[Reference]:
+        return [
+            Reference(it.user.path, it.line, it.kind, it.user, links is self.sure) for links in self for it in links
+        ]
+
+
 class _Named(NamedTuple):
     """All the links of one name."""
 
@@ -69,13 +91,19 @@ class Graph:
 
         Overrides count. So does, as uncertain, a call through an ancestor that may reach this member.
         """
-        return self.answer(("uses", node), lambda: self._uses(node), []) if node.path in self.documents else []
+        if node.path not in self.documents:
+            return []
+        return self.answer(("uses", node), lambda: self._uses(node), _Uses([], [])).references()
 
     def uses_of_undefined(self, name: str, path: str) -> list[Reference]:
         """What may have used a definition of this plain name that `path` had. None is sure, as no target is left."""
-        family = family_of(language_of(path))
-        links = [link for link in self._named(name).unbound if link.kind != "override"]
-        return _references([], [link for link in links if not family or self._family(link.user.path) == family])
+
+        def find() -> list[Link]:
+            family = family_of(language_of(path))
+            links = (link for link in self._named(name).unbound if link.kind != "override")
+            return [link for link in links if not family or self._family(link.user.path) == family]
+
+        return _Uses.of([], self._guarded(find, [])).references()
 
     def bases(self, node: Node) -> list[Node]:
         """The members of ancestors that this one replaces, nearest first."""
@@ -90,6 +118,12 @@ class Graph:
             return [named for base in bases if (named := self._node_of(base))]
 
         return self._guarded(find, [])
+
+    def inherited(self, node: Node, name: str) -> list[Node]:
+        """What a type has of this plain name from its ancestors."""
+        return self._guarded(
+            lambda: [it for body in self._bodies(node) for it in self._resolver.inherited(body, name)], []
+        )
 
     def descendants(self, node: Node) -> list[Node]:
         """The types derived from this one, however far down."""
@@ -111,8 +145,12 @@ class Graph:
 
         def link() -> list[Link]:
             is_used = path in self.documents and self._project.facts(path).uses.get(name)
-            resolve = partial(self._linker.links, path, name, only)
             return self._project.keep(path, (name, only), resolve) if is_used else []
+
+        def resolve() -> list[Link]:
+            found = self._linker.links(path, name, only)
+            self._snapshot.by_file[path].link_count += len(found)
+            return found
 
         return self._guarded(link, [])
 
@@ -168,7 +206,7 @@ class Graph:
         used.update(node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets)
         return used
 
-    def _uses(self, node: Node) -> list[Reference]:
+    def _uses(self, node: Node) -> _Uses:
         owner = node.owner
         sure = self._sure_links(node)
         constructor = self._resolver.modules(node.path).constructor
@@ -178,7 +216,7 @@ class Graph:
         around = [self._project.scope(*body).kind for body in self._bodies(owner)]
         is_local = around and "type" not in around and not self._resolver.modules(node.path).locals_escape
         if is_local and not self.bases(node):
-            return _references(sure, [])  # nothing outside a function can name what it defines
+            return _Uses.of(sure, [])  # nothing outside a function can name what it defines
         family = self._family(node.path)
         if family == "javascript":
             self.unparsed.update(self._snapshot.components_mentioning(node.plain_name))
@@ -188,7 +226,7 @@ class Graph:
             if node not in link.targets and not (around and link.is_bare) and self._family(link.user.path) == family
         ]
         heirs = self._heirs(owner, node) if owner.name and any(not link.doubt for link in others) else set()
-        return _references(sure, [link for link in others if link.doubt or not heirs.isdisjoint(link.through)])
+        return _Uses.of(sure, [link for link in others if link.doubt or not heirs.isdisjoint(link.through)])
 
     def _sure_links(self, node: Node, only: Kinds = ()) -> list[Link]:
         """Under its own name and all its aliases."""
@@ -298,13 +336,3 @@ class Graph:
         except TooDeepError:
             pass
         return nothing
-
-
-def _references(sure: Iterable[Link], uncertain: Iterable[Link]) -> list[Reference]:
-    found: dict[tuple[Node, int], Reference] = {}
-    for links, is_sure in ((sure, True), (uncertain, False)):
-        for link in sorted(links, key=lambda it: (it.user.path, it.line, it.kind == "other", it.kind, it.user)):
-            found.setdefault(
-                (link.user, link.line), Reference(link.user.path, link.line, link.kind, link.user, is_sure)
-            )
-    return list(found.values())

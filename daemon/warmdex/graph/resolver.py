@@ -87,6 +87,15 @@ class Resolver:
         found = [(path, binding) for base in self.lineage(body)[1:] for path, binding in self._declared(base, name)]
         return tuple(dict.fromkeys(node for path, binding in found for node in self._defined(path, binding)))
 
+    def inherited(self, body: Body, name: str) -> list[Node]:
+        """The nearest ancestor's definitions of this plain name, in whatever sense."""
+        for base in self.lineage(body)[1:]:
+            keys = {key for part in self._parts(base) for key in self._project.scope(*part).names}
+            declared = (it for key in keys if model.plain(key) == name for it in self._declared(base, key))
+            if found := {node for path, binding in declared for node in self._defined(path, binding)}:
+                return sorted(found)
+        return []
+
     def type_around(self, path: str, number: int) -> Body | None:
         while number != NONE:
             scope = self._project.scope(path, number)
@@ -183,7 +192,7 @@ class Resolver:
         if isinstance(receiver, Module):
             return self._project.remember((receiver, name), lambda: self._of_module(receiver, name))
         if isinstance(receiver, Typed):
-            return self._project.remember((receiver, name), lambda: self._inherited(receiver, name))
+            return self._project.remember((receiver, name), lambda: self._of_type(receiver, name))
         return FOREIGN if receiver is Opaque.FOREIGN or isinstance(receiver, Many) else UNKNOWN
 
     def _of_module(self, module: Module, name: str) -> Meaning:
@@ -192,7 +201,7 @@ class Resolver:
             return meaning._replace(values=(self._modules[module.language].presumed(module, name),))
         return meaning
 
-    def _inherited(self, receiver: Typed, name: str) -> Meaning:
+    def _of_type(self, receiver: Typed, name: str) -> Meaning:
         found = []
         for body in self.lineage(receiver.body)[receiver.form == "super" :]:
             declared = self._declared(body, name)

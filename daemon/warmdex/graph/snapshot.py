@@ -31,6 +31,7 @@ class FileResults:
     """What was worked out for one file. It passes to the next snapshot unless a file that it rests on has changed."""
 
     rests_on: set[str]
+    link_count: int = 0
     results: dict[Hashable, Any] = field(default_factory=dict)
 
 
@@ -112,7 +113,7 @@ class Snapshot:
         )
         self.by_layout = {} if modules else previous.by_layout
         self.by_file = {
-            path: FileResults(set(kept.rests_on), results)
+            path: FileResults(set(kept.rests_on), kept.link_count, results)
             for path, kept in previous.by_file.copy().items()
             # Copied first, since an older call may still be adding to both.
             for results in [kept.results.copy()]

@@ -16,6 +16,7 @@ from warmdex.workspace.roles import Role, role_of
 _TEST_NAME = re.compile(r"(^|/)tests?[^/]*$|([._-](tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")
 _PYTHON_TEST_NAME = re.compile(r"(^|/)(test_[^/]*|tests?|[^/]*_test)\.py$")
 _SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support|helpers?|utils?|common|setup)_*[/.]")
+_IGNORED_BY_GO = re.compile(r"(^|/)(testdata/|_)")
 _RUST_MODULES = ("test", "tests")
 
 
@@ -100,7 +101,7 @@ class Suite:
                 role_of(path) == Role.TEST and path.rpartition("/")[2].startswith("test")
             )
         if language == "go":
-            return path.endswith("_test.go")
+            return path.endswith("_test.go") and not _IGNORED_BY_GO.search(path)
         if role_of(path) != Role.TEST:
             return language == "rust" and any(name in self._outlines.of(path) for name in _RUST_MODULES)
         return bool(_TEST_NAME.search(path)) or not _SUPPORT.search(path)

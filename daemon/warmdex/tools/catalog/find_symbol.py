@@ -62,10 +62,15 @@ class FindSymbol(Tool, kw_only=True, frozen=True):
         )
 
 
-def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Callable[[Definition], bool]) -> Lookup:
-    name = name.strip().removesuffix("()") or name.strip()
-    if not name:
+def tidied(name: str) -> str:
+    """Without the brackets of a call, which only C++'s `operator()` has in its name."""
+    if not (name := name.strip()):
         raise WarmdexError("A name is required, and this one is empty. Give the name of a definition.")
+    return name if symbols.plain_name(name) == "operator()" else name.removesuffix("()") or name
+
+
+def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Callable[[Definition], bool]) -> Lookup:
+    name = tidied(name)
 
     def ask(view: View) -> Lookup:
         allowed = call.rows(view, file_pattern)

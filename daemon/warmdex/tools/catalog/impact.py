@@ -14,10 +14,11 @@ from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, Trail
 from warmdex.impact.changes import MAX_FILES, Change, Changes
 from warmdex.impact.versions import Version, has_grammar
+from warmdex.testing.runner import Selected
 from warmdex.tools import impacts, parallel, reply
 from warmdex.tools.call import Call
-from warmdex.tools.catalog.find_references import ambiguous, look_up
 from warmdex.tools.catalog.find_symbol import not_found
+from warmdex.tools.catalog.nodes import ambiguous, look_up, node_of
 from warmdex.tools.definition import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.graphs import WorkTreePaths
 from warmdex.tools.impacts import Findings
@@ -89,7 +90,7 @@ class Impact(Tool, kw_only=True, frozen=True):
                 answer = ambiguous(paths, given, found, slice(self.offset, self.offset + _PAGE), "as path:name")
                 answer.found = False
                 return answer
-            nodes.append(Node(found.page[0].path, found.page[0].definition.qualified_name))
+            nodes.append(node_of(found.page[0]))
         for path in [path for given in self.files for path in _files_meant(call, paths, given)]:
             if has_grammar(path):
                 nodes.append(Node(path, ""))
@@ -107,10 +108,18 @@ class ImpactTests(Impact, kw_only=True, frozen=True):
 
     def present(self, call: Call, paths: WorkTreePaths, changes: Changes, findings: Findings) -> Reply:
         call.tokens = sys.maxsize
-        ids = [f"\t{it.as_argument()}" for it in findings.selection(paths)]
+        ids = [f"\t{it}" for it in dict.fromkeys(map(_id, findings.selection(paths)))]
         head = [f"Listing every test file. Cannot see the effect of: {findings.doubt}."] * bool(findings.doubt)
         head += [impacts.WEAKER_GUESSES] * (findings.reach.has_weaker_guesses and not head)
         return Reply([*head, *ids], found=bool(ids))
+
+
+def _id(test: Selected) -> str:
+    """Go tests packages: given files, it would compile those without the rest. Without `./` a folder is an import."""
+    if not test.path.endswith(".go"):
+        return str(test.as_argument())
+    folder = os.path.dirname(test.path) or "."
+    return folder if folder.partition("/")[0] in (".", "..") else f"./{folder}"
 
 
 def _files_meant(call: Call, paths: WorkTreePaths, given: str) -> list[str]:

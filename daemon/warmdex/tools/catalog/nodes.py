@@ -1,0 +1,81 @@
+"""From a name that a caller gives to the node of the graph that it means, for `find_references` and `impact`."""
+
+import re
+
+from warmdex.graph.graph import Graph
+from warmdex.graph.values import Node
+from warmdex.index.view import View
+from warmdex.parsing.content import TYPE_KINDS
+from warmdex.search import symbols
+from warmdex.search.query import name_parts
+from warmdex.search.symbols import Symbol
+from warmdex.tools import reply
+from warmdex.tools.call import Call
+from warmdex.tools.catalog.find_symbol import Lookup, tidied
+from warmdex.tools.graphs import WorkTreePaths, query_graph
+from warmdex.tools.reply import Reply, quoted
+
+_PLACED = re.compile(r"([^:]+):([^:].*)")
+
+
+def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Lookup:
+    """One symbol for each node that the name may mean. It may come as `path:name`."""
+    if not file_path and (placed := _PLACED.fullmatch(name.strip())):
+        file_path, name = placed.groups()
+    name, file = tidied(name), paths.named(file_path) if file_path else ""
+
+    def ask(view: View) -> Lookup:
+        allowed = view.mask_of([file]) if file else view.mask()
+        found = [it for it in symbols.find(call.workspace, name, allowed, lambda _: True) if paths.is_visible(it.path)]
+        # Within its file, a full name is the only way to tell a function from a method of the same name.
+        exact = [it for it in found if it.definition.qualified_name == name and (file or "." in name)]
+        near = [] if found else symbols.suggest(view, name, allowed & call.rows(view, ""))
+        return _one_for_each_node(exact or found, reply.suggesting(near))
+
+    found = call.query(ask)
+    if found.page or not (inherited := _inherited(call, paths, name, file)):
+        return found
+    call.notes.append(f"Note: {quoted(name)} is inherited. The answer is for all uses of the base's definition.")
+    return _one_for_each_node(inherited)
+
+
+def node_of(symbol: Symbol) -> Node:
+    return Node(symbol.path, symbol.definition.qualified_name)
+
+
+def place_of(paths: WorkTreePaths, symbol: Symbol) -> str:
+    definition = symbol.definition
+    return reply.location(paths.shown(symbol.path), definition.start_line, definition.end_line, definition)
+
+
+def ambiguous(paths: WorkTreePaths, name: str, found: Lookup, page: slice, other_way: str) -> Reply:
+    head = f"{quoted(name)} is ambiguous. Call again with one of these dotted names, or {other_way}:"
+    return Reply([head], [place_of(paths, it) for it in found.page[page]], found.total, page.start, "definitions")
+
+
+def _one_for_each_node(found: list[Symbol], hint: str = "") -> Lookup:
+    nodes: dict[Node, Symbol] = {}
+    for symbol in found:
+        nodes.setdefault(node_of(symbol), symbol)
+    return Lookup(list(nodes.values()), len(nodes), hint)
+
+
+def _inherited(call: Call, paths: WorkTreePaths, name: str, file: str) -> list[Symbol]:
+    """What `Child.save` means where only a base defines it. The file may be that of either."""
+    if len(parts := name_parts(name)) < 2:
+        return []
+    owners = call.query(
+        lambda view: symbols.find(call.workspace, ".".join(parts[:-1]), view.mask(), lambda it: it.kind in TYPE_KINDS)
+    )
+
+    def ask(graph: Graph) -> list[Symbol]:
+        return [
+            Symbol(node.path, graph.documents[node.path], definition)
+            for owner in owners
+            for node in graph.inherited(node_of(owner), parts[-1])
+            if file in ("", owner.path, node.path) and paths.is_visible(owner.path) and paths.is_visible(node.path)
+            for definition in graph.documents[node.path].outline()
+            if definition.qualified_name == node.name
+        ]
+
+    return query_graph(call, ask)[0] if owners else []
