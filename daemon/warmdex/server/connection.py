@@ -48,6 +48,11 @@ class Connection:
         self._writer.write(wire.encode(message))
         await self._writer.drain()
 
+    def notify(self, message: Json) -> None:
+        """For news that the next will replace, so it is dropped while the other side is not reading."""
+        if not self._writer.is_closing() and not self._writer.transport.get_write_buffer_size():
+            self._writer.write(wire.encode(message))
+
     @contextmanager
     def at_work(self) -> Iterator[None]:
         """Lets the other side tell a slow answer from a stuck daemon."""

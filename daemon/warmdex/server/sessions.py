@@ -1,4 +1,7 @@
-"""Serves MCP on a connection, with the SDK. Tools run in threads, never on the event loop."""
+"""Serves a session's calls. Tools run in threads, never on the event loop.
+
+The shim answers the rest of MCP itself, so only `tools/call` and its cancellation arrive here.
+"""
 
 import asyncio
 import json
@@ -10,12 +13,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
 
-import anyio
-import mcp_types as types
-from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
-from mcp.shared.message import SessionMessage
+import msgspec
 
 from warmdex.editing.readings import Readings
 from warmdex.errors import WarmdexError
@@ -25,12 +23,31 @@ from warmdex.tools import access, registry
 from warmdex.tools.call import Call
 from warmdex.tools.hello import Hello
 from warmdex.workspace.location import locate
-from warmdex_shim import __version__, wire
+from warmdex_shim import wire
+from warmdex_shim.wire import Json
 
 _MAX_CALLS = 128  # most of them only wait, for a first index or a test run
 
 log = logging.getLogger(__name__)
 _threads = ThreadPoolExecutor(_MAX_CALLS, "call")
+
+
+class _Meta(msgspec.Struct, frozen=True, rename={"progress_token": "progressToken", "roots": wire.ROOTS_KEY}):
+    progress_token: int | str | None = None
+    roots: tuple[str, ...] = ()
+
+
+class _Params(msgspec.Struct, frozen=True, rename={"meta": "_meta", "cancelled_id": "requestId"}):
+    name: str = ""
+    arguments: dict[str, Any] | None = None
+    meta: _Meta = _Meta()
+    cancelled_id: int | str | None = None
+
+
+class _Message(msgspec.Struct):
+    method: str
+    id: int | str | None = None
+    params: _Params = _Params()
 
 
 class McpSession:
@@ -40,45 +57,55 @@ class McpSession:
         self._connection = connection
         self.writing_calls = 0
         self._readings = Readings(indexes.store, hello.session)
+        self._under_way: dict[asyncio.Task[None], object] = {}  # with each call's id
 
     async def serve(self) -> None:
         if not self._hello.flags.terminal:
             _threads.submit(self._warm_up)
-        server = Server("warmdex", version=__version__, on_call_tool=self._call, on_list_tools=_list_tools)
-        to_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
-        outgoing, from_server = anyio.create_memory_object_stream[SessionMessage]()
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(server.run, incoming, outgoing, server.create_initialization_options())
-            tasks.start_soon(self._write, from_server)
-            with suppress(ConnectionError):
-                await self._read(to_server)
-            tasks.cancel_scope.cancel()
+        try:
+            while line := await self._connection.receive():
+                await self._receive(line)
+        finally:
+            for task in self._under_way:
+                task.cancel()
 
-    async def _read(self, to_server: MemoryObjectSendStream[SessionMessage | Exception]) -> None:
-        while line := await self._connection.receive():
-            try:
-                message = types.jsonrpc_message_adapter.validate_python(json.loads(line))
-            except (ValueError, RecursionError):
-                text = "The message is malformed or nested too deeply. Send one JSON-RPC message a line."
-                await self._connection.send(wire.error(wire.leading_id(line), wire.PARSE_ERROR, text))
-            else:
-                await to_server.send(SessionMessage(message))
+    async def _receive(self, line: bytes) -> None:
+        try:
+            message = msgspec.convert(json.loads(line), _Message)  # msgspec's own parser refuses a lone surrogate
+        except (ValueError, RecursionError):
+            text = "The message is malformed or nested too deeply. Send one JSON-RPC message a line."
+            await self._connection.send(wire.error(wire.leading_id(line), wire.PARSE_ERROR, text))
+            return
+        if message.method == "notifications/cancelled":
+            for task, request_id in self._under_way.items():
+                if request_id == message.params.cancelled_id:
+                    task.cancel()
+        elif message.method == "tools/call":
+            task = asyncio.create_task(self._answer(message))
+            self._under_way[task] = message.id
+            task.add_done_callback(self._under_way.pop)
+        elif message.id is not None:
+            text = "The daemon takes only tools/call. Connect with `warmdex-mcp`."
+            await self._connection.send(wire.error(message.id, wire.METHOD_NOT_FOUND, text))
 
-    async def _write(self, from_server: MemoryObjectReceiveStream[SessionMessage]) -> None:
-        async for outgoing in from_server:
-            with suppress(ConnectionError):
-                await self._connection.send(outgoing.message.model_dump(by_alias=True, exclude_unset=True))
+    async def _answer(self, request: _Message) -> None:
+        try:
+            reply = {"jsonrpc": "2.0", "id": request.id, "result": await self._call(request.params)}
+        except RuntimeError as error:  # no thread could be started
+            reply = wire.error(request.id, wire.INTERNAL_ERROR, f"The daemon is overloaded ({error}). Call again.")
+        with suppress(ConnectionError):
+            await self._connection.send(reply)
 
-    async def _call(
-        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    async def _call(self, params: _Params) -> Json:
         loop, started = asyncio.get_running_loop(), time.monotonic()
 
         def progress(done: float, total: float | None, message: str) -> None:
-            asyncio.run_coroutine_threadsafe(context.session.report_progress(done, total, message), loop)
+            if params.meta.progress_token is not None:
+                news = {"progressToken": params.meta.progress_token, "progress": done, "message": message}
+                news |= {} if total is None else {"total": total}
+                loop.call_soon_threadsafe(self._connection.notify, wire.notification("notifications/progress", news))
 
-        roots = _folders((context.meta or {}).get(wire.ROOTS_KEY))
-        call = Call(self._indexes, self._hello, self._readings, roots, progress)
+        call = Call(self._indexes, self._hello, self._readings, _folders(params.meta.roots), progress)
         arguments, outcome = params.arguments or {}, "was cancelled"
         writes = params.name in registry.TOOLS and not registry.TOOLS[params.name].is_read_only
         self.writing_calls += writes
@@ -93,9 +120,8 @@ class McpSession:
                 # Arguments hold keys and source code, so they are never logged.
                 took = (time.monotonic() - started) * 1000
                 log.info("%s: %.80r %s after %.1f ms", self._hello.session, params.name, outcome, took)
-        text = answer.text.encode(errors="backslashreplace").decode()
-        meta = {wire.FOUND_KEY: answer.found}
-        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=answer.is_error, _meta=meta)
+        content = [{"type": "text", "text": answer.text.encode(errors="backslashreplace").decode()}]
+        return {"content": content, "isError": answer.is_error, "_meta": {wire.FOUND_KEY: answer.found}}
 
     def _warm_up(self) -> None:
         """Start on the likely workspace now. What is wrong with it, the first call will say."""
@@ -103,15 +129,11 @@ class McpSession:
             self._indexes.open(locate(access.default_folder(self._hello)))
 
 
-async def _list_tools(*_: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in registry.manifest()["tools"]])
-
-
-def _folders(uris: object) -> list[str]:
+def _folders(uris: tuple[str, ...]) -> list[str]:
     folders = []
-    for uri in uris if isinstance(uris, list) else ():
+    for uri in uris:
         with suppress(ValueError):
-            parts = urlsplit(str(uri), allow_fragments=False)
+            parts = urlsplit(uri, allow_fragments=False)
             folder = os.fsdecode(unquote_to_bytes(parts.path))
             if parts.scheme == "file" and os.path.isabs(folder) and "\0" not in folder:
                 folders.append(folder)
