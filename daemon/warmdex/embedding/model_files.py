@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from warmdex.text import encoding
@@ -45,16 +46,23 @@ def find(model: str) -> ModelFiles | None:
             if os.path.isfile(f"{folder}/{name}"):
                 return ModelFiles(f"{folder}/{name}", f"{folder}/{_TOKENIZER}")
         raise FileNotFoundError(f"the folder holds none of {', '.join(_NETWORKS)}")
-    from huggingface_hub import try_to_load_from_cache
+    return _in_cache(model)
 
-    if isinstance(tokenizer := try_to_load_from_cache(model, _TOKENIZER), str):
-        for name in _NETWORKS:
-            found = try_to_load_from_cache(model, name)
-            if isinstance(found, str):
-                return ModelFiles(found, tokenizer)
-            if found is None:  # not known to be missing from the hub, so still the first choice
-                break
-    return None
+
+def _in_cache(model: str) -> ModelFiles | None:
+    """By the cache's documented layout: the library's look-up would import its HTTP client, at each start."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cache = Path(HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
+    try:
+        revision = (cache / "refs/main").read_text()
+    except OSError:
+        return None
+    snapshot = cache / "snapshots" / revision
+    # The first choice, unless it is known to be missing from the hub.
+    network = next((name for name in _NETWORKS if not (cache / ".no_exist" / revision / name).exists()), _NETWORKS[0])
+    files = ModelFiles(str(snapshot / network), str(snapshot / _TOKENIZER))
+    return files if all(map(os.path.isfile, files)) else None
 
 
 def download(model: str) -> ModelFiles:

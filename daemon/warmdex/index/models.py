@@ -7,7 +7,7 @@ from warmdex.config.layers import Config
 from warmdex.config.schema import EmbeddingSettings
 from warmdex.embedding.battery import Battery
 from warmdex.embedding.local import LocalProvider
-from warmdex.embedding.remote import RemoteProvider
+from warmdex.embedding.provider import Provider
 from warmdex.index import consent
 from warmdex.index.consent import Keys
 from warmdex.index.embedder import Job
@@ -42,8 +42,7 @@ class Models:
             if (model := self._loaded.get(settings)) is None or model.is_outdated:
                 if model:
                     model.provider.close()
-                provider = LocalProvider(settings) if settings.provider == "local" else RemoteProvider(settings)
-                model = self._loaded[settings] = Model(provider, self._on_change)
+                model = self._loaded[settings] = Model(_provider(settings), self._on_change)
             access = self._config.of_project(workspace.location.root, workspace.location.top).values.access
             spares_battery = settings.provider == "local" and self.battery.must_be_spared()
             return Job(workspace, model, settings.max_chunks, plan, access.hidden_files, spares_battery)
@@ -60,3 +59,11 @@ class Models:
                     model.provider.trim()
                 else:
                     self._loaded.pop(settings).provider.close()
+
+
+def _provider(settings: EmbeddingSettings) -> Provider:
+    if settings.provider == "local":
+        return LocalProvider(settings)
+    from warmdex.embedding.remote import RemoteProvider  # most daemons never need an HTTP client
+
+    return RemoteProvider(settings)
