@@ -23,6 +23,7 @@ from scipy.optimize import minimize
 from warmdex.config.layers import Config
 from warmdex.index import status
 from warmdex.index.indexes import Indexes
+from warmdex.index.vectors import quantise
 from warmdex.search import query, ranker, signals
 from warmdex.search.candidates import Candidates
 from warmdex.search.meaning import Meaning
@@ -75,7 +76,7 @@ def meaning_of(indexes, workspace, asked):
         vectors = view.corpus.vectors_of(job.model.identity)
     if asked.title:
         indexes.embedder.embed(job, lambda _: with_vectors(view, Candidates(view, asked, view.mask()).rows))
-    return Meaning(vectors, job.model.embed_query(asked.gists))
+    return Meaning(vectors, quantise(job.model.embed_query(asked.gists)))
 
 
 def with_vectors(view, rows):

@@ -148,13 +148,12 @@ def recall(arguments):
         whole, selection = fresh.selection(mask[rows]), index.selection(mask)
         figures["same_as_a_fresh_index"] = mean(
             set(index.nearest(it, selection, ASKED_FOR)) == set(rows[fresh.nearest(it, whole, ASKED_FOR)])
-            for it in queries
+            for it in map(quantise, queries)
         )
         at_budget = np.resize(floats, (EmbeddingSettings().max_chunks, floats.shape[1]))  # repeated, for timing only
         everything = np.ones(len(at_budget), bool)
-        figures["query_at_budget_ms"] = _measure(_index_of(model, at_budget, rng), at_budget, everything, queries[:30])[
-            0
-        ]
+        index = _index_of(model, at_budget, rng)
+        figures["query_at_budget_ms"] = _measure(index, at_budget, everything, queries[:30])[0]
         columns[title] = figures
     print_table(columns)
 
@@ -180,7 +179,7 @@ def _measure(index, floats, mask, queries):
     selection, times, shares = index.selection(mask), [], []
     for query in queries:
         start = time.thread_time()
-        found = index.nearest(query, selection, ASKED_FOR)[:TOP]
+        found = index.nearest(quantise(query), selection, ASKED_FOR)[:TOP]
         times.append((time.thread_time() - start) * 1000)
         exact = np.where(mask, floats @ query, -1)
         shares.append(np.count_nonzero(exact[found] >= np.partition(exact, -TOP)[-TOP]) / TOP)

@@ -24,7 +24,7 @@ def test_a_large_index_finds_the_nearest_through_masks_and_deletions_whatever_it
     fresh = index_of(vectors[own], rng)
     recalled = 0
     for query in normalised(topics[:20]):
-        found = index.nearest(query, index.selection(mask), 40)
-        assert set(found) == set(own[fresh.nearest(query, fresh.selection(mask[own]), 40)])
+        found = index.nearest(quantise(query), index.selection(mask), 40)
+        assert set(found) == set(own[fresh.nearest(quantise(query), fresh.selection(mask[own]), 40)])
         recalled += len(set(found[:10]) & set(own[np.argsort(-(vectors[own] @ query))[:10]]))
     assert recalled >= 0.95 * 200

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.column import Array, Column, renumbering
+from warmdex.index.path_order import PathOrder
 from warmdex.index.postings import Postings
 from warmdex.index.vectors import NO_SLOT, VectorIndex
-from warmdex.parsing.content import CHUNK, CHUNK_FIELDS, Content, decode_outline
+from warmdex.parsing.content import CHUNK, CHUNK_FIELDS, Content, decode_definition, decode_outline
 from warmdex.parsing.outline import Definition
 from warmdex.store.store import DocumentKey, Store, hash_of, vector_keys
 from warmdex.text import terms
@@ -45,6 +46,10 @@ class Document:
     def outline(self) -> list[Definition]:
         return decode_outline(self.encoded_outline)
 
+    def definition(self, index: int) -> Definition:
+        """Quicker than `outline`, for one."""
+        return decode_definition(self.encoded_outline, index)
+
 
 class NewDocument(NamedTuple):
     path: str
@@ -65,6 +70,7 @@ class Corpus:
         self._by_key: dict[DocumentKey, Document] = {}
         self._rows = {name: Column(CHUNK_RECORD[name]) for name in CHUNK_FIELDS} | {"document": Column(np.int32)}
         self._per_document = {name: Column(np.int64) for name in _PER_DOCUMENT}
+        self._path_order = PathOrder()
         self._dead_rows = 0
 
     @property
@@ -74,6 +80,11 @@ class Corpus:
     def column(self, name: str) -> Array:
         """By row: a field of `CHUNK_FIELDS`, or "document". By document: one of `_PER_DOCUMENT`."""
         return (self._rows.get(name) or self._per_document[name]).values
+
+    def positions(self, rows: Array) -> Array:
+        """Keys that sort these rows by path and line: an order that owes nothing to the index's history."""
+        ranks = self._path_order.ranks(self.documents)[self.column("document")[rows]]
+        return np.asarray(ranks.astype(np.int64) << 32 | self.column("start")[rows])
 
     def hold(self, key: DocumentKey) -> Document | None:
         """A document stays in the corpus until each `hold` has its `release`."""
@@ -148,6 +159,7 @@ class Corpus:
         for number, document in enumerate(self.documents):
             document.number, document.first_row = number, first_row
             first_row += document.row_count
+        self._path_order = PathOrder()
         self._dead_rows = 0
         self.numbering += 1
 
@@ -179,12 +191,12 @@ class Corpus:
             return
         joined = np.frombuffer(b"".join(codes[keys[index]] for index in chosen), np.int8)
         self.vectors.add(rows[chosen], joined.reshape(len(chosen), -1))
-        for number in np.unique(self.column("document")[rows[chosen]]).tolist():
-            self.vectors.update_centroid(number, self.documents[number].rows)
+        numbers = np.unique(self.column("document")[rows[chosen]]).tolist()
+        self.vectors.update_centroids({number: self.documents[number].rows for number in numbers})
 
 
 def _path_postings(path: str) -> tuple[Array, int]:
     """They stand on the document's first row. Also returns how many of them come from the file's name."""
-    name_terms = [term ^ Field.FILE_NAME | 1 for term in terms.count(terms.file_title(path))]
-    folder_terms = [term ^ Field.FOLDER | 1 for term in terms.count(path.rpartition("/")[0])]
+    name_terms = [term ^ Field.FILE_NAME | 1 for term in terms.of_text(terms.file_title(path))]
+    folder_terms = [term ^ Field.FOLDER | 1 for term in terms.of_text(path.rpartition("/")[0])]
     return np.array(name_terms + folder_terms, np.uint64), len(name_terms)

@@ -103,5 +103,5 @@ def _commits_of(tree: WorkTree) -> Commits:
 def _commit(change: log.Change) -> Commit:
     if len(change.paths) > _MAX_FILES:
         return Commit(b"", ())
-    postings = np.array([term | 1 for term in terms.count(change.message[:_MESSAGE_LENGTH])], np.uint64)
+    postings = np.array([term | 1 for term in terms.of_text(change.message[:_MESSAGE_LENGTH])], np.uint64)
     return Commit(postings.tobytes(), tuple(map(sys.intern, change.paths)))

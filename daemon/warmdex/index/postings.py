@@ -9,7 +9,7 @@ from warmdex.index.column import Array, renumbering
 from warmdex.text.terms import COUNT_BITS, MAX_ROWS, PAYLOAD
 
 _MERGE_RATIO = 4
-_MAX_LOOSE_POSTINGS = 1_000_000  # what the next search may have to sort
+_MAX_LOOSE_POSTINGS = 5_000_000  # what the next search may have to sort
 _TERM = ~np.uint64(PAYLOAD)
 
 
@@ -23,11 +23,13 @@ class _Segment(NamedTuple):
 
     @classmethod
     def of(cls, first_row: int, row_count: int, ordered: Array) -> "_Segment":
-        terms = ordered & _TERM
+        """Uses `ordered` up."""
+        payloads = ordered.astype(np.uint32)  # each cast keeps the low bits
+        rows, counts = (payloads >> COUNT_BITS).astype(np.uint16), payloads.astype(np.uint8)
+        terms = np.bitwise_and(ordered, _TERM, out=ordered)
         is_start = np.ones(len(terms) + 1, bool)
         np.not_equal(terms[1:], terms[:-1], out=is_start[1:-1])
         starts = np.flatnonzero(is_start)
-        rows, counts = (ordered >> COUNT_BITS).astype(np.uint16), ordered.astype(np.uint8)  # each keeps its low bits
         return cls(first_row, row_count, terms[starts[:-1]], starts.astype(np.uint32), rows, counts)
 
     def postings(self, rows: Array) -> Array:
@@ -94,8 +96,10 @@ class Postings:
 
     def _sort_loose(self) -> None:
         if self._loose:
-            self._add(np.sort(np.concatenate(self._loose)), self._loose_rows)
+            postings, row_count = np.concatenate(self._loose), self._loose_rows
             self._loose, self._loose_rows, self._loose_postings = [], 0, 0
+            postings.sort()
+            self._add(postings, row_count)
 
     def _add(self, ordered: Array, row_count: int) -> None:
         """Merging with every neighbour that is not much larger keeps the number of segments logarithmic."""

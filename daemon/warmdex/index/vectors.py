@@ -4,6 +4,8 @@ A large workspace is searched in two steps: the signs of the dimensions, one bit
 order it. Nothing is trained, so neither step depends on what else the index holds or once held.
 """
 
+from collections.abc import Mapping
+
 import faiss
 import numpy as np
 
@@ -63,38 +65,44 @@ class VectorIndex:
             self._signs.add(np.packbits(codes > 0, axis=1))
         self.version += 1
 
-    def update_centroid(self, document: int, rows: slice) -> None:
-        slots = self.slots(rows.stop)[rows]
-        vectors = self._codes(slots[slots != NO_SLOT])
-        self._centroids.grow_to(document + 1)[document] = quantise(normalised(vectors.sum(axis=0).astype(np.float32)))
-        self.filled(document + 1)[document] = len(vectors)
+    def update_centroids(self, documents: Mapping[int, slice]) -> None:
+        """Of these documents, each with its rows."""
+        slots, numbers = self.slots(max(rows.stop for rows in documents.values())), list(documents)
+        known = [own[own != NO_SLOT] for own in map(slots.__getitem__, documents.values())]
+        stored, counts = self._stored(), np.array(list(map(len, known)))
+        sums = np.array([stored[own].sum(axis=0, dtype=np.int32) for own in known]) - _STORED_ZERO * counts[:, None]
+        self._centroids.grow_to(max(numbers) + 1)[numbers] = quantise(normalised(sums.astype(np.float32)))
+        self.filled(max(numbers) + 1)[numbers] = counts
 
     def selection(self, wanted_rows: Array) -> Array:
         """A bitmap over slots, for `nearest`."""
         return np.packbits(wanted_rows[self._rows.values], bitorder="little")
 
-    def nearest(self, query: Vectors, selection: Array, count: int) -> Array:
-        """Fewer than `count` rows where there is a tie for last place, which the order of slots would decide."""
+    def nearest(self, query: Array, selection: Array, count: int) -> Array:
+        """Fewer than `count` rows where there is a tie for last place, which the order of slots would decide.
+
+        Here and below, the query is quantised too.
+        """
         if self._index is None:
             return np.empty(0, np.int64)
-        code, searched = quantise(query), int(np.bitwise_count(selection).sum())
+        searched = int(np.bitwise_count(selection).sum())
         if self._signs is None or searched <= _EXACT_UP_TO:
-            slots = _search(self._index, code.astype(np.float32), selection, count)
+            slots = _search(self._index, query.astype(np.float32), selection, count)
         else:
             length = _SHORTLIST + int(searched * _SHORTLIST_SHARE)
-            slots = _search(self._signs, np.packbits(code > 0), selection, length)
+            slots = _search(self._signs, np.packbits(query > 0), selection, length)
             cosines = self.cosines(query, slots)
             best = np.argsort(-cosines)
             slots = slots[best[cosines[best] > cosines[best[count]]] if len(best) > count else best]
         return np.asarray(self._rows.values[slots], np.int64)
 
-    def cosines(self, query: Vectors, slots: Array) -> Array:
-        return _cosines(self._codes(slots), query)
+    def cosines(self, query: Array, slots: Array) -> Array:
+        return _cosines(self._stored().take(slots, axis=0), query, _STORED_ZERO)
 
-    def document_cosines(self, query: Vectors, documents: Array) -> Array:
+    def document_cosines(self, query: Array, documents: Array) -> Array:
         """Against the mean of each document's vectors; zero for one that has none."""
         centroids = self._centroids.grow_to(int(documents.max()) + 1)
-        return _cosines(centroids[documents], query)
+        return _cosines(centroids.take(documents, axis=0), query)
 
     def keep(self, kept_rows: Array, kept_documents: Array) -> None:
         kept_slots = kept_rows[self._rows.values]
@@ -112,11 +120,11 @@ class VectorIndex:
             self._filled.keep(kept_documents)
         self.version += 1
 
-    def _codes(self, slots: Array) -> Array:
-        """Straight from FAISS's memory, which is eight times as fast as asking it."""
+    def _stored(self) -> Array:
+        """FAISS's own memory, until it next changes. Reading that is eight times as fast as asking."""
         assert self._index is not None
-        stored = faiss.rev_swig_ptr(self._index.codes.data(), self._index.codes.size()).reshape(-1, self._index.d)
-        return np.asarray((stored[slots] ^ _STORED_ZERO).view(np.int8))
+        codes = self._index.codes
+        return np.asarray(faiss.rev_swig_ptr(codes.data(), codes.size()).reshape(-1, self._index.d))
 
 
 def _search(index: faiss.Index | faiss.IndexBinary, code: Array, selection: Array, count: int) -> Array:
@@ -129,6 +137,7 @@ def _search(index: faiss.Index | faiss.IndexBinary, code: Array, selection: Arra
     return np.asarray(slots[scores != scores[-1]])
 
 
-def _cosines(codes: Array, query: Vectors) -> Array:
-    """Sums of small integers are exact, so a score does not depend on the order of the arithmetic."""
-    return np.asarray(np.einsum("ij,j->i", codes, quantise(query), dtype=np.int32) / _SCALE**2)
+def _cosines(codes: Array, query: Array, zero: int = 0) -> Array:
+    """These sums are integers that a float holds exactly, so no score depends on the order of the arithmetic."""
+    products = codes.astype(np.float32) @ query.astype(np.float32)
+    return np.asarray((products.astype(np.float64) - zero * int(query.sum())) / _SCALE**2)

@@ -68,14 +68,6 @@ class View:
         chosen[[document.number for path in paths if (document := self.files.get(path))]] = True
         return chosen
 
-    def positions(self, rows: Array) -> Array:
-        """Keys that sort these rows by path and line: an order that owes nothing to the index's history."""
-        numbers, inverse = np.unique(self.corpus.column("document")[rows], return_inverse=True)
-        paths = [self.corpus.documents[number].path for number in numbers.tolist()]
-        ranks = np.empty(len(paths), np.int64)
-        ranks[sorted(range(len(paths)), key=paths.__getitem__)] = np.arange(len(paths))
-        return np.asarray(ranks[inverse] << 32 | self.corpus.column("start")[rows])
-
     def derive(self, key: Hashable, compute: Callable[[], Derived]) -> Derived:
         """Computes once for as long as the workspace's files and the corpus's rows stay the same."""
         state = (self.corpus.numbering, self.corpus.row_count, len(self.corpus.documents))

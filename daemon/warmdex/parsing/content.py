@@ -22,6 +22,7 @@ CALLABLE_KINDS = frozenset({"function", "method", "macro"})
 CHUNK_FIELDS = {
     "digest": "q",  # of the chunk's text and its definition's name
     "name_digest": "I",  # of its definition's full name, which overloads share; zero if there is none
+    "offset": "i",  # of its first line in the file's readable text, in characters
     "start": "i",
     "end": "i",
     "definition": "i",  # index in the outline, or -1
@@ -36,6 +37,8 @@ _LONG_OUTLINE_BYTES = 8192
 _ZLIB_HEADER = b"x"  # with which no list in MessagePack begins
 
 _outline_decoder = msgspec.msgpack.Decoder(list[Definition])
+_entries_decoder = msgspec.msgpack.Decoder(list[msgspec.Raw])
+_definition_decoder = msgspec.msgpack.Decoder(Definition)
 
 
 class Content(msgspec.Struct, array_like=True, frozen=True):
@@ -59,7 +62,15 @@ def encode_outline(outline: list[Definition]) -> bytes:
 
 
 def decode_outline(encoded: bytes) -> list[Definition]:
-    return _outline_decoder.decode(zlib.decompress(encoded) if encoded.startswith(_ZLIB_HEADER) else encoded)
+    return _outline_decoder.decode(_unpacked(encoded))
+
+
+def decode_definition(encoded: bytes, index: int) -> Definition:
+    return _definition_decoder.decode(_entries_decoder.decode(_unpacked(encoded))[index])
+
+
+def _unpacked(encoded: bytes) -> bytes:
+    return zlib.decompress(encoded) if encoded.startswith(_ZLIB_HEADER) else encoded
 
 
 def prominence(kind: Kind) -> int:

@@ -3,6 +3,7 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
@@ -14,7 +15,7 @@ from warmdex.parsing.facts.model import FactsRequest
 from warmdex.parsing.outline import Definition
 from warmdex.parsing.pool import Source
 from warmdex.text import encoding, messages, terms, trigrams
-from warmdex.text.terms import COUNT_BITS, MAX_COUNT, Field
+from warmdex.text.terms import COUNT_BITS, Field
 
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
 
@@ -30,23 +31,27 @@ def extract(source: Source) -> Content:
     lines = encoding.split_lines(text)
     pieces = chunks.cut(lines, outline)
     is_code = source.language in languages.LANGUAGES
-    records, postings = bytearray(), array("Q")
-    for row, chunk in enumerate(pieces):
-        definition = outline[chunk.definition] if chunk.definition >= 0 else None
-        # With its definition's full name, a method is found by its class, and a long function's tail by its name.
-        titled = "\n".join([definition.qualified_name if definition else "", *lines[chunk.start - 1 : chunk.end]])
-        counts = terms.count(titled)
-        name_terms = terms.count(definition.name) if definition else {}
+    owners = [outline[chunk.definition] if chunk.definition >= 0 else None for chunk in pieces]
+    # With its definition's full name, a method is found by its class, and a long function's tail by its name.
+    texts = [
+        "\n".join([definition.qualified_name if definition else "", *lines[chunk.start - 1 : chunk.end]])
+        for chunk, definition in zip(pieces, owners, strict=True)
+    ]
+    of_bodies, lengths = terms.postings_of(texts)
+    lengths_before = [0, *accumulate(map(len, lines))]
+    records, postings = bytearray(), array("Q", of_bodies.tobytes())
+    for row, (chunk, definition, titled) in enumerate(zip(pieces, owners, texts, strict=True)):
+        name_terms = terms.of_text(definition.name) if definition else ()
         position = row << COUNT_BITS
-        postings.extend([term | position | (n if n < MAX_COUNT else MAX_COUNT) for term, n in counts.items()])
         postings.extend([term ^ Field.NAME | position | 1 for term in name_terms])
         if is_code:
             postings.extend([term | position | size for term, size in messages.of_code(titled).items()])
         records += CHUNK.pack(
             int.from_bytes(xxh3_64_digest(titled.encode()), signed=True),
             xxh32_intdigest(definition.qualified_name.encode()) if definition else 0,
+            lengths_before[chunk.start - 1] + chunk.start - 1,  # with their line feeds
             *chunk,
-            min(counts.total(), 0xFFFF),
+            min(lengths[row], 0xFFFF),
             min(len(name_terms), 0xFF),
             _KIND_CODES[definition.kind] if definition else NO_KIND,
             definition is not None and chunk.start <= definition.name_line <= chunk.end,

@@ -33,7 +33,7 @@ class Candidates:
         if self.of_title:
             parts = (1, self.rough), (0.5, self._rough_scores(self.of_title))
             self.rough = weighted_sum((weight * scale_of(part.values), part) for weight, part in parts)
-        self.shortlist = shortlist = self.rough.best(view, _SHORTLIST)
+        self.shortlist = shortlist = self.rough.best(view.corpus, _SHORTLIST)
         is_spread = earlier_in_group(view.corpus.column("document")[shortlist]) < _PER_FILE
         chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)]
         self.rows = np.union1d(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
@@ -42,14 +42,14 @@ class Candidates:
         """From here on the rows stand by path and line, so that is how ties go."""
         if not self._are_enough() and (meaning := meaning_of()):
             self.rows = np.union1d(self.rows, meaning.nearest(self.view, self._allowed, self.rough))
-        self.rows = self.rows[np.argsort(self.view.positions(self.rows))]
+        self.rows = self.rows[np.argsort(self.view.corpus.positions(self.rows))]
 
     def _are_enough(self) -> bool:
         """Whether rows that are near only in meaning would stand no chance."""
         if self.query.title or len(self.rows) < _BY_WORDS:
             return bool(self.query.title and len(self.rows))
         is_source = self.view.roles()[self.view.corpus.column("document")[self.rows]] == Role.SOURCE
-        return bool((self.lexical.coverage(self.rows)[is_source] > _EVERY_WORD).any())
+        return bool((self.lexical.coverage.at(self.rows)[is_source] > _EVERY_WORD).any())
 
     def _rough_scores(self, lexical: Lexical) -> Scores:
         of_row = weighted_sum(
@@ -64,6 +64,6 @@ class Candidates:
         rows, values = of_row.where(self._allowed[of_row.rows])
         by_role = _BY_ROLE.copy()
         by_role[[_ASKED_ROLES[role] for role in self.query.asks_for]] = 1.2
-        by_path = 0.8 * lexical.by_document(lexical.file_name) + 0.3 * lexical.by_document(lexical.folder)
+        by_path = 0.8 * lexical.by_file_name + 0.3 * lexical.by_document(lexical.folder)
         of_file, documents = 0.6 * scaled(lexical.file_words) + by_path, self.view.corpus.column("document")[rows]
         return Scores(rows, (values + of_file[documents]) * by_role[self.view.roles()[documents]])

@@ -63,11 +63,12 @@ class Excerpts:
 
     def _terms_in(self, text: str) -> set[int]:
         if not text.isascii():
-            return self._asked.intersection(terms.of_text(text))
-        roots = self._roots.findall(text.lower())
+            return self._asked & terms.of_text(text)
+        if not (roots := self._roots.findall(text.lower())):
+            return set()
         if all(map(self._sure_roots.__contains__, roots)):
             return set(map(self._sure_roots.__getitem__, roots))
-        return self._asked.intersection(terms.of_text(text))
+        return self._asked & terms.of_text(text)
 
     def _first_match(self, text: str) -> int:
         if len(text) <= WIDTH:

@@ -23,7 +23,7 @@ class _Sizes(NamedTuple):
 
 
 class Lexical:
-    """`file_words` is by document, over the whole corpus, and zero outside the view."""
+    """`file_words` and `by_file_name` are by document, over the whole corpus, and zero outside the view."""
 
     def __init__(self, view: View, query: Query) -> None:
         self._view = view
@@ -34,13 +34,14 @@ class Lexical:
         body = find(view, asked)
         holding = np.bincount(body.term, minlength=len(asked))
         rarity = _idf(holding, sizes.rows)
-        self._shares = rarity / max(rarity.sum(), 1e-9)
-        self._body = body
+        shares = rarity / max(rarity.sum(), 1e-9)
         # A term that nothing holds tells no row from another, but does count against how well the best one fits.
         rarity = rarity * (holding > 0)
         rarity /= max(rarity.sum(), 1e-9)
         norms = _K1 * (1 - _B) + corpus.column("length")[body.row] * (_K1 * _B / sizes.mean_length)
         self.words = Tally(body.row, rarity[body.term] * _saturated(body.frequency, norms)).summed()
+        # The share of the query that each row holds, with rare words counting for more.
+        self.coverage = Tally(body.row, shares[body.term]).summed_like(self.words)
 
         in_files = _by_term_and_document(body, document_of)
         file_rarity = _idf(np.bincount(in_files.term, minlength=len(asked)), len(view.files))
@@ -53,6 +54,7 @@ class Lexical:
 
         self.name = in_field(Field.NAME)
         self.file_name = in_field(Field.FILE_NAME)  # a path's terms stand on its file's first row
+        self.by_file_name = self.by_document(self.file_name)
         self.folder = in_field(Field.FOLDER)
 
         defined = find(view, list(query.symbols))
@@ -64,10 +66,6 @@ class Lexical:
     def by_document(self, found: Tally) -> Array:
         corpus = self._view.corpus
         return np.bincount(corpus.column("document")[found.rows], found.values, len(corpus.documents))
-
-    def coverage(self, rows: Array) -> Array:
-        """The share of the query that each row holds, with rare words counting for more."""
-        return Tally(self._body.row, self._shares[self._body.term]).at(rows)
 
 
 def find(view: View, asked: list[int]) -> Matches:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.embedding.provider import Vectors
 from warmdex.index.column import Array
 from warmdex.index.vectors import NO_SLOT, VectorIndex
 from warmdex.index.view import View
@@ -20,7 +19,7 @@ _MIN_COSINE = 0.3  # below this, a row that shares no word with the query is no 
 
 class Meaning(NamedTuple):
     vectors: VectorIndex
-    query: Vectors
+    query: Array  # quantised
 
     def nearest(self, view: View, allowed: Array, rough: Scores) -> Array:
         index = self.vectors

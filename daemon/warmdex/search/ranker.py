@@ -13,7 +13,7 @@ from warmdex.search.candidates import Candidates
 from warmdex.search.folding import leaders
 from warmdex.search.meaning import COSINE_SCALE, LateMeaning
 from warmdex.search.query import Kind, Query
-from warmdex.search.scores import earlier_in_group
+from warmdex.search.scores import among, earlier_in_group
 from warmdex.search.signals import Signals
 
 Weights = dict[str, float]
@@ -28,7 +28,7 @@ _GOOD_COSINE = 0.45
 
 class Ranked(NamedTuple):
     row: int
-    parts: dict[str, float]  # what each signal added to its score; empty past the reranked rows
+    parts: dict[str, float]  # what each signal added to its score; only to explain, and only for a reranked row
     copies: list[int]  # the rows that are folded into it
 
 
@@ -38,7 +38,7 @@ class Ranking(NamedTuple):
     fits_well: bool
 
 
-def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: range) -> Ranking:
+def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: range, *, explain: bool) -> Ranking:
     """One order serves every page: the reranked rows, then all others that have a word of the query."""
     found.complete(meaning_of)
     if not len(rows := found.rows):
@@ -47,17 +47,17 @@ def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: r
     weights = WEIGHTS[profile_of(found.query, measured)]
     parts = weigh(measured, weights, corpus.column("document")[rows], found.query.kind)
     order = in_order(parts)
-    listed = np.concatenate([rows[order], found.shortlist[~np.isin(found.shortlist, rows, kind="sort")]])
+    listed = np.concatenate([rows[order], found.shortlist[~among(found.shortlist, rows)]])
     leader_of = leaders(corpus, listed)
     shown = listed[leader_of == listed]
     total = len(shown) + len(found.rough.rows) - int(np.count_nonzero(found.rough.at(listed)))
     if len(shown) < min(wanted.stop, total):
-        rest = found.rough.where(~np.isin(found.rough.rows, listed))
-        shown = np.concatenate([shown, rest.best(found.view, wanted.stop - len(shown))])
-    by_row = np.column_stack(list(parts.values()))
+        rest = found.rough.where(~among(found.rough.rows, listed))
+        shown = np.concatenate([shown, rest.best(corpus, wanted.stop - len(shown))])
 
     def ranked(row: int) -> Ranked:
-        own = dict(zip(parts, by_row[rows == row].ravel().tolist(), strict=False))
+        places = np.flatnonzero(rows == row) if explain else ()
+        own = {name: float(values[place]) for place in places for name, values in parts.items()}
         return Ranked(row, own, listed[leader_of == row][1:].tolist())
 
     hits = list(map(ranked, shown[wanted.start : wanted.stop].tolist()))

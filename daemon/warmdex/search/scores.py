@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.column import Array
-from warmdex.index.view import View
+from warmdex.index.corpus import Corpus
 
 _DENSE_FROM = 1 / 32  # of the rows spanned; for fewer values, sorting is quicker than an array over all of them
 
@@ -19,18 +19,18 @@ class Scores(NamedTuple):
         """Zero for a row that has none."""
         if not len(self.rows):
             return np.zeros(len(wanted))
-        places = np.minimum(self.rows.searchsorted(wanted), len(self.rows) - 1)
-        return np.where(self.rows[places] == wanted, self.values[places], 0)
+        places = self.rows.searchsorted(wanted)
+        return np.asarray(self.values.take(places, mode="clip") * (self.rows.take(places, mode="clip") == wanted))
 
     def where(self, kept: Array) -> "Scores":
         return self if kept.all() else Scores(self.rows[kept], self.values[kept])
 
-    def best(self, view: View, count: int) -> Array:
+    def best(self, corpus: Corpus, count: int) -> Array:
         """The rows with the highest values, in order. Ties go by path and line."""
         rows, values = self
         if len(rows) > count:
             rows, values = self.where(values >= np.partition(values, -count)[-count])
-        return np.asarray(rows[np.lexsort((view.positions(rows), -values))][:count])
+        return np.asarray(rows[np.lexsort((corpus.positions(rows), -values))][:count])
 
 
 class Tally(NamedTuple):
@@ -57,10 +57,22 @@ class Tally(NamedTuple):
         sums = np.bincount(self.rows, self.values)
         return Scores(rows := np.flatnonzero(sums > 0), sums[rows])
 
+    def summed_like(self, other: Scores) -> Scores:
+        """Quicker than `summed`, given the sum of another tally of the same rows."""
+        if len(self.rows) <= _DENSE_FROM * other.rows.max(initial=0):
+            return Scores(other.rows, np.bincount(other.rows.searchsorted(self.rows), self.values, len(other.rows)))
+        return Scores(other.rows, np.bincount(self.rows, self.values)[other.rows])
+
 
 def weighted_sum(parts: Iterable[tuple[float, Scores | Tally]]) -> Scores:
     rows, values = zip(*((part.rows, weight * part.values) for weight, part in parts), strict=True)
     return Tally(np.concatenate(rows), np.concatenate(values)).summed()
+
+
+def among(rows: Array, others: Array) -> Array:
+    """`np.isin`, without the overhead that would be most of its time here."""
+    ordered = np.sort(others)
+    return np.asarray(ordered.take(ordered.searchsorted(rows), mode="clip") == rows)
 
 
 def earlier_in_group(groups: Array) -> Array:

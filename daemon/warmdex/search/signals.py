@@ -47,7 +47,7 @@ def _of_words(found: Candidates, lexical: Lexical) -> Signals:
     corpus, rows = found.view.corpus, found.rows
     return {
         "words": scaled(lexical.words.at(rows)),
-        "coverage": lexical.coverage(rows),
+        "coverage": lexical.coverage.at(rows),
         "name_share": lexical.name.counts().at(rows) / np.maximum(corpus.column("name_length")[rows], 1),
         "file_words": scaled(lexical.file_words[corpus.column("document")[rows]]),
     }
@@ -60,7 +60,7 @@ def _of_names(found: Candidates) -> Signals:
     return {
         "name": lexical.name.at(rows),
         "defines": lexical.defines.at(rows),
-        "file_name": lexical.by_document(lexical.file_name)[documents],
+        "file_name": lexical.by_file_name[documents],
         "file_name_share": named_words / np.maximum(corpus.column("file_name_length")[documents], 1),
     }
 
@@ -92,9 +92,11 @@ def _are_named(query: Query, paths: list[str]) -> Array:
     asked = query.words
     starts = {word[:end] for word in asked for end in range(_MIN_ABBREVIATION, len(word))}
     stems = {*query.terms, *(term for pair in pairwise(asked) for term in terms.asked_by("".join(pair)))}
-    return np.array([all(word in starts or term in stems for word, term in _name_words(path)) for path in paths])
+    known = starts | stems
+    return np.array([not any(map(known.isdisjoint, _name_words(path))) for path in paths])
 
 
 @lru_cache(4096)
 def _name_words(path: str) -> list[tuple[str, int]]:
+    """Each with its term."""
     return [(word, terms.asked_by(word)[0]) for word in words.words(terms.file_title(path))] or [("", 0)]

@@ -73,11 +73,11 @@ def named_in(outline: list[Definition], name: str, path: str = "") -> list[Defin
 def suggest(view: View, name: str, allowed: Array) -> list[str]:
     """Defined names that are like this one, the likest first."""
     plain = plain_name(name)
-    asked = [terms.symbol(plain), terms.prefix(plain), *(term ^ Field.NAME for term in terms.count(plain))]
+    asked = [terms.symbol(plain), terms.prefix(plain), *(term ^ Field.NAME for term in terms.of_text(plain))]
     matches = view.corpus.postings.find(asked)
     matches = matches.where(allowed[matches.row])
     rarity = 1 / np.sqrt(np.bincount(matches.term)[matches.term])
-    rows = Tally(matches.row, rarity).summed().best(view, _NEAR_ROWS)
+    rows = Tally(matches.row, rarity).summed().best(view.corpus, _NEAR_ROWS)
     lines = set(zip(*(view.corpus.column(column)[rows].tolist() for column in ("document", "definition")), strict=True))
     start = plain.lstrip("_")[:3].casefold()
     return nearest_names(

@@ -4,13 +4,14 @@ A posting is one 64-bit integer: 40 bits of a term's hash, 16 of a row, 8 of a c
 is an inverted index that needs no dictionary. Among five million terms, one looked-up term in 200,000 meets a stranger.
 """
 
-from collections import Counter
-from collections.abc import Iterator
+from array import array
+from collections.abc import Sequence
 from enum import IntEnum
-from itertools import chain
 from os.path import commonprefix
 
+import numpy as np
 import Stemmer
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from warmdex.text import words
@@ -44,25 +45,30 @@ class Field(IntEnum):
 _MESSAGE = int(Field.MESSAGE)
 
 
-class _TermsByToken(dict[str, tuple[int, ...]]):
-    """A dict rather than `lru_cache`, so that counting a chunk's terms runs no Python code for a known token."""
+class _TermsByToken(dict[str, bytes]):
+    """Packed, and in a dict rather than `lru_cache`, so that a known token costs no Python code and no integers."""
 
-    def __missing__(self, token: str) -> tuple[int, ...]:
+    def __missing__(self, token: str) -> bytes:
         if len(self) > _MAX_CACHED_TOKENS:
             self.clear()
-        found = self[token] = tuple(map(_hash, _stems(token, characters=True)))
+        found = self[token] = array("Q", map(_hash, _stems(token, characters=True))).tobytes()
         return found
 
 
 _terms_by_token = _TermsByToken()
 
 
-def of_text(text: str) -> Iterator[int]:
-    return chain.from_iterable(map(_terms_by_token.__getitem__, words.tokens(text)))
+def of_text(text: str) -> set[int]:
+    return set(array("Q", _packed(text)))
 
 
-def count(text: str) -> Counter[int]:
-    return Counter(of_text(text))
+def postings_of(texts: Sequence[str]) -> tuple[NDArray[np.uint64], list[int]]:
+    """With a row for each text. Also returns each text's length, in terms."""
+    packed = list(map(_packed, texts))
+    lengths = [len(it) // 8 for it in packed]
+    rows = (np.arange(len(texts), dtype=np.uint64) << COUNT_BITS).repeat(lengths)
+    postings, counts = np.unique(np.frombuffer(b"".join(packed), np.uint64) | rows, return_counts=True)
+    return postings | np.minimum(counts, MAX_COUNT).astype(np.uint64), lengths
 
 
 def asked_by(token: str) -> list[int]:
@@ -92,6 +98,10 @@ def file_title(path: str) -> str:
     *folders, name = path.split("/")
     stem = name.rpartition(".")[0] or name
     return folders[-1] if folders and stem in ("__init__", "index", "mod") else stem
+
+
+def _packed(text: str) -> bytes:
+    return b"".join(map(_terms_by_token.__getitem__, words.tokens(text)))
 
 
 def _stems(token: str, *, characters: bool) -> list[str]:

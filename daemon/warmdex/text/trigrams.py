@@ -9,8 +9,11 @@ _MAX_DENSITY = 0.25  # before the last folding, so about a third of the bits end
 
 
 def hashes(text: str) -> NDArray[np.uint32]:
-    data = np.frombuffer(text.casefold().encode(errors="replace"), np.uint8).astype(np.uint32)
-    return np.asarray((data[:-2] << 16 | data[1:-1] << 8 | data[2:]) * np.uint32(0x9E3779B1) >> 12, np.uint32)
+    data = text.casefold().encode(errors="replace") + b"\0"
+    found: NDArray[np.uint32] = np.ndarray(max(len(data) - 3, 0), ">u4", data, strides=1) >> 8  # one at each byte
+    found *= np.uint32(0x9E3779B1)
+    found >>= 12
+    return found
 
 
 def signature(text: str) -> bytes:

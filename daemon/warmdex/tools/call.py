@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-import numpy as np
-
 from warmdex.config import environment
 from warmdex.config.schema import Settings
 from warmdex.editing.readings import Readings
@@ -42,14 +40,9 @@ class Quoted:
     def lines(self) -> list[str]:
         return encoding.split_lines(encoding.readable(self.data))
 
-    def between(self, first: int, last: int) -> list[str]:
-        """Quicker than `lines`, for a few."""
-        data = encoding.readable_bytes(self.data)
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        if not data or first - 1 > len(ends):
-            return []
-        start, end = ends[first - 2] + 1 if first > 1 else 0, ends[last - 1] if last <= len(ends) else len(data)
-        return data[start:end].decode().split("\n")
+    def lines_at(self, offset: int, count: int) -> list[str]:
+        """Quicker than `lines`, for a few. The offset is a chunk's."""
+        return encoding.readable(self.data)[offset:].split("\n", count)[:count]
 
 
 class Call:
@@ -66,6 +59,7 @@ class Call:
         self.is_partial = False
         self._roots = roots
         self._heading: list[str] = []
+        self._early_ticket = 0
         self._has_caught_up = False
         self._started = time.monotonic()
         self._quoted: dict[Document, Quoted | None] = {}
@@ -132,6 +126,10 @@ class Call:
         if self.cancelled.is_set():
             raise WarmdexError("The call was cancelled.")
 
+    def start_catching_up(self) -> None:
+        """Lets the index take in changes while the call prepares its query."""
+        self._early_ticket = self.workspace.barrier.request()
+
     def query(
         self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]] = lambda _: ()
     ) -> Result:
@@ -168,7 +166,7 @@ class Call:
         if self.is_partial:  # an earlier query of this call has waited, and has said so
             return
         workspace, self._has_caught_up = self.workspace, True
-        ticket, reported = workspace.barrier.request(suspects), -1
+        ticket, self._early_ticket, reported = self._early_ticket or workspace.barrier.request(suspects), 0, -1
         while not workspace.barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
             done, total = workspace.progress

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from warmdex.embedding.local import LocalProvider
 from warmdex.embedding.provider import EmbeddingError
 from warmdex.index.embedder import coverage
+from warmdex.index.vectors import quantise
 from warmdex.index.view import View
 from warmdex.search.meaning import Meaning
 from warmdex.tools.call import Call
@@ -49,7 +50,7 @@ class QueryVector:
             self._notes.append(
                 "Note: searched by text only, since the vectors were cleared. build_vector_index remakes them."
             )
-        self._made = _threads.submit(job.model.embed_query, texts) if job and texts else None
+        self._made = _threads.submit(lambda: quantise(job.model.embed_query(texts))) if job and texts else None
         if job and self._made and (job.model.state != "ready" or not isinstance(job.model.provider, LocalProvider)):
             wait([self._made])  # now, since it may take long, and later the index is locked
 

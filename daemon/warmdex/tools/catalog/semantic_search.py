@@ -1,7 +1,6 @@
 """`semantic_search`."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
@@ -25,7 +24,7 @@ MAX_QUERY_LENGTH = 200_000
 
 _MAX_PAGE = 200  # more would not fit in a reply
 _COPIES_NAMED = 3
-_PLACE_COLUMNS = ("document", "start", "end", "definition")
+_PLACE_COLUMNS = ("document", "start", "end", "offset", "definition")
 _HISTORY_PATIENCE_S = 5
 _POOR_FIT = "Nothing fits this query well. The nearest hits follow; try other words, or grep for exact text."
 _NO_FRAME = "No frame of this trace is in the files searched. The hits follow from its text alone."
@@ -37,6 +36,7 @@ class _Hit(NamedTuple):
     document: Document
     start: int
     end: int
+    offset: int
     definition: int
     frame_line: int  # where a stack trace points, or zero
     copies: list[str]
@@ -70,6 +70,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
     def run(self, call: Call) -> Reply:
         if not self.query.strip():
             raise WarmdexError("query is required, and is empty. Describe the code that you are looking for.")
+        call.start_catching_up()
         asked = query.parse(self.query)
         vector = QueryVector(call, asked.gists if asked.terms else [], self.api_key)
         commits = _history(call)
@@ -90,16 +91,16 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         allowed = filters.narrow(view, call.rows(view, self.file_pattern), self.category, self.filter_type)
         wanted = range(self.offset, self.offset + min(self.max_results, call.settings.search.max_results, _MAX_PAGE))
         candidates = Candidates(view, asked, allowed)
-        ranking = ranker.rank(candidates, commits, lambda: vector.meaning(view), wanted)
+        ranking = ranker.rank(candidates, commits, lambda: vector.meaning(view), wanted, explain=self.explain)
         hits = [_hit(candidates, ranked) for ranked in ranking.hits]
         is_foreign = asked.kind == "trace" and bool(hits) and not candidates.spots
         return _Found(hits, ranking.total, ranking.fits_well, [_NO_FRAME] * is_foreign + vector.notes())
 
     def _blocks(self, call: Call, asked: Query, hits: list[_Hit]) -> Iterator[str]:
-        outline_of, excerpts = cache(Document.outline), Excerpts(asked)
+        excerpts = Excerpts(asked)
         for rank, hit in enumerate(hits, self.offset):
-            definition = outline_of(hit.document)[hit.definition] if hit.definition >= 0 else None
-            lines = call.file_of(hit.document).between(hit.start, hit.end)
+            definition = hit.document.definition(hit.definition) if hit.definition >= 0 else None
+            lines = call.file_of(hit.document).lines_at(hit.offset, hit.end - hit.start + 1)
             shown = excerpts.choose(lines, hit.start, (definition.name_line if definition else 0, hit.frame_line), rank)
             start = hit.start
             if definition and hit.start < definition.start_line <= hit.end:
@@ -121,11 +122,11 @@ def _history(call: Call) -> Commits:
 def _hit(candidates: Candidates, ranked: ranker.Ranked) -> _Hit:
     view, spot = candidates.view, candidates.spots.get(ranked.row)
 
-    def place_of(row: int) -> tuple[str, Document, int, int, int]:
-        number, start, end, definition = (int(view.corpus.column(name)[row]) for name in _PLACE_COLUMNS)
-        return view.path_of(document := view.corpus.documents[number]), document, start, end, definition
+    def place_of(row: int) -> tuple[str, Document, int, int, int, int]:
+        number, start, end, offset, definition = (view.corpus.column(name).item(row) for name in _PLACE_COLUMNS)
+        return view.path_of(document := view.corpus.documents[number]), document, start, end, offset, definition
 
-    copies = [f"{path}:{start}" for path, _, start, _, _ in map(place_of, ranked.copies[:_COPIES_NAMED])]
+    copies = [f"{path}:{start}" for path, _, start, *_ in map(place_of, ranked.copies[:_COPIES_NAMED])]
     return _Hit(ranked, *place_of(ranked.row), spot.line if spot else 0, copies)
 
 
