@@ -5,6 +5,7 @@ import re
 import pytest
 
 from harness import Tree
+from warmdex.search.ranker import WEIGHTS
 
 BODY = "def run():\n    coupon.redeem()\n"
 ISSUE = "\n" + "It happens on each of my machines, and has done so ever since we moved over to a newer release. " * 2
@@ -40,6 +41,7 @@ GOLDEN = {
     "file_support": ("coupon", {"a.py": BODY, "z.py": "".join(function(name, "coupon.redeem()") for name in "xyz")}),
     "file_name": ("coupon", {"a.py": BODY + "    a\n", "z_coupon.py": BODY + "    z\n"}),
     "whole_file_name": ("zone configuration", {"a/other.py": "zone = 1\n", "z/config.py": "zone = 2\n"}),
+    "file_name_share": ("coupon", {"a_old_coupon_run.py": BODY + "    a\n", "z_coupon.py": BODY + "    z\n"}),
     "test": ("coupon", {"a_test.py": function("one", "coupon"), "z.py": BODY}),
     "docs": ("coupon", {"a.md": "A coupon.\n", "z.py": BODY}),
     "aside": ("coupon", {"a/examples/run.py": BODY + "    a\n", "z/run.py": BODY + "    z\n"}),
@@ -53,6 +55,31 @@ GOLDEN = {
     "title_words": (
         f"Tariff is wrong{ISSUE} coupon",
         {"a.py": function("one", "coupon"), "z.py": function("two", "tariff")},
+    ),
+    "title_coverage": (
+        f"Tariff of a coupon{ISSUE} basket",
+        {"a.py": function("one", "coupon.basket"), "z.py": function("two", "coupon.tariff")},
+    ),
+    "title_name_share": (
+        f"Wrong tariff{ISSUE} coupon",
+        {"a.py": function("coupon", "tariff"), "z.py": function("tariff", "coupon")},
+    ),
+    "title_file_words": (
+        f"Tariff of a coupon{ISSUE}",
+        {"a.py": BODY, "z.py": function("one", "coupon") + function("two", "tariff")},
+    ),
+    "type": (f"Wrong tariff{ISSUE}", {"a.py": "class One:\n    tariff()\n", "z.py": function("two", "tariff()")}),
+    "size": (
+        f"Wrong tariff{ISSUE}",
+        {"a.py": function("one", "tariff", *"pqrstuvw"), "z.py": function("two", "tariff")},
+    ),
+    "file_size": (
+        f"Wrong tariff{ISSUE}",
+        {"a.py": function("one", "tariff") + function("rest", *"pqrstuvw"), "z.py": function("two", "tariff")},
+    ),
+    "frame": (
+        f'Wrong sum{ISSUE}\n{ISSUE}\n  File "/srv/z/shop.py", line 2, in run\n    coupon.redeem()',
+        {"a/shop.py": BODY + "    a\n", "z/shop.py": BODY + "    z\n"},
     ),
     "mentioned": (
         f"Wrong sum{ISSUE} coupon in zed.run",
@@ -85,7 +112,9 @@ def test_asking_for_tests_or_docs_lifts_their_penalty(session, tree, query, path
 def test_meaning_finds_what_shares_no_word(vector_machine, tree):
     tree.write({"a.py": function("sort_list", "order.items()"), "z.py": function("remove_customer", "order.erase()")})
     vector_machine.index(tree)
-    assert_wins_by("meaning", vector_machine.session(tree).search("order: delete a client", explain=True))
+    answer = vector_machine.session(tree).search("order: delete a client", explain=True)
+    assert_wins_by("meaning", answer)
+    assert_wins_by("file_meaning", answer)
 
 
 def with_history(tree):
@@ -97,6 +126,12 @@ def with_history(tree):
 def test_history_lifts_the_files_of_like_commits(session, tree):
     with_history(tree)
     assert_wins_by("history", session.search("coupon", explain=True))
+    assert_wins_by("title_history", session.search(f"Wrong coupon{ISSUE}", explain=True))
+
+
+def test_every_weighted_signal_has_a_golden_ranking():
+    elsewhere = {"meaning", "file_meaning", "history", "title_history", "repeat"}
+    assert {name for weights in WEIGHTS.values() for name in weights} == GOLDEN.keys() | elsewhere
 
 
 def test_history_is_that_of_the_checked_out_commit(session, tree):

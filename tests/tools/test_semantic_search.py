@@ -14,6 +14,23 @@ def test_a_hit_shows_its_signature_and_the_lines_that_match(session, tree):
     assert answer.endswith("\n  22      apply_coupon(cart)")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+)
+def test_a_hit_shows_its_own_lines_however_the_file_is_saved(session, tree, encoding, ending):
+    text = f"def first():\n    return 'größe €\f'\n\n{PAY}"
+    tree.write({"pay.py": text.replace("\n", ending).encode(encoding)})
+    assert session.search("charge").endswith("\n  4  def charge_card(amount):\n  5      return amount")
+
+
+def test_ties_go_by_path_in_whatever_order_the_files_came(session, tree):
+    paths = []
+    for arriving in (["m"], ["z", "a"], ["m", "n"], ["b", "y", "a"], ["0"]):
+        tree.write({f"{name}/p.py": f"coupon = {len(paths) + number + 10}\n" for number, name in enumerate(arriving)})
+        paths += [f"{name}/p.py" for name in arriving]
+        assert session.search("coupon").paths == sorted(set(paths))
+
+
 @pytest.mark.parametrize("query", ["chargeCard", "charging cards", "CHARGE_CARD", "chargecard"])
 def test_identifiers_are_split_and_stemmed(session, tree, query):
     tree.write({"pay.py": PAY, "other.py": "def refund():\n    pass\n"})
