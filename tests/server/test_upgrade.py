@@ -1,10 +1,12 @@
 """Two versions on one machine, and a version that changes under its daemon."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
 import sysconfig
 import venv
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -73,12 +75,20 @@ def test_a_newer_shim_replaces_the_daemon_and_an_older_one_never_does(machine, t
     new_session.close()
 
 
-def test_an_index_in_an_older_format_is_replaced_and_a_newer_one_kept(machine, tree, tmp_path):
+def test_an_index_in_an_older_format_is_carried_over_and_a_newer_one_kept(machine, tree, tmp_path):
     newer = Installation(tmp_path / "newer", "999.0")
     newer.edit("warmdex/store/database.py", f"FORMAT_VERSION = {FORMAT_VERSION}", "FORMAT_VERSION = 999")
+    newer.edit("warmdex/store/database.py", "CREATE TABLE facts (", "CREATE TABLE facts ( ")
     before = machine.session(tree).symbol("total")
+    machine.session(tree).call("find_references", symbol="total")
+    machine.session(tree).call("clear_vector_index", confirm=True)
+    (machine.state / "store/index-v0.sqlite").write_bytes(b"damaged" * 1000)
     session = newer.session(machine, tree)
     assert session.symbol("total") == before
+    assert machine.status()["parsed"] == 0
+    with closing(sqlite3.connect(machine.state / "store/index-v999.sqlite")) as store:
+        assert store.execute("SELECT cleared FROM plans").fetchall() == [(1,)]
+        assert store.execute("SELECT * FROM facts").fetchall() == [], "a table that changed is derived again"
     assert {path.stem for path in machine.state.glob("store/index-*")} == {"index-v999"}
     machine.close_sessions()
     machine.cli("stop")

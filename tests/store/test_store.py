@@ -1,9 +1,12 @@
 import os
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from xxhash import xxh3_64_digest
 
 from harness import Tree, wait_until
 from harness.probes import indexed, module, replies
@@ -32,6 +35,17 @@ def test_a_restart_redoes_only_what_changed_meanwhile(vector_machine, tree):
     machine.index(tree)
     status = machine.status()
     assert (status["parsed"], status["embedded"], status["workspaces"][0]["vectors"]["done"]) == (2, 2, 200)
+
+
+def test_a_store_of_the_first_format_opens_with_its_choices(vector_machine, tree):
+    (folder := vector_machine.state / "store").mkdir(0o700, parents=True)
+    with closing(sqlite3.connect(folder / "index-v1.sqlite")) as store, store:
+        store.executescript(Path(__file__).with_name("format-1.sql").read_text())
+        workspace = int.from_bytes(xxh3_64_digest(str(tree).encode()), signed=True)
+        store.execute("INSERT INTO plans VALUES (?, 1, ?)", (workspace, b"[]"))
+    vector_machine.index(tree.write(FILES))
+    status = vector_machine.status()
+    assert (status["problems"], status["workspaces"][0]["vectors"]["state"]) == ([], "cleared")
 
 
 def test_forget_drops_what_one_workspace_alone_held(machine, tree, tmp_path):

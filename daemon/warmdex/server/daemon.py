@@ -20,6 +20,7 @@ from warmdex.server import upgrade
 from warmdex.server.commands import COMMANDS
 from warmdex.server.connection import MAX_LINE_BYTES, Connection
 from warmdex.server.sessions import McpSession
+from warmdex.store.migration import migrate
 from warmdex.tools import keys, registry
 from warmdex.tools.hello import Hello
 from warmdex_shim import __version__, launch, paths
@@ -40,7 +41,7 @@ class Daemon:
         self._claim = claim
         self._socket_path = claim.listener.getsockname()
         self._socket_inode = _inode(self._socket_path)
-        upgrade.drop_older_stores()
+        migrate(paths.store_folder())
         disk.remove_leftovers()
         self._indexes = Indexes(Config())
         self._clients: dict[Connection, Hello] = {}

@@ -4,22 +4,18 @@ Handing them over leaves no gap in which an old session could start the old vers
 """
 
 import os
-import re
 import subprocess
-from contextlib import suppress
 from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
 import warmdex
 import warmdex_shim
-from warmdex.store.database import FORMAT_VERSION
-from warmdex_shim import launch, paths
+from warmdex_shim import launch
 from warmdex_shim.environment import daemon_environment
 
 # Set for a successor. If it turns out older than the shim that asked for it, it must not be replaced for ever.
 _STARTED_FOR = "WARMDEX_STARTED_FOR"
-_STORE_FILE = re.compile(r"index-v(\d+)\.sqlite(-wal|-shm)?")
 
 
 class Successor(NamedTuple):
@@ -57,11 +53,3 @@ def installed_files() -> list[tuple[int, int]]:
         return [(it.st_ino, it.st_mtime_ns) for it in map(os.stat, (warmdex.__file__, warmdex_shim.__file__))]
     except OSError:
         return []
-
-
-def drop_older_stores() -> None:
-    """Their content is derived again, and no disk budget counts them. A newer one is kept for its own version."""
-    with suppress(OSError):
-        for name in os.listdir(paths.store_folder()):
-            if (found := _STORE_FILE.fullmatch(name)) and int(found[1]) < FORMAT_VERSION:
-                os.unlink(os.path.join(paths.store_folder(), name))

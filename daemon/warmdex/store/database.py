@@ -32,7 +32,7 @@ CREATE TABLE choices (id INTEGER PRIMARY KEY, model TEXT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_FAILURES = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote a garbled schema
+FAILURES = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote a garbled schema
 # A garbled header can mark the file as read-only, and a garbled schema can add a constraint.
 _DAMAGE = (
     sqlite3.SQLITE_CORRUPT,
@@ -49,8 +49,7 @@ log = logging.getLogger(__name__)
 
 class Database:
     def __init__(self, folder: str) -> None:
-        # With the version in its name, an older daemon never opens a newer format.
-        self.path = os.path.join(folder, f"index-v{FORMAT_VERSION}.sqlite")
+        self.path = path_in(folder)
         self.problem = ""
         self._lock = threading.RLock()
         self._is_closed = False
@@ -69,9 +68,9 @@ class Database:
                     yield self._connection
                 if self._is_on_disk and self._connection.total_changes != changes:
                     self.problem = ""
-            except _FAILURES as error:
+            except FAILURES as error:
                 self._report(error)
-                if _is_damage(error):
+                if is_damage(error):
                     self._start_again()
 
     def select_in(self, query: str, keys: Sequence[object]) -> list[Any]:
@@ -106,37 +105,32 @@ class Database:
         with self._lock:
             self._is_on_disk, self._is_closed = False, True
             self._connection.close()
-            self._connection = _connect(":memory:")  # for the calls that are still under way
+            self._connection = connect(":memory:")  # for the calls that are still under way
 
     def _return_to_disk(self) -> None:
         """A store in memory stands in only for as long as the file cannot be opened, as on a full disk."""
-        with self._lock, suppress(*_FAILURES):
+        with self._lock, suppress(*FAILURES):
             if not (self._is_on_disk or self._is_closed):
-                stand_in, self._connection = self._connection, _connect(self.path)
+                stand_in, self._connection = self._connection, connect(self.path)
                 self._is_on_disk, self.problem = True, ""
                 stand_in.close()
 
     def _start_again(self) -> None:
         self._connection.close()
-        self._delete()
+        delete(self.path)
         self._connection = self._open()
 
     def _open(self) -> sqlite3.Connection:
         self._is_on_disk = True
         for _ in range(2):
             try:
-                return _connect(self.path)
-            except _FAILURES as error:
+                return connect(self.path)
+            except FAILURES as error:
                 self._report(error)
-                if _is_damage(error):
-                    self._delete()
+                if is_damage(error):
+                    delete(self.path)
         self._is_on_disk = False
-        return _connect(":memory:")
-
-    def _delete(self) -> None:
-        for suffix in _SUFFIXES:
-            with suppress(OSError):
-                os.unlink(self.path + suffix)
+        return connect(":memory:")
 
     def _report(self, error: Exception) -> None:
         problem = f"The store failed ({error}). Answers stay right, but work may be repeated after a restart."
@@ -145,19 +139,30 @@ class Database:
         self.problem = problem
 
 
-def _connect(path: str) -> sqlite3.Connection:
+def path_in(folder: str) -> str:
+    """With the version in its name, an older daemon never opens a newer format."""
+    return os.path.join(folder, f"index-v{FORMAT_VERSION}.sqlite")
+
+
+def delete(path: str) -> None:
+    for suffix in _SUFFIXES:
+        with suppress(OSError):
+            os.unlink(path + suffix)
+
+
+def connect(path: str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, check_same_thread=False)
     try:
         if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
             connection.executescript(_SCHEMA)
         connection.execute("PRAGMA synchronous = NORMAL")
-    except _FAILURES:
+    except FAILURES:
         connection.close()
         raise
     return connection
 
 
-def _is_damage(error: Exception) -> bool:
+def is_damage(error: Exception) -> bool:
     """An error without a code is Python's own: about text that is not UTF-8, or else about how it was called."""
     if hasattr(error, "sqlite_errorcode"):
         return error.sqlite_errorcode & 0xFF in _DAMAGE
