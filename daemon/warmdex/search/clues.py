@@ -42,6 +42,8 @@ def of_frames(view: View, frames: list[Frame]) -> dict[int, Spot]:
 def of_message(view: View, query: Query) -> Scores:
     """The rows with a string literal that the query holds most of, or that holds most of the query."""
     matches = lexical.find(view, query.pairs)
+    if len(matches.row) < _MIN_PAIRS:
+        return Scores(np.empty(0, np.int64), np.empty(0))
     rows, inverse, counts = np.unique(matches.row, return_inverse=True, return_counts=True)
     of_literal = np.bincount(inverse, 1 / matches.frequency, len(rows))
     of_query = counts / max(len(query.text.split()) - 1, _SURE_PAIRS)

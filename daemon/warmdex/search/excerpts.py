@@ -21,7 +21,7 @@ class Excerpts:
         self._name = name_parts(query.text.rstrip("()"))[-1].lower() if query.kind == "symbol" else ""
         # Splitting a line into terms is slow, so that is only for roots that occur by chance, as `up` in `group`.
         roots = {terms.root(word): terms.asked_by(word)[0] for word in query.words}
-        self._roots = re.compile("|".join(map(re.escape, sorted(roots, reverse=True))))
+        self._roots = list(roots)
         self._sure_roots = {root: term for root, term in roots.items() if len(root) >= _SURE_ROOT}
 
     def choose(self, lines: Sequence[str], first: int, anchors: tuple[int, int], rank: int) -> list[tuple[int, str]]:
@@ -64,7 +64,7 @@ class Excerpts:
     def _terms_in(self, text: str) -> set[int]:
         if not text.isascii():
             return self._asked & terms.of_text(text)
-        if not (roots := self._roots.findall(text.lower())):
+        if not (roots := list(filter(text.lower().__contains__, self._roots))):
             return set()
         if all(map(self._sure_roots.__contains__, roots)):
             return set(map(self._sure_roots.__getitem__, roots))
