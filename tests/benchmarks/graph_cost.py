@@ -97,6 +97,7 @@ def main(source):
             step("repo_map after an edit", lambda: draw({edited: (tree / edited).read_bytes() + b"\n"}))
             step("repo_map after a new file", lambda: draw({f"brand_new{Path(edited).suffix}": "\n"}))
             step(f"{IMPACTS} impact", trace)
+            step("a minute without questions", lambda: time.sleep(60) or 0)
         finally:
             machine.shut_down()
 

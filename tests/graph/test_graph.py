@@ -4,8 +4,10 @@ import math
 
 import pytest
 
+from harness import wait_until
 from warmdex.config.layers import Config
 from warmdex.errors import WarmdexError
+from warmdex.graph import snapshot
 from warmdex.graph.graph import Graph
 from warmdex.graph.snapshot import Snapshot
 from warmdex.graph.values import Node
@@ -90,6 +92,25 @@ def test_a_new_or_deleted_module_redoes_only_the_files_that_may_mean_it(graph, t
     assert gone in used_by(graph(), "test_cart.py")
     (tree / "shop/gone.py").unlink()
     assert gone not in used_by(graph(), "test_cart.py")
+
+
+@pytest.mark.parametrize("limits", [{"_MAX_BUSY_LINKS": 1}, {"_MAX_IDLE_LINKS": 1, "_IDLE_S": 0.01}])
+def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, tree, monkeypatch, limits):
+    def links():
+        return graph().links("test_cart.py", "save")
+
+    kept, uses, used = links(), graph().uses(CART_SAVE), used_by(graph(), "test_cart.py")
+    tree.write({"notes.md": "An edit passes the links and their count on.\n"})
+    assert links() is kept
+    current = indexes.workspaces()[0].attached[Snapshot]
+    current.rest()
+    assert links() is kept
+    for name, value in limits.items():
+        monkeypatch.setattr(snapshot, name, value)
+    current.rest()
+    wait_until(lambda: not current.links)
+    assert (links() is kept, graph().uses(CART_SAVE)) == (False, uses)
+    assert used_by(graph(), "test_cart.py") is used
 
 
 def test_a_late_cancelled_or_overtaken_question_leaves_no_wrong_answer_behind(graph, tree):

@@ -145,11 +145,11 @@ class Graph:
 
         def link() -> list[Link]:
             is_used = path in self.documents and self._project.facts(path).uses.get(name)
-            return self._project.keep(path, (name, only), resolve) if is_used else []
+            return self._project.keep(self._snapshot.links, path, (name, only), resolve) if is_used else []
 
         def resolve() -> list[Link]:
             found = self._linker.links(path, name, only)
-            self._snapshot.by_file[path].link_count += len(found)
+            self._snapshot.link_count += 1 + len(found)
             return found
 
         return self._guarded(link, [])
@@ -326,7 +326,8 @@ class Graph:
     def _kept(self, path: str, key: Hashable, compute: Callable[[str], Result], nothing: Result) -> Result:
         if path not in self.documents:
             return nothing
-        return self._guarded(lambda: self._project.keep(path, key, partial(compute, path)), nothing)
+        by_file = self._snapshot.by_file
+        return self._guarded(lambda: self._project.keep(by_file, path, key, partial(compute, path)), nothing)
 
     def _guarded(self, compute: Callable[[], Result], nothing: Result) -> Result:
         try:

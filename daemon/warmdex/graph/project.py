@@ -83,9 +83,9 @@ class Project:
             outer_read.update(self._read)
             self._read, self._deepest = outer_read, max(outer_deepest, self._deepest)
 
-    def keep(self, path: str, key: Hashable, compute: Callable[[], Result]) -> Result:
+    def keep(self, by_file: dict[str, FileResults], path: str, key: Hashable, compute: Callable[[], Result]) -> Result:
         """A result about one file, kept until a file that it rests on changes. These do not nest."""
-        kept = self._snapshot.by_file.get(path) or self._snapshot.by_file.setdefault(path, FileResults({path}))
+        kept = by_file.get(path) or by_file.setdefault(path, FileResults({path}))
         if key not in kept.results:
             self._read = set()
             computed = compute()

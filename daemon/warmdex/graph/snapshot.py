@@ -2,7 +2,9 @@
 whoever adds a result adds the same one.
 """
 
+import gc
 import re
+import threading
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +23,10 @@ from warmdex.text import terms, words
 
 ANY_FILE = ""  # in place of a path, for a result that an edit anywhere may change
 
+# Links take about 300 bytes each. While questions come, a partial answer goes on from them, and a long one is paged.
+_MAX_BUSY_LINKS = 300_000
+_MAX_IDLE_LINKS = 30_000
+_IDLE_S = 30
 _MAX_MOVED = 20  # each costs a look-up under the corpus's lock
 _COMPONENTS = (".astro", ".svelte", ".vue")
 _PLAIN_MODULE = re.compile(r"(^|/)(?!(__init__|setup)\.)\w+\.py$")
@@ -31,7 +37,6 @@ class FileResults:
     """What was worked out for one file. It passes to the next snapshot unless a file that it rests on has changed."""
 
     rests_on: set[str]
-    link_count: int = 0
     results: dict[Hashable, Any] = field(default_factory=dict)
 
 
@@ -42,15 +47,20 @@ class Snapshot:
         self.documents = dict(workspace.view.files)
         self.memos: dict[Hashable, Any] = {}  # cheap to make again, so any change drops them
         self.by_file: dict[str, FileResults] = {}
+        self.links: dict[str, FileResults] = {}  # apart, since only these grow with each new question
+        self.link_count = 0  # at most
         self.by_layout: dict[Hashable, Any] = {}  # what follows from the paths alone
         self.answers: dict[Hashable, Any] = {}  # about the whole workspace
-        self.is_filled = False
+        self._is_filled = False
+        self._idle: threading.Timer | None = None
         self._numbering = workspace.view.corpus.numbering
 
     @classmethod
     def current(cls, indexes: Indexes, workspace: Workspace) -> "Snapshot":
         """Hold the corpus's lock."""
         previous: Snapshot | None = workspace.attached.get(cls)
+        if previous and previous._idle:
+            previous._idle.cancel()
         if previous and previous.documents == workspace.view.files:
             previous._numbering = workspace.view.corpus.numbering
             return previous
@@ -81,7 +91,17 @@ class Snapshot:
 
     def rest(self) -> None:
         """After a call."""
-        self.is_filled = self.is_filled or self.library.fill_in_behind(self.sources)
+        self._is_filled = self._is_filled or self.library.fill_in_behind(self.sources)
+        if self.link_count > _MAX_BUSY_LINKS:
+            self._drop_links()
+        elif self.link_count > _MAX_IDLE_LINKS:
+            self._idle = timer = threading.Timer(_IDLE_S, self._drop_links)
+            timer.daemon = True
+            timer.start()
+
+    def _drop_links(self) -> None:
+        self.links, self.answers, self.link_count = {}, {}, 0
+        gc.collect()  # it empties Python's free lists, whose few objects would each hold on to a megabyte
 
     def _sources_among(self, paths: list[str]) -> list[str]:
         return [path for path in paths if _is_source(path, self.documents[path])]
@@ -112,13 +132,18 @@ class Snapshot:
             path for path, document in self.documents.items() if previous.documents.get(path) is not document
         )
         self.by_layout = {} if modules else previous.by_layout
-        self.by_file = {
-            path: FileResults(set(kept.rests_on), kept.link_count, results)
-            for path, kept in previous.by_file.copy().items()
-            # Copied first, since an older call may still be adding to both.
-            for results in [kept.results.copy()]
-            if changed.isdisjoint(kept.rests_on)
-        }
+        self.by_file = _untouched(previous.by_file, changed)
+        self.links, self.link_count = _untouched(previous.links, changed), previous.link_count
+
+
+def _untouched(by_file: dict[str, FileResults], changed: set[str]) -> dict[str, FileResults]:
+    return {
+        path: FileResults(set(kept.rests_on), results)
+        for path, kept in by_file.copy().items()
+        # Copied first, since an older call may still be adding to both.
+        for results in [kept.results.copy()]
+        if changed.isdisjoint(kept.rests_on)
+    }
 
 
 def _are_found_by_name(moved: list[str], unmoved: Iterable[str]) -> bool:

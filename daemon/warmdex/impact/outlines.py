@@ -5,9 +5,12 @@ from warmdex.graph.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 from warmdex.parsing.outline import Definition
 
+_MAX_DEFINITIONS = 8000  # a call may pass through every file, and the allocator keeps what it once took
+
 
 class Outlines:
     def __init__(self, graph: Graph) -> None:
+        self._size = 0
         self._documents = graph.documents
         self._by_path: dict[str, dict[str, Definition]] = {}
         self._members: dict[str, dict[str, list[Node]]] = {}
@@ -15,7 +18,10 @@ class Outlines:
     def of(self, path: str) -> dict[str, Definition]:
         """By qualified name. Of namesakes it has the last, as overloads come before their implementation."""
         if path not in self._by_path:
+            if self._size > _MAX_DEFINITIONS:
+                self._by_path, self._members, self._size = {}, {}, 0
             outline = self._documents[path].outline() if path in self._documents else []
+            self._size += len(outline)
             self._by_path[path] = {definition.qualified_name: definition for definition in outline}
         return self._by_path[path]
 
@@ -38,7 +44,8 @@ class Outlines:
     def members(self, node: Node) -> list[Node]:
         """Those directly inside a definition or a file."""
         if node.path not in self._members:
+            outline = self.of(node.path)
             by_container = self._members[node.path] = {}
-            for name, definition in self.of(node.path).items():
+            for name, definition in outline.items():
                 by_container.setdefault(definition.container, []).append(Node(node.path, name))
         return self._members[node.path].get(node.name, [])
