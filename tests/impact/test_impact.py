@@ -228,6 +228,17 @@ def test_guesses_are_marked_and_rationed_while_sure_chains_are_all_taken(session
     assert len(ids(first) | ids(session.call("impact", symbols=["Cart.__init__"], offset=first.next_offset))) == 101
 
 
+def test_a_change_that_too_much_rests_on_affects_every_test(shared, session, shop):
+    shop.write(
+        {"tests/test_many.py": "import prices\n" + "".join(f"def test_{n}(): prices.tax(1)\n" for n in range(1100))}
+    )
+    assert "1101 of 1102 test(s).\nDefinitions:" in session.call("impact", symbols=["tax"])
+    shop.write({"many.py": "import prices\n" + "".join(f"def f{n}(): prices.discount(1)\n" for n in range(1100))})
+    done = shared.cli("impact", "--tests", "discount", cwd=shop)
+    assert "prices.py (over 1000 definitions rest on it)" in done.stderr
+    assert done.stdout.split() == ["tests/test_many.py", "tests/test_shop.py"]
+
+
 def test_in_other_languages_a_file_is_a_test(session, tree):
     tree.write(
         {

@@ -29,7 +29,7 @@ class Linker:
 
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         facts, modules = self._project.facts(path), self._resolver.modules(path)
-        found = []
+        found, share = [], self._project.share
         for use in facts.uses_of(name):
             if only and use.kind not in only:
                 continue
@@ -39,7 +39,9 @@ class Linker:
             is_bare = (not use.receiver or use.kind == "import") and not (
                 modules.members_in_scope or modules.has_macros
             )
-            found.append(Link(use.line, use.kind, user, targets, doubt, is_bare, through, use.alias))
+            found.append(
+                Link(use.line, use.kind, share(user), share(targets), doubt, is_bare, share(through), use.alias)
+            )
         return found
 
     def targets(self, path: str, name: str) -> Iterator[Node]:

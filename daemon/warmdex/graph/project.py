@@ -8,6 +8,7 @@ from warmdex.parsing.facts.model import Facts, Scope
 from warmdex.text import encoding
 
 Result = TypeVar("Result")
+Part = TypeVar("Part", bound=Hashable)
 
 _MAX_DEPTH = 40
 _MAX_MEMOS = 4_000
@@ -93,6 +94,11 @@ class Project:
             kept.results[key] = computed
         result: Result = kept.results[key]
         return result
+
+    def share(self, value: Part) -> Part:
+        """One copy of it for all links."""
+        shared: Part = self._snapshot.link_parts.setdefault(value, value)
+        return shared
 
     def of_layout(self, build: Callable[[Collection[str]], Result]) -> Result:
         """What `build` makes of the paths, kept until a file is added or removed."""

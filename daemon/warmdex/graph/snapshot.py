@@ -49,6 +49,7 @@ class Snapshot:
         self.by_file: dict[str, FileResults] = {}
         self.links: dict[str, FileResults] = {}  # apart, since only these grow with each new question
         self.link_count = 0  # at most
+        self.link_parts: dict[Hashable, Any] = {}
         self.by_layout: dict[Hashable, Any] = {}  # what follows from the paths alone
         self.answers: dict[Hashable, Any] = {}  # about the whole workspace
         self._is_filled = False
@@ -100,7 +101,7 @@ class Snapshot:
             timer.start()
 
     def _drop_links(self) -> None:
-        self.links, self.answers, self.link_count = {}, {}, 0
+        self.links, self.link_parts, self.answers, self.link_count = {}, {}, {}, 0
         gc.collect()  # it empties Python's free lists, whose few objects would each hold on to a megabyte
 
     def _sources_among(self, paths: list[str]) -> list[str]:

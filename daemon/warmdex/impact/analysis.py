@@ -28,6 +28,8 @@ _MIN_GUESSED = 20
 _MAX_GUESSED = 300
 _CANDIDATES_EACH = 2  # how many are sought for each that is taken
 _STEP_COST = 0.5
+# For each changed file, and not counting tests. A wider walk takes minutes and much memory, to find most of the suite.
+_MAX_SURE_USERS = 1000
 
 
 class Trail(NamedTuple):
@@ -89,11 +91,14 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
     # Sure chains have the first claim on the time.
     reach.is_cut_short = not all(walk.follow_sure_chains() for walk in walks.values()) or bool(graph.skipped)
     for path, walk in walks.items():
-        reach.has_weaker_guesses |= not walk.follow_guesses(_CANDIDATES_EACH * quota)
+        if walk.is_too_wide:
+            reach.unseen[path] = f"over {_MAX_SURE_USERS} definitions rest on it"
+        else:
+            reach.has_weaker_guesses |= not walk.follow_guesses(_CANDIDATES_EACH * quota)
         if not walk.tests:  # words rank tests, but do not show that any reaches the change
             needs_none = is_among_docs(path) or (_only_deletes(by_file[path]) and role_of(path) == Role.TEST)
             if not needs_none and not reach.is_cut_short:
-                reach.unseen[path] = "no test is seen to reach it"
+                reach.unseen.setdefault(path, "no test is seen to reach it")
             continue
         for change in by_file[path]:
             for step in mentions.of(change.node):
@@ -108,12 +113,14 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
 
 
 class _Walk:
-    """From the changes of one file. Each way to follow says whether it came to the end."""
+    """From the changes of one file. Each way to follow returns False if time or its quota ran out."""
 
     def __init__(
         self, changes: list[Change], users: Users, suite: Suite, met: dict[Node, Trail], deadline: float
     ) -> None:
         self.tests: dict[Node, Trail] = {}
+        self.is_too_wide = False
+        self._user_count = 0
         self._users = users
         self._suite = suite
         self._met = met
@@ -128,6 +135,9 @@ class _Walk:
         while (trail := self._nearest()) and not trail.is_guess:
             if time.monotonic() > self._deadline:
                 return False
+            if self._user_count > _MAX_SURE_USERS:
+                self.is_too_wide = True
+                break
             self._visit(trail)
         return True
 
@@ -146,6 +156,7 @@ class _Walk:
     def _visit(self, trail: Trail) -> None:
         self._seen.add(node := trail.step.user)
         held = self._suite.tests_at(node)
+        self._user_count += bool(trail.before and not held)
         for test in held:
             self.tests.setdefault(test, trail)
         if trail.step.line and not held and trail.before and not trail.before.is_guess:
