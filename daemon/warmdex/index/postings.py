@@ -1,5 +1,6 @@
 """The inverted index: segments of the postings that `text.terms` describes, sorted, with each term held once."""
 
+import threading
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class Matches(NamedTuple):
 
 class Postings:
     def __init__(self) -> None:
+        self._sorting = threading.Lock()  # so that `sort` needs no other, and can run beside other work
         self._segments: list[_Segment] = []
         # Sorting many batches at once is far cheaper than merging each.
         self._loose: list[Array] = []
@@ -59,15 +61,21 @@ class Postings:
 
     def append(self, documents: Iterable[tuple[int, Array]]) -> None:
         """Each document is its number of rows, and its postings with rows counted from its first."""
-        for row_count, postings in documents:
-            if self._loose_rows + row_count > MAX_ROWS or self._loose_postings > _MAX_LOOSE_POSTINGS:
-                self._sort_loose()
-            self._loose.append(postings + np.uint64(self._loose_rows << COUNT_BITS))
-            self._loose_rows += row_count
-            self._loose_postings += len(postings)
+        with self._sorting:
+            for row_count, postings in documents:
+                if self._loose_rows + row_count > MAX_ROWS or self._loose_postings > _MAX_LOOSE_POSTINGS:
+                    self._sort_loose()
+                self._loose.append(postings + np.uint64(self._loose_rows << COUNT_BITS))
+                self._loose_rows += row_count
+                self._loose_postings += len(postings)
+
+    def sort(self) -> None:
+        """Spares the next search the work. Unlike the other methods, any thread may call this at any time."""
+        with self._sorting:
+            self._sort_loose()
 
     def find(self, terms: Sequence[int]) -> Matches:
-        self._sort_loose()
+        self.sort()
         limits = np.array([limit for term in terms for limit in (term, term | PAYLOAD)], np.uint64)
         rows, counts, term_numbers, first_rows = [np.empty(0, np.uint16)], [np.empty(0, np.uint8)], [0], [0]
         for segment in self._segments:
@@ -84,7 +92,7 @@ class Postings:
         return Matches(np.array(term_numbers).repeat(sizes), found, np.concatenate(counts, dtype=np.int64))
 
     def keep(self, kept_rows: Array) -> None:
-        self._sort_loose()
+        self.sort()
         old, self._segments = self._segments, []
         while old:
             segment = old.pop(0)

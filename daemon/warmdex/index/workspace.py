@@ -123,6 +123,7 @@ class Workspace:
             self._wakeup.clear()
             this_round = self.barrier.begin()
             self.barrier.end(this_round, self._attempt(this_round))
+            self.view.corpus.postings.sort()
             with self.view.corpus.lock:
                 self.view.corpus.compact()
             if not self.is_closing:
