@@ -11,7 +11,8 @@ from warmdex.parsing.outline import Definition
 Mode = Literal["replace", "insert_before", "insert_after", "delete"]
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
-_ONLY_COMMENT = re.compile(r"\s*(?:(?:#|//|--).*)?")
+_ONLY_COMMENT = re.compile(r"\s*(?:(?:#|//|--).*|/\*(?:(?!\*/).)*\*/\s*)?")
+_OPENING = re.compile(r"#!.*\n|<\?php *\n|\s*")
 _DECLARING = re.compile(r"(?:export\s+)?(?:const|let|var|type)\s+")
 
 
@@ -26,7 +27,7 @@ class Span:
         for _ in range(definition.start_line - definition.comment_line):
             self.comment_start = text.rfind("\n", 0, self.comment_start - 1) + 1
         # What opens a file is its licence or a directive, unless it is marked as documentation.
-        if not self.comment_start and not text.startswith(("///", "/**")):
+        if _OPENING.fullmatch(text, 0, self.comment_start) and not text.startswith(("///", "/**"), self.comment_start):
             self.comment_start = self.line_start
         self.line_end = found if (found := text.find("\n", self.end)) >= 0 else len(text)
         self.source = text[self.start : self.end]
@@ -63,9 +64,11 @@ def _replace(span: Span, code: str) -> Splice:
     repeated = (
         code[:cut] for cut in _line_starts(code) if above.endswith(code[:cut]) and _is_at_line_start(above, cut)
     )
-    code = code.removeprefix(max(repeated, key=len, default="")).removeprefix(span.before.lstrip())
-    if span.after:
-        code = code.removesuffix(span.after).removesuffix(span.after.rstrip())
+    code = code.removeprefix(max(repeated, key=len, default=""))
+    # In `class A { f() {} }`, a closing bracket is the new code's own unless the line's start is repeated too.
+    if code.startswith(span.before.lstrip()) or _ONLY_COMMENT.fullmatch(span.after.lstrip(",;")):
+        ending = span.after if code.endswith(span.after) else span.after.rstrip()
+        code = code.removeprefix(span.before.lstrip()).removesuffix(ending)
     # In `const (A = 1)` or `let a, b` the keyword is the group's.
     if span.source.startswith(span.name) and (declaring := _DECLARING.match(code)):
         code = code[declaring.end() :].removesuffix(";") if code.startswith(span.name, declaring.end()) else code
