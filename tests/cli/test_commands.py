@@ -148,6 +148,12 @@ def test_colour_is_for_terminals_that_want_it(shared, tree):
         assert json.loads(screen.read())["pid"]
 
 
+def test_a_failure_that_quotes_a_file_sends_the_terminal_no_escape_sequence(shared, tree):
+    edit = {"file_path": "shop/cart.py", "old_str": "return 'sum of lines'", "new_str": ""}
+    with terminal(shared, tree, "call", "string_replace", json.dumps(edit)) as screen:
+        assert "return 'sum \ufffd[2J of lines'" in screen.read()
+
+
 def test_index_shows_a_bar_until_it_is_done_or_interrupted(machine, tree):
     machine.index(tree)
     with frozen(*(workers := machine.daemon().children())):

@@ -10,20 +10,24 @@ from warmdex_shim.wire import Json
 FOUND, NOTHING_FOUND, ERROR = 0, 1, 2
 
 _STYLES = (
-    (re.compile(r"^(\S[^:]*):(\d+(?:-\d+)?)(?=[ :]|$)(.*)"), "\x1b[35m\\1\x1b[0m:\x1b[32m\\2\x1b[0m\x1b[1m\\3\x1b[0m"),
-    (re.compile(r"^(  \d+\+?)"), "\x1b[2m\\1\x1b[0m"),
     (re.compile(r"^((?:Note:|Partial|Suggestions|\.\.\. ).*)"), "\x1b[33m\\1\x1b[0m"),
+    (re.compile(r"^(  \d+\+?)"), "\x1b[2m\\1\x1b[0m"),
+    (re.compile(r"^(\S[^:]*):(\d+(?:-\d+)?)(?=[ :]|$)(.*)"), "\x1b[35m\\1\x1b[0m:\x1b[32m\\2\x1b[0m\x1b[1m\\3\x1b[0m"),
 )
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def show(text: str) -> None:
     if sys.stdout.isatty():
-        # A file's escape sequences must not reach the terminal.
-        text = _CONTROL.sub("\ufffd", text)
+        text = _inert(text)
         if not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
             text = "\n".join(map(_coloured, text.split("\n")))
     print(text)
+
+
+def show_aside(text: str) -> None:
+    """On standard error: a failure, or what a pipe must not get."""
+    print(_inert(text) if sys.stderr.isatty() else text, file=sys.stderr)
 
 
 class ProgressBar:
@@ -53,8 +57,13 @@ class ProgressBar:
         self._bar.update(progress["done"] - self._bar.n)
 
 
+def _inert(text: str) -> str:
+    """A file's escape sequences must not reach the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
 def _coloured(line: str) -> str:
-    for pattern, styled in _STYLES[::-1]:
+    for pattern, styled in _STYLES:
         if pattern.match(line):
             return pattern.sub(styled, line)
     return line

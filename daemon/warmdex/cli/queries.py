@@ -102,7 +102,7 @@ def _show_ids(text: str) -> None:
         if line.startswith("\t"):
             output.show(line[1:])
         else:
-            print(line, file=sys.stderr)
+            output.show_aside(line)
 
 
 def _grep(given: Namespace) -> int:
@@ -132,7 +132,7 @@ def _show_diagram(text: str) -> None:
     """Only the diagram goes to standard output, so that a renderer can read it."""
     start = found.start() if (found := re.search(r"^(flowchart|@startuml)", text, re.MULTILINE)) else len(text)
     if start:
-        print(text[:start].rstrip(), file=sys.stderr)
+        output.show_aside(text[:start].rstrip())
     if found:
         print(text[start:])
 
@@ -158,7 +158,7 @@ def _run(tool: str, given: Namespace, arguments: Json, *names: str, show: Callab
         result = client.call_tool(tool, arguments, given.workspace, bar)
     text = result["content"][0]["text"]
     if result.get("isError"):
-        print(text, file=sys.stderr)
+        output.show_aside(text)
         return output.ERROR
     show(text)
     return output.FOUND if result["_meta"][wire.FOUND_KEY] else output.NOTHING_FOUND
