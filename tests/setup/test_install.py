@@ -180,6 +180,11 @@ def test_a_scope_that_a_client_lacks_is_refused(user):
     assert "codex has no local scope" in user.install("--client", "codex", "--scope", "local", code=2)
 
 
+def test_the_plugin_is_not_installed_as_if_it_were_read_only(user):
+    assert "The plugin's server takes no" in user.install("--scope", "plugin", "--read-only", code=2)
+    assert not user.files()
+
+
 def test_print_gives_configuration_and_changes_nothing(user):
     def printed(*arguments):
         return json.loads(user.run("install", "--read-only", "--print", *arguments))

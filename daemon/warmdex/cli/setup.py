@@ -80,6 +80,8 @@ def _install(given: Namespace) -> int:
 
 
 def _server_arguments(given: Namespace) -> list[str]:
+    if given.scope == "plugin" and (given.tools or given.workspace or given.read_only):
+        raise WarmdexError("The plugin's server takes no --tools, --workspace or --read-only. Use another --scope.")
     arguments = ["--tools", given.tools] if given.tools else []
     if given.workspace and given.scope == "project":
         raise WarmdexError("A project's entry is for teammates too, so it names no folder. Leave out --workspace.")
