@@ -158,6 +158,14 @@ class TestProjectSettings:
         assert f"Note: {tree}/.warmdex.toml: line 1 is not used: " in answer
         assert "read-only" in session.refused("write_file", file_path="a.py", content="")
 
+    @pytest.mark.parametrize("unclosed", ['["a", "b"', '[\n"a",\n"b",', '[\n"a"\n"b"]', '"""a'])
+    @pytest.mark.parametrize("between", ["", "[access]\n"])
+    def test_an_unclosed_value_spoils_no_setting_after_it(self, session, tree, unclosed, between):
+        tree.write({".warmdex.toml": f"[access]\nforbidden_folders = {unclosed}\n{between}read_only = true\n"})
+        refusal = session.refused("write_file", file_path="a.py", content="")
+        assert "read-only" in refusal
+        assert "line 2 is not used: its value is never closed" in refusal
+
     @pytest.mark.parametrize("header", ["[access]", "[access", "access]  # ours"])
     def test_a_repeated_or_mistyped_header_keeps_its_settings_in_their_table(self, session, tree, header):
         settings = f"[access]\nhidden_files = false\n[tests]\n{header}\nread_only = true\n"

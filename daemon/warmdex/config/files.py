@@ -6,6 +6,7 @@ import re
 import stat
 import tomllib
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 import msgspec
@@ -19,6 +20,7 @@ Schema = TypeVar("Schema", bound=msgspec.Struct)
 _MAX_BAD_LINES = 10
 _MAX_BYTES = 1024 * 1024
 _BAD_HEADER = re.compile(r"(?=.*[][])[\s[]*(\w+)[]\s]*(?:#.*)?")
+_SETTING_OR_HEADER = re.compile(r"\s*(?:[\w.-]+\s*=|\[\s*\w+\s*\])")
 
 
 class Loaded(NamedTuple, Generic[Schema]):
@@ -73,11 +75,34 @@ def _readable_part(text: str, problems: list[str]) -> dict[str, Any]:
             number = int(named[1]) if named else len("\n".join(lines).rstrip().split("\n"))
             if len(problems) >= _MAX_BAD_LINES or not lines[number - 1].strip():
                 raise
+            # A list or string that is never closed fails only at the next setting, which is not at fault.
+            is_past_it = not named or _SETTING_OR_HEADER.match(lines[number - 1])
+            if is_past_it and (unclosed := _unclosed_before(lines, number)):
+                problems.append(f"line {unclosed.start + 1} is not used: its value is never closed. Correct it.")
+                lines[unclosed.start : unclosed.stop] = [""] * len(unclosed)
+                continue
             # Without its header, a table's settings would pass for those of the table above.
             header = _BAD_HEADER.fullmatch(lines[number - 1])
             fate = f"is read as [{header[1]}]" if header else "is not used"
             problems.append(f"line {number} {fate}: {error}. Correct it.")
             lines[number - 1] = f'["{header[1]}@{number}"]' if header else ""
+
+
+def _unclosed_before(lines: list[str], number: int) -> range | None:
+    """The lines, from 0, of the setting whose value is still open where line `number` begins."""
+    if _is_toml(lines[: number - 1]):
+        return None
+    starts = [index for index, line in enumerate(lines) if _SETTING_OR_HEADER.match(line)]
+    settings = [range(start, stop) for start, stop in pairwise([*starts, len(lines)]) if start < number - 1]
+    return next((it for it in reversed(settings) if not _is_toml(lines[it.start : it.stop])), None)
+
+
+def _is_toml(lines: list[str]) -> bool:
+    try:
+        tomllib.loads("\n".join(lines))
+    except tomllib.TOMLDecodeError:
+        return False
+    return True
 
 
 def _merged(tables: dict[str, Any]) -> dict[str, Any]:
