@@ -229,6 +229,8 @@ class TestEditSymbol:
             ("a.ts", "class A {\n  f = () => 1;\n}", "replace", "f = () =>\n  2;", "class A {\n  f = () =>\n    2;\n}"),
             ("a.go", "package a\nconst (\n\tf = iota\n)", "replace", "const f = 1", "package a\nconst (\n\tf = 1\n)"),
             ("a.ts", "export const e = 1, f = 2;", "replace", "export const f = 3;", "export const e = 1, f = 3;"),
+            ("a.rs", "struct A {\n  f: u8,\n}", "replace", "#[a]\n  f: u8", "struct A {\n  #[a]\n  f: u8,\n}"),
+            ("a.ts", "class A {\n  f = 1;\n}", "replace", "@a()\nf =\n  2;", "class A {\n  @a()\n  f =\n    2;\n}"),
             ("a.md", "# f\ntext  \n", "replace", "# f\nmore  ", "# f\nmore  \n"),
             ("a.py", "# Licence\ndef f(): ...\nx = 1\n", "delete", "", "# Licence\nx = 1\n"),
             ("a.rb", "# frozen: true\ndef f; end\n", "insert_before", "def e; end",

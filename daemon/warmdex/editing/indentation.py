@@ -7,6 +7,7 @@ _PYTHON_HEADER = re.compile(
     r"^([ \t]*)(?:async +def|def|class)\b(?s:.*?):[ \t]*(?:#.*)?\n\s*?^([ \t]*)\S", re.MULTILINE
 )
 _CLOSER = re.compile(r"\s*(?:[)\]}]|end\b)")
+_ATTRIBUTE = re.compile(r"@[\w.]+(?:\(.*\))?|#?\[.*\]")
 _SPACES_FOR_TAB = "    "
 
 
@@ -52,5 +53,8 @@ def _is_already_deep(code: str, indent: str, is_python: bool) -> bool:
     if is_python and (header := _PYTHON_HEADER.search(code)):
         depth = header[1] if header.start() else header[2]
         return depth.startswith(indent) and bool(header.start() or depth != indent)
+    first, *rest = code.split("\n")
+    if _ATTRIBUTE.fullmatch(first) and rest:  # what follows it is at its depth
+        return rest[0].startswith(indent)
     last = code.rpartition("\n")[2]
     return last.startswith(indent) and (_CLOSER.match(last) is not None or indentation_of(last) != indent)
