@@ -1,5 +1,6 @@
 """Child processes for work that may crash, hang or hold the interpreter's lock."""
 
+import math
 import os
 import signal
 import socket
@@ -19,8 +20,8 @@ Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 _LINGER_S = 30
-_LONGEST_REQUEST_S = 600
-_LENGTH = struct.Struct("<Q")
+_OVERTIME_S = 2  # so that a living daemon is the first to notice a missed deadline
+_NUMBER = struct.Struct("<Q")
 
 
 class WorkerLostError(Exception):
@@ -36,14 +37,15 @@ class _Worker:
         self._socket, theirs = socket.socketpair()
         with theirs:
             command = [sys.executable, "-P", "-m", module, *arguments]
-            self.process = subprocess.Popen(command, stdin=theirs.fileno(), pass_fds=descriptors)
+            # In a group of its own, a worker that is stopped when its daemon dies gets SIGHUP from the kernel.
+            self.process = subprocess.Popen(command, stdin=theirs.fileno(), pass_fds=descriptors, process_group=0)
         self.idle_since = time.monotonic()
 
     def ask(self, request: bytes, timeout: float) -> bytearray:
         try:
             # A worker that hangs may do so with a request half taken in, or a reply half sent.
             self._socket.settimeout(timeout)
-            self._socket.sendall(_LENGTH.pack(len(request)) + request)
+            self._socket.sendall(_NUMBER.pack(math.ceil(timeout)) + _NUMBER.pack(len(request)) + request)
             return _receive(self._socket)
         except TimeoutError:
             raise WorkerLostError(f"took over {timeout:.0f} s") from None
@@ -151,24 +153,29 @@ def shared_pools() -> list[WorkerPool]:
 
 
 def serve(handle: Callable[[Request], object], request: type[Request], *, niceness: int = 0) -> None:
-    """A worker's main loop. It ends with the daemon, even if that is killed."""
+    """A worker's main loop. It ends with the daemon, even if that is killed, or else by its request's deadline."""
     os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     connection, decoder = socket.socket(fileno=0), msgspec.msgpack.Decoder(request)
     try:
         while True:
+            seconds = _receive_number(connection)
             asked = decoder.decode(_receive(connection))
             # Only the kernel can end a worker that hangs in C after its daemon was killed.
-            signal.alarm(_LONGEST_REQUEST_S)
+            signal.alarm(seconds + _OVERTIME_S)
             reply = msgspec.msgpack.encode(handle(asked))
             signal.alarm(0)
-            connection.sendall(_LENGTH.pack(len(reply)) + reply)
+            connection.sendall(_NUMBER.pack(len(reply)) + reply)
     except (EOFError, ConnectionError):
         return
 
 
 def _receive(connection: socket.socket) -> bytearray:
-    return _receive_exactly(connection, _LENGTH.unpack(_receive_exactly(connection, _LENGTH.size))[0])
+    return _receive_exactly(connection, _receive_number(connection))
+
+
+def _receive_number(connection: socket.socket) -> int:
+    return int(_NUMBER.unpack(_receive_exactly(connection, _NUMBER.size))[0])
 
 
 def _receive_exactly(connection: socket.socket, size: int) -> bytearray:

@@ -122,6 +122,23 @@ def test_a_session_outlives_daemons_killed_between_calls_and_during_them(machine
     assert "return 1" in session.call("view_code", file_path="cart.py", start_line=2)
 
 
+def test_a_stopped_worker_and_a_hung_one_end_with_a_killed_daemon(machine, tree, session):
+    tree.write({"long.txt": "a" * 60 + "!\n"})
+    daemon = machine.daemon()
+    session.call("grep", pattern="(?=a)a")
+    parser = next(it for it in daemon.children() if "warmdex.parsing.extract" in it.cmdline())
+    (matcher,) = (it for it in daemon.children() if "warmdex.search.grep.backtracking" in it.cmdline())
+    hasty = machine.session(tree, env={"MOATLESS_SEARCH_TIMEOUT": "3"})
+    spent = matcher.cpu_times().user
+    hasty.start("grep", pattern="(?=a)(a+)+$")
+    wait_until(lambda: matcher.cpu_times().user > spent + 0.1)
+    hasty.process.kill()  # or it would repeat the call
+    with frozen(parser):
+        wait_until(lambda: parser.status() == psutil.STATUS_STOPPED)
+        daemon.kill()
+        wait_until(lambda: not is_running(parser.pid) and not is_running(matcher.pid))
+
+
 def test_killing_the_first_shims_group_spares_the_daemon(machine, tree, session):
     daemon = machine.daemon()
     os.killpg(session.process.pid, signal.SIGKILL)
