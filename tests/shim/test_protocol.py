@@ -138,6 +138,11 @@ def test_arguments_nested_to_any_depth_get_an_answer(session):
         assert "error" in reply or reply["result"]["isError"]
 
 
+def test_a_message_that_grows_as_it_is_relayed_gets_its_own_answer(session):
+    session.send_bytes(call_line(b'{"unknown":"%s"}' % (b"\x7f" * (wire.MAX_MESSAGE_BYTES * 5 // 8))))
+    assert "Unknown argument" in session.finish("odd")
+
+
 def test_wrong_arguments_name_the_cause_and_the_next_step(session, tree):
     tree.write(CART)
     for arguments, advice in [

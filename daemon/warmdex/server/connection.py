@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from warmdex_shim import wire
 from warmdex_shim.wire import Json
 
-# The shim's JSON is ASCII, so it may be three times the size of the message that the client sent.
-MAX_LINE_BYTES = 3 * wire.MAX_MESSAGE_BYTES + 65536
+# The shim's JSON is ASCII, so it may be six times the size of the client's message: DEL becomes `\u007f`.
+MAX_LINE_BYTES = 6 * wire.MAX_MESSAGE_BYTES + 65536
 
 _HEARTBEAT_S = 0.5
 _SOL_LOCAL, _LOCAL_PEERCRED, _XUCRED_BYTES = 0, 1, 76  # macOS: <sys/un.h> and <sys/ucred.h>
