@@ -13,10 +13,14 @@ import pytest
 
 import warmdex
 import warmdex_shim
-from harness import Session, is_running, wait_until
+from harness import Session, frozen, is_running, wait_until
 from warmdex.store.database import FORMAT_VERSION
 
 CHANGED_TOOLS = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
+WAITING_TESTS = {
+    "wait.py": "import os, time\nopen('started', 'w')\nwhile not os.path.exists('go'): time.sleep(0.02)\n",
+    ".warmdex.toml": f"[tests]\ncommand = ['{sys.executable}', 'wait.py']",
+}
 
 
 class Installation:
@@ -102,8 +106,7 @@ def test_an_index_in_an_older_format_is_carried_over_and_a_newer_one_kept(machin
 
 
 def test_a_test_run_ends_before_the_daemon_makes_way(machine, tree, tmp_path):
-    waiting = "import os, time\nopen('started', 'w')\nwhile not os.path.exists('go'): time.sleep(0.02)\n"
-    tree.write({"wait.py": waiting, ".warmdex.toml": f"[tests]\ncommand = ['{sys.executable}', 'wait.py']"})
+    tree.write(WAITING_TESTS)
     newer = Installation(tmp_path / "newer", "999.0")
     old_session = machine.session(tree)
     run = old_session.start("run_tests")
@@ -114,6 +117,27 @@ def test_a_test_run_ends_before_the_daemon_makes_way(machine, tree, tmp_path):
     assert machine.status()["warmdex"] == warmdex_shim.__version__
     tree.write({"go": ""})
     assert "Exit Code: 0" in old_session.finish(run)
+    wait_until(lambda: machine.status().get("warmdex") == "999.0")
+    new_session.close()
+
+
+def test_the_reply_to_a_test_run_is_read_before_the_daemon_makes_way(machine, tree, tmp_path):
+    tree.write(WAITING_TESTS | {"long.txt": "a line of some length\n" * 2000})
+    newer = Installation(tmp_path / "newer", "999.0")
+    stalled = machine.session(tree, "--debug")
+    assert stalled.symbol("total").hits
+    with frozen(machine.daemon()):
+        for _ in range(100):
+            stalled.start("read_file", file_path="long.txt")
+        run = stalled.start("run_tests")
+        stalled.request("ping")
+    wait_until(lambda: machine.logs().count("'read_file' answered") == 100)
+    tree.write({"go": ""})
+    wait_until(lambda: "'run_tests' answered" in machine.logs())
+
+    new_session = newer.session(machine, tree)
+    assert new_session.symbol("total").hits
+    assert "Exit Code: 0" in stalled.finish(run)
     wait_until(lambda: machine.status().get("warmdex") == "999.0")
     new_session.close()
 

@@ -83,7 +83,7 @@ class Daemon:
 
     def _retire_if_outdated(self) -> None:
         """Shims repeat their reads on the next daemon, but an edit or a test run must be seen to its end."""
-        if self._exiting.is_set() or any(session.writing_calls for session in self._sessions):
+        if self._exiting.is_set() or any(session.is_writing for session in self._sessions):
             return
         if self._successor:
             self._exit_reason = f"version {self._successor.version} takes over"

@@ -55,9 +55,14 @@ class McpSession:
         self._indexes = indexes
         self._hello = hello
         self._connection = connection
-        self.writing_calls = 0
         self._readings = Readings(indexes.store, hello.session)
-        self._under_way: dict[asyncio.Task[None], object] = {}  # with each call's id
+        self._under_way: dict[asyncio.Task[None], _Message] = {}
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether an edit or a test run has come in, and its reply has yet to go out."""
+        tools = (registry.TOOLS.get(request.params.name) for request in self._under_way.values())
+        return any(tool and not tool.is_read_only for tool in tools)
 
     async def serve(self) -> None:
         if not self._hello.flags.terminal:
@@ -77,12 +82,12 @@ class McpSession:
             await self._connection.send(wire.error(wire.leading_id(line), wire.PARSE_ERROR, text))
             return
         if message.method == "notifications/cancelled":
-            for task, request_id in self._under_way.items():
-                if request_id == message.params.cancelled_id:
+            for task, request in self._under_way.items():
+                if request.id == message.params.cancelled_id:
                     task.cancel()
         elif message.method == "tools/call":
             task = asyncio.create_task(self._answer(message))
-            self._under_way[task] = message.id
+            self._under_way[task] = message
             task.add_done_callback(self._under_way.pop)
         elif message.id is not None:
             text = "The daemon takes only tools/call. Connect with `warmdex-mcp`."
@@ -107,14 +112,11 @@ class McpSession:
 
         call = Call(self._indexes, self._hello, self._readings, _folders(params.meta.roots), progress)
         arguments, outcome = params.arguments or {}, "was cancelled"
-        writes = params.name in registry.TOOLS and not registry.TOOLS[params.name].is_read_only
-        self.writing_calls += writes
         try:
             with self._connection.at_work():
                 answer = await loop.run_in_executor(_threads, registry.answer, params.name, arguments, call)
             outcome = "failed" if answer.is_error else "answered"
         finally:
-            self.writing_calls -= writes
             call.cancelled.set()
             if self._hello.flags.debug:
                 # Arguments hold keys and source code, so they are never logged.
