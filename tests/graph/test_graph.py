@@ -1,6 +1,7 @@
 """The questions that other tools build on."""
 
 import math
+import threading
 
 import pytest
 
@@ -111,6 +112,16 @@ def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, tree, mon
     wait_until(lambda: not current.links)
     assert (links() is kept, graph().uses(CART_SAVE)) == (False, uses)
     assert used_by(graph(), "test_cart.py") is used
+
+
+def test_a_question_puts_off_the_letting_go_after_calls_that_overlapped(graph, indexes, monkeypatch):
+    monkeypatch.setattr(snapshot, "_MAX_IDLE_LINKS", 1)
+    monkeypatch.setattr(snapshot, "_IDLE_S", 1000)
+    graph().uses(CART_SAVE)
+    for _ in range(2):
+        indexes.workspaces()[0].attached[Snapshot].rest()
+    graph()
+    wait_until(lambda: not any(isinstance(it, threading.Timer) for it in threading.enumerate()))
 
 
 def test_a_late_cancelled_or_overtaken_question_leaves_no_wrong_answer_behind(graph, tree):

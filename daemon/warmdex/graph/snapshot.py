@@ -96,7 +96,10 @@ class Snapshot:
         if self.link_count > _MAX_BUSY_LINKS:
             self._drop_links()
         elif self.link_count > _MAX_IDLE_LINKS:
-            self._idle = timer = threading.Timer(_IDLE_S, self._drop_links)
+            timer = threading.Timer(_IDLE_S, self._drop_links)
+            earlier, self._idle = self._idle, timer
+            if earlier:  # of a call that overlapped this one
+                earlier.cancel()
             timer.daemon = True
             timer.start()
 
