@@ -182,6 +182,8 @@ def test_write_file_makes_folders_and_takes_names_as_they_are(session, tree):
     ("path", "old", "new", "line"),
     [
         ("a.py", "def f():\n    return 1\n", "def f():\nreturn 1\n", 2),
+        ("a.py", "x = 1\n", "x = 1\ndef f[T](a: T:\n    pass\n", 2),
+        ("a.py", "x = 1\n", "x = 1\n  y = f'{x}'\n", 2),
         ("a.ts", "const a = 1;\nconst b = f(2);\n", "const a = 1;\nconst b = f(2;\n", 2),
         ("a.json", '{\n"a": 1\n}', '{\n"a": 1,\n,}', 3),
     ],
@@ -190,6 +192,19 @@ def test_a_new_syntax_error_is_pointed_out_and_an_old_one_is_not(session, tree, 
     tree.write({path: old})
     assert f"syntax error near line {line}" in replace(session, path, old, new)
     assert "syntax error" not in replace(session, path, "1", "7")
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("a.py", "type Id = int\n"),
+        ("a.py", "def first[T](items: list[T]) -> T: ...\n"),
+        ("a.py", 'label = f"{names["a"]}"\n'),
+        ("web/tsconfig.base.json", '{\n// why\n"a": 1\n}\n'),
+    ],
+)
+def test_a_newer_or_looser_dialect_is_no_syntax_error(session, path, content):
+    assert "syntax error" not in session.call("write_file", file_path=path, content=content)
 
 
 class TestEditSymbol:

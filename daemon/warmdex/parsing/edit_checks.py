@@ -6,14 +6,22 @@ import re
 import tomllib
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 
 from warmdex import workers
 from warmdex.parsing import languages, syntax
 
 # Tree-sitter forgives what these parsers do not, such as wrong indentation.
 _STRICT: dict[str, Callable[[str], object]] = {"py": ast.parse, "json": json.loads, "toml": tomllib.loads}
+_JSON_WITH_COMMENTS = re.compile(r"(?:^|/)(?:[tj]sconfig[^/]*|\.vscode/[^/]*|\.?devcontainer|\.eslintrc)\.json$")
+# The project's Python may be newer than the daemon's: type aliases, type parameters, quotes inside an f-string.
+_NEWER_PYTHON = re.compile(r"""^\s*type \w|\b(?:def|class) \w+\[|\bf["'].*\{""")
 _STRING = re.compile("string(_literal)?$|heredoc(_body)?$|text_block|sigil|nowdoc")
 _DOCSTRING_PARENTS = ("expression_statement", "block")
+
+
+class _NewerSyntaxError(Exception):
+    """Only tree-sitter can judge this text."""
 
 
 def lines_in_strings(path: str, code: str) -> list[int]:
@@ -35,10 +43,11 @@ def lines_in_strings(path: str, code: str) -> list[int]:
 
 def new_fault(path: str, old: str, new: str) -> int:
     """The error's line, or 0."""
-    strict = _STRICT.get(path.rpartition(".")[2].lower())
+    strict = None if _JSON_WITH_COMMENTS.search(path) else _STRICT.get(path.rpartition(".")[2].lower())
     # A file that was already refused may be in a newer dialect, or a looser one.
-    if strict and not (old and _strict_fault(strict, old)):
-        return _strict_fault(strict, new)
+    with suppress(_NewerSyntaxError):
+        if strict and not (old and _strict_fault(strict, old)):
+            return _strict_fault(strict, new)
     language = languages.refine(languages.language_of(path), new.encode())
     if language not in languages.LANGUAGES:
         return 0
@@ -54,6 +63,8 @@ def _strict_fault(parse: Callable[[str], object], text: str) -> int:
         with warnings.catch_warnings(action="ignore"):
             parse(text)
     except (SyntaxError, ValueError) as error:
+        if type(error) is SyntaxError and _NEWER_PYTHON.search(error.text or ""):  # wrong indentation is a subclass
+            raise _NewerSyntaxError from error
         named = re.search(r"line (\d+)", str(error))
         return getattr(error, "lineno", 0) or (int(named[1]) if named else text.count("\n") or 1)
     except (RecursionError, MemoryError):
