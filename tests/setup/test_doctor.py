@@ -95,6 +95,12 @@ def test_it_finds_each_policy_that_blocks(patient):
         assert block in said
 
 
+def test_a_plugins_only_policy_blocks_only_where_it_covers_servers(patient):
+    for kinds, blocks in ((True, True), (["mcp"], True), (["hooks"], False), (1, False)):
+        patient.write(patient.managed / "managed-settings.json", {"strictPluginOnlyCustomization": kinds})
+        assert ("policy" in examine(patient)) is blocks
+
+
 def test_a_deny_rule_blocks_the_plugin_only_under_the_plugins_names(patient):
     patient.claude_json.unlink()
     for rule, blocks in (("mcp__warmdex", False), ("mcp__plugin_warmdex_warmdex", True)):

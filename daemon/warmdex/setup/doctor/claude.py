@@ -128,7 +128,8 @@ class ClaudeCode:
         if lists and needed not in allowed and entry.scope != "managed":
             yield f"allowedMcpServers in {lists[0][0]} leaves it out", _ASK_FOR_RULE
         for path, kinds in self._each("strictPluginOnlyCustomization", managed=True):
-            if entry.scope not in ("managed", "plugin") and (kinds is True or "mcp" in (kinds or ())):
+            covers_servers = "mcp" in kinds if isinstance(kinds, list) else kinds is True
+            if covers_servers and entry.scope not in ("managed", "plugin"):
                 yield f"{path} admits only plugins' servers", "Install warmdex as a plugin."
         prefix = clients.tool_prefix(entry.scope)
         for path, rules in self._each("permissions.deny", list):
