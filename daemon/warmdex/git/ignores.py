@@ -3,11 +3,15 @@
 import os
 from collections.abc import Sequence
 from sys import intern
+from weakref import WeakValueDictionary
 
 from warmdex import stamps
 from warmdex.git import command
 from warmdex.git.worktree import WorkTree
 from warmdex_shim import paths
+
+# By the digest of git's listing, since most worktrees of a repository track the same paths.
+_tracked_by_listing: WeakValueDictionary[int, frozenset[str]] = WeakValueDictionary()
 
 
 class GitIgnores:
@@ -17,7 +21,7 @@ class GitIgnores:
         self.root = root
         self.tree = tree
         self.problem = ""
-        self._tracked: set[str] = set()  # files, and with a closing slash the folders that hold them
+        self._tracked = frozenset[str]()  # files, and with a closing slash the folders that hold them
         self._listing_digest: int | None = None
         self._index = stamps.Watched()
         if tree:
@@ -58,17 +62,14 @@ class GitIgnores:
         output = self._git("check-ignore", "--no-index", "--stdin", "-z", stdin=asked, success=(0, 1))
         return {path.removeprefix("./") for path in command.null_separated(output)}
 
-    def _read_index(self) -> set[str]:
+    def _read_index(self) -> frozenset[str]:
         self._index = stamps.Watched(f"{self._git_dir}/index")
         listing = self._git("ls-files", "-z")
         # `git status` and most commits write the index, and leave the list as it was.
         if (digest := hash(listing)) == self._listing_digest:
-            return set()
+            return frozenset()
         self._listing_digest = digest
-        tracked = set(map(intern, command.null_separated(listing)))  # as the scanner holds them, and every worktree
-        folders = tracked
-        while folders := {intern(path[: path.rfind("/", 0, -1) + 1]) for path in folders} - tracked - {""}:
-            tracked |= folders
+        tracked = _tracked_by_listing[digest] = _tracked_by_listing.get(digest) or _with_folders(listing)
         changed, self._tracked = tracked ^ self._tracked, tracked
         return changed
 
@@ -93,6 +94,14 @@ class GitIgnores:
 
     def _git(self, *arguments: str, stdin: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
         return command.run(self.root, self._git_dir, *arguments, stdin=stdin, success=success)
+
+
+def _with_folders(listing: bytes) -> frozenset[str]:
+    tracked = set(map(intern, command.null_separated(listing)))  # as the scanner holds them
+    folders = tracked
+    while folders := {intern(path[: path.rfind("/", 0, -1) + 1]) for path in folders} - tracked - {""}:
+        tracked |= folders
+    return frozenset(tracked)
 
 
 def _empty_repository() -> str:

@@ -168,6 +168,8 @@ class Workspace:
             self._publish(staged)
             self.rounds_with_changes += has_changes
             self.progress = (0, 0)
+        if not changes:
+            changes.clear()  # or it would keep the room that a full scan took
         if not self.is_indexed:
             self.is_indexed = True
             self._on_change()

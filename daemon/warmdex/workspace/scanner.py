@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from sys import intern
 
 from warmdex import stamps
@@ -23,6 +24,7 @@ from warmdex.workspace.watchers.interface import Events, Watcher
 
 _RETRIES = 2
 _UNREADABLE = -1  # the type of an entry that cannot be looked at
+_kind_of = cache(stat.S_IFMT)  # so that entries share a few integers
 
 
 @dataclass(slots=True)
@@ -258,7 +260,7 @@ class Scanner:
         except OSError as error:
             admission.reason_for(error)
             return _UNREADABLE, stamps.MISSING
-        kind = stat.S_IFMT(status.st_mode)
+        kind = _kind_of(status.st_mode)
         # A folder's times move with its contents, and `.git` would never look unchanged.
         return kind, status.st_ino if kind == stat.S_IFDIR else stamps.of(status)
 
