@@ -27,5 +27,6 @@ def yield_to_other_sessions() -> None:
     with suppress(OSError):
         if not _AUTOGROUP.read_text().endswith(f" {NICENESS}\n"):
             if os.getsid(0) != os.getpid():
+                os.setpgid(0, os.getpgid(os.getppid()))  # a worker leads its group, and no leader may start a session
                 os.setsid()
             _AUTOGROUP.write_text(str(NICENESS))
