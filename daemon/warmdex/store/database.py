@@ -156,6 +156,7 @@ def connect(path: str) -> sqlite3.Connection:
         if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
             connection.executescript(_SCHEMA)
         connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")  # or, in many builds, what is forgotten stays in the file
     except FAILURES:
         connection.close()
         raise
