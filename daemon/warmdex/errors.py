@@ -6,7 +6,7 @@ _SHORTAGES = {
     errno.EMFILE: "The warmdex daemon is out of file descriptors. Close some sessions or raise `ulimit -Hn`",
     errno.ENFILE: "The system is out of file descriptors. Close some programs",
     errno.ENOMEM: "The system is out of memory. Close some programs",
-    errno.EAGAIN: "No more processes can be started. Close some programs or raise `ulimit -u`",
+    errno.EAGAIN: "No more processes or threads can be started. Close some programs or raise `ulimit -u`",
     errno.ENOSPC: "The disk is full. Free some space",
     errno.EDQUOT: "The disk quota is used up. Free some space",
 }
@@ -18,8 +18,16 @@ class WarmdexError(Exception):
 
 def shortage(error: BaseException) -> str:
     """What to tell the user if the machine ran short of something, which says nothing about a file; else nothing."""
-    found = _SHORTAGES.get(error.errno or 0) if isinstance(error, OSError) else None
-    return f"{found}, then call again." if found else ""
+    match error:
+        case OSError(errno=int(code)) if code in _SHORTAGES:
+            found = _SHORTAGES[code]
+        case MemoryError():
+            found = _SHORTAGES[errno.ENOMEM]
+        case RuntimeError(args=("can't start new thread",)):
+            found = _SHORTAGES[errno.EAGAIN]
+        case _:
+            return ""
+    return f"{found}, then call again."
 
 
 def gist(error: Exception) -> str:

@@ -1,4 +1,4 @@
-"""A daemon that runs out of descriptors or disk space. Each limit holds for that daemon alone."""
+"""A daemon that runs out of descriptors, threads, memory or disk space. Each limit holds for that daemon alone."""
 
 import errno
 import os
@@ -17,6 +17,7 @@ from harness.probes import assert_like_new, indexed, module
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit and namespaces")
 
 NO_DESCRIPTORS = "out of file descriptors"
+NO_THREADS = "No more processes or threads"
 SMALL_DISK = "WARMDEX_TEST_SMALL_DISK"
 
 
@@ -88,6 +89,53 @@ def test_settings_that_could_not_be_read_for_a_moment_still_hold(machine, tree):
     assert "read-only" in session.refused("write_file", file_path="b.py", content="")
     assert indexed(machine.session(tree)) == ["a.py"]
     assert machine.daemon() == daemon
+
+
+@pytest.mark.parametrize("step", ["postings._Segment.of", "column.Column.extend"])
+def test_an_index_that_memory_ran_out_for_is_never_asked(machine, start_altered, tree, tmp_path, step):
+    start_altered(f"""
+        import os
+        from warmdex.index import column, postings
+        real = {step}
+        def failing(*arguments):
+            if os.path.exists("{tmp_path}/short"):
+                raise MemoryError
+            return real(*arguments)
+        {step} = failing
+    """)
+    session = machine.session(tree.write({"a.py": module("invoice")}))
+    assert indexed(session) == ["a.py"]
+    (tmp_path / "short").touch()
+    tree.write({"b.py": module("parcel")})
+    assert indexed(session) == ["a.py", "b.py"]
+    assert "out of memory" in machine.logs()
+
+
+def test_without_threads_a_call_says_why_it_fails_and_nothing_leaks(machine, start_altered, shared, tree, tmp_path):
+    start_altered(f"""
+        import os, threading
+        real = threading.Thread.start
+        def start(thread):
+            if thread.name.startswith(("sync", "history")) and os.path.exists("{tmp_path}/short"):
+                raise RuntimeError("can't start new thread")
+            real(thread)
+        threading.Thread.start = start
+    """)
+    session = machine.session(tree.commit({"a.py": module("invoice")}))
+    plain = machine.session(Tree(tmp_path / "plain").write({"inner/c.py": ""}))
+    assert (session.search("invoice").paths[0], indexed(plain)) == ("a.py", [])
+    (tmp_path / "short").touch()
+    tree.commit({"b.py": module("parcel")})
+    assert NO_THREADS in session.refused("semantic_search", query="parcel")
+    before = watchers(machine.daemon())
+    assert NO_THREADS in plain.refused("find_symbol", name="shared", workspace="inner")
+    assert watchers(machine.daemon()) == before
+    (tmp_path / "short").unlink()
+    assert_like_new(session, tree, shared)
+
+
+def watchers(daemon):
+    return sum("inotify" in os.path.realpath(link) for link in Path(f"/proc/{daemon.pid}/fd").iterdir())
 
 
 @contextmanager

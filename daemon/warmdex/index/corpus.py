@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.column import Array, Column, renumbering
+from warmdex.index.integrity import whole_or_exit
 from warmdex.index.path_order import PathOrder
 from warmdex.index.postings import Postings
 from warmdex.index.vectors import NO_SLOT, VectorIndex
@@ -102,6 +103,7 @@ class Corpus:
     def held(self) -> set[DocumentKey]:
         return {document.key for document in self.documents if document.holders}
 
+    @whole_or_exit()
     def add(self, candidates: Sequence[NewDocument]) -> None:
         new = [candidate for candidate in candidates if candidate.key not in self._by_key]
         first_row, first_number = self.row_count, len(self.documents)
@@ -139,6 +141,7 @@ class Corpus:
         self._per_document["depth"].extend(np.array([path.count("/") for path, _, _ in new], np.int64))
         self._per_document["file_name_length"].extend(np.array(name_lengths, np.int32))
 
+    @whole_or_exit()
     def compact(self, *, force: bool = False) -> None:
         """Drop the documents that nobody holds, once they are a fair share."""
         if not force and self._dead_rows < max(_MIN_DEAD_ROWS, self.row_count * _DEAD_SHARE):
@@ -182,6 +185,7 @@ class Corpus:
         keys = self.vector_keys(self.vectors.model, rows)
         self.add_vectors(rows, keys, self._store.vectors(sorted(keys)))
 
+    @whole_or_exit()
     def add_vectors(self, rows: Array, keys: Sequence[int], codes: dict[int, bytes]) -> None:
         """Give each of these rows that lacks a vector the one under its key, if there is one."""
         assert self.vectors

@@ -71,10 +71,10 @@ class History:
         """Starts to read if the checked-out commit is another. Returns the thread that is reading, if any."""
         with self._lock:
             if self._tree and self._reader is None and (self._head is None or self._head.changed()):
-                self._head = stamps.Watched(*log.head_files(self._tree))
+                head = stamps.Watched(*log.head_files(self._tree))
                 reader = threading.Thread(target=self._read, args=[self._tree], name="history", daemon=True)
                 reader.start()
-                self._reader, self._reading_since = reader, time.monotonic()
+                self._head, self._reader, self._reading_since = head, reader, time.monotonic()
             return self._reader
 
     def _read(self, tree: WorkTree) -> None:

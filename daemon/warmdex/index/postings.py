@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.column import Array, renumbering
+from warmdex.index.integrity import whole_or_exit
 from warmdex.text.terms import COUNT_BITS, MAX_ROWS, PAYLOAD
 
 _MERGE_RATIO = 4
@@ -63,7 +64,8 @@ class Postings:
         """Each document is its number of rows, and its postings with rows counted from its first."""
         with self._sorting:
             for row_count, postings in documents:
-                if self._loose_rows + row_count > MAX_ROWS or self._loose_postings > _MAX_LOOSE_POSTINGS:
+                is_full = self._loose_rows + row_count > MAX_ROWS or self._loose_postings > _MAX_LOOSE_POSTINGS
+                if is_full and self._loose:
                     self._sort_loose()
                 self._loose.append(postings + np.uint64(self._loose_rows << COUNT_BITS))
                 self._loose_rows += row_count
@@ -72,7 +74,8 @@ class Postings:
     def sort(self) -> None:
         """Spares the next search the work. Unlike the other methods, any thread may call this at any time."""
         with self._sorting:
-            self._sort_loose()
+            if self._loose:
+                self._sort_loose()
 
     def find(self, terms: Sequence[int]) -> Matches:
         self.sort()
@@ -102,12 +105,12 @@ class Postings:
             elif kept.any():
                 self._add(segment.postings(renumbering(kept)[segment.rows])[kept[segment.rows]], int(kept.sum()))
 
+    @whole_or_exit()
     def _sort_loose(self) -> None:
-        if self._loose:
-            postings, row_count = np.concatenate(self._loose), self._loose_rows
-            self._loose, self._loose_rows, self._loose_postings = [], 0, 0
-            postings.sort()
-            self._add(postings, row_count)
+        postings, row_count = np.concatenate(self._loose), self._loose_rows
+        self._loose, self._loose_rows, self._loose_postings = [], 0, 0
+        postings.sort()
+        self._add(postings, row_count)
 
     def _add(self, ordered: Array, row_count: int) -> None:
         """Merging with every neighbour that is not much larger keeps the number of segments logarithmic."""

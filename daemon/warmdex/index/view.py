@@ -7,6 +7,7 @@ import numpy as np
 
 from warmdex.index.column import Array, Column
 from warmdex.index.corpus import Corpus, Document
+from warmdex.index.integrity import whole_or_exit
 from warmdex.workspace.roles import Role, role_of
 
 Derived = TypeVar("Derived")
@@ -27,6 +28,7 @@ class View:
         self._derived: dict[Hashable, Any] = {}
         self._derived_at = (0, 0, 0)
 
+    @whole_or_exit()
     def apply(self, changes: Mapping[str, Document | None]) -> None:
         """Takes over the caller's hold on each document."""
         roles = self.roles()

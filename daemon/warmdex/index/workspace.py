@@ -46,11 +46,11 @@ class Workspace:
         on_change: Callable[[], None],
     ) -> None:
         at_start, self._wakeup = settings().index, Wakeup()  # these can fail, so before there is a watcher to close
+        self.history = History(location.tree if location.repository != location.root else None)
         self.location = location
         self.view = View(corpus, location.prefix)
         self.watcher = open_watcher(location.root, at_start.watcher)
         self.scanner = Scanner(location, self.watcher)
-        self.history = History(location.tree if location.repository != location.root else None)
         self._settings = settings
         self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
         self.edited: dict[str, None] = {}  # the latest to change, oldest first
@@ -72,7 +72,12 @@ class Workspace:
         self.barrier = Barrier(self._wakeup.set)
         self.barrier.request()
         self._thread = threading.Thread(target=self._keep_current, name=f"sync {location.root}", daemon=True)
-        self._thread.start()
+        try:
+            self._thread.start()
+        except RuntimeError:
+            self.watcher.close()
+            self._wakeup.close()
+            raise
 
     def read(self, path: str, document: Document) -> bytes | None:
         """The file's bytes, if they are still the document's. A write through `mmap` raises no event."""
