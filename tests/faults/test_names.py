@@ -121,3 +121,10 @@ def test_letters_outside_ascii_work_in_the_c_locale(machine, tmp_path):
     for command in (["symbol", "größe", "--body"], ["grep", "运费"], ["search", "运费"], ["view", COMPOSED, "größe"]):
         assert "'运费'" in machine.cli(*command, cwd=tree, env=locale).stdout
     assert machine.session(tree, env=locale).symbol("größe").paths == [COMPOSED]
+
+
+@pytest.mark.parametrize("setting", ["[access]\nforbidden_folders", "[index]\nexclude"])
+@pytest.mark.parametrize(("on_disk", "written"), [(DECOMPOSED, COMPOSED), (COMPOSED, DECOMPOSED)])
+def test_a_restriction_holds_however_its_accents_are_composed(shared, tree, setting, on_disk, written):
+    tree.write({on_disk: CODE, "a.py": CODE, ".warmdex.toml": f'{setting} = ["{written.partition("/")[0]}"]\n'})
+    assert indexed(shared.session(tree)) == ["a.py"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
+from unicodedata import normalize
 
 from pathspec import GitIgnoreSpec
 
@@ -15,12 +16,15 @@ _MAX_BYTES = 1024 * 1024
 
 
 class Exclusions(NamedTuple):
-    """Rules for absolute paths, each set with the folder that it is relative to, the innermost first."""
+    """Rules for absolute paths, each set with the folder that it is relative to, the innermost first.
+
+    Names match however their accents are composed.
+    """
 
     rules: tuple[tuple[str, GitIgnoreSpec], ...] = ()
 
     def with_patterns(self, folder: str, patterns: Iterable[str]) -> "Exclusions":
-        valid = [pattern for pattern in patterns if _is_valid(pattern)]
+        valid = [normalize("NFC", pattern) for pattern in patterns if _is_valid(pattern)]
         return Exclusions(((folder, GitIgnoreSpec.from_lines(valid)), *self.rules)) if valid else self
 
     def with_file_in(self, folder: str) -> "Exclusions":
@@ -31,7 +35,7 @@ class Exclusions(NamedTuple):
 
     def exclude(self, path: str, *, is_folder: bool) -> bool:
         for folder, spec in self.rules:
-            verdict = spec.check_file(path[len(folder) :] + ("/" if is_folder else "")).include
+            verdict = spec.check_file(normalize("NFC", path[len(folder) :]) + ("/" if is_folder else "")).include
             if verdict is not None:
                 return verdict
         return False

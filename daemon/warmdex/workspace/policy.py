@@ -54,9 +54,9 @@ def allows_extension(access: AccessSettings, name: str) -> bool:
 
 
 def is_forbidden(access: AccessSettings, folder: str) -> bool:
-    """An entry is a name, a path or a glob that the folder's absolute path ends in. Case is ignored, as macOS does."""
-    entries = (os.path.normpath(os.path.expanduser(entry)).strip("/").casefold() for entry in access.forbidden_folders)
-    path = PurePosixPath(folder.casefold())
+    """An entry is a name, a path or a glob that the folder's absolute path ends in, compared as macOS would."""
+    entries = (folded(os.path.normpath(os.path.expanduser(entry)).strip("/")) for entry in access.forbidden_folders)
+    path = PurePosixPath(folded(folder))
     return any(str(path).endswith(f"/{entry}") or path.match(entry) for entry in entries if entry not in ("", "."))
 
 
