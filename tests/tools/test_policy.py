@@ -74,6 +74,14 @@ def test_naming_a_folder_as_the_workspace_opens_nothing(shared, tree):
     )
 
 
+@pytest.mark.parametrize("limit", ["access.hidden_files = false", '[ "access" ]', "access]\nhidden_files = true"])
+def test_a_projects_settings_can_be_edited_unless_they_limit_access(shared, tree, limit):
+    tests = '[tests]\ncommand = "pytest tests/access"\n'
+    session = shared.session(tree.write({".warmdex.toml": tests}))
+    session.call("write_file", file_path=".warmdex.toml", content=f"{limit}\n{tests}")
+    assert "File access not allowed" in session.refused("write_file", file_path=".warmdex.toml", content="")
+
+
 def test_in_a_monorepo_other_packages_can_be_read_but_not_written(shared, tree):
     tree.commit({"lib/x.py": NEEDLE, "app/main.py": ""})
     session = shared.session(tree / "app")

@@ -1,6 +1,7 @@
 """A project's `.warmdex.toml`. Anyone may have written it, so it can only name a test command and narrow."""
 
 import glob
+import re
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,6 +9,8 @@ from msgspec.structs import replace
 from warmdex.config.schema import Positive, Settings, bare_extension
 
 FILE_NAME = ".warmdex.toml"
+
+_ACCESS = re.compile(r"""^[ \t["']*access\b""", re.MULTILINE)
 
 
 class _Index(Struct, frozen=True):
@@ -31,6 +34,11 @@ class ProjectSettings(Struct, frozen=True):
     index: _Index = _Index()
     access: _Access = _Access()
     tests: _Tests = _Tests()
+
+
+def sets_access(text: str) -> bool:
+    """As a table, a dotted key or a mistyped header."""
+    return _ACCESS.search(text) is not None
 
 
 def narrow(settings: Settings, project: ProjectSettings, folder: str) -> Settings:

@@ -37,7 +37,7 @@ def grant(hello: Hello, roots: Sequence[str], named: str, settings: AccessSettin
     own = [os.path.realpath(folder) for folder in (default, *roots)]
     if any(_in_sibling_worktree(location, folder) for folder in own):
         own.append(location.top)
-    shared = [os.path.realpath(os.path.expanduser(folder)) for folder in settings.shared_folders]
+    shared = [os.path.realpath(os.path.expanduser(folder)) for folder in settings.shared_folders if "\0" not in folder]
     for folders, is_writable in ((own, True), (shared, False)):
         if around := [folder for folder in folders if is_within(location.root, folder)]:
             return Grant(location, is_writable, locate(max(around, key=len)))

@@ -38,7 +38,7 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
     with disk.lock_for(real_path):
         for _ in range(_ATTEMPTS):
             file = NamedFile(call, file_path, may_be_new=create)
-            if os.path.basename(real_path) == project.FILE_NAME and "access" in file.text:
+            if os.path.basename(real_path) == project.FILE_NAME and project.sets_access(file.text):
                 raise WarmdexError(f"File access not allowed: {file.path} limits what tools may do. Ask the user.")
             change = plan(file, text := TextFile(file.data))
             new = text.apply(change.splices)
