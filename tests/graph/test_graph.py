@@ -108,6 +108,9 @@ def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, tree, mon
     assert links() is kept
     for name, value in limits.items():
         monkeypatch.setattr(snapshot, name, value)
+    if "_MAX_BUSY_LINKS" in limits:
+        current.rest(is_answered=False)
+        assert links() is kept
     current.rest()
     wait_until(lambda: not current.links)
     assert (links() is kept, graph().uses(CART_SAVE)) == (False, uses)

@@ -23,7 +23,7 @@ from warmdex.text import terms, words
 
 ANY_FILE = ""  # in place of a path, for a result that an edit anywhere may change
 
-# Links take about 300 bytes each. While questions come, a partial answer goes on from them, and a long one is paged.
+# Links take about 300 bytes each. While questions come, a long answer is paged from them.
 _MAX_BUSY_LINKS = 300_000
 _MAX_IDLE_LINKS = 30_000
 _IDLE_S = 30
@@ -90,10 +90,10 @@ class Snapshot:
         with self.workspace.view.corpus.lock:
             return self._sources_among(self._with_term(terms.symbol(name)))
 
-    def rest(self) -> None:
-        """After a call."""
+    def rest(self, *, is_answered: bool = True) -> None:
+        """After a call. One that was cut short will be made again, and must find its links."""
         self._is_filled = self._is_filled or self.library.fill_in_behind(self.sources)
-        if self.link_count > _MAX_BUSY_LINKS:
+        if is_answered and self.link_count > _MAX_BUSY_LINKS:
             self._drop_links()
         elif self.link_count > _MAX_IDLE_LINKS:
             timer = threading.Timer(_IDLE_S, self._drop_links)

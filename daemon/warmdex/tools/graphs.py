@@ -56,11 +56,14 @@ def query_graph(
     def work(snapshot: Snapshot) -> list[Document]:
         deadline = time.monotonic() + max(call.settings.index.wait_seconds, _MIN_SECONDS)
         graph = Graph(snapshot, deadline, call.check_cancelled)
-        answers.append((result := ask(graph), graph))
+        try:
+            answers.append((result := ask(graph), graph))
+        finally:
+            snapshot.rest(is_answered=not graph.skipped)
         return [graph.documents[path] for path in {*quoting(result), *graph.changed}]
 
     # Only the snapshot is taken under the lock. `query` calls `work` after it lets go.
-    call.query(lambda _: Snapshot.current(call.indexes, call.workspace), work).rest()
+    call.query(lambda _: Snapshot.current(call.indexes, call.workspace), work)
     result, graph = answers[-1]
     if unseen := graph.skipped | graph.changed:
         call.is_partial = True
