@@ -127,6 +127,7 @@ def test_edited_files_come_first_then_source_tests_and_docs(lab, service, town):
     lab.choose("compatible")
     lab.cli("pause")
     try:
+        lab.cli("stop")  # the pause holds for the next daemon
         session = lab.session(town)
         session.symbol("park")
         town.write({"z.md": "# Z\nNew.\n"})

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from warmdex.store.store import Store
 from warmdex.text import encoding
 from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role
+from warmdex_shim import paths
 
 _RECHECK_S = 10
 _FEW_CHUNKS = 256  # a second or two of work, which a battery can afford
@@ -69,7 +71,8 @@ class Embedder:
     def __init__(self, store: Store, jobs: Callable[[], Iterator[Job]]) -> None:
         """`jobs` must make each job only when asked for it: consent may end while an earlier one has its turn."""
         self.embedded = 0
-        self.is_paused = False
+        self._pause_mark = Path(paths.store_folder(), "paused")
+        self.is_paused = self._pause_mark.exists()
         self.is_busy = False
         self._store = store
         self._jobs = jobs
@@ -79,6 +82,15 @@ class Embedder:
 
     def wake(self) -> None:
         self._wanted.set()
+
+    def set_paused(self, is_paused: bool) -> None:
+        """It holds for later daemons too, since this one may exit at any time."""
+        self.is_paused = is_paused
+        self.wake()
+        if is_paused:
+            self._pause_mark.touch()
+        else:
+            self._pause_mark.unlink(missing_ok=True)
 
     def close(self) -> None:
         self._is_closing = True

@@ -50,10 +50,9 @@ async def forget(indexes: Indexes, hello: Hello, _: Connection) -> Json:
 
 
 async def pause_or_resume(indexes: Indexes, hello: Hello, _: Connection) -> Json:
-    indexes.embedder.is_paused = hello.command == "pause"
     if hello.command == "resume":
         await asyncio.to_thread(indexes.models.battery.overrule)
-    indexes.embedder.wake()
+    await asyncio.to_thread(indexes.embedder.set_paused, hello.command == "pause")
     return {}
 
 
