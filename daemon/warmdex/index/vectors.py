@@ -37,7 +37,7 @@ class VectorIndex:
         self._slots = Column(np.int32)
         self._rows = Column(np.int32)
         self._index: faiss.IndexScalarQuantizer | None = None
-        self._signs: faiss.IndexBinaryFlat | None = None
+        self._signs: Column | None = None
         self._centroids = Column(np.int8)
         self._filled = Column(np.int32)
 
@@ -55,14 +55,12 @@ class VectorIndex:
             self._centroids = Column(np.int8, codes.shape[1])
             # Signs say little where a model's dimensions are not centred on zero. The default one's recall is measured.
             if self.model.startswith(f"{DEFAULT_MODEL} "):
-                self._signs = faiss.IndexBinaryFlat(codes.shape[1])
-                # For so long a list, counting is twice as fast as a heap.
-                self._signs.use_heap = False  # type: ignore[attr-defined]
+                self._signs = Column(np.uint8, codes.shape[1] // 8)
         self.slots(int(rows.max()) + 1)[rows] = np.arange(len(rows)) + self._index.ntotal
         self._rows.extend(rows)
         self._index.add_sa_codes(codes.view(np.uint8) ^ _STORED_ZERO)
         if self._signs is not None:
-            self._signs.add(np.packbits(codes > 0, axis=1))
+            self._signs.extend(np.packbits(codes > 0, axis=1))
         self.version += 1
 
     def update_centroids(self, documents: Mapping[int, slice]) -> None:
@@ -75,8 +73,8 @@ class VectorIndex:
         self.filled(max(numbers) + 1)[numbers] = counts
 
     def selection(self, wanted_rows: Array) -> Array:
-        """A bitmap over slots, for `nearest`."""
-        return np.packbits(wanted_rows[self._rows.values], bitorder="little")
+        """By slot, for `nearest`."""
+        return np.asarray(wanted_rows[self._rows.values])
 
     def nearest(self, query: Array, selection: Array, count: int) -> Array:
         """Fewer than `count` rows where there is a tie for last place, which the order of slots would decide.
@@ -85,12 +83,11 @@ class VectorIndex:
         """
         if self._index is None:
             return np.empty(0, np.int64)
-        searched = int(np.bitwise_count(selection).sum())
+        searched = int(np.count_nonzero(selection))
         if self._signs is None or searched <= _EXACT_UP_TO:
-            slots = _search(self._index, query.astype(np.float32), selection, count)
+            slots = _search(self._index, query, selection, count)
         else:
-            length = _SHORTLIST + int(searched * _SHORTLIST_SHARE)
-            slots = _search(self._signs, np.packbits(query > 0), selection, length)
+            slots = _shortlist(self._signs.values, query, selection, _SHORTLIST + int(searched * _SHORTLIST_SHARE))
             cosines = self.cosines(query, slots)
             best = np.argsort(-cosines)
             slots = slots[best[cosines[best] > cosines[best[count]]] if len(best) > count else best]
@@ -113,9 +110,9 @@ class VectorIndex:
         self._slots.values[self._rows.values] = np.arange(len(self._rows.values))
         if self._index is not None:
             dropped = np.packbits(~kept_slots, bitorder="little")
-            self._index.remove_ids(selector := faiss.IDSelectorBitmap(len(dropped), faiss.swig_ptr(dropped)))
+            self._index.remove_ids(faiss.IDSelectorBitmap(len(dropped), faiss.swig_ptr(dropped)))
             if self._signs is not None:
-                self._signs.remove_ids(selector)
+                self._signs.keep(kept_slots)
             self._centroids.keep(kept_documents)
             self._filled.keep(kept_documents)
         self.version += 1
@@ -127,17 +124,27 @@ class VectorIndex:
         return np.asarray(faiss.rev_swig_ptr(codes.data(), codes.size()).reshape(-1, self._index.d))
 
 
-def _search(index: faiss.Index | faiss.IndexBinary, code: Array, selection: Array, count: int) -> Array:
+def _search(index: faiss.Index, query: Array, selection: Array, count: int) -> Array:
     """The nearest slots, without those that tie with the first one left out."""
     faiss.omp_set_num_threads(1)
-    parameters = faiss.SearchParameters()
-    parameters.sel = selector = faiss.IDSelectorBitmap(len(selection), faiss.swig_ptr(selection))
-    [scores], [slots] = index.search(code[None], count + 1, params=parameters)
+    parameters, bitmap = faiss.SearchParameters(), np.packbits(selection, bitorder="little")
+    parameters.sel = selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
+    [scores], [slots] = index.search(query[None].astype(np.float32), count + 1, params=parameters)
     del selector  # FAISS holds only a pointer to it
     return np.asarray(slots[scores != scores[-1]])
 
 
+def _shortlist(signs: Array, query: Array, selection: Array, length: int) -> Array:
+    """As `_search`, by how many signs differ. For so long a list, FAISS's binary index takes twice the time."""
+    asked, distances = np.packbits(query > 0), np.empty(len(signs), np.int32)
+    faiss.hammings(  # type: ignore[attr-defined]
+        faiss.swig_ptr(asked), faiss.swig_ptr(signs), 1, len(signs), len(asked), faiss.swig_ptr(distances)
+    )
+    distances[~selection] = len(query) + 1
+    return np.flatnonzero(distances < np.partition(distances, length)[length])
+
+
 def _cosines(codes: Array, query: Array, zero: int = 0) -> Array:
     """These sums are integers that a float holds exactly, so no score depends on the order of the arithmetic."""
-    products = codes.astype(np.float32) @ query.astype(np.float32)
+    products = np.einsum("ij,j->i", codes, query.astype(np.float32))  # `@` would first copy all as floats
     return np.asarray((products.astype(np.float64) - zero * int(query.sum())) / _SCALE**2)
