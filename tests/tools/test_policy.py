@@ -74,7 +74,15 @@ def test_naming_a_folder_as_the_workspace_opens_nothing(shared, tree):
     )
 
 
-@pytest.mark.parametrize("limit", ["access.hidden_files = false", '[ "access" ]', "access]\nhidden_files = true"])
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "access.hidden_files = false",
+        '[ "access" ]',
+        "access]\nhidden_files = true",
+        "\xa0[access]\nmax_file_bytes = 999",
+    ],
+)
 def test_a_projects_settings_can_be_edited_unless_they_limit_access(shared, tree, limit):
     tests = '[tests]\ncommand = "pytest tests/access"\n'
     session = shared.session(tree.write({".warmdex.toml": tests}))

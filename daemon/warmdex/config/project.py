@@ -10,7 +10,7 @@ from warmdex.config.schema import Positive, Settings, bare_extension
 
 FILE_NAME = ".warmdex.toml"
 
-_ACCESS = re.compile(r"""^[ \t["']*access\b""", re.MULTILINE)
+_ACCESS = re.compile(r"^[^\w\n#]*access\b", re.MULTILINE)
 
 
 class _Index(Struct, frozen=True):
