@@ -64,8 +64,7 @@ class Postings:
         """Each document is its number of rows, and its postings with rows counted from its first."""
         with self._sorting:
             for row_count, postings in documents:
-                is_full = self._loose_rows + row_count > MAX_ROWS or self._loose_postings > _MAX_LOOSE_POSTINGS
-                if is_full and self._loose:
+                if self._loose_rows + row_count > MAX_ROWS or self._loose_postings > _MAX_LOOSE_POSTINGS:
                     self._sort_loose()
                 self._loose.append(postings + np.uint64(self._loose_rows << COUNT_BITS))
                 self._loose_rows += row_count
@@ -74,8 +73,7 @@ class Postings:
     def sort(self) -> None:
         """Spares the next search the work. Unlike the other methods, any thread may call this at any time."""
         with self._sorting:
-            if self._loose:
-                self._sort_loose()
+            self._sort_loose()
 
     def find(self, terms: Sequence[int]) -> Matches:
         self.sort()
@@ -105,12 +103,14 @@ class Postings:
             elif kept.any():
                 self._add(segment.postings(renumbering(kept)[segment.rows])[kept[segment.rows]], int(kept.sum()))
 
-    @whole_or_exit()
     def _sort_loose(self) -> None:
-        postings, row_count = np.concatenate(self._loose), self._loose_rows
-        self._loose, self._loose_rows, self._loose_postings = [], 0, 0
-        postings.sort()
-        self._add(postings, row_count)
+        if not self._loose:
+            return
+        with whole_or_exit():
+            postings, row_count = np.concatenate(self._loose), self._loose_rows
+            self._loose, self._loose_rows, self._loose_postings = [], 0, 0
+            postings.sort()
+            self._add(postings, row_count)
 
     def _add(self, ordered: Array, row_count: int) -> None:
         """Merging with every neighbour that is not much larger keeps the number of segments logarithmic."""

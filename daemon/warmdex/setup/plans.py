@@ -89,12 +89,13 @@ def _client_steps(target: Target, wishes: Wishes) -> Iterator[Step]:
 def _server(target: Target, wishes: Wishes) -> Setting:
     """What the user has added to an entry of warmdex's stays."""
     setting = clients.server(target, wishes.arguments, always_load=wishes.always_load)
-    if not programs.runs_warmdex(old := setting.file.read().get(setting.keys)):
+    document = setting.file.read()
+    if not programs.runs_warmdex(old := document.get(setting.keys)):
         return setting
     ours = ("command", "alwaysLoad", "args") if wishes.arguments else ("command", "alwaysLoad")
     entry = setting.value | {key: value for key, value in old.items() if key not in ours}
     if variables := setting.value.get("env"):
-        entry["env"] = (setting.file.read().get((*setting.keys, "env"), dict) or {}) | variables
+        entry["env"] = (document.get((*setting.keys, "env"), dict) or {}) | variables
     return replace(setting, value=entry)
 
 

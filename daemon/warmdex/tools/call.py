@@ -166,7 +166,8 @@ class Call:
         if self.is_partial:  # an earlier query of this call has waited, and has said so
             return
         workspace, self._has_caught_up = self.workspace, True
-        ticket, self._early_ticket, reported = self._early_ticket or workspace.barrier.request(suspects), 0, -1
+        ticket, reported = self._early_ticket or workspace.barrier.request(suspects), -1
+        self._early_ticket = 0  # a repeated query needs a later round
         while not workspace.barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
             done, total = workspace.progress
