@@ -1,0 +1,24 @@
+"""A file to edit, and the editing tools in short."""
+
+CART = """
+    class Cart:
+        # Adds up.
+        @cached
+        def total(self):
+            return 1
+
+        def clear(self):
+            self.lines = []
+
+
+    def helper():
+        return 2
+    """
+
+
+def replace(session, path, old, new, **more):
+    return session.call("string_replace", file_path=path, old_str=old, new_str=new, **more)
+
+
+def edit_symbol(session, path, symbol, source="", **more):
+    return session.call("edit_symbol", file_path=path, symbol=symbol, new_source=source, **more)
