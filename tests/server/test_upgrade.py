@@ -86,7 +86,8 @@ def test_an_index_in_an_older_format_is_carried_over_and_a_newer_one_kept(machin
     before = machine.session(tree).symbol("total")
     machine.session(tree).call("find_references", symbol="total")
     machine.session(tree).call("clear_vector_index", confirm=True)
-    (machine.state / "store/index-v0.sqlite").write_bytes(b"damaged" * 1000)
+    for version in (0, 999):
+        (machine.state / f"store/index-v{version}.sqlite").write_bytes(b"damaged" * 1000)
     session = newer.session(machine, tree)
     assert session.symbol("total") == before
     assert machine.status()["parsed"] == 0
