@@ -46,6 +46,10 @@ class GitIgnores:
         """Whether a rule outside the work tree has; those inside raise events."""
         return self._own_rules.changed() or self._outer_rules.changed()
 
+    def may_have_changed(self) -> bool:
+        """Such a rule, or which paths are tracked."""
+        return self.rules_changed() or self._index.changed()
+
     def tracks(self, path: str, *, is_folder: bool) -> bool:
         """A submodule is a folder that git lists as it does a file."""
         return path in self._tracked or (is_folder and f"{path}/" in self._tracked)

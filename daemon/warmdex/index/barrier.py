@@ -1,4 +1,4 @@
-"""Lets a call wait for a round of indexing that began after the call did."""
+"""Lets a call wait until the index holds every change that was made before the call."""
 
 import threading
 from collections.abc import Callable, Iterable
@@ -21,6 +21,7 @@ class Barrier:
         self._requested = self._completed = 0
         self._suspects: set[str] = set()
         self._is_closed = False
+        self._resting_after: Round | None = None  # the last round, if it succeeded and no other has begun
 
     def request(self, suspects: Iterable[str] = ()) -> int:
         with self._changed:
@@ -28,6 +29,12 @@ class Barrier:
             self._requested += 1
             self._wake()
             return self._requested
+
+    def request_unless(self, is_current: Callable[[], bool]) -> int:
+        """The last round will do if nothing has changed since. That spares most calls the wait for another thread."""
+        last = self._resting_after
+        # A round that began meanwhile may have taken the very events that `is_current` looked for.
+        return last.ticket if last and is_current() and last is self._resting_after else self.request()
 
     def wait(self, ticket: int, timeout: float) -> bool:
         """False if the time ran out first. Raises if the round failed."""
@@ -44,12 +51,13 @@ class Barrier:
 
     def begin(self) -> Round:
         with self._changed:
-            suspects, self._suspects = self._suspects, set()
+            suspects, self._suspects, self._resting_after = self._suspects, set(), None
             return Round(self._requested, self._requested > self._completed, suspects)
 
     def end(self, finished: Round, failure: str) -> None:
         with self._changed:
             self._completed, self.failure = finished.ticket, failure
+            self._resting_after = None if failure else finished
             self._changed.notify_all()
 
     def close(self, reason: str) -> None:

@@ -6,7 +6,7 @@ import select
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from warmdex import stamps
@@ -78,6 +78,12 @@ class Workspace:
             self.watcher.close()
             self._wakeup.close()
             raise
+
+    def is_current(self) -> bool:
+        """Whether a round is sure to find nothing. It holds only if none runs meanwhile."""
+        with suppress(OSError, ValueError):  # the folder is gone, or the watcher closed
+            return not self._ingest.doubtful and self.scanner.is_current(self._settings())
+        return False
 
     def read(self, path: str, document: Document) -> bytes | None:
         """The file's bytes, if they are still the document's. A write through `mmap` raises no event."""

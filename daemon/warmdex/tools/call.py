@@ -59,7 +59,6 @@ class Call:
         self.is_partial = False
         self._roots = roots
         self._heading: list[str] = []
-        self._early_ticket = 0
         self._has_caught_up = False
         self._started = time.monotonic()
         self._quoted: dict[Document, Quoted | None] = {}
@@ -126,10 +125,6 @@ class Call:
         if self.cancelled.is_set():
             raise WarmdexError("The call was cancelled.")
 
-    def start_catching_up(self) -> None:
-        """Lets the index take in changes while the call prepares its query."""
-        self._early_ticket = self.workspace.barrier.request()
-
     def query(
         self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]] = lambda _: ()
     ) -> Result:
@@ -166,9 +161,9 @@ class Call:
         if self.is_partial:  # an earlier query of this call has waited, and has said so
             return
         workspace, self._has_caught_up = self.workspace, True
-        ticket, reported = self._early_ticket or workspace.barrier.request(suspects), -1
-        self._early_ticket = 0  # a repeated query needs a later round
-        while not workspace.barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
+        barrier, reported = workspace.barrier, -1
+        ticket = barrier.request(suspects) if suspects else barrier.request_unless(workspace.is_current)
+        while not barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
             done, total = workspace.progress
             if time.monotonic() > self._started + self.settings.index.wait_seconds:

@@ -67,12 +67,14 @@ class Rules:
         self.top = Scope(self._enclosing, exclusions)
 
     def changed(self, settings: Settings) -> bool:
-        if (settings.index, settings.access) != (self._settings.index, self._settings.access):
-            return True
-        if self._above.changed() or self.top.git.rules_changed():
+        if self._own_changed(settings) or self.top.git.rules_changed():
             return True
         is_ignored = self.top.git is not self._enclosing
         return is_ignored and (self._enclosing.rules_changed() or self._inner in self._enclosing.tracking_changes())
+
+    def may_have_changed(self, settings: Settings) -> bool:
+        """As `changed`, or in what git tracks. Unlike that, it asks nothing of git."""
+        return self._own_changed(settings) or any(git.may_have_changed() for git in {self.top.git, self._enclosing})
 
     def enter(self, outer: Scope, folder: str, names: set[str]) -> Scope:
         """The scope of a folder, given by its absolute path with a closing slash, that holds these names."""
@@ -100,6 +102,10 @@ class Rules:
             IGNORED if inner in ignored.get(candidate.scope.git, ()) else self._own_verdict(candidate, inner)
             for candidate, inner in zip(candidates, inner_paths, strict=True)
         ]
+
+    def _own_changed(self, settings: Settings) -> bool:
+        was = self._settings
+        return (settings.index, settings.access) != (was.index, was.access) or self._above.changed()
 
     def _own_verdict(self, candidate: Candidate, inner: str) -> str:
         (scope, path, mode), access = candidate, self._settings.access

@@ -42,7 +42,7 @@ class _Folder:
 
 
 class Scanner:
-    """Used by one thread, apart from `left_out` and `problems`."""
+    """Used by one thread, apart from `is_current`, `left_out` and `problems`."""
 
     def __init__(self, location: Location, watcher: Watcher) -> None:
         # Files that may have changed, with their stamps, or None if they are gone. The reader removes what it applied.
@@ -71,6 +71,15 @@ class Scanner:
         else:
             self._take_in(events, settings, sweep)
         return suspects | events.written
+
+    def is_current(self, settings: Settings) -> bool:
+        """Whether `catch_up` is sure to find nothing. This changes nothing, and takes only a few stats."""
+        rules = self._rules
+        if not rules or self.changes or self._unwatched or not self._watcher.is_quiet():
+            return False
+        if self._identify_root() != self._root_identity or rules.may_have_changed(settings):
+            return False
+        return not any(git.may_have_changed() for git in list(self._nested.values()))
 
     def left_out(self) -> Iterator[tuple[str, str]]:
         """Each path that is not indexed, with the reason."""

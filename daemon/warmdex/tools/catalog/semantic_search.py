@@ -70,7 +70,6 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
     def run(self, call: Call) -> Reply:
         if not self.query.strip():
             raise WarmdexError("query is required, and is empty. Describe the code that you are looking for.")
-        call.start_catching_up()
         asked = query.parse(self.query)
         vector = QueryVector(call, asked.gists if asked.terms else [], self.api_key)
         commits = _history(call)

@@ -1,6 +1,7 @@
 """Linux's watcher. The kernel queues an event before the write returns, so an empty queue proves freshness."""
 
 import errno
+import select
 from contextlib import suppress
 
 from inotify_simple import INotify, flags
@@ -60,6 +61,11 @@ class InotifyWatcher:
             del self._folders[descriptor]
             with suppress(OSError):
                 self._inotify.rm_watch(descriptor)
+
+    def is_quiet(self) -> bool:
+        poller = select.poll()  # one cannot be shared between threads
+        poller.register(self._inotify, select.POLLIN)
+        return not poller.poll(0)
 
     def drain(self, *, is_awaited: bool) -> Events:
         paths, written, lost = set(), set(), False

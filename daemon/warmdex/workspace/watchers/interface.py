@@ -25,6 +25,9 @@ class Watcher(Protocol):
 
     def unwatch(self, folder: str) -> None: ...
 
+    def is_quiet(self) -> bool:
+        """Whether it is sure, without waiting, that `drain` would report nothing. Any thread may ask."""
+
     def drain(self, *, is_awaited: bool) -> Events:
         """The events so far. If a call awaits them, they are all that there were, or else they say so."""
 

@@ -26,6 +26,9 @@ class PollingWatcher:
     def unwatch(self, folder: str) -> None:
         self._folders.discard(folder)
 
+    def is_quiet(self) -> bool:
+        return False
+
     def drain(self, *, is_awaited: bool) -> Events:
         return Events(set())
 

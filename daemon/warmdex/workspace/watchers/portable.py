@@ -72,6 +72,9 @@ class PortableWatcher:
         self._folders.discard(folder)
         self._note_change_of(folder)
 
+    def is_quiet(self) -> bool:
+        return False  # only a marker's event can tell
+
     def drain(self, *, is_awaited: bool) -> Events:
         if is_awaited and len(self._folders) < self._always_sweep_below:
             return Events(set(), needs_sweep=True)
