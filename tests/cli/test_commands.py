@@ -171,6 +171,12 @@ def test_index_shows_a_bar_until_it_is_done_or_interrupted(machine, tree):
             assert screen.process.wait() == 0
 
 
+def test_index_says_where_to_look_when_every_file_is_left_out(shared, tree):
+    assert "warmdex status" not in shared.cli("index", cwd=tree).stdout
+    tree.write({".gitignore": "/*\n"})
+    assert re.search(r" 0 files indexed.*\n.*`warmdex status`", shared.cli("index", cwd=tree).stdout)
+
+
 def test_index_exits_2_when_the_model_fails_and_text_search_still_works(vector_machine, tree, tmp_path):
     vector_machine.configure(f"[embedding]\nmodel = '{tmp_path}/no-model'")
     assert "Text search works, but" in vector_machine.cli("index", cwd=tree, code=2).stderr

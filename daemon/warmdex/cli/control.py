@@ -23,6 +23,8 @@ def _index(given: Namespace) -> int:
     with output.ProgressBar() as bar:
         done = client.command("index", given.workspace, bar, until=given.until)
     print(f"{done['root']}: {done['files']} files indexed; vectors {status_text.vectors(done['vectors'])}")
+    if not done["files"]:
+        print("If it has files, `warmdex status` says why they were left out.")
     return output.FOUND
 
 
