@@ -102,6 +102,27 @@ def test_an_ignored_folder_can_be_a_workspace(shared, tree):
     assert indexed(session) == ["a.py"]
 
 
+def test_a_workspace_in_an_ignored_folder_outlasts_its_last_tracked_file(watched, tree):
+    tree.commit({".gitignore": "out/\n"}).write(dict.fromkeys(["out/a.py", "out/b.py"], CODE))
+    tree.git("add", "--force", "out/a.py")
+    session = watched.session(tree / "out")
+    assert indexed(session) == ["a.py"]
+    tree.git("rm", "--cached", "out/a.py")
+    assert indexed(session) == ["a.py", "b.py"]
+
+
+def test_rules_that_hold_on_one_branch_follow_a_checkout(shared, session, tree, tmp_path):
+    (tmp_path / "ignore").write_text("a.py\n")
+    (tmp_path / "included").write_text(f"[core]\nexcludesFile = {tmp_path}/ignore\n")
+    tree.commit({"b.py": CODE}).write({"a.py": CODE})
+    tree.git("config", "includeIf.onbranch:other.path", tmp_path / "included")
+    assert indexed(session) == ["a.py", "b.py"]
+    shared.status()  # by now the files are old enough for their stamps to be trusted
+    indexed(session)
+    tree.git("checkout", "-b", "other")
+    assert indexed(session) == ["b.py"]
+
+
 def test_warmdexignore_leaves_out_even_tracked_files(shared, session, tree):
     tree.commit(dict.fromkeys(["a.py", "b.py", "lib/a.py", "lib/b.py", "out/b.py"], CODE))
     tree.write({".warmdexignore": "a.py\r\n[\r\n/out/\r\n".encode("utf-16"), "lib/.warmdexignore": "!a.py\n"})

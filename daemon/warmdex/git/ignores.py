@@ -93,6 +93,8 @@ class GitIgnores:
                 excludes = os.path.expanduser(value)
             elif key.startswith(("include.", "includeif.")):  # which may be empty or missing as yet
                 files.add(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
+                if self.tree and key.startswith("includeif.onbranch:"):
+                    files.update(f"{self.tree.git_dir}/{name}" for name in ("HEAD", "reftable/tables.list"))
         watched.add(os.path.join(self.root, path) for path in (*files, excludes) if path)
         return watched
 

@@ -57,8 +57,9 @@ class Rules:
         self._above = stamps.Watched(*(folder + name for folder in above for name in (".gitignore", IGNORE_FILE)))
         self._enclosing = GitIgnores(location.tree.root if location.tree else location.root, location.tree)
         self._inner = inner = location.prefix.rstrip("/")
+        self._was_tracked = self._enclosing.tracks(inner, is_folder=True)
         # Whoever opens a folder that its repository ignores wants to search it all the same.
-        if inner and not self._enclosing.tracks(inner, is_folder=True) and self._enclosing.ignored([inner]):
+        if inner and not self._was_tracked and self._enclosing.ignored([inner]):
             self.top = Scope(GitIgnores(location.root, None), Exclusions())
             return
         exclusions = Exclusions()
@@ -71,6 +72,10 @@ class Rules:
             return True
         is_ignored = self.top.git is not self._enclosing
         return is_ignored and (self._enclosing.rules_changed() or self._inner in self._enclosing.tracking_changes())
+
+    def root_became_untracked(self) -> bool:
+        """Then it may be an ignored folder, which has other rules. Ask once git's index has been read again."""
+        return self._was_tracked and not self._enclosing.tracks(self._inner, is_folder=True)
 
     def may_have_changed(self, settings: Settings) -> bool:
         """As `changed`, or in what git tracks. Unlike that, it asks nothing of git."""

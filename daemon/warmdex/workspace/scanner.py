@@ -99,12 +99,14 @@ class Scanner:
         # Until this succeeds the picture is in doubt, so that a failure leads to a full scan.
         rules, self._rules = self._rules, None
         identity = self._identify_root()
-        if not rules or events.lost or identity != self._root_identity or rules.changed(settings):
+        if events.lost or identity != self._root_identity or (rules and rules.changed(settings)):
+            rules = None
+        paths = {*events.paths, *self._tracking_changes("", rules.top.git)} if rules else set()
+        if not rules or rules.root_became_untracked():
             self._root_identity = identity
             rules = Rules(self._location, settings)
             self._visit(rules, rescans={""}, paths=set())
         else:
-            paths = {*events.paths, *self._tracking_changes("", rules.top.git)}
             rescans = {folder for folder, git in self._nested.items() if git.rules_changed()}
             for folder in self._nested.keys() - rescans:
                 paths.update(self._tracking_changes(folder, self._nested[folder]))
