@@ -121,6 +121,14 @@ class TestListing:
         assert listed(session.call("find_files", pattern="a*")) == ["alias.py"]
         assert session.call("grep", pattern="class App").places == [("main.py", 1)]
 
+    def test_a_link_is_listed_while_its_target_exists_even_where_nothing_is_watched(self, session, tree, tmp_path):
+        (tree / "alias.py").symlink_to(target := tmp_path / "built.py")
+        for _ in range(2):
+            assert listed(session.call("find_files", pattern="a*")) == []
+            target.touch()
+            assert listed(session.call("find_files", pattern="a*")) == ["alias.py"]
+            target.unlink()
+
     def test_workspace_info_names_the_branch_and_remotes(self, session, tree):
         tree.git("remote", "add", "origin", "../elsewhere")
         assert session.call("workspace_info").startswith(
