@@ -76,6 +76,10 @@ def test_a_bad_pattern_is_explained(session, tree):
     assert "cannot span lines" in session.refused("grep", pattern="a\nb")
 
 
+def test_a_pattern_is_quoted_with_its_blanks(session, tree):
+    assert "pattern: ' a   b '" in session.call("grep", pattern=" a   b ")
+
+
 def test_nothing_found_says_what_was_searched(session, tree):
     tree.write({**CODE, ".env": "needle=1"})
     assert grep(session, "needle") == (

@@ -69,7 +69,8 @@ def abridged(text: str, tokens: int) -> str:
 
 def quoted(text: str) -> str:
     """On one line and short, so that a caller's text cannot pass for a part of the reply."""
-    text = " ".join(text[: 4 * _MAX_QUOTED].split())
+    text = text[: 4 * _MAX_QUOTED]
+    text = text if text.isprintable() else " ".join(text.split())
     return f"'{text[:_MAX_QUOTED]}…'" if len(text) > _MAX_QUOTED else f"'{text}'"
 
 
