@@ -59,6 +59,7 @@ class Call:
         self.is_partial = False
         self._roots = roots
         self._heading: list[str] = []
+        self._early_ticket = 0
         self._has_caught_up = False
         self._started = time.monotonic()
         self._quoted: dict[Document, Quoted | None] = {}
@@ -125,6 +126,10 @@ class Call:
         if self.cancelled.is_set():
             raise WarmdexError("The call was cancelled.")
 
+    def start_catching_up(self) -> None:
+        """Lets the index take in changes while the call prepares its query."""
+        self._early_ticket = self.workspace.barrier.request_unless(self.workspace.is_current)
+
     def query(
         self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]] = lambda _: ()
     ) -> Result:
@@ -162,7 +167,8 @@ class Call:
             return
         workspace, self._has_caught_up = self.workspace, True
         barrier, reported = workspace.barrier, -1
-        ticket = barrier.request(suspects) if suspects else barrier.request_unless(workspace.is_current)
+        early, self._early_ticket = self._early_ticket, 0  # a repeated query needs a later round
+        ticket = barrier.request(suspects) if suspects else early or barrier.request_unless(workspace.is_current)
         while not barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
             done, total = workspace.progress

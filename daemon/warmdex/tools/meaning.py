@@ -51,8 +51,12 @@ class QueryVector:
                 "Note: searched by text only, since the vectors were cleared. build_vector_index remakes them."
             )
         self._made = _threads.submit(lambda: quantise(job.model.embed_query(texts))) if job and texts else None
-        if job and self._made and (job.model.state != "ready" or not isinstance(job.model.provider, LocalProvider)):
-            wait([self._made])  # now, since it may take long, and later the index is locked
+
+    def wait_if_slow(self) -> None:
+        """For a service, or a model that is still loading. Later the index is locked."""
+        model = self._job.model if self._job else None
+        if model and self._made and (model.state != "ready" or not isinstance(model.provider, LocalProvider)):
+            wait([self._made])
 
     def meaning(self, view: View) -> Meaning | None:
         """Hold the corpus's lock."""

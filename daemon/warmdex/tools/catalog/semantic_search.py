@@ -72,6 +72,8 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             raise WarmdexError("query is required, and is empty. Describe the code that you are looking for.")
         asked = query.parse(self.query)
         vector = QueryVector(call, asked.gists if asked.terms else [], self.api_key)
+        call.start_catching_up()
+        vector.wait_if_slow()
         commits = _history(call)
         found = call.query(
             lambda view: self._search(call, view, asked, commits, vector),
