@@ -72,6 +72,16 @@ def test_knows_inheritance_imports_signatures_and_what_is_gone(graph):
     ]
 
 
+def test_a_call_without_time_keeps_what_earlier_ones_found_and_skips_only_the_rest(graph, tree):
+    tree.write({"loose.py": "thing.save()\n", "remark.py": "# save\n", "late.py": ""})
+    uses, importers = graph().uses(CART_SAVE), graph().importers("shop/base.py")
+    assert {use.is_sure for use in uses} == {True, False}
+    tree.write({"late.py": "other.save()\n"})
+    late = graph(deadline=0)
+    assert (late.uses(CART_SAVE), late.importers("shop/base.py")) == (uses, importers)
+    assert late.skipped == {"late.py"}
+
+
 def used_by(graph, path):
     return dict(graph.used_by_each([path]))[path]
 

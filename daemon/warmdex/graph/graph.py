@@ -5,14 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from warmdex.graph.languages import MODULES, family_of
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.graph.snapshot import Snapshot
+from warmdex.graph.snapshot import FileResults, Snapshot
 from warmdex.graph.values import Body, Node, Typed
 from warmdex.parsing.facts.model import DEFAULT, NONE, Scope, UseKind
 from warmdex.parsing.languages import language_of
@@ -143,16 +142,14 @@ class Graph:
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         """One file's uses of one name."""
 
-        def link() -> list[Link]:
-            is_used = path in self.documents and self._project.facts(path).uses.get(name)
-            return self._project.keep(self._snapshot.links, path, (name, only), resolve) if is_used else []
-
         def resolve() -> list[Link]:
-            found = self._linker.links(path, name, only)
+            found = self._linker.links(path, name, only) if self._project.facts(path).uses.get(name) else []
             self._snapshot.link_count += 1 + len(found)
             return found
 
-        return self._guarded(link, [])
+        if path not in self.documents:
+            return []
+        return self._guarded(lambda: self._project.keep(self._snapshot.links, path, (name, only), resolve), [])
 
     def names_used(self, path: str) -> list[str]:
         return self._guarded(lambda: list(self._project.facts(path).uses), [])
@@ -168,7 +165,7 @@ class Graph:
     def importers(self, path: str) -> list[str]:
         def invert() -> dict[str, list[str]]:
             found = defaultdict(list)
-            for importer in self._visit(self._resolvable()):
+            for importer in self._visit(self._resolvable(), _has(self._snapshot.by_file, ("imports",))):
                 for imported in self.imports(importer):
                     found[imported].append(importer)
             return found
@@ -181,10 +178,7 @@ class Graph:
 
         The first call resolves every file. After an edit, only those that rest on it are resolved again.
         """
-        by_file = self._snapshot.by_file
-        known = {path for path in paths if path in by_file and ("used",) in by_file[path].results}
-        self.unparsed.update(path for path in known if self.documents[path].unparsed)
-        for path in chain(sorted(known), self._visit([path for path in paths if path not in known])):
+        for path in self._visit(paths, _has(self._snapshot.by_file, ("used",))):
             yield path, self._kept(path, ("used",), self._used, _NOTHING_USED)
 
     def has_time_for(self, path: str) -> bool:
@@ -252,7 +246,7 @@ class Graph:
     def _named(self, name: str, only: Kinds = ()) -> _Named:
         def gather() -> _Named:
             by_target, open_links, unbound = defaultdict(list), [], []
-            for path in self._visit(self._may_use(name)):
+            for path in self._visit(self._may_use(name), _has(self._snapshot.links, (name, only))):
                 for link in self.links(path, name, only):
                     for target in link.targets:
                         by_target[target].append(link)
@@ -293,16 +287,22 @@ class Graph:
     def _resolvable(self) -> list[str]:
         return [path for path in self.sources if language_of(path) in MODULES or not language_of(path)]
 
-    def _visit(self, paths: Sequence[str]) -> Iterator[str]:
-        """The paths, with their facts loaded a step ahead, for as long as there is time."""
+    def _visit(self, paths: Sequence[str], is_known: Callable[[str], bool] = lambda _: False) -> Iterator[str]:
+        """The paths, with their facts loaded a step ahead, for as long as there is time.
+
+        One whose result is known needs neither facts nor time, so each call keeps what the last found and gets further.
+        """
+        library = self._snapshot.library
         for index, path in enumerate(paths):
             self._check_cancelled()
-            if time.monotonic() > self.deadline:
-                self.skipped.update(paths[index:])
-                return
-            if index % _FILES_A_STEP == 0:
-                self._snapshot.library.load({it: self.documents[it] for it in paths[index : index + _FILES_A_STEP]})
-            if (facts := self._snapshot.library.get(path, self.documents[path])) and facts.unparsed:
+            is_late = time.monotonic() > self.deadline
+            if index % _FILES_A_STEP == 0 and not is_late:
+                step = paths[index : index + _FILES_A_STEP]
+                library.load({it: self.documents[it] for it in step if not is_known(it)})
+            if is_late and not is_known(path):
+                self.skipped.add(path)
+                continue
+            if library.is_unparsed(self.documents[path]):
                 self.unparsed.add(path)
             yield path
 
@@ -337,3 +337,7 @@ class Graph:
         except TooDeepError:
             pass
         return nothing
+
+
+def _has(by_file: Mapping[str, FileResults], key: Hashable) -> Callable[[str], bool]:
+    return lambda path: path in by_file and key in by_file[path].results

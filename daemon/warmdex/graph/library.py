@@ -36,6 +36,7 @@ class Library:
         self._parsers = indexes.contents.parsers
         self._store = FactStore(indexes.store.database, FACTS_VERSION)
         self._loaded: dict[bytes, Facts] = {}
+        self._unparsed: set[bytes] = set()
         self._size = 0
         self._filling = threading.Lock()
         self._needed_at = 0.0
@@ -58,8 +59,13 @@ class Library:
             self._loaded, self._size = {}, 0
         found = {key: _decoder.decode(body) for key, body in bodies.items()}
         self._size += sum(map(len, bodies.values()))
+        self._unparsed.update(key for key, facts in found.items() if facts.unparsed)
         self._loaded.update(found)
         return found
+
+    def is_unparsed(self, document: Document) -> bool:
+        """Of one whose facts were loaded at some time."""
+        return document.key.content in self._unparsed
 
     def fill_in_behind(self, documents: Mapping[str, Document]) -> bool:
         """Store the facts that are lacking, with one worker. False if that is under way for other documents."""
