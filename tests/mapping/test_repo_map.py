@@ -46,6 +46,7 @@ def test_a_folder_or_a_focus_narrows_it(session, tree):
 def test_bad_input_is_explained(session, tree):
     tree.write(SHOP | {"notes/a.md": "# A\n"})
     assert "No file or definition matches the focus 'nowhere'" in session.call("repo_map", focus="nowhere")
+    assert "21 terms, and takes 20" in session.refused("repo_map", focus=", ".join(["send"] * 21))
     assert "No source files" in session.call("repo_map", directory="notes")
     assert "Directory not found" in session.refused("repo_map", directory="gone")
     assert "outside the workspace" in session.refused("repo_map", directory="..")

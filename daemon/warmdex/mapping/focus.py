@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
 
@@ -19,8 +20,10 @@ def find(graph: Graph, files: list[str], text: str) -> Focus:
     """Each term is a path or its end, else a definition's name, else a part of a path."""
     text = text.strip()
     terms = [text] if _at(files, text) else re.findall(r"[^\s,]+", text)
-    found = {term: _at(files, term) or _named(graph, files, term) or _like(files, term) for term in terms[:_MAX_TERMS]}
-    return Focus([node for nodes in found.values() for node in nodes], [it for it in terms if not found.get(it)])
+    if len(terms) > _MAX_TERMS:
+        raise WarmdexError(f"focus has {len(terms)} terms, and takes {_MAX_TERMS}. Name folders, or the main ones.")
+    found = {term: _at(files, term) or _named(graph, files, term) or _like(files, term) for term in terms}
+    return Focus([node for nodes in found.values() for node in nodes], [it for it in terms if not found[it]])
 
 
 def _at(files: list[str], term: str) -> list[Node]:
