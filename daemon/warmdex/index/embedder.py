@@ -149,7 +149,7 @@ class Embedder:
             self._store.add_vectors(identity, codes)
             if corpus.numbering == numbering and corpus.vectors and corpus.vectors.model == identity:
                 corpus.add_vectors(rows, keys, codes)
-                job.plan.note_done(view, rows[[key in codes for key in keys]])
+                job.plan.mark_done(view, rows[[key in codes for key in keys]])
         return True
 
 

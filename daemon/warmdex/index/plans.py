@@ -27,7 +27,7 @@ class Plan:
     def to_redo(self, view: View, rows: Array | slice) -> Array | bool:
         return self.redo is not None and np.isin(_chunk_ids(view)[rows], self.redo)
 
-    def note_done(self, view: View, rows: Array) -> None:
+    def mark_done(self, view: View, rows: Array) -> None:
         if self.redo is not None:
             self.redo = np.setdiff1d(self.redo, _chunk_ids(view)[rows])
 

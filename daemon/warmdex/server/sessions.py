@@ -15,7 +15,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 
 import msgspec
 
-from warmdex.editing.readings import Readings
+from warmdex.editing.read_log import SessionReadLog
 from warmdex.errors import WarmdexError
 from warmdex.index.indexes import Indexes
 from warmdex.server.connection import Connection
@@ -55,7 +55,7 @@ class McpSession:
         self._indexes = indexes
         self._hello = hello
         self._connection = connection
-        self._readings = Readings(indexes.store, hello.session)
+        self._read_log = SessionReadLog(indexes.store, hello.session)
         self._under_way: dict[asyncio.Task[None], _Message] = {}
 
     @property
@@ -110,7 +110,7 @@ class McpSession:
                 news |= {} if total is None else {"total": total}
                 loop.call_soon_threadsafe(self._connection.notify, wire.notification("notifications/progress", news))
 
-        call = Call(self._indexes, self._hello, self._readings, _folders(params.meta.roots), progress)
+        call = Call(self._indexes, self._hello, self._read_log, _folders(params.meta.roots), progress)
         arguments, outcome = params.arguments or {}, "was cancelled"
         try:
             with self._connection.at_work():

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from warmdex.config import environment
 from warmdex.config.schema import Settings
-from warmdex.editing.readings import Readings
+from warmdex.editing.read_log import SessionReadLog
 from warmdex.errors import WarmdexError
 from warmdex.index import listing
 from warmdex.index.column import Array
@@ -47,11 +47,11 @@ class Quoted:
 
 class Call:
     def __init__(
-        self, indexes: Indexes, hello: Hello, readings: Readings, roots: Sequence[str], progress: Progress
+        self, indexes: Indexes, hello: Hello, read_log: SessionReadLog, roots: Sequence[str], progress: Progress
     ) -> None:
         self.indexes = indexes
         self.hello = hello
-        self.readings = readings
+        self.read_log = read_log
         self.progress = progress
         self.cancelled = threading.Event()
         self.named_workspace = ""
@@ -100,7 +100,7 @@ class Call:
 
     def detached(self, workspace: str) -> "Call":
         """For work that outlasts this call, with its session's rights."""
-        call = Call(self.indexes, self.hello, self.readings, self._roots, lambda *_: None)
+        call = Call(self.indexes, self.hello, self.read_log, self._roots, lambda *_: None)
         call.enter(workspace)
         return call
 

@@ -48,7 +48,7 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
             with suppress(disk.ChangedMeanwhileError):
                 if new != file.data or not file.exists:
                     disk.write(real_path, file.data if file.exists else None, new)
-                call.readings.note_edit(real_path, file.data, new)
+                call.read_log.record_edit(real_path, file.data, new)
                 break
         else:
             raise WarmdexError(f"Another program keeps writing {file.path}, so the edit was not made. Call again.")

@@ -77,7 +77,7 @@ class NamedFile:
             starts = [number for index, number in enumerate(numbers) if number - 1 != numbers[index - 1]]
             ends = [number for index, number in enumerate(numbers, 1) if number + 1 != numbers[index % len(numbers)]]
             for start, end in zip(starts, ends, strict=True):
-                self._call.readings.note(self.real_path, self.data, range(start, end + 1))
+                self._call.read_log.record_read(self.real_path, self.data, range(start, end + 1))
 
         return note
 

@@ -48,12 +48,12 @@ class WriteFile(Tool, kw_only=True, frozen=True):
 
     def run(self, call: Call) -> Reply:
         def plan(file: NamedFile, text: TextFile) -> Change:
-            if file.exists and (lines := call.readings.unseen_lines(file.real_path, file.data)) is not None:
+            if file.exists and (lines := call.read_log.unseen_lines(file.real_path, file.data)) is not None:
                 raise WarmdexError(
                     f"{file.path} has changed since this session last read it (lines {lines.start}-{lines.stop - 1}), "
                     "and this write would undo that. Read it again, then redo your change."
                 )
-            if file.exists and call.readings.has_read_in_part(file.real_path, file.data):
+            if file.exists and call.read_log.has_read_in_part(file.real_path, file.data):
                 call.notes.append(f"Note: you had seen only a part of {file.path}, and this replaces all of it.")
             count = len(encoding.split_lines(self.content))
             splice = Splice(0, len(text.text), text.normalised(self.content))
@@ -181,7 +181,7 @@ def _has_changed(call: Call, file: NamedFile, definition: Definition) -> bool:
         then = found[min(position, len(found) - 1)]
         return range(then.start_line, then.end_line + 1)
 
-    return call.readings.unseen_lines(file.real_path, file.data, part_of) is not None
+    return call.read_log.unseen_lines(file.real_path, file.data, part_of) is not None
 
 
 def _nearest(file: NamedFile, wanted: str) -> str:

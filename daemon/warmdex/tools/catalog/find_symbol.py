@@ -105,7 +105,7 @@ def _note_bodies(call: Call, page: list[Symbol], shown: int) -> None:
         if data:
             count = sum(not line.startswith("  ...") for line in _body(call, text, definition))
             lines = range(definition.start_line, definition.start_line + count)
-            call.readings.note(f"{call.grant.location.root}/{path}", data, lines)
+            call.read_log.record_read(f"{call.grant.location.root}/{path}", data, lines)
 
 
 def _signature(lines: list[str], definition: Definition) -> list[str]:

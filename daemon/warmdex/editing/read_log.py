@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xxhash import xxh3_128_digest
 
 from warmdex.editing.text_file import common_ends
-from warmdex.store import readings as stored
+from warmdex.store import read_log as stored
 from warmdex.store.store import Store
 from warmdex.text import encoding
 
@@ -22,7 +22,7 @@ class Reading(NamedTuple):
     lines: range
 
 
-class Readings:
+class SessionReadLog:
     """Versions are kept in memory, up to a limit. Past it, and after a restart, the store knows their digests."""
 
     def __init__(self, store: Store, session: str) -> None:
@@ -32,14 +32,14 @@ class Readings:
         self._by_path: dict[str, list[Reading]] = {}
         self._sizes: dict[str, int] = {}
 
-    def note(self, path: str, data: bytes, lines: range) -> None:
+    def record_read(self, path: str, data: bytes, lines: range) -> None:
         """The session has been shown these lines of this version."""
         with self._lock:
             earlier = self._by_path.get(path, [])
             data = next((reading.data for reading in earlier if reading.data == data), data)
             self._keep(path, [*earlier, Reading(data, lines)])
 
-    def note_edit(self, path: str, old: bytes, new: bytes) -> None:
+    def record_edit(self, path: str, old: bytes, new: bytes) -> None:
         """The session knows its own change. It still does not know the changes of others that it has not read."""
         old_lines, new_lines = _lines(old), _lines(new)
         head, tail = common_ends(old_lines, new_lines)
