@@ -21,6 +21,7 @@ NOT_ANSWERING = "The warmdex daemon does not answer. Run `warmdex stop`, then tr
 RETRY_S = 0.01
 BACKLOG = 256
 
+_SOCKET_ACTIVATED_KEY = "is_lent"  # in the lock file, which other versions read too
 _PATIENCE_S = 30
 _LONGEST_PATIENCE_S = 86400
 _FIRST_PURGE_MARK = paths.purge_mark_stamp()
@@ -31,11 +32,11 @@ class UnreachableError(Exception):
 
 
 class Claim(NamedTuple):
-    """The right to be the daemon."""
+    """The lock and the listening socket, whose holder is the daemon."""
 
     lock: int
     listener: socket.socket
-    is_lent: bool = False  # the socket is a service manager's, and outlasts the daemon
+    is_socket_activated: bool = False  # a service manager owns the socket, which outlasts the daemon
 
 
 def patience() -> float:
@@ -45,7 +46,7 @@ def patience() -> float:
 
 
 def connect() -> socket.socket | None:
-    """Starts a daemon if none runs. None while the lock's holder does not listen, as when it is exiting."""
+    """Connect to the daemon, starting one if needed. None while the lock's holder does not listen, as on exit."""
     if paths.purge_mark_stamp() not in (None, _FIRST_PURGE_MARK):
         raise UnreachableError("warmdex was uninstalled. Use other tools, or run `warmdex install`.")
     if connection := connect_if_running() or _connect_to(service_socket()):
@@ -58,24 +59,24 @@ def connect() -> socket.socket | None:
 def connect_if_running() -> socket.socket | None:
     found = recorded()
     # A service's socket answers even when no daemon runs, by starting one.
-    return None if found.get("is_lent") and not is_locked() else _connect_to(found.get("socket"))
+    return None if found.get(_SOCKET_ACTIVATED_KEY) and not is_locked() else _connect_to(found.get("socket"))
 
 
 def service_socket() -> str | None:
-    """None too if the service runs another installation, whose daemon may be older than this shim can use."""
+    """The service's socket. None if there is no service, or it runs another installation, which may be too old."""
     service = _read_note(paths.service_file())
     return service.get("socket") if service.get("installation") == sys.prefix else None
 
 
-def claim(lent: socket.socket | None = None) -> Claim | None:
-    """Take the lock, and bind a socket unless one is lent; None if a daemon has them."""
+def claim(activated: socket.socket | None = None) -> Claim | None:
+    """Take the lock, and bind a socket unless a service manager passed one. None if a daemon has the lock."""
     try:
         paths.make_private(paths.store_folder())
         paths.make_private(os.path.dirname(paths.log_file()))
         lock = os.open(paths.lock_file(), os.O_RDWR | os.O_CREAT, 0o600)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            won = Claim(lock, lent or _listen(paths.new_socket_path()), is_lent=bool(lent))
+            won = Claim(lock, activated or _listen(paths.new_socket_path()), is_socket_activated=bool(activated))
             record(won)
         except OSError:
             os.close(lock)
@@ -91,13 +92,18 @@ def claim(lent: socket.socket | None = None) -> Claim | None:
 
 def record(won: Claim, pid: int | None = None) -> None:
     # Padded and written in place, so that a reader never sees an empty or half-replaced record.
-    note = {"socket": won.listener.getsockname(), "pid": pid, "is_lent": won.is_lent}
+    note = {"socket": won.listener.getsockname(), "pid": pid, _SOCKET_ACTIVATED_KEY: won.is_socket_activated}
     os.pwrite(won.lock, json.dumps(note).ljust(1024).encode(), 0)
 
 
 def recorded() -> Json:
     """The socket and process id that the lock's last holder wrote down."""
     return _read_note(paths.lock_file(), 1024)
+
+
+def is_socket_activated() -> bool:
+    """Whether the lock's last holder got its socket from a service manager."""
+    return bool(recorded().get(_SOCKET_ACTIVATED_KEY))
 
 
 def is_locked() -> bool:
@@ -112,7 +118,7 @@ def is_locked() -> bool:
 
 
 def why_it_hangs_up(first_pid: object) -> str:
-    """After several cuts. `first_pid` is the daemon that was on record at the first."""
+    """Explain several lost connections in a row. `first_pid` is the daemon that was on record at the first."""
     if first_pid and recorded().get("pid") == first_pid and is_locked():
         return (
             "The warmdex daemon hangs up, as when it is out of file descriptors. Close some sessions, then try again."
@@ -128,7 +134,10 @@ def why_it_died() -> str:
 
 
 def daemon_command(python: str, descriptors: list[int]) -> list[str]:
-    """With those of the lock and the socket. An older daemon starts its successor so, and so this must never change."""
+    """The command that starts a daemon, given the descriptors of the lock and the socket.
+
+    It must never change, since an older daemon uses it to start a newer one.
+    """
     return [python, "-P", "-m", "warmdex.server", *map(str, descriptors)]
 
 

@@ -46,7 +46,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _exit_with_parent() -> None:
-    """A client that was killed may leave our pipes open in another process. A signal also ends a blocked write."""
+    """Exit when the client dies, even if another process keeps our pipes open.
+
+    The check runs on a timer signal, so that it also ends a blocked write.
+    """
     parent = os.getppid()
     signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or sys.exit())
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])

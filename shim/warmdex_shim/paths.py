@@ -40,7 +40,7 @@ def purge_mark() -> str:
 
 
 def purge_mark_stamp() -> int | None:
-    """To compare with an earlier one, never with the clock, which may have been set back."""
+    """When warmdex was last purged. Compare it only with an earlier stamp: the clock may have been set back."""
     try:
         return os.stat(purge_mark()).st_mtime_ns
     except OSError:
@@ -57,7 +57,7 @@ def new_socket_path() -> str:
 
 
 def new_service_socket_path() -> str:
-    """Not in the store's folder, which anyone who cleans caches may delete."""
+    """Where the service listens. It is outside the store's folder, which a cache cleaner may delete."""
     return _socket_path(state_folder(), "service.sock")
 
 

@@ -128,7 +128,7 @@ class Relay:
         if self.is_connecting:
             self._try_to_connect()
         if self._is_overdue():
-            self.read()  # it may be this process that stood still
+            self.read()  # this process may have been suspended while the answer arrived
         if self._is_overdue():
             self.give_up(launch.NOT_ANSWERING)
 

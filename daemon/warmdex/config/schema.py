@@ -47,7 +47,7 @@ class EmbeddingSettings(Struct, frozen=True):
     max_input_bytes: Annotated[int, Meta(ge=100)] | None = None
 
     def with_model(self, model: str) -> Self:
-        """Without what described the model before it."""
+        """These settings with another model, and without the values that described the previous one."""
         described = ("query_prefix", "passage_prefix", "pooling", "max_tokens", "dimensions", "max_input_bytes")
         return replace(self, model=model, **dict.fromkeys(described))
 
@@ -86,5 +86,5 @@ class Settings(Struct, frozen=True):
 
 
 def bare_extension(written: str) -> str:
-    """People write `py`, `.py` or `*.PY`."""
+    """An extension in lower case and without its dot, whether it was written `py`, `.py` or `*.PY`."""
     return written.lstrip("*.").lower()

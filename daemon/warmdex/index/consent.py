@@ -1,6 +1,6 @@
 """The one place that decides where a repository's text is embedded. It leaves the machine only by the user's choice.
 
-That choice is the user's config, or a key flag. Any other key opens a service that was chosen, and chooses none.
+That choice is the user's config, or a key flag. Any other key only logs in to a service that was already chosen.
 """
 
 import re
@@ -19,24 +19,24 @@ _CONCERNS_EMBEDDING = re.compile(r"`embedding\b| is not used: ")
 
 @dataclass(repr=False)
 class Keys:
-    """What one open session brings. It lives in memory, and ends with the session."""
+    """One open session's API keys. They are kept in memory only, and end with the session."""
 
     flags: dict[Vendor, str]
     variables: dict[str, str]  # by provider
-    argument: str = ""  # of its latest call that takes one
-    earlier_argument: str = ""
-    home: str = ""  # the one repository that its flags cover
-    was_told: bool = False  # that a key alone is no consent
-    visited: set[str] = field(default_factory=set)
+    argument: str = ""  # the `api_key` of its latest call that takes one
+    earlier_argument: str = ""  # the last `api_key` that was not empty
+    flagged_repository: str = ""  # the one repository that its flags cover
+    has_seen_consent_note: bool = False  # the note that a key alone chooses no service
+    visited: set[str] = field(default_factory=set)  # the repositories that it has used
 
 
 def settings_for(repository: str, config: Loaded[Settings], sessions: list[Keys]) -> EmbeddingSettings:
-    """With the provider that may be used for this repository, and the key for it."""
+    """The embedding settings for a repository, with the provider that it may use and the key for that."""
     settings = configured = config.values.embedding
     if configured.provider != "off" and any(map(_CONCERNS_EMBEDDING.search, config.problems)):
         # What could not be read may have named another address, or forbidden this.
         return configured if configured.provider == "local" else replace(configured.with_model(""), provider="local")
-    flags = [flag for keys in sessions if keys.home == repository for flag in keys.flags.items()]
+    flags = [flag for keys in sessions if keys.flagged_repository == repository for flag in keys.flags.items()]
     if configured.provider == "local" and flags:
         settings = replace(configured.with_model(""), provider=flags[0][0], api_key="")
     if settings.provider in ("local", "off"):

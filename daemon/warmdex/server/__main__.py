@@ -4,6 +4,6 @@ import socket
 import sys
 
 from warmdex.server.process import run
-from warmdex_shim.launch import Claim, recorded
+from warmdex_shim.launch import Claim, is_socket_activated
 
-run(Claim(int(sys.argv[1]), socket.socket(fileno=int(sys.argv[2])), is_lent=bool(recorded().get("is_lent"))))
+run(Claim(int(sys.argv[1]), socket.socket(fileno=int(sys.argv[2])), is_socket_activated()))

@@ -1,4 +1,4 @@
-"""The daemon's side of a service manager: the socket that it lends, and the word that the daemon is ready."""
+"""The daemon's side of a service manager: the socket that it passes, and the notice that the daemon is ready."""
 
 import ctypes
 import os
@@ -13,7 +13,7 @@ _FIRST_DESCRIPTOR = 3  # sd_listen_fds(3)
 _LAUNCHD_SOCKET = b"Listener"
 
 
-def lent_socket() -> socket.socket | None:
+def activated_socket() -> socket.socket | None:
     """None unless a service manager started this process."""
     if sys.platform == "darwin":
         descriptors, count = ctypes.POINTER(ctypes.c_int)(), ctypes.c_size_t()

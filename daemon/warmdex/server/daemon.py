@@ -64,7 +64,7 @@ class Daemon:
         await self._exiting.wait()
         housekeeping.cancel()
         server.close()
-        if not (self._successor or self._claim.is_lent) and _inode(self._socket_path) == self._socket_inode:
+        if not (self._successor or self._claim.is_socket_activated) and _inode(self._socket_path) == self._socket_inode:
             with suppress(OSError):
                 os.unlink(self._socket_path)
         # Cut off first, so that shims repeat their calls on the next daemon rather than get this one's refusals.
@@ -173,13 +173,13 @@ class Daemon:
             await connection.send(welcome)
             self._sessions.add(session := McpSession(self._indexes, hello, connection))
             try:
-                with keys.lent(self._indexes, hello):
+                with keys.session_api_keys(self._indexes, hello):
                     await session.serve()
             finally:
                 self._sessions.discard(session)
         elif hello.command in COMMANDS:
             self._clients[connection] = hello
-            with connection.at_work(), keys.lent(self._indexes, hello):
+            with connection.at_work(), keys.session_api_keys(self._indexes, hello):
                 await connection.send(welcome | await COMMANDS[hello.command](self._indexes, hello, connection))
         else:
             raise WarmdexError(

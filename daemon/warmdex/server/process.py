@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 def run_in_foreground() -> NoReturn:
     """For a person or a service manager."""
-    if lent := activation.lent_socket():
-        if claim := activation.claim(lent):
+    if listener := activation.activated_socket():
+        if claim := activation.claim(listener):
             run(claim)
         sys.exit()
     if claim := launch.claim():

@@ -26,7 +26,7 @@ class Successor(NamedTuple):
         descriptors = [claim.lock, claim.listener.fileno()]
         environment = daemon_environment() | {_STARTED_FOR: self.version}
         command = launch.daemon_command(self.python, descriptors)
-        if claim.is_lent:  # a service manager would end a child along with this process
+        if claim.is_socket_activated:  # a service manager would end a child along with this process
             for descriptor in descriptors:
                 os.set_inheritable(descriptor, True)
             os.execve(command[0], command, environment)

@@ -1,4 +1,4 @@
-"""What the daemon knows of a connection: its hello line. Unknown fields are a newer shim's, and are passed over."""
+"""What the daemon knows of a connection: its hello line. Unknown fields, from a newer shim, are ignored."""
 
 import os
 
@@ -26,5 +26,5 @@ class Hello(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         for folder in (self.directory, self.flags.workspace, self.environment.get("CLAUDE_PROJECT_DIR")):
-            if b"\0" in os.fsencode(folder or ""):  # which raises a ValueError of its own for a stray surrogate
+            if b"\0" in os.fsencode(folder or ""):  # fsencode raises ValueError for a lone surrogate
                 raise ValueError("a folder's name holds a zero byte")

@@ -1,4 +1,4 @@
-"""Hands a session's keys to the index, for as long as the session is open."""
+"""Makes a session's API keys available for embedding, while the session is open."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,18 +13,19 @@ from warmdex.workspace.location import Location, locate
 
 
 @contextmanager
-def lent(indexes: Indexes, hello: Hello) -> Iterator[None]:
+def session_api_keys(indexes: Indexes, hello: Hello) -> Iterator[None]:
+    """Register the keys in a session's flags and environment, and remove them on exit."""
     flags: dict[Vendor, str] = {"jina": hello.flags.jina_api_key, "openai": hello.flags.openai_api_key}
     keys = indexes.models.keys[hello.session] = Keys(
         {vendor: key.strip() for vendor, key in flags.items() if key.strip()},
         {name: key for name, it in SERVICES.items() if (key := hello.environment.get(it.key_variable, "").strip())},
     )
     try:
-        likely = _default_repository(hello, ())
-        keys.visited.add(likely)
-        # Otherwise only a call can tell which repository is the session's: the client's roots come with it.
+        repository = _default_repository(hello, ())
+        keys.visited.add(repository)
+        # Without --workspace the repository is only a guess until the first call brings the client's roots.
         if hello.flags.workspace:
-            keys.home = likely
+            keys.flagged_repository = repository
         yield
     finally:
         if indexes.models.keys.get(hello.session) is keys:
@@ -32,10 +33,11 @@ def lent(indexes: Indexes, hello: Hello) -> Iterator[None]:
 
 
 def note_visit(indexes: Indexes, hello: Hello, roots: Sequence[str], location: Location) -> None:
+    """Record that the session uses this repository, and update the one that its key flags cover."""
     if keys := indexes.models.keys.get(hello.session):
         keys.visited.add(location.repository)
         if keys.flags:
-            keys.home = _default_repository(hello, roots)
+            keys.flagged_repository = _default_repository(hello, roots)
 
 
 def _default_repository(hello: Hello, roots: Sequence[str]) -> str:

@@ -42,9 +42,10 @@ class QueryVector:
     def __init__(self, call: Call, texts: list[str], api_key: str) -> None:
         has_key = take_key(call, api_key)
         keys = call.indexes.models.keys.get(call.hello.session)
-        self._notes = consent_notes(call, is_asked=has_key) if has_key or not (keys and keys.was_told) else []
+        is_note_due = has_key or not (keys and keys.has_seen_consent_note)
+        self._notes = consent_notes(call, is_asked=has_key) if is_note_due else []
         if keys and self._notes:
-            keys.was_told = True
+            keys.has_seen_consent_note = True
         self._job = job = call.indexes.embedding_job(call.workspace)
         if job is None and call.indexes.plans.of(call.workspace.location.root).is_cleared:
             self._notes.append(

@@ -16,17 +16,17 @@ class Location(NamedTuple):
 
     @property
     def repository(self) -> str:
-        """The same for all worktrees of a repository, and for all folders in them, unless it is one of dotfiles."""
+        """An id that all worktrees and folders of a repository share. One rooted at home or `/` does not count."""
         return self.tree.common_dir if self.tree and not is_too_broad(self.tree.root) else self.root
 
     @property
     def top(self) -> str:
-        """The work tree's root, unless the repository is one of dotfiles; else the workspace's own."""
+        """The work tree's root. Outside a repository, or in one rooted at home or `/`, the workspace's own root."""
         return self.tree.root if self.tree and not is_too_broad(self.tree.root) else self.root
 
     @property
     def prefix(self) -> str:
-        """What turns a path in the workspace into one from the repository's root."""
+        """The workspace's path from the repository's root, with a closing slash; empty at the root."""
         return f"{self.root}/"[len(self.tree.root.rstrip("/")) + 1 :] if self.tree else ""
 
 
@@ -56,7 +56,7 @@ def _real_home() -> str:
 
 
 def folded(name: str) -> str:
-    """The same for all names that macOS takes for one."""
+    """A name without differences of case and accent composition, as macOS compares names."""
     return normalize("NFC", name).casefold()
 
 

@@ -22,20 +22,20 @@ def resolve(
     if "\0" in name or not (name or folder):
         raise WarmdexError(f"{name!r} is no file name. Give a path relative to the workspace.")
     written = os.path.join(location.root, os.path.expanduser(name) if name.startswith("~/") else name)
-    real = _as_listed(location.top, os.path.realpath(written))
+    real = _spelling_on_disk(location.top, os.path.realpath(written))
     if not is_within(real, location.root if writing else location.top):
         raise WarmdexError(
             f"File access not allowed: {name} leads outside the workspace {location.root}. "
             "Give a path inside it, or name the file's project as `workspace`."
         )
-    if refusal := _refusal(location, access, real, writing, folder):
+    if refusal := _refusal(location, access, real, writing=writing, is_folder=folder):
         raise WarmdexError(f"File access not allowed: {name} {refusal}.")
     return real
 
 
 def check_workspace(outer: Location, access: AccessSettings, root: str) -> None:
-    """Naming a folder as the workspace opens nothing that is closed from the folder around it."""
-    if refusal := _refusal(outer, access, root, True, True):
+    """Refuse a workspace that is a forbidden folder of the workspace around it."""
+    if refusal := _refusal(outer, access, root, writing=True, is_folder=True):
         raise WarmdexError(f"File access not allowed: the workspace {root} {refusal}.")
 
 
@@ -44,7 +44,7 @@ def is_hidden(path: str) -> bool:
 
 
 def allows_extension(access: AccessSettings, name: str) -> bool:
-    """A name without an extension is always allowed."""
+    """Whether `allowed_extensions` permits a file name. A name without an extension is always allowed."""
     extension = bare_extension(os.path.splitext(name)[1])
     return (
         not extension
@@ -54,14 +54,14 @@ def allows_extension(access: AccessSettings, name: str) -> bool:
 
 
 def is_forbidden(access: AccessSettings, folder: str) -> bool:
-    """An entry is a name, a path or a glob that the folder's absolute path ends in, compared as macOS would."""
+    """Whether a folder's absolute path ends in a name, path or glob of `forbidden_folders`, in any case."""
     entries = (folded(os.path.normpath(os.path.expanduser(entry)).strip("/")) for entry in access.forbidden_folders)
     path = PurePosixPath(folded(folder))
     return any(str(path).endswith(f"/{entry}") or path.match(entry) for entry in entries if entry not in ("", "."))
 
 
-def _as_listed(top: str, real: str) -> str:
-    """A file's own spelling. A model rarely keeps to how a name's accents are composed, and macOS takes any case."""
+def _spelling_on_disk(top: str, real: str) -> str:
+    """A path as its folders list it. Agents often compose accents differently, and macOS accepts any case."""
     found, inner = top.rstrip("/"), real.removeprefix(top.rstrip("/"))
     if not is_within(real, top) or (inner.isascii() and not os.path.lexists(found + inner.swapcase())):
         return real
@@ -80,7 +80,8 @@ def _names_in(folder: str) -> list[str]:
         return []
 
 
-def _refusal(location: Location, access: AccessSettings, real: str, writing: bool, is_folder: bool) -> str:
+def _refusal(location: Location, access: AccessSettings, real: str, *, writing: bool, is_folder: bool) -> str:
+    """Why a path may not be used, as the end of a sentence; empty if it may."""
     base = location.root if is_within(real, location.root) else location.top
     parts = real[len(base) :].split("/")[1:]
     if VERSION_CONTROL_NAMES.intersection(part.casefold() for part in parts):

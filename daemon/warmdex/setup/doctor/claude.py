@@ -42,8 +42,10 @@ class ClaudeCode:
     def examine(self) -> Iterator[Finding]:
         entries = list(self._entries())
         command, environment = [programs.path_of(programs.SERVER)], dict(os.environ)
-        # A user's entry loses to these. A local one wins over both, and leaves the team's file alone.
-        install = "warmdex install" + " --scope local" * bool(entries and entries[0].scope in ("local", "project"))
+        install = "warmdex install"
+        if entries and entries[0].scope in ("local", "project"):
+            # An entry in the user scope would lose to these. A local one wins, and leaves the team's file alone.
+            install += " --scope local"
         yield self._winner(entries)
         if entries:
             entry = entries[0]
@@ -69,7 +71,7 @@ class ClaudeCode:
         return "always" if entry.get("alwaysLoad") else "deferred"
 
     def _entries(self) -> Iterator[_Entry]:
-        """The one that wins comes first."""
+        """Every entry for warmdex, starting with the one that Claude Code uses."""
         places = [("managed", self._managed_servers, ("mcpServers",))]
         for scope, file, keys in [*places, *((it.scope, *clients.servers_place(it)) for it in self._targets)]:
             document = file.read()
@@ -140,7 +142,10 @@ class ClaudeCode:
     def _switched_off(self, scope: str, name: str) -> Iterator[tuple[str, str]]:
         file, _ = clients.servers_place(Target(CLAUDE_CODE, "user"))
         document, project = file.read(), clients.project_keys(self._targets[0].project)
-        for key in ["disabledMcpServers"] + ["disabledMcpjsonServers"] * (scope == "project"):
+        keys = ["disabledMcpServers"]
+        if scope == "project":
+            keys.append("disabledMcpjsonServers")
+        for key in keys:
             for path, names in [(file.path, document.get((*project, key), list) or []), *self._each(key, list)]:
                 if name in names:
                     yield f"{key} in {path} turns it off here", "Turn it on with /mcp, or take it off that list."

@@ -32,7 +32,8 @@ def config() -> Iterator[Finding]:
     for problem in problems:
         yield Finding("config", "fault", problem, "The daemon reads the file again as soon as it is saved.")
     if not problems:
-        yield Finding("config", "ok", paths.config_file() + " (absent)" * (not os.path.exists(paths.config_file())))
+        path = paths.config_file()
+        yield Finding("config", "ok", path if os.path.exists(path) else f"{path} (absent)")
 
 
 def store() -> Iterator[Finding]:
@@ -111,7 +112,7 @@ def daemon(ask_status: Callable[[], Json]) -> Iterator[Finding]:
         yield Finding("daemon", "ok", detail)
     else:
         yield Finding("daemon", "warning", f"{detail}; this is {__version__}", "Run `warmdex stop`.")
-    if services.is_listening() and not launch.recorded().get("is_lent"):
+    if services.is_listening() and not launch.is_socket_activated():
         yield Finding("daemon", "warning", "it runs outside the service", "Run `warmdex stop`, then `warmdex install`.")
     for problem in status["problems"]:
         if problem not in Config().user().problems:
@@ -124,7 +125,7 @@ def daemon(ask_status: Callable[[], Json]) -> Iterator[Finding]:
 
 
 def _network(theirs: dict[str, str]) -> Finding:
-    """Names only: a proxy's address may hold a password."""
+    """Compare the daemon's network variables with this shell's. Values are not shown: they may hold a password."""
     ours = services.lasting_environment()
     names = [it for it in ours if it.startswith(_NETWORK_PREFIXES) or it.upper().endswith(_NETWORK_SUFFIXES)]
     names += [it for it in theirs if it.upper().endswith(_NETWORK_SUFFIXES) and it not in names]
