@@ -24,6 +24,25 @@ def test_two_roots_of_one_name_are_never_mixed_up(shared, tmp_path, opening):
     assert session.search("handler").paths == ["x.py"]
 
 
+@pytest.mark.parametrize("name", ["shop", "my shop #1?a=%20größe"])
+@pytest.mark.parametrize("spelling", ["{}", "{}/"])
+def test_a_root_may_be_a_bare_path(shared, tmp_path, opening, name, spelling):
+    shop, blog = project(tmp_path / name, "shop"), project(tmp_path / "blog", "blog")
+    session = getattr(shared.spawn(shared.home, roots=[shop, blog]), opening)()
+    session.spell_root = spelling.format
+    session.call("write_file", file_path="new.py", content="x = 1\n")
+    assert not (shared.home / "new.py").exists()
+    assert (shop / "new.py").read_text() == "x = 1\n"
+    assert session.symbol("handler", workspace=blog).paths == ["blog.py"]
+
+
+def test_a_file_uri_that_is_not_escaped_keeps_its_whole_name(shared, tmp_path):
+    project(tmp_path / "why", "wrong")
+    session = shared.session(shared.home, roots=[project(tmp_path / "why? #1", "right")])
+    session.spell_root = "file://{}".format
+    assert session.symbol("handler").paths == ["right.py"]
+
+
 def test_roots_that_change_unannounced_hold_from_the_next_call(shared, tmp_path, opening):
     x, y = project(tmp_path / "x", "x"), project(tmp_path / "y", "y")
     session = getattr(shared.spawn(x, roots=[x]), opening)()
@@ -100,3 +119,46 @@ def test_the_home_folder_is_not_crawled_but_a_project_in_it_can_be_named(machine
     assert machine.status()["workspaces"] == []
     assert session.symbol("handler", workspace="~/shop").paths == ["shop.py"]
     assert [workspace["root"] for workspace in machine.status()["workspaces"]] == [str(shop)]
+
+
+def test_nothing_is_written_or_run_in_a_home_folder_that_the_user_did_not_name(machine):
+    home = project(machine.home, "old").write({".warmdex.toml": "[tests]\ncommand = 'touch ran'\n"})
+    shop = project(home / "shop", "shop")
+    calls = {
+        "write_file": {"file_path": "new.py", "content": ""},
+        "string_replace": {"file_path": "old.py", "old_str": "handler", "new_str": "x"},
+        "edit_symbol": {"file_path": "old.py", "symbol": "handler", "mode": "delete"},
+        "get_repo_understand": {"task_id": "", "project_path": "shop", "language": "python", "output_path": "out"},
+        "run_tests": {},
+    }
+    for session, workspace in [
+        (machine.session(home), None),
+        (machine.session(home), "~"),
+        (machine.session(home, "--workspace", "."), None),
+        (machine.session(shop, roots=[home]), None),
+        (machine.session(shop, env={"CLAUDE_PROJECT_DIR": str(home)}), None),
+        (machine.session(shop, "--workspace", shop, roots=[home]), home),
+    ]:
+        for tool, arguments in calls.items():
+            refusal = session.refused(tool, workspace=workspace, **arguments)
+            assert f"{home} is too broad to write in or run tests in" in refusal
+    assert sorted(path.name for path in machine.home.iterdir()) == [".warmdex.toml", "old.py", "shop"]
+
+    session = machine.session(home)
+    assert session.call("read_file", file_path="old.py").endswith("def handler(): ...\n")
+    session.call("write_file", workspace="shop", file_path="new.py", content="")
+    assert (shop / "new.py").exists()
+
+
+def test_the_user_can_name_the_home_folder(machine):
+    Tree(machine.home).write({".warmdex.toml": "[tests]\ncommand = 'touch ran'\n"})
+    machine.session(machine.home, "--workspace", "~").call("write_file", file_path="new.py", content="")
+    machine.session(machine.home, "--workspace", machine.home).call("run_tests", workspace="~")
+    assert (machine.home / "new.py").exists()
+    assert (machine.home / "ran").exists()
+
+
+def test_a_workspace_above_the_home_folder_does_not_write_in_it(shared):
+    above = shared.session(shared.home, roots=[shared.home.parent])
+    assert "is in the home folder" in above.refused("write_file", file_path="home/new.py", content="")
+    assert not (shared.home / "new.py").exists()

@@ -6,12 +6,10 @@ The shim answers the rest of MCP itself, so only `tools/call` and its cancellati
 import asyncio
 import json
 import logging
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
-from urllib.parse import unquote_to_bytes, urlsplit
 
 import msgspec
 
@@ -110,7 +108,7 @@ class McpSession:
                 news |= {} if total is None else {"total": total}
                 loop.call_soon_threadsafe(self._connection.notify, wire.notification("notifications/progress", news))
 
-        call = Call(self._indexes, self._hello, self._read_log, _folders(params.meta.roots), progress)
+        call = Call(self._indexes, self._hello, self._read_log, access.root_folders(params.meta.roots), progress)
         arguments, outcome = params.arguments or {}, "was cancelled"
         try:
             with self._connection.at_work():
@@ -129,14 +127,3 @@ class McpSession:
         """Start on the likely workspace now. What is wrong with it, the first call will say."""
         with suppress(WarmdexError):
             self._indexes.open(locate(access.default_folder(self._hello)))
-
-
-def _folders(uris: tuple[str, ...]) -> list[str]:
-    folders = []
-    for uri in uris:
-        with suppress(ValueError):
-            parts = urlsplit(uri, allow_fragments=False)
-            folder = os.fsdecode(unquote_to_bytes(parts.path))
-            if parts.scheme == "file" and os.path.isabs(folder) and "\0" not in folder:
-                folders.append(folder)
-    return folders

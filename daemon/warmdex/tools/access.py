@@ -1,8 +1,10 @@
-"""Which workspace a call means."""
+"""Which workspace a call means, and whether it may write there."""
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from warmdex.config.schema import AccessSettings
 from warmdex.errors import WarmdexError
@@ -17,7 +19,27 @@ class Grant(NamedTuple):
     outer: Location | None = None  # the allowed folder that a named workspace lies in, whose rules hold too
 
 
+def root_folders(roots: Sequence[str]) -> list[str]:
+    """The folders among a client's roots. The protocol asks for `file:` URIs, but Cursor sends bare paths."""
+    folders = []
+    for root in roots:
+        with suppress(ValueError):  # a malformed URI, or a name that no file can have
+            folder = _path_of(root)
+            if os.path.isabs(folder) and b"\0" not in os.fsencode(folder):
+                folders.append(folder)
+    return folders
+
+
+def _path_of(root: str) -> str:
+    # A file URI has no query or fragment, so `?` and `#` are part of the name.
+    parts = urlsplit(root.replace("?", "%3F"), allow_fragments=False)
+    if parts.scheme == "file":
+        return os.fsdecode(unquote_to_bytes(parts.path))
+    return os.path.expanduser(root)
+
+
 def default_folder(hello: Hello, roots: Sequence[str] = ()) -> str:
+    """The workspace of a call that names none."""
     folder = hello.flags.workspace or (roots[0] if roots else None)
     if not folder and hello.flags.terminal and hello.directory:
         tree = worktree.enclosing(hello.directory)
@@ -30,6 +52,7 @@ def default_folder(hello: Hello, roots: Sequence[str] = ()) -> str:
 
 
 def grant(hello: Hello, roots: Sequence[str], named: str, settings: AccessSettings) -> Grant:
+    """The workspace that a call gets, given its `workspace` argument. Raises if the session may not use it."""
     default = default_folder(hello, roots)
     if not named:
         return Grant(locate(default))
@@ -46,6 +69,24 @@ def grant(hello: Hello, roots: Sequence[str], named: str, settings: AccessSettin
         "the client's roots or another worktree of the repository, or ask the user to add it to "
         "`access.shared_folders` in warmdex's config.toml."
     )
+
+
+def check_breadth(hello: Hello, root: str) -> None:
+    """Refuse to write or run in a folder that is too broad to index, unless the user named it."""
+    if is_too_broad(root) and not _is_named_by_user(hello, root):
+        raise WarmdexError(
+            f"{root} is too broad to write in or run tests in. Name a project's folder with the `workspace` argument, "
+            f"or start the session in one. The user can allow this folder with `--workspace {root}`."
+        )
+
+
+def _is_named_by_user(hello: Hello, root: str) -> bool:
+    """Whether --workspace covers a folder. Roots and CLAUDE_PROJECT_DIR may only say where the client was started."""
+    if not hello.flags.workspace:
+        return False
+    # So may a relative path in a client's entry. In a terminal, the user knows which folder it means.
+    is_explicit = hello.flags.terminal or os.path.isabs(os.path.expanduser(hello.flags.workspace))
+    return is_explicit and is_within(root, os.path.realpath(default_folder(hello)))
 
 
 def _in_sibling_worktree(location: Location, folder: str) -> bool:

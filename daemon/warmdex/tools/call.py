@@ -109,6 +109,7 @@ class Call:
             raise WarmdexError("This session is read-only. Start warmdex-mcp without --read-only to write or run.")
         if not self.grant.is_writable:
             raise WarmdexError(f"{self.grant.location.root} is shared for reading only. Work in your own workspace.")
+        access.check_breadth(self.hello, self.grant.location.root)
         if self.settings.access.read_only:
             raise WarmdexError("This workspace is read-only, by `access.read_only` in the settings. Ask the user.")
 

@@ -46,12 +46,12 @@ def locate(folder: str) -> Location:
 
 
 def is_too_broad(root: str) -> bool:
-    """The home folder and `/` are never crawled."""
-    return root in ("/", _real_home())
+    """Whether this is the home folder or `/`, which are never indexed."""
+    return root in ("/", real_home())
 
 
 @cache
-def _real_home() -> str:
+def real_home() -> str:
     return os.path.realpath(os.path.expanduser("~"))
 
 

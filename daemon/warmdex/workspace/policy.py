@@ -10,7 +10,7 @@ from warmdex.config.schema import AccessSettings, bare_extension
 from warmdex.errors import WarmdexError
 from warmdex.git import command, worktree
 from warmdex.workspace import admission
-from warmdex.workspace.location import Location, folded, is_within
+from warmdex.workspace.location import Location, folded, is_too_broad, is_within, real_home
 
 VERSION_CONTROL_NAMES = frozenset({".git", ".hg", ".svn", ".jj"})
 
@@ -27,6 +27,11 @@ def resolve(
         raise WarmdexError(
             f"File access not allowed: {name} leads outside the workspace {location.root}. "
             "Give a path inside it, or name the file's project as `workspace`."
+        )
+    if writing and _enters_home(location.root, real):
+        raise WarmdexError(
+            f"File access not allowed: {name} is in the home folder, which the workspace {location.root} leaves out. "
+            "Name the file's project as `workspace`."
         )
     if refusal := _refusal(location, access, real, writing=writing, is_folder=folder):
         raise WarmdexError(f"File access not allowed: {name} {refusal}.")
@@ -58,6 +63,14 @@ def is_forbidden(access: AccessSettings, folder: str) -> bool:
     entries = (folded(os.path.normpath(os.path.expanduser(entry)).strip("/")) for entry in access.forbidden_folders)
     path = PurePosixPath(folded(folder))
     return any(str(path).endswith(f"/{entry}") or path.match(entry) for entry in entries if entry not in ("", "."))
+
+
+def _enters_home(root: str, real: str) -> bool:
+    """Whether a path leads into the home folder from a workspace above it, such as /home.
+
+    A call that writes in `/` or in the home folder itself gets this far only if the user named that folder.
+    """
+    return not is_too_broad(root) and is_within(real_home(), root) and is_within(real, real_home())
 
 
 def _spelling_on_disk(top: str, real: str) -> str:
