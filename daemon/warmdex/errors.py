@@ -17,19 +17,30 @@ class WarmdexError(Exception):
 
 
 def shortage(error: BaseException) -> str:
-    """What to tell the user if the machine ran short of something, which says nothing about a file; else nothing."""
-    match error:
-        case OSError(errno=int(code)) if code in _SHORTAGES:
-            found = _SHORTAGES[code]
-        case MemoryError():
-            found = _SHORTAGES[errno.ENOMEM]
-        case RuntimeError(args=("can't start new thread",)):
-            found = _SHORTAGES[errno.EAGAIN]
-        case _:
-            return ""
-    return f"{found}, then call again."
+    """Returns what to tell a caller if the machine ran short of something, or else an empty string."""
+    found = _shortage(error)
+    return f"{found}, then call again." if found else ""
+
+
+def describe(error: BaseException) -> str:
+    """Words any failure of background work for `status`, without a full stop."""
+    if isinstance(error, WarmdexError):
+        return str(error).rstrip(".")
+    return _shortage(error) or f"An internal error occurred ({type(error).__name__}). The daemon's log has details"
 
 
 def gist(error: Exception) -> str:
-    """A library's error, short enough to stand inside a sentence."""
+    """Shortens a library's error so that it can stand inside a sentence."""
     return (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
+
+
+def _shortage(error: BaseException) -> str:
+    match error:
+        case OSError(errno=int(code)) if code in _SHORTAGES:
+            return _SHORTAGES[code]
+        case MemoryError():
+            return _SHORTAGES[errno.ENOMEM]
+        case RuntimeError(args=("can't start new thread",)):
+            return _SHORTAGES[errno.EAGAIN]
+        case _:
+            return ""

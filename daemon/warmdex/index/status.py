@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from warmdex import background
 from warmdex.errors import WarmdexError
 from warmdex.index.embedder import coverage
 from warmdex.index.indexes import Indexes
@@ -13,13 +14,14 @@ _BARRIER_S = 0.25
 
 
 def of_indexes(indexes: Indexes) -> Json:
-    database = indexes.store.database
+    database, failures = indexes.store.database, background.failures()
     return {
         "store": {"path": database.path, "bytes": database.size()},
         "parsed": indexes.contents.parsed,
         "embedded": indexes.embedder.embedded,
         "paused": indexes.embedder.is_paused,
-        "problems": [*indexes.config.user().problems, *filter(None, [database.problem])],
+        "problems": [*indexes.config.user().problems, *filter(None, [database.problem]), *map(_worded, failures)],
+        "failing_tasks": [failure._asdict() for failure in failures],
         "workspaces": [of_workspace(indexes, workspace) for workspace in indexes.workspaces()],
     }
 
@@ -74,6 +76,10 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
         "total": total,
         "problem": problem,
     }
+
+
+def _worded(failure: background.Failure) -> str:
+    return f"{failure.task} failed: {failure.problem}. It is tried again in {failure.retry_seconds} s."
 
 
 def _by_reason(left_out: list[tuple[str, str]]) -> Json:

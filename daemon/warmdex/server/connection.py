@@ -63,8 +63,8 @@ class Connection:
             nonlocal timer
             self._in_use.set()
             if not self._writer.is_closing():
+                timer = loop.call_later(_HEARTBEAT_S, beat)  # first, so that one failed write is not the last
                 self._writer.write(wire.HEARTBEAT)
-                timer = loop.call_later(_HEARTBEAT_S, beat)
 
         timer = loop.call_later(_HEARTBEAT_S, beat)
         try:

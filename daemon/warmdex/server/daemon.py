@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import msgspec
 
+from warmdex import background
 from warmdex.config.layers import Config
 from warmdex.editing import disk
 from warmdex.errors import WarmdexError, shortage
@@ -32,6 +33,7 @@ _TICKS_UNTIL_QUIET = 10
 _HELLO_TIMEOUT_S = 30
 _CLOSE_TIMEOUT_S = 10
 _LAST_EDIT_TIMEOUT_S = 4
+_MAX_COMMANDS = 128  # most only wait, and `status` must not queue behind them
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +46,7 @@ class Daemon:
         migrate(paths.store_folder())
         disk.remove_leftovers()
         self._indexes = Indexes(Config())
+        self._housekeeping = background.Task("Housekeeping", self._tidy, keep_thread=True)
         self._clients: dict[Connection, Hello] = {}
         self._idle_since = self._started = time.monotonic()
         self._exiting = asyncio.Event()
@@ -55,14 +58,17 @@ class Daemon:
 
     async def serve(self) -> str:
         """Returns why it stopped."""
+        self._loop = asyncio.get_running_loop()
+        self._loop.set_default_executor(background.ThreadPool(_MAX_COMMANDS, "command"))
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, self._exit, number.name)
+            self._loop.add_signal_handler(number, self._exit, number.name)
         server = await asyncio.start_server(
             self._accept, sock=self._claim.listener.dup(), limit=MAX_LINE_BYTES, backlog=launch.BACKLOG
         )
-        housekeeping = asyncio.create_task(self._keep_house())
+        ticking = asyncio.create_task(self._keep_ticking())
         await self._exiting.wait()
-        housekeeping.cancel()
+        ticking.cancel()
+        self._housekeeping.stop()
         server.close()
         if not (self._successor or self._claim.is_socket_activated) and _inode(self._socket_path) == self._socket_inode:
             with suppress(OSError):
@@ -93,22 +99,25 @@ class Daemon:
             return
         self._exiting.set()
 
-    async def _keep_house(self) -> None:
+    async def _keep_ticking(self) -> None:
+        """Starts the periodic work each second, and more rarely while the daemon is not in use."""
         quiet_ticks = 0
         while True:
-            if quiet_ticks >= _TICKS_UNTIL_QUIET:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._in_use.wait(), _QUIET_TICK_S)
-                self._exit_if_displaced()
-            await asyncio.sleep(_TICK_S)
-            quiet_ticks = 0 if self._in_use.is_set() or self._indexes.embedder.is_busy else quiet_ticks + 1
-            self._in_use.clear()
-            self._exit_if_displaced()
             try:
-                await self._tidy()
-            except Exception as error:
-                is_explained = isinstance(error, WarmdexError) or shortage(error)
-                log.error("Housekeeping failed: %s", error, exc_info=not is_explained)
+                await asyncio.sleep(_TICK_S)
+                is_busy = self._in_use.is_set() or self._indexes.embedder.is_busy or background.failures()
+                quiet_ticks = 0 if is_busy else quiet_ticks + 1
+                self._in_use.clear()
+                background.start_missing_threads()
+                self._exit_if_displaced()
+                if not self._exiting.is_set():
+                    self._housekeeping.wake()
+                if quiet_ticks >= _TICKS_UNTIL_QUIET:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._in_use.wait(), _QUIET_TICK_S)
+                    self._exit_if_displaced()
+            except Exception as error:  # this is what restarts all other background work, so it must go on
+                log.error("A periodic check failed: %s", error, exc_info=not shortage(error))
 
     def _exit_if_displaced(self) -> None:
         self._retire_if_outdated()
@@ -117,14 +126,15 @@ class Daemon:
         elif _inode(self._socket_path) != self._socket_inode:
             self._exit("the socket was deleted")
 
-    async def _tidy(self) -> None:
-        if self._exiting.is_set():
-            return
+    def _tidy(self) -> None:
+        """Runs in the housekeeping thread."""
         idle_limit = self._indexes.config.user().values.daemon.exit_after_idle_seconds
-        if not self._clients and time.monotonic() - self._idle_since > idle_limit:
+        self._loop.call_soon_threadsafe(self._exit_if_idle, idle_limit)
+        self._indexes.tidy()
+
+    def _exit_if_idle(self, limit: float) -> None:
+        if not self._exiting.is_set() and not self._clients and time.monotonic() - self._idle_since > limit:
             self._exit("idle")
-        else:
-            await asyncio.to_thread(self._indexes.tidy)
 
     async def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         connection = Connection(reader, writer, self._in_use)
@@ -136,7 +146,7 @@ class Daemon:
                     await self._serve(line, connection)
                 except WarmdexError as error:
                     await connection.send({"warmdex": __version__, "error": str(error)})
-                except OSError as error:
+                except Exception as error:
                     if not (reason := shortage(error)):
                         raise
                     await connection.send({"warmdex": __version__, "error": reason})

@@ -7,14 +7,14 @@ import asyncio
 import json
 import logging
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
+from warmdex import background
 from warmdex.editing.read_log import SessionReadLog
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, shortage
 from warmdex.index.indexes import Indexes
 from warmdex.server.connection import Connection
 from warmdex.tools import access, registry
@@ -27,7 +27,7 @@ from warmdex_shim.wire import Json
 _MAX_CALLS = 128  # most of them only wait, for a first index or a test run
 
 log = logging.getLogger(__name__)
-_threads = ThreadPoolExecutor(_MAX_CALLS, "call")
+_threads = background.ThreadPool(_MAX_CALLS, "call")
 
 
 class _Meta(msgspec.Struct, frozen=True, rename={"progress_token": "progressToken", "roots": wire.ROOTS_KEY}):
@@ -64,7 +64,8 @@ class McpSession:
 
     async def serve(self) -> None:
         if not self._hello.flags.terminal:
-            _threads.submit(self._warm_up)
+            with suppress(RuntimeError):  # without a thread to spare, the first call opens the workspace
+                _threads.submit(self._warm_up)
         try:
             while line := await self._connection.receive():
                 await self._receive(line)
@@ -94,8 +95,9 @@ class McpSession:
     async def _answer(self, request: _Message) -> None:
         try:
             reply = {"jsonrpc": "2.0", "id": request.id, "result": await self._call(request.params)}
-        except RuntimeError as error:  # no thread could be started
-            reply = wire.error(request.id, wire.INTERNAL_ERROR, f"The daemon is overloaded ({error}). Call again.")
+        except (RuntimeError, MemoryError) as error:  # the tool's own failures are in its result
+            reason = shortage(error) or f"The daemon is overloaded ({error}). Call again."
+            reply = wire.error(request.id, wire.INTERNAL_ERROR, reason)
         with suppress(ConnectionError):
             await self._connection.send(reply)
 
