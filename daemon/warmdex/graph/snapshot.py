@@ -7,7 +7,6 @@ import re
 import threading
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import PurePosixPath
 from posixpath import dirname
 from typing import Any
@@ -18,6 +17,7 @@ from warmdex.graph.library import Library
 from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
 from warmdex.index.workspace import Workspace
+from warmdex.lazy import cached_property
 from warmdex.parsing.languages import LANGUAGES, language_of
 from warmdex.text import terms, words
 

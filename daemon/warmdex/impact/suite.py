@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
 from warmdex.impact.outlines import Outlines
+from warmdex.lazy import cached_property
 from warmdex.parsing.content import CALLABLE_KINDS
 from warmdex.parsing.languages import language_of
 from warmdex.workspace.roles import Role, role_of

@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from posixpath import basename, dirname, join, normpath
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.languages import family_of
 from warmdex.graph.values import Node
+from warmdex.lazy import cached_property
 from warmdex.parsing.languages import language_of
 
 _MAX_DEFINERS = 4  # a header, and a definition for each of a few platforms

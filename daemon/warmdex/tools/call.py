@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import TypeVar
 
 from warmdex.config import environment
@@ -16,6 +15,7 @@ from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
 from warmdex.index.view import View
 from warmdex.index.workspace import Workspace
+from warmdex.lazy import cached_property
 from warmdex.search import filters
 from warmdex.text import encoding
 from warmdex.tools import access, keys

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
+from warmdex.lazy import cached_property
 from warmdex.parsing.content import decode_outline
 from warmdex.parsing.outline import Definition
 from warmdex.text import encoding

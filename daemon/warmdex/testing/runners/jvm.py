@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from pathlib import Path
 
+from warmdex.lazy import cached_property
 from warmdex.testing.results import Frame
 from warmdex.testing.runner import Runner, Selected
 
