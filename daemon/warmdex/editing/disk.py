@@ -4,30 +4,29 @@ import glob
 import os
 import shutil
 import stat
-import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
+from warmdex.deadlines import KeyedLock
 from warmdex.errors import WarmdexError, shortage
 from warmdex.workspace.admission import TEMPORARY_SUFFIX
 from warmdex.workspace.location import folded
 from warmdex_shim import paths
 
-_locks = [threading.Lock() for _ in range(64)]
+_locks = KeyedLock()
 
 
 class ChangedMeanwhileError(Exception):
     """Another program wrote the file between our reading it and our replacing it."""
 
 
-def lock_for(path: str) -> threading.Lock:
-    """The same for every session, and for every name of the file."""
+def lock_for(path: str) -> AbstractContextManager[None]:
+    """Returns the file's own lock, which is the same for every session and for every name of the file."""
     identity: object = folded(path)
     with suppress(OSError):
         if (status := os.stat(path)).st_nlink > 1:
             identity = (status.st_dev, status.st_ino)
-    return _locks[hash(identity) % len(_locks)]
+    return _locks.holding(identity, f"another edit of {path}")
 
 
 def write(path: str, old: bytes | None, new: bytes) -> None:
@@ -55,9 +54,7 @@ def write(path: str, old: bytes | None, new: bytes) -> None:
 
 def stop_writing(timeout: float) -> None:
     """Before an exit: lets the edits under way finish, and none begin."""
-    deadline = time.monotonic() + timeout
-    for lock in _locks:
-        lock.acquire(timeout=max(deadline - time.monotonic(), 0))
+    _locks.close(timeout)
 
 
 def remove_leftovers() -> None:
