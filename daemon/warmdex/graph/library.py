@@ -4,14 +4,14 @@ Indexing extracts none, so a workspace is searchable no later for them. The firs
 and the rest are then filled in behind.
 """
 
-import logging
-import threading
 import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import msgspec
 
+from warmdex import background
+from warmdex.deadlines import DeadlineError
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
@@ -27,7 +27,6 @@ _YIELD_S = 1  # filling in gives way to a question, whose workers it would take 
 _MAX_BYTES = 4 << 20  # the allocator keeps what a call once took, and the store is quick to read again
 
 _decoder = msgspec.msgpack.Decoder(Facts)
-log = logging.getLogger(__name__)
 
 
 class Library:
@@ -38,7 +37,8 @@ class Library:
         self._loaded: dict[bytes, Facts] = {}
         self._unparsed: set[bytes] = set()
         self._size = 0
-        self._filling = threading.Lock()
+        self._to_fill: Mapping[str, Document] = {}
+        self._filler = background.Task(f"Extracting facts in {workspace.location.root}", self._fill)
         self._needed_at = 0.0
 
     def get(self, path: str, document: Document) -> Facts | None:
@@ -51,7 +51,8 @@ class Library:
         bodies = self._store.get([document.key.content for document in wanted.values()])
         if lacking := {path: document for path, document in wanted.items() if document.key.content not in bodies}:
             self._needed_at = time.monotonic()
-            with ThreadPoolExecutor(self._parsers.size, "facts") as threads:
+            # Past the call's deadline the rest are left out, and the graph reports them as not analysed.
+            with suppress(DeadlineError), background.ThreadPool(self._parsers.size, "facts") as threads:
                 for extracted in threads.map(self._extract, _batches(lacking)):
                     bodies |= extracted
                     self._needed_at = time.monotonic()
@@ -67,25 +68,18 @@ class Library:
         """Of one whose facts were loaded at some time."""
         return document.key.content in self._unparsed
 
-    def fill_in_behind(self, documents: Mapping[str, Document]) -> bool:
-        """Store the facts that are lacking, with one worker. False if that is under way for other documents."""
-        if not self._filling.acquire(blocking=False):
-            return False
-        threading.Thread(target=self._fill, args=(documents,), name="facts", daemon=True).start()
-        return True
+    def fill_in_behind(self, documents: Mapping[str, Document]) -> None:
+        """Stores the facts that are lacking, in the background and with one worker."""
+        self._to_fill = documents
+        self._filler.wake()
 
-    def _fill(self, documents: Mapping[str, Document]) -> None:
-        try:
-            for batch in _batches(self._unstored(documents)):
-                while (pause := self._needed_at + _YIELD_S - time.monotonic()) > 0:
-                    time.sleep(pause)
-                if self._workspace.is_closing:
-                    break
-                self._extract(self._unstored(batch))
-        except WarmdexError as error:
-            log.info("No more facts are filled in: %s", error)
-        finally:
-            self._filling.release()
+    def _fill(self) -> None:
+        for batch in _batches(self._unstored(self._to_fill)):
+            while (pause := self._needed_at + _YIELD_S - time.monotonic()) > 0:
+                time.sleep(pause)
+            if self._workspace.is_closing:
+                break
+            self._extract(self._unstored(batch))
 
     def _unstored(self, documents: Mapping[str, Document]) -> dict[str, Document]:
         known = self._store.known([document.key.content for document in documents.values()])

@@ -4,7 +4,6 @@ whoever adds a result adds the same one.
 
 import gc
 import re
-import threading
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -13,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from warmdex import background
 from warmdex.graph.library import Library
 from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
@@ -53,7 +53,7 @@ class Snapshot:
         self.by_layout: dict[Hashable, Any] = {}  # what follows from the paths alone
         self.answers: dict[Hashable, Any] = {}  # about the whole workspace
         self._is_filled = False
-        self._idle: threading.Timer | None = None
+        self._idle: background.Task | None = None
         self._numbering = workspace.view.corpus.numbering
 
     @classmethod
@@ -61,7 +61,7 @@ class Snapshot:
         """Hold the corpus's lock."""
         previous: Snapshot | None = workspace.attached.get(cls)
         if previous and previous._idle:
-            previous._idle.cancel()
+            previous._idle.stop()
         if previous and previous.documents == workspace.view.files:
             previous._numbering = workspace.view.corpus.numbering
             return previous
@@ -92,16 +92,17 @@ class Snapshot:
 
     def rest(self, *, is_answered: bool = True) -> None:
         """After a call. One that was cut short will be made again, and must find its links."""
-        self._is_filled = self._is_filled or self.library.fill_in_behind(self.sources)
+        if not self._is_filled:
+            self.library.fill_in_behind(self.sources)
+            self._is_filled = True
         if is_answered and self.link_count > _MAX_BUSY_LINKS:
             self._drop_links()
         elif self.link_count > _MAX_IDLE_LINKS:
-            timer = threading.Timer(_IDLE_S, self._drop_links)
+            timer = background.Task(f"Freeing links in {self.workspace.location.root}", self._drop_links)
             earlier, self._idle = self._idle, timer
             if earlier:  # of a call that overlapped this one
-                earlier.cancel()
-            timer.daemon = True
-            timer.start()
+                earlier.stop()
+            timer.wake(after=_IDLE_S)
 
     def _drop_links(self) -> None:
         self.links, self.link_parts, self.answers, self.link_count = {}, {}, {}, 0
