@@ -14,18 +14,20 @@ from typing import TypeVar
 
 import msgspec
 
+from warmdex import deadlines
 from warmdex.errors import WarmdexError
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 _LINGER_S = 30
-_OVERTIME_S = 2  # so that a living daemon is the first to notice a missed deadline
+_OVERTIME_S = 2  # so that a living daemon is the first to notice a missed time limit
+_AWAITED = "a worker process"
 _NUMBER = struct.Struct("<Q")
 
 
 class WorkerLostError(Exception):
-    """The worker died on this request, or was ended at its deadline."""
+    """The worker died on this request, or was ended at its time limit."""
 
 
 class _DiedError(WorkerLostError):
@@ -42,12 +44,15 @@ class _Worker:
         self.idle_since = time.monotonic()
 
     def ask(self, request: bytes, timeout: float) -> bytearray:
+        allowed = deadlines.current().remaining(at_most=timeout) or 0.001  # zero would make the socket non-blocking
         try:
             # A worker that hangs may do so with a request half taken in, or a reply half sent.
-            self._socket.settimeout(timeout)
-            self._socket.sendall(_NUMBER.pack(math.ceil(timeout)) + _NUMBER.pack(len(request)) + request)
+            self._socket.settimeout(allowed)
+            self._socket.sendall(_NUMBER.pack(math.ceil(allowed)) + _NUMBER.pack(len(request)) + request)
             return _receive(self._socket)
         except TimeoutError:
+            if allowed < timeout:  # the request did not get its full time, so it is not to blame
+                raise deadlines.DeadlineError(_AWAITED) from None
             raise WorkerLostError(f"took over {timeout:.0f} s") from None
         except (EOFError, OSError) as error:
             raise _DiedError("crashed") from error
@@ -74,14 +79,15 @@ class WorkerPool:
         self._command = (module, arguments, descriptors)
         self._keep_warm = keep_warm
         self._slots = threading.Semaphore(size + spare)
-        self._lock = threading.Lock()
+        self._lock = threading.Lock()  # guards the lists only: processes are started and ended outside it
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._closed = False
 
     def ask(self, request: object, reply: type[Reply], timeout: float) -> Reply:
+        """Returns the reply. Raises `WorkerLostError` after `timeout`, or `DeadlineError` at the call's deadline."""
         encoded = msgspec.msgpack.encode(request)
-        with self._slots:
+        with deadlines.current().holding(self._slots, _AWAITED):
             try:
                 answer = self._ask_one(encoded, timeout)
             except _DiedError:  # it may have been killed, as when memory is short, through no fault of the request
@@ -89,50 +95,69 @@ class WorkerPool:
         return msgspec.msgpack.decode(answer, type=reply)
 
     def warm_up(self) -> None:
+        """Starts a worker unless one is idle."""
         self._give_back(self._take())
 
     def trim(self, linger: float = _LINGER_S) -> bool:
-        """End the workers that have been idle for so long. Returns whether any is left."""
+        """Ends the workers that have been idle for `linger` seconds. Returns whether any is left."""
+        expired = []
         with self._lock:
             while len(self._idle) > self._keep_warm and time.monotonic() - self._idle[0].idle_since > linger:
-                self._idle.pop(0).end()
-            return bool(self._idle or self._busy)
+                expired.append(self._idle.pop(0))
+            has_workers = bool(self._idle or self._busy)
+        for worker in expired:
+            worker.end()
+        return has_workers
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            while self._idle:
-                self._idle.pop().end()
-            for worker in self._busy:
-                worker.process.kill()
-                worker.process.wait()
+            idle, busy, self._idle = self._idle, list(self._busy), []
+        for worker in idle:
+            worker.end()
+        for worker in busy:  # the thread that is asking it closes its socket
+            worker.process.kill()
+            worker.process.wait()
 
     def _ask_one(self, request: bytes, timeout: float) -> bytearray:
+        if deadlines.current().has_passed:
+            raise deadlines.DeadlineError(_AWAITED)
         worker = self._take()
         try:
             return worker.ask(request, timeout)
-        except WorkerLostError:
-            worker.end()
+        except BaseException:
+            worker.end()  # or the next request would get the rest of this one's reply
             self._refuse_if_closed()
             raise
         finally:
             self._give_back(worker)
 
     def _take(self) -> _Worker:
+        self._refuse_if_closed()
+        worker = self._take_idle() or _Worker(*self._command)
         with self._lock:
-            self._refuse_if_closed()
-            while self._idle and self._idle[-1].process.poll() is not None:
-                self._idle.pop().end()
-            worker = self._idle.pop() if self._idle else _Worker(*self._command)
             self._busy.add(worker)
-            return worker
+        if self._closed:  # `close` may have missed it
+            worker.end()
+            self._refuse_if_closed()
+        return worker
+
+    def _take_idle(self) -> _Worker | None:
+        while True:
+            with self._lock:
+                worker = self._idle.pop() if self._idle else None
+            if worker is None or worker.process.poll() is None:
+                return worker
+            worker.end()
 
     def _give_back(self, worker: _Worker) -> None:
         with self._lock:
             self._busy.discard(worker)
-            if worker.process.returncode is None:
+            if worker.process.returncode is None and not self._closed:
                 worker.idle_since = time.monotonic()
                 self._idle.append(worker)
+                return
+        worker.end()
 
     def _refuse_if_closed(self) -> None:
         if self._closed:
@@ -143,8 +168,8 @@ _shared: list[WorkerPool] = []
 
 
 def shared_pool(module: str, *, size: int) -> WorkerPool:
-    """A pool that lives as long as the daemon, which trims and closes it."""
-    _shared.append(WorkerPool(module, size=size))
+    """Returns a pool that the daemon trims and closes. With its spare worker, one that hangs holds up nobody."""
+    _shared.append(WorkerPool(module, size=size, spare=1))
     return _shared[-1]
 
 
@@ -153,7 +178,7 @@ def shared_pools() -> list[WorkerPool]:
 
 
 def serve(handle: Callable[[Request], object], request: type[Request], *, niceness: int = 0) -> None:
-    """A worker's main loop. It ends with the daemon, even if that is killed, or else by its request's deadline."""
+    """A worker's main loop. It ends with the daemon, even if that is killed, or else by its request's time limit."""
     os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     connection, decoder = socket.socket(fileno=0), msgspec.msgpack.Decoder(request)

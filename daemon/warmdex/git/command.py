@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+from warmdex import deadlines
 from warmdex.errors import WarmdexError
 
 _TIMEOUT_S = 120
@@ -18,13 +19,16 @@ def run(root: str, git_dir: str, *arguments: str, stdin: bytes = b"", success: t
     command = ["git", "-C", root, f"--git-dir={git_dir}", f"--work-tree={root}", *_HARMLESS, *arguments]
     # A daemon started from a git hook would otherwise inherit GIT_INDEX_FILE and the like.
     inherited = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name[:10] == "GIT_CONFIG"}
+    timeout = deadlines.current().remaining(at_most=_TIMEOUT_S)
     try:
         done = subprocess.run(
-            command, input=stdin, capture_output=True, env=inherited | _ENVIRONMENT, timeout=_TIMEOUT_S, check=False
+            command, input=stdin, capture_output=True, env=inherited | _ENVIRONMENT, timeout=timeout, check=False
         )
     except FileNotFoundError as error:
         raise WarmdexError("git is not on the daemon's PATH. Install git, then run `warmdex stop`.") from error
     except subprocess.TimeoutExpired as error:
+        if timeout < _TIMEOUT_S:
+            raise deadlines.DeadlineError(f"git {arguments[0]}") from error
         raise GitError(f"git {arguments[0]} took over {_TIMEOUT_S} s in {root}. Check that git works there.") from error
     if done.returncode < 0:  # not a GitError, which would pass for something wrong with the repository
         raise WarmdexError(f"git {arguments[0]} was ended by signal {-done.returncode} in {root}. Call again.")

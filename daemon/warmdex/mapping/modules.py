@@ -7,7 +7,7 @@ from itertools import pairwise
 from posixpath import basename, splitext
 from typing import NamedTuple
 
-from warmdex import workers
+from warmdex import deadlines, workers
 from warmdex.errors import WarmdexError
 from warmdex.graph.folders import folders_around
 from warmdex.graph.graph import Graph
@@ -68,6 +68,7 @@ def find(graph: Graph, dependencies: Dependencies, limit: int = MAX_MODULES) -> 
 def _clusters(files: Sequence[str], edges: Mapping[tuple[int, int], float], limit: int) -> list[set[int]]:
     """Louvain's method, with folders as further nodes."""
     ties = [(*pair, weight) for pair, weight in _ties(files, edges).items()]
+    deadlines.current().extend(_DEADLINE_S)
     try:
         found = _louvain.ask(ties, list[list[int]], _DEADLINE_S)
     except workers.WorkerLostError as error:

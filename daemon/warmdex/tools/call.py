@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from warmdex.config import environment
 from warmdex.config.schema import Settings
+from warmdex.deadlines import Deadline
 from warmdex.editing.read_log import SessionReadLog
 from warmdex.errors import WarmdexError
 from warmdex.index import listing
@@ -27,6 +28,9 @@ Result = TypeVar("Result")
 Progress = Callable[[float, float | None, str], None]
 
 _PROGRESS_EVERY_S = 0.25
+# A call's deadline is `index.wait_seconds` and both of these, so that a partial answer can still be worked out.
+_AFTER_INDEXING_S = 5  # for the model, the history and the graph
+_LAST_STEPS_S = 5  # for the locks, workers and git commands without which there is no answer
 _REREADS = 2
 _MIN_TOKENS = 200
 _MAX_PROBLEMS = 3
@@ -79,6 +83,16 @@ class Call:
         self.notes += [f"Note: {problem}" for problem in problems[:_MAX_PROBLEMS]]
         return settings
 
+    @cached_property
+    def deadline(self) -> Deadline:
+        """When the call stops waiting for anything. `registry.answer` puts it in force for the layers below."""
+        return Deadline(self._started + self.settings.index.wait_seconds + _AFTER_INDEXING_S + _LAST_STEPS_S)
+
+    @property
+    def soft_deadline(self) -> Deadline:
+        """A little earlier, when it stops waiting for what the answer can do without."""
+        return Deadline(self.deadline.at - _LAST_STEPS_S)
+
     def enter(self, named_workspace: str) -> None:
         self.named_workspace = named_workspace
         # Found out first, so that no failure to read it can follow an edit that is made.
@@ -99,9 +113,10 @@ class Call:
         return max(min(int(limit[:9]), DEFAULT_TOKENS), _MIN_TOKENS) if limit.isdecimal() else DEFAULT_TOKENS
 
     def detached(self, workspace: str) -> "Call":
-        """For work that outlasts this call, with its session's rights."""
+        """For work that outlasts this call, with its session's rights and no deadline."""
         call = Call(self.indexes, self.hello, self.read_log, self._roots, lambda *_: None)
         call.enter(workspace)
+        call.deadline = Deadline()
         return call
 
     def require_write_access(self) -> None:
@@ -141,7 +156,7 @@ class Call:
         view, suspects = self.workspace.view, list[str]()
         for _ in range(1 + _REREADS):
             self._catch_up(suspects)
-            with view.corpus.lock:
+            with self.deadline.holding(view.corpus.lock, "the index"):
                 self.workspace.barrier.check_open()
                 result = ask(view)
             self._quoted = {document: self._read(document) for document in set(quoting(result))}

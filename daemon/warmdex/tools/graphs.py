@@ -54,7 +54,7 @@ def query_graph(
     answers: list[tuple[Result, Graph]] = []
 
     def work(snapshot: Snapshot) -> list[Document]:
-        deadline = time.monotonic() + max(call.settings.index.wait_seconds, _MIN_SECONDS)
+        deadline = min(time.monotonic() + max(call.settings.index.wait_seconds, _MIN_SECONDS), call.soft_deadline.at)
         graph = Graph(snapshot, deadline, call.check_cancelled)
         try:
             answers.append((result := ask(graph), graph))

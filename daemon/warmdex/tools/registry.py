@@ -99,7 +99,8 @@ def answer(name: str, arguments: Json, call: Call) -> Answer:
         tool = tool.relative_to(call.grant.location.root)
         if not tool.is_read_only:
             call.require_write_access()
-        reply = tool.run(call)
+        with call.deadline.in_force():
+            reply = tool.run(call)
         return Answer(reply.render(call.preface(), call.tokens), reply.is_error, reply.found)
     except WarmdexError as error:
         reason = abridged(str(error), min(call.tokens - _ERROR_FRAME_TOKENS, _MAX_ERROR_TOKENS))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from warmdex import workers
+from warmdex.deadlines import DeadlineError
 from warmdex.search.grep.patterns import Pattern
 from warmdex.text import encoding
 
@@ -50,7 +51,7 @@ def _with_backtracking(pattern: Pattern, batch: list[FileMatches], deadline: flo
     timeout = max(min(deadline - time.monotonic(), _BATCH_DEADLINE_S), 0.1)
     try:
         answers = _backtrackers.ask((pattern.regex, pattern.ignore_case, list(hard.values())), list[list[int]], timeout)
-    except workers.WorkerLostError:
+    except (workers.WorkerLostError, DeadlineError):
         raise OutOfTimeError(batch[0].path) from None
     found = dict(zip(hard, answers, strict=True))
     for file in batch:

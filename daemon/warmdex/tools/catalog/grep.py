@@ -50,6 +50,7 @@ class Grep(Tool, kw_only=True, frozen=True):
         unread: list[str] = []
         end = self.offset + min(self.max_results, call.settings.search.max_results)
         page, total, seconds = [], 0, call.settings.search.timeout_seconds
+        call.deadline.extend(seconds)
         try:
             for file in scan.scan(pattern, chosen, lambda path: _read(call, path, files[path], unread), seconds):
                 if total < end and (offsets := file.offsets[max(self.offset - total, 0) : end - total]):

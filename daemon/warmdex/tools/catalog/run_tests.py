@@ -73,6 +73,7 @@ class RunTests(Tool, kw_only=True, frozen=True):
         return Reply(head, found=summary.has_passed(run), is_error=summary.has_broken_down(run))
 
     def _execute(self, call: Call, runner: type[Runner], project: Project, selection: list[Selected]) -> Run:
+        call.deadline.extend(call.settings.tests.timeout_seconds)
         run = Run(runner, project, call.cancelled, lambda seconds, message: call.progress(seconds, None, message))
         # Not under TMPDIR, which is that of whichever session started the daemon.
         run.execute(selection, self.args, scratch_in=Path(paths.store_folder()))
