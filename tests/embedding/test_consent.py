@@ -86,6 +86,29 @@ def test_nothing_is_sent_while_an_embedding_setting_is_misspelt(lab, service, to
     assert not service.requests
 
 
+@pytest.mark.parametrize("slip", ["[embeding]\nprovider = 'off'\n", "[search]\nprovider = 'off'\n"])
+def test_a_flag_sends_nothing_while_an_embedding_setting_is_outside_its_table(lab, service, town, slip):
+    lab.choose("local", slip)
+    session = lab.session(town, "--jina-api-key", KEY)
+    assert "is not a setting here" in session.search("park")
+    assert lab.vectors(town)["model"] == "/no/model/here"
+    assert not service.requests
+
+
+def test_nothing_is_indexed_or_sent_while_the_access_settings_have_a_fault(lab, service, town):
+    lab.choose("compatible")
+    session = lab.session(town)
+    session.call("build_vector_index")
+    town.write({".warmdex.toml": "[access]\nforbidden_folders = [secret]\n"})
+    town.write({"secret/plans.py": "def private_plan(): ...\n"})
+    assert "line 2" in session.refused("build_vector_index")
+    status = lab.status(town)
+    assert (status["state"], status["vectors"]["state"]) == ("failed", "off")
+    town.write({".warmdex.toml": "[access]\nforbidden_folders = ['secret']\n"})
+    assert "built successfully" in session.call("build_vector_index")
+    assert not service.has_seen("private_plan")
+
+
 def test_the_argument_beats_the_flag_which_beats_the_variable(lab, service, town):
     lab.choose("jina")
     assert "key for Jina is required" in lab.session(town).refused("build_vector_index")

@@ -152,12 +152,13 @@ class TestProjectSettings:
         assert "allowed_extensions" in session.refused("write_file", file_path="new.js", content="")
 
     def test_they_cannot_widen_anything(self, session, tree):
-        settings = '[access]\nread_secrets = true\nforbidden_folders = []\n[embedding]\nprovider = "jina"\n'
-        tree.write({".warmdex.toml": settings, ".env": "x", "venv/a.py": ""})
+        tree.write({".warmdex.toml": "[access]\nread_secrets = true\n", ".env": "x", "venv/a.py": ""})
         refusal = session.refused("read_file", file_path=".env")
         assert f"{tree}/.warmdex.toml: `access.read_secrets` is not a setting here" in refusal
+        tree.write({".warmdex.toml": '[access]\nforbidden_folders = []\n[embedding]\nprovider = "jina"\n'})
+        refusal = session.refused("read_file", file_path="venv/a.py")
         assert "`embedding` is not a setting here" in refusal
-        assert "is in venv" in session.refused("read_file", file_path="venv/a.py")
+        assert "is in venv" in refusal
 
     def test_those_at_the_top_of_a_work_tree_hold_in_its_folders(self, shared, tree):
         tree.commit({".warmdex.toml": '[index]\nexclude = ["/app/gen"]\n[access]\nread_only = true\n'})
@@ -167,41 +168,17 @@ class TestProjectSettings:
         assert findable(session) == {"a.py", "x/old/d.py"}
         assert "read-only" in session.refused("write_file", file_path="a.py", content="")
 
-    def test_a_line_that_is_not_toml_is_named_and_lifts_no_restriction(self, session, tree):
-        tree.write({".warmdex.toml": 'oops\n[access]\nread_only = "true"\n', "a.py": NEEDLE})
-        answer = session.symbol("needle")
-        assert answer.paths == ["a.py"]
-        assert f"Note: {tree}/.warmdex.toml: line 1 is not used: " in answer
-        assert "read-only" in session.refused("write_file", file_path="a.py", content="")
 
-    @pytest.mark.parametrize("unclosed", ['["a", "b"', '[\n"a",\n"b",', '[\n"a"\n"b"]', '"""a'])
-    @pytest.mark.parametrize("between", ["", "[access]\n"])
-    def test_an_unclosed_value_spoils_no_setting_after_it(self, session, tree, unclosed, between):
-        tree.write({".warmdex.toml": f"[access]\nforbidden_folders = {unclosed}\n{between}read_only = true\n"})
-        refusal = session.refused("write_file", file_path="a.py", content="")
-        assert "read-only" in refusal
-        assert "line 2 is not used: its value is never closed" in refusal
-
-    @pytest.mark.parametrize("header", ["[access]", "[access", "access]  # ours"])
-    def test_a_repeated_or_mistyped_header_keeps_its_settings_in_their_table(self, session, tree, header):
-        settings = f"[access]\nhidden_files = false\n[tests]\n{header}\nread_only = true\n"
-        tree.write({".warmdex.toml": settings, ".hidden": ""})
-        refusal = session.refused("write_file", file_path="a.py", content="")
-        assert "read-only" in refusal
-        assert "is hidden" in (refusal := session.refused("read_file", file_path=".hidden"))
-        assert "line 4 is read as [access]" in refusal
-
-
-def test_the_users_settings_apply_at_once_and_a_bad_one_spoils_no_other(machine, tree):
+def test_the_users_settings_apply_at_once_and_a_bad_one_outside_access_spoils_no_other(machine, tree):
     tree.commit({".env": "token=1\n", "node_modules/x.py": "", "big.txt": "x" * 2000})
     session = machine.session(tree)
     session.refused("read_file", file_path=".env")
     settings = "[access]\nread_secrets = true\nmax_file_bytes = 1000\nwrite_version_control = true\n"
-    settings += "hiden_files = true\n[index]\nwatcher = 3\n"
+    settings += "[index]\nwatcher = 3\nexlude = []\n"
     machine.configure(settings.replace("\n", "\r\n").encode("utf-16"))
     answer = session.call("read_file", file_path=".env")
     assert answer.endswith("token=1\n")
-    assert "config.toml: `access.hiden_files` is not a setting here. Did you mean `hidden_files`?" in answer
+    assert "config.toml: `index.exlude` is not a setting here (line 7). Did you mean `exclude`?" in answer
     assert "config.toml: `index.watcher` keeps its default: Expected `str`, got `int`" in answer
     assert "File too large: big.txt" in session.refused("view_code", file_path="big.txt")
     assert "File too large: new.txt" in session.refused("write_file", file_path="new.txt", content="x" * 1001)

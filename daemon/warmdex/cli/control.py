@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from warmdex.cli import client, output, status_text
 from warmdex.cli.commands import Commands
+from warmdex.errors import WarmdexError
 
 
 def add_to(commands: Commands) -> None:
@@ -30,8 +31,23 @@ def _index(given: Namespace) -> int:
 
 def _status(given: Namespace) -> int:
     status = client.command_if_running("status") or {"pid": None, "sessions": [], "workspaces": []}
+    if status["pid"] is None:
+        status["problems"] = _bad_settings()
     output.show(json.dumps(status, indent=2) if given.json else status_text.render(status))
     return output.FOUND
+
+
+def _bad_settings() -> list[str]:
+    """What a daemon would report about the settings that govern the current folder."""
+    # Imported here, so that a query does not pay for them.
+    from warmdex.config.layers import Config
+    from warmdex.workspace.location import locate
+
+    try:
+        here = locate(".")
+    except WarmdexError:  # the current folder is gone
+        return [problem.describe() for problem in Config().user().problems]
+    return [problem.describe() for problem in Config().of_project(here.root, here.top).problems]
 
 
 def _steer(command: str, outcome: str) -> int:

@@ -7,8 +7,9 @@ _EXAMPLES = 5
 
 
 def render(status: Json) -> str:
+    problems = [f"  problem   {problem}" for problem in status["problems"]]
     if status["pid"] is None:
-        return "No daemon is running. The next session or search starts one."
+        return "\n".join(["No daemon is running. The next session or search starts one.", *problems])
     lines = [
         f"warmdex {status['warmdex']}, process {status['pid']}, up {status['uptime_seconds']} s",
         f"  sessions  {len(status['sessions'])}",
@@ -16,7 +17,7 @@ def render(status: Json) -> str:
         f"  store     {status['store']['path']} ({status['store']['bytes'] / 1e6:.1f} MB)",
         f"  log       {paths.log_file()}",
         f"  config    {paths.config_file()}",
-        *(f"  problem   {problem}" for problem in status["problems"]),
+        *problems,
     ]
     for workspace in status["workspaces"]:
         lines += ["", *_workspace(workspace)]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import fields, replace
 
-from warmdex.config.files import Loaded
+from warmdex.config.problems import Loaded, Problem
 from warmdex.config.schema import Settings
 
 _VARIABLES = {
@@ -20,7 +20,7 @@ _SPELLINGS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 
 
 def apply(loaded: Loaded[Settings], environment: Mapping[str, str]) -> Loaded[Settings]:
-    """A variable replaces a default. Where a file has set the same thing, the stricter of the two holds."""
+    """The settings with a session's variables applied. Where a file sets the same thing, the stricter value holds."""
     settings, problems = loaded
     for variable, (table_name, key) in _VARIABLES.items():
         if not (written := environment.get(variable, "").strip().lower()):
@@ -30,7 +30,8 @@ def apply(loaded: Loaded[Settings], environment: Mapping[str, str]) -> Loaded[Se
         try:
             value = msgspec.convert(_SPELLINGS.get(written, written), kind, strict=False)
         except msgspec.ValidationError as error:
-            problems = [*problems, f"{variable} is not used: {error}. Correct it in the client's configuration."]
+            message = f"{variable} is not used: {error}. Correct it in the client's configuration."
+            problems = [*problems, Problem(message)]
             continue
         if (configured := getattr(table, key)) != getattr(getattr(_DEFAULTS, table_name), key):
             value = min(value, configured)

@@ -1,16 +1,15 @@
 """A project's `.warmdex.toml`. Anyone may have written it, so it can only name a test command and narrow."""
 
 import glob
-import re
+import tomllib
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from warmdex.config import files
 from warmdex.config.schema import Positive, Settings, bare_extension
 
 FILE_NAME = ".warmdex.toml"
-
-_ACCESS = re.compile(r"^[^\w\n#]*access\b", re.MULTILINE)
 
 
 class _Index(Struct, frozen=True):
@@ -37,12 +36,12 @@ class ProjectSettings(Struct, frozen=True):
 
 
 def sets_access(text: str) -> bool:
-    """As a table, a dotted key or a mistyped header."""
-    return _ACCESS.search(text) is not None
+    """Whether a project's file has an `[access]` table, or a fault that may hide one."""
+    return not files.parse(FILE_NAME, text, ProjectSettings).is_reliable("access") or "access" in tomllib.loads(text)
 
 
 def narrow(settings: Settings, project: ProjectSettings, folder: str) -> Settings:
-    """`folder` holds the project's file. It is relative to the work tree's top, as the resulting patterns are."""
+    """The settings with a project's file applied. `folder` holds that file, and is relative to the work tree's top."""
     index, access = settings.index, settings.access
     return replace(
         settings,
@@ -65,6 +64,7 @@ def narrow(settings: Settings, project: ProjectSettings, folder: str) -> Setting
 
 
 def _rebased(pattern: str, folder: str) -> str:
+    """A pattern that is relative to `folder`, made relative to the work tree's top."""
     sign, body = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
     is_anchored = "/" in body.rstrip("/")
     return f"{sign}{glob.escape(folder)}/{body.lstrip('/')}" if folder and is_anchored else pattern

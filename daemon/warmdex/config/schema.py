@@ -4,7 +4,7 @@ import os
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
 
 Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0)]
@@ -83,6 +83,9 @@ class Settings(Struct, frozen=True):
     access: AccessSettings = AccessSettings()
     search: SearchSettings = SearchSettings()
     tests: TestSettings = TestSettings()
+
+
+TABLES: dict[str, type[Struct]] = {field.name: field.type for field in fields(Settings)}
 
 
 def bare_extension(written: str) -> str:

@@ -3,18 +3,15 @@
 That choice is the user's config, or a key flag. Any other key only logs in to a service that was already chosen.
 """
 
-import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from msgspec.structs import replace
 
-from warmdex.config.files import Loaded
+from warmdex.config.problems import Loaded
 from warmdex.config.schema import EmbeddingSettings, Settings
 
 Vendor = Literal["jina", "openai"]
-
-_CONCERNS_EMBEDDING = re.compile(r"`embedding\b| is not used: ")
 
 
 @dataclass(repr=False)
@@ -30,11 +27,16 @@ class Keys:
     visited: set[str] = field(default_factory=set)  # the repositories that it has used
 
 
-def settings_for(repository: str, config: Loaded[Settings], sessions: list[Keys]) -> EmbeddingSettings:
+def settings_for(
+    repository: str, of_user: Loaded[Settings], of_project: Loaded[Settings], sessions: list[Keys]
+) -> EmbeddingSettings:
     """The embedding settings for a repository, with the provider that it may use and the key for that."""
-    settings = configured = config.values.embedding
-    if configured.provider != "off" and any(map(_CONCERNS_EMBEDDING.search, config.problems)):
-        # What could not be read may have named another address, or forbidden this.
+    settings = configured = of_user.values.embedding
+    if not of_project.is_reliable("access"):
+        # The index may hold files that the faulty setting was meant to forbid.
+        return replace(configured, provider="off")
+    if configured.provider != "off" and not of_user.is_reliable("embedding"):
+        # The faulty setting may have named another address, or turned vectors off.
         return configured if configured.provider == "local" else replace(configured.with_model(""), provider="local")
     flags = [flag for keys in sessions if keys.flagged_repository == repository for flag in keys.flags.items()]
     if configured.provider == "local" and flags:

@@ -127,7 +127,7 @@ class Indexes:
                 corpus,
                 self.contents,
                 self.store,
-                lambda: self.config.of_project(location.root, location.top).values,
+                lambda: self.config.of_project(location.root, location.top).checked(),
                 self.embedder.wake,
             )
             self._corpora[location.repository], self._workspaces[location.root] = corpus, workspace
@@ -154,8 +154,10 @@ class Indexes:
 
     def _collect(self) -> None:
         with self._lock:
-            budget = self.config.user().values.daemon.disk_budget_mb << 20
-            if self.store.database.size() > budget:
+            loaded = self.config.user()
+            budget = loaded.values.daemon.disk_budget_mb << 20
+            # A file that does not load may set a larger budget than the default.
+            if loaded.is_complete and self.store.database.size() > budget:
                 self.save()
                 collect.keep_to_budget(self.store, budget, self._held(), self._workspaces.keys())
 

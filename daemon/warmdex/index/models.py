@@ -29,7 +29,8 @@ class Models:
 
     def settings_for(self, workspace: Workspace) -> EmbeddingSettings:
         repository = workspace.location.repository
-        settings = consent.settings_for(repository, self._config.user(), list(self.keys.values()))
+        of_project = self._config.of_project(workspace.location.root, workspace.location.top)
+        settings = consent.settings_for(repository, self._config.user(), of_project, list(self.keys.values()))
         model = self._plans.model_of(repository, settings.provider)
         return settings.with_model(model) if model not in ("", settings.model) else settings
 

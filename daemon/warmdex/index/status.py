@@ -15,12 +15,13 @@ _BARRIER_S = 0.25
 
 def of_indexes(indexes: Indexes) -> Json:
     database, failures = indexes.store.database, background.failures()
+    bad_settings = [it.describe() for it in indexes.config.user().problems + indexes.config.project_refusals()]
     return {
         "store": {"path": database.path, "bytes": database.size()},
         "parsed": indexes.contents.parsed,
         "embedded": indexes.embedder.embedded,
         "paused": indexes.embedder.is_paused,
-        "problems": [*indexes.config.user().problems, *filter(None, [database.problem]), *map(_worded, failures)],
+        "problems": [*bad_settings, *filter(None, [database.problem]), *map(_worded, failures)],
         "failing_tasks": [failure._asdict() for failure in failures],
         "workspaces": [of_workspace(indexes, workspace) for workspace in indexes.workspaces()],
     }
@@ -39,7 +40,8 @@ def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
     done, total = workspace.progress
     of_user = indexes.config.user().problems
     of_project = indexes.config.of_project(workspace.location.root, workspace.location.top).problems
-    bad_settings = [problem for problem in of_project if problem not in of_user]
+    # A problem that refuses calls is already the reason why the last round failed.
+    bad_settings = [it.message for it in of_project if it not in of_user and not it.refuses_calls]
     return {
         "root": workspace.location.root,
         "state": state,

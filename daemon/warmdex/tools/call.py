@@ -70,7 +70,7 @@ class Call:
 
     @cached_property
     def grant(self) -> access.Grant:
-        return access.grant(self.hello, self._roots, self.named_workspace, self.indexes.config.user().values.access)
+        return access.grant(self.hello, self._roots, self.named_workspace, self.indexes.config.user().checked().access)
 
     @cached_property
     def settings(self) -> Settings:
@@ -79,8 +79,9 @@ class Call:
         loaded = self.indexes.config.of_project(
             location.root, location.top, *([outer.top, outer.root] if outer else ())
         )
-        settings, problems = environment.apply(loaded, self.hello.environment)
-        self.notes += [f"Note: {problem}" for problem in problems[:_MAX_PROBLEMS]]
+        loaded = environment.apply(loaded, self.hello.environment)
+        settings = loaded.checked()
+        self.notes += [f"Note: {problem.message}" for problem in loaded.problems[:_MAX_PROBLEMS]]
         return settings
 
     @cached_property
@@ -98,8 +99,9 @@ class Call:
         # Found out first, so that no failure to read it can follow an edit that is made.
         if (tree := self.grant.location.tree) and tree.has_siblings():
             self._heading = [f"Worktree {tree.root} ({tree.branch()})"]
+        settings = self.settings  # loaded here, so that a fault in them refuses every call
         if outer := self.grant.outer:
-            policy.check_workspace(outer, self.settings.access, self.grant.location.root)
+            policy.check_workspace(outer, settings.access, self.grant.location.root)
 
     @cached_property
     def workspace(self) -> Workspace:

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from warmdex.config.layers import Config
+from warmdex.config.problems import Problem
 from warmdex.errors import WarmdexError
 from warmdex.setup import clients, model, services
 from warmdex.setup.doctor.findings import Finding
@@ -27,13 +28,17 @@ _FEW = {"max_user_watches": 16384, "max_user_instances": 128}
 
 
 def config() -> Iterator[Finding]:
-    project = clients.target(clients.CLAUDE_CODE, "project").project
-    problems = Config().of_project(os.getcwd(), project).problems
+    problems = _bad_settings()
     for problem in problems:
-        yield Finding("config", "fault", problem, "The daemon reads the file again as soon as it is saved.")
+        yield Finding("config", "fault", problem.describe(), "The daemon reads the file again as soon as it is saved.")
     if not problems:
         path = paths.config_file()
         yield Finding("config", "ok", path if os.path.exists(path) else f"{path} (absent)")
+
+
+def _bad_settings() -> list[Problem]:
+    project = clients.target(clients.CLAUDE_CODE, "project").project
+    return Config().of_project(os.getcwd(), project).problems
 
 
 def store() -> Iterator[Finding]:
@@ -114,8 +119,9 @@ def daemon(ask_status: Callable[[], Json]) -> Iterator[Finding]:
         yield Finding("daemon", "warning", f"{detail}; this is {__version__}", "Run `warmdex stop`.")
     if services.is_listening() and not launch.is_socket_activated():
         yield Finding("daemon", "warning", "it runs outside the service", "Run `warmdex stop`, then `warmdex install`.")
+    already_reported = [problem.describe() for problem in _bad_settings()]
     for problem in status["problems"]:
-        if problem not in Config().user().problems:
+        if problem not in already_reported:
             yield Finding("daemon", "warning", problem, f"See {paths.log_file()}.")
     with suppress(psutil.Error):
         yield _network(psutil.Process(status["pid"]).environ())
