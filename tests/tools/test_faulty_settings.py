@@ -21,6 +21,7 @@ SLIPS = [
     ('[access]\nforbidden_folders = ["secret"\n\n', 2, "Close the list"),
     ('[access]\nforbidden_folders = ["secret]\nread_only = true\n', 2, "Close the quotes"),
     ("[access]\nhidden_files = false\n[tests]\n[access]\nread_only = true\n", 4, "keep one"),
+    ("[access]\nread_only =\xa0true\n", 2, "invisible character U+00A0"),
     ("[access\nread_only = true\n", 1, "`[table]`"),
     ("[tests]\ncommand: make\n", 2, "`key = value`"),
     ("# readonly = true\n[access]\n\nreadonly = true\n", 4, "Did you mean `read_only`?"),

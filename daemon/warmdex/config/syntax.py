@@ -1,5 +1,6 @@
 """Finds lines and cures for messages about a TOML file. Nothing here decides what a setting's value is."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from typing import Any
@@ -30,8 +31,19 @@ def explain(error: Exception, text: str) -> str:
         return "a value is too long or nested too deeply. Remove it."
     last_line = text.rstrip().count("\n") + 1
     message = str(error).replace("(at end of document)", f"(at line {last_line}, the end of the file)")
+    if invisible := _invisible_character_at(message, text):
+        return f"{message}. Delete the invisible character U+{ord(invisible):04X} there, or type a plain space."
     cure = next((cure for start, cure in _CURES.items() if message.startswith(start)), _GENERAL_CURE)
     return f"{message}. {cure}"
+
+
+def _invisible_character_at(message: str, text: str) -> str:
+    """The character at an error's position, if it is one such as a no-break space, as text pasted from the web has."""
+    if not (position := re.search(r"\(at line (\d+), column (\d+)\)$", message)):
+        return ""
+    line, column = int(position[1]), int(position[2])
+    character = text.split("\n")[line - 1][column - 1 : column]
+    return "" if character.isprintable() else character
 
 
 def key_lines(text: str) -> dict[Key, int]:
@@ -41,8 +53,10 @@ def key_lines(text: str) -> dict[Key, int]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.lstrip().startswith("["):
             key = table = _declared_key(line) or table
-        else:
+        elif "=" in line:
             key = table + _declared_key(f"{line.partition('=')[0]}= 0")
+        else:
+            continue
         for length in range(1, len(key) + 1):
             lines.setdefault(key[:length], number)
     return lines
