@@ -26,8 +26,12 @@ def config_file() -> str:
 
 
 def state_folder() -> str:
-    """What `warmdex install` notes down. Unlike the store, it cannot be derived again."""
+    """What `warmdex install` notes down, and the user's choices. Unlike the index, they cannot be derived again."""
     return _folder("", "XDG_STATE_HOME", ".local/state", "Library/Application Support")
+
+
+def choices_file() -> str:
+    return os.path.join(state_folder(), "choices.json")
 
 
 def service_file() -> str:

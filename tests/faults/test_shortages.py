@@ -13,6 +13,7 @@ import pytest
 
 from harness import Machine, Tree, wait_until
 from harness.probes import assert_like_new, indexed, module
+from harness.released import released_index
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit and namespaces")
 
@@ -147,12 +148,16 @@ def full(disk):
     (disk / "filler").unlink()
 
 
-def test_a_full_disk(request, tmp_path):
+@pytest.mark.parametrize("story", ["use", "upgrade"])
+def test_a_full_disk(request, tmp_path, story):
     """Runs itself again in a namespace, where it has a small disk that nobody else sees."""
     if disk := os.environ.get(SMALL_DISK):
-        machine = Machine(Path(disk))
+        machine = Machine(Path(disk), vectors=story == "upgrade")
         try:
-            go_through_a_full_disk(Path(disk), machine, Tree(f"{disk}/project"))
+            if story == "upgrade":
+                upgrade_on_a_full_disk(Path(disk), machine)
+            else:
+                go_through_a_full_disk(Path(disk), machine, Tree(f"{disk}/project"))
         finally:
             machine.shut_down()
         return
@@ -164,6 +169,23 @@ def test_a_full_disk(request, tmp_path):
     itself = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", f"{__file__}::{request.node.name}"]
     done = subprocess.run([*wrapper, *itself], check=False, **options)
     assert done.returncode == 0, done.stdout
+
+
+def upgrade_on_a_full_disk(disk, machine):
+    machine.session(Tree(disk / "first")).symbol("total")  # a first start needs some space
+    machine.cli("stop")
+    for path in [machine.state / "choices.json", *machine.state.glob("store/*.sqlite*")]:
+        path.unlink()
+    trees = released_index(machine, disk)
+    with full(disk):
+        session = machine.session(trees["cleared"])
+        assert session.symbol("total").paths == ["lib/cart.py"]
+        assert "cannot be read" in session.call("vector_index_status")
+    assert "State: cleared" in session.call("vector_index_status")
+    machine.cli("stop")
+    assert "State: cleared" in session.call("vector_index_status")
+    assert "With vectors: 3" in machine.session(trees["narrowed"]).call("build_vector_index")
+    assert (machine.status()["embedded"], machine.status()["problems"]) == (0, [])
 
 
 def go_through_a_full_disk(disk, machine, tree):

@@ -14,7 +14,7 @@ import pytest
 import warmdex
 import warmdex_shim
 from harness import Session, frozen, is_running, wait_until
-from warmdex.store.database import FORMAT_VERSION
+from warmdex.store.schemas import INDEX
 
 CHANGED_TOOLS = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
 WAITING_TESTS = {
@@ -81,8 +81,8 @@ def test_a_newer_shim_replaces_the_daemon_and_an_older_one_never_does(machine, t
 
 def test_an_index_in_an_older_format_is_carried_over_and_a_newer_one_kept(machine, tree, tmp_path):
     newer = Installation(tmp_path / "newer", "999.0")
-    newer.edit("warmdex/store/database.py", f"FORMAT_VERSION = {FORMAT_VERSION}", "FORMAT_VERSION = 999")
-    newer.edit("warmdex/store/database.py", "CREATE TABLE facts (", "CREATE TABLE facts ( ")
+    newer.edit("warmdex/store/schemas.py", f'Schema("index", {INDEX.version},', 'Schema("index", 999,')
+    newer.edit("warmdex/store/schemas.py", "EXISTS facts (", "EXISTS facts ( ")
     before = machine.session(tree).symbol("total")
     machine.session(tree).call("find_references", symbol="total")
     machine.session(tree).call("clear_vector_index", confirm=True)
@@ -91,8 +91,8 @@ def test_an_index_in_an_older_format_is_carried_over_and_a_newer_one_kept(machin
     session = newer.session(machine, tree)
     assert session.symbol("total") == before
     assert machine.status()["parsed"] == 0
+    assert '"is_cleared": true' in (machine.state / "choices.json").read_text()
     with closing(sqlite3.connect(machine.state / "store/index-v999.sqlite")) as store:
-        assert store.execute("SELECT cleared FROM plans").fetchall() == [(1,)]
         assert store.execute("SELECT * FROM facts").fetchall() == [], "a table that changed is derived again"
     assert {path.stem for path in machine.state.glob("store/index-*")} == {"index-v999"}
     machine.close_sessions()

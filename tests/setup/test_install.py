@@ -208,6 +208,7 @@ def test_open_sessions_do_not_rebuild_a_purged_index(user, tree):
     assert "uninstalled" in session.refused("find_symbol", name="total")
     assert not is_running(pid)
     assert not (user.state / "store").exists()
+    assert not (user.state / "choices.json").exists()
     user.install()
     assert session.symbol("total").paths == ["cart.py"]
 

@@ -1,12 +1,9 @@
 import os
 import random
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from xxhash import xxh3_64_digest
 
 from harness import Tree, wait_until
 from harness.probes import indexed, module, replies
@@ -14,6 +11,7 @@ from warmdex.store import collect
 from warmdex.store.store import DocumentKey, Store
 
 FILES = {f"lib/m{number}.py": module(f"w{number}x", steps=5) for number in range(40)}
+FIRST_PAGE_BYTES = 4096  # the header and the schema
 
 
 def bulky(seed):
@@ -35,17 +33,6 @@ def test_a_restart_redoes_only_what_changed_meanwhile(vector_machine, tree):
     machine.index(tree)
     status = machine.status()
     assert (status["parsed"], status["embedded"], status["workspaces"][0]["vectors"]["done"]) == (2, 2, 200)
-
-
-def test_a_store_of_the_first_format_opens_with_its_choices(vector_machine, tree):
-    (folder := vector_machine.state / "store").mkdir(0o700, parents=True)
-    with closing(sqlite3.connect(folder / "index-v1.sqlite")) as store, store:
-        store.executescript(Path(__file__).with_name("format-1.sql").read_text())
-        workspace = int.from_bytes(xxh3_64_digest(str(tree).encode()), signed=True)
-        store.execute("INSERT INTO plans VALUES (?, 1, ?)", (workspace, b"[]"))
-    vector_machine.index(tree.write(FILES))
-    status = vector_machine.status()
-    assert (status["problems"], status["workspaces"][0]["vectors"]["state"]) == ([], "cleared")
 
 
 def test_forget_drops_what_one_workspace_alone_held(machine, tree, tmp_path):
@@ -130,7 +117,7 @@ def test_a_store_that_is_deleted_under_the_daemon_is_made_again(machine, tree):
 
 
 @pytest.mark.parametrize("seed", os.environ.get("WARMDEX_TEST_SEEDS", "1").split())
-def test_no_garbled_byte_gives_a_wrong_value_or_a_lasting_error(tmp_path, seed):
+def test_no_garbled_byte_gives_a_wrong_value_or_an_error_without_a_cure(tmp_path, seed):
     bodies = {bytes([number]) * 16: b"body %d" % number for number in range(1, 30)}
 
     def fill(store):
@@ -140,7 +127,7 @@ def test_no_garbled_byte_gives_a_wrong_value_or_a_lasting_error(tmp_path, seed):
         store.save_files("/root", 1, [(1, key, 2) for key in bodies])
 
     fill(store := Store(str(tmp_path)))
-    store.database.close()
+    store.close()
     path, chance = Path(store.database.path), random.Random(seed)
     sound = path.read_bytes()
     places = [place for place, byte in enumerate(sound) if byte and sound[place - 1] != byte]
@@ -153,5 +140,8 @@ def test_no_garbled_byte_gives_a_wrong_value_or_a_lasting_error(tmp_path, seed):
         collect.keep_to_budget(store, 0, (), ())
         for _ in range(2):
             fill(store)
-        assert store.database.problem == "", place
-        store.database.close()
+        if store.database.problem:
+            # SQLite cannot tell a garbled name or flag in the file's first page from one that was meant.
+            assert place < FIRST_PAGE_BYTES, place
+            assert f"{path}, or delete it" in store.database.problem, place
+        store.close()

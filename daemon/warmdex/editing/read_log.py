@@ -11,7 +11,7 @@ from warmdex.store import read_log as stored
 from warmdex.store.store import Store
 from warmdex.text import encoding
 
-PartOf = Callable[[bytes], range]  # the lines of something in a version of a file; none if it is not there
+PartOf = Callable[[bytes], range]  # finds a part's lines in a version of a file; empty if the part is not there
 
 _MAX_BYTES = 16 * 1024 * 1024
 _MAX_READINGS = 64
@@ -23,7 +23,10 @@ class Reading(NamedTuple):
 
 
 class SessionReadLog:
-    """Versions are kept in memory, up to a limit. Past it, and after a restart, the store knows their digests."""
+    """The versions of files that a session was shown.
+
+    They are kept in memory up to a limit. Past it, and after a restart, only their digests are known, from the store.
+    """
 
     def __init__(self, store: Store, session: str) -> None:
         self._store = store
@@ -33,14 +36,14 @@ class SessionReadLog:
         self._sizes: dict[str, int] = {}
 
     def record_read(self, path: str, data: bytes, lines: range) -> None:
-        """The session has been shown these lines of this version."""
+        """Record that the session was shown these lines of this version."""
         with self._lock:
             earlier = self._by_path.get(path, [])
             data = next((reading.data for reading in earlier if reading.data == data), data)
             self._keep(path, [*earlier, Reading(data, lines)])
 
     def record_edit(self, path: str, old: bytes, new: bytes) -> None:
-        """The session knows its own change. It still does not know the changes of others that it has not read."""
+        """Record the session's own change as seen. Changes by others that it has not read stay unseen."""
         old_lines, new_lines = _lines(old), _lines(new)
         head, tail = common_ends(old_lines, new_lines)
 
@@ -55,11 +58,11 @@ class SessionReadLog:
             self._keep(path, [*earlier, Reading(new, range(head + 1, max(len(new_lines) - tail, head + 1) + 1))])
 
     def unseen_lines(self, path: str, data: bytes, part_of: PartOf | None = None) -> range | None:
-        """Where a part of this version, by default all of it, differs from what the session has read of that part."""
+        """Returns the lines that changed since the session read them, in a part of the file or by default all of it."""
         if readings := self._by_path.get(path):
             return _unseen(readings, data, part_of or _whole)
-        is_known = stored.load(self._store, self._session, path) in (None, xxh3_128_digest(data))
-        return None if is_known else range(1, len(_lines(data)) + 1)
+        is_unread_or_unchanged = stored.load(self._store, self._session, path) in (None, xxh3_128_digest(data))
+        return None if is_unread_or_unchanged else range(1, len(_lines(data)) + 1)
 
     def has_read_in_part(self, path: str, data: bytes) -> bool:
         readings = self._by_path.get(path, [])
@@ -81,7 +84,10 @@ class SessionReadLog:
 
 
 def _unseen(readings: list[Reading], data: bytes, part_of: PartOf) -> range | None:
-    """A change is unseen until the session has been shown its lines, in any version where the part is as it is now."""
+    """Returns changed lines of the part that the session has not seen, or None.
+
+    A line counts as seen if it was shown in any version in which the part has its present text.
+    """
     parts = {version: part_of(version) for version in {data, *(reading.data for reading in readings)}}
     texts = {version: _lines(version)[part.start - 1 : part.stop - 1] for version, part in parts.items()}
     now, seen, outdated = parts[data], [], []

@@ -72,7 +72,7 @@ class Indexes:
         if drafts := {key for workspace in self.workspaces() for key in workspace.take_old_drafts()}:
             with self._lock:
                 collect.drop_unless_held(self.store, drafts, self._held())
-        self.store.database.checkpoint()
+        self.store.checkpoint()
 
     def tidy(self) -> None:
         """Called every second or so, and more rarely while the daemon is not in use."""
@@ -104,7 +104,7 @@ class Indexes:
             while self._workspaces:
                 self._workspaces.popitem()[1].close()
             self.contents.close()
-            self.store.database.close()
+            self.store.close()
 
     def _load(self, location: Location) -> Workspace:
         if is_too_broad(location.root):

@@ -14,6 +14,7 @@ _BARRIER_S = 0.25
 
 
 def of_indexes(indexes: Indexes) -> Json:
+    store_problems = filter(None, [*indexes.store.problems(), indexes.plans.problem()])
     database, failures = indexes.store.database, background.failures()
     bad_settings = [it.describe() for it in indexes.config.user().problems + indexes.config.project_refusals()]
     return {
@@ -21,7 +22,7 @@ def of_indexes(indexes: Indexes) -> Json:
         "parsed": indexes.contents.parsed,
         "embedded": indexes.embedder.embedded,
         "paused": indexes.embedder.is_paused,
-        "problems": [*bad_settings, *filter(None, [database.problem]), *map(_worded, failures)],
+        "problems": [*bad_settings, *store_problems, *map(_worded, failures)],
         "failing_tasks": [failure._asdict() for failure in failures],
         "workspaces": [of_workspace(indexes, workspace) for workspace in indexes.workspaces()],
     }
@@ -60,7 +61,9 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
     job = indexes.embedding_job(workspace)
     if job is None:
         is_off = indexes.models.settings_for(workspace).provider == "off" or not workspace.wants_vectors
-        return {"state": "off" if is_off else "cleared", "model": None, "done": 0, "total": 0, "problem": ""}
+        problem = "" if is_off else indexes.plans.problem().removesuffix(".")
+        state = "off" if is_off else "failed" if problem else "cleared"
+        return {"state": state, "model": None, "done": 0, "total": 0, "problem": problem}
     state, problem, done, total = str(job.model.state), job.model.problem, 0, 0
     if job.model.identity:
         with workspace.view.corpus.lock:

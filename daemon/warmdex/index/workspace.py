@@ -103,9 +103,9 @@ class Workspace:
             with self.view.corpus.lock:
                 if self._is_saved:
                     return
-                self._is_saved = True
+                self._is_saved, is_partial = True, not self.is_indexed
                 files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
-            self._store.save_files(self.location.root, reading_of(self._max_bytes), files)
+            self._store.save_files(self.location.root, reading_of(self._max_bytes), files, is_partial=is_partial)
 
     def take_old_drafts(self) -> list[DocumentKey]:
         """An undo may bring one of the latest back, but no branch will bring these. They come many at a time."""

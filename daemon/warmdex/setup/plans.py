@@ -19,7 +19,7 @@ from warmdex.setup.documents import ConfigFile
 from warmdex.setup.receipt import Addition, Receipt, is_present
 from warmdex_shim import paths
 
-_STORED = ("index-v*.sqlite*", "daemon.lock", "daemon.sock", "empty.git", "warmdex-*")
+_STORED = ("index-v*.sqlite*", "reads-v*.sqlite*", "daemon.lock", "daemon.sock", "empty.git", "warmdex-*")
 
 
 class Step(NamedTuple):
@@ -129,6 +129,7 @@ def _purge(stop_daemon: Callable[[], object]) -> None:
     own_files.write(paths.purge_mark(), b"Sessions that began before this file was written do not use warmdex.\n")
     os.utime(paths.purge_mark())
     stop_daemon()
+    own_files.remove(paths.choices_file())
     # By name, since the user may have pointed warmdex at a folder that holds other things too.
     for pattern in _STORED:
         for path in Path(paths.store_folder()).glob(pattern):

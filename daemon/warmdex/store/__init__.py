@@ -1,1 +1,1 @@
-"""What survives a restart. All of it can be derived again, so a failure here costs time and never an answer."""
+"""What survives a restart: the index, which is a cache, and apart from it the user's choices and the read log."""

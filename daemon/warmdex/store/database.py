@@ -1,4 +1,4 @@
-"""The SQLite file: its schema, and what happens when it is damaged or the disk is full."""
+"""One SQLite file, and what happens when it is corrupt, the disk is full or a statement fails."""
 
 import logging
 import os
@@ -8,38 +8,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-FORMAT_VERSION = 1
+from warmdex.store.schemas import Schema
 
-_SCHEMA = f"""
-PRAGMA auto_vacuum = INCREMENTAL;
-PRAGMA journal_mode = WAL;
-BEGIN;
-CREATE TABLE contents (key BLOB UNIQUE NOT NULL, checksum INTEGER NOT NULL, digests BLOB NOT NULL, body BLOB NOT NULL);
-CREATE TABLE documents (
-    path INTEGER NOT NULL, content BLOB NOT NULL, workspace INTEGER NOT NULL, added INTEGER NOT NULL,
-    PRIMARY KEY (path, content)
-) WITHOUT ROWID;
-CREATE TABLE facts (key BLOB UNIQUE NOT NULL, version INTEGER NOT NULL, checksum INTEGER NOT NULL, body BLOB NOT NULL);
-CREATE TABLE vectors (key INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, code BLOB NOT NULL);
-CREATE TABLE readings (key INTEGER PRIMARY KEY, digest BLOB NOT NULL, read INTEGER NOT NULL);
-CREATE INDEX readings_by_time ON readings (read);
-CREATE TABLE models (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
-CREATE TABLE workspaces (
-    id INTEGER PRIMARY KEY, root TEXT NOT NULL, used INTEGER NOT NULL, reading INTEGER NOT NULL, files BLOB NOT NULL
-);
-CREATE TABLE plans (id INTEGER PRIMARY KEY, cleared INTEGER NOT NULL, patterns BLOB NOT NULL);
-CREATE TABLE choices (id INTEGER PRIMARY KEY, model TEXT NOT NULL);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
-FAILURES = (sqlite3.Error, UnicodeDecodeError)  # SQLite's message may quote a garbled schema
-# A garbled header can mark the file as read-only, and a garbled schema can add a constraint.
-_DAMAGE = (
-    sqlite3.SQLITE_CORRUPT,
-    sqlite3.SQLITE_NOTADB,
-    sqlite3.SQLITE_ERROR,
-    sqlite3.SQLITE_READONLY,
-    sqlite3.SQLITE_CONSTRAINT,
+# Python raises UnicodeDecodeError in place of SQLite's error if the message quotes bytes that are not UTF-8.
+FAILURES = (sqlite3.Error, UnicodeDecodeError)
+
+# The codes are those of https://www.sqlite.org/rescode.html. Only these two say that the file itself is bad.
+_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# These come from the machine, and are over once a write succeeds.
+_TEMPORARY = (
+    sqlite3.SQLITE_BUSY,
+    sqlite3.SQLITE_CANTOPEN,
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_NOMEM,
+    sqlite3.SQLITE_PROTOCOL,
 )
 _SUFFIXES = ("", "-wal", "-shm")
 _MAX_VARIABLES = 10_000
@@ -48,33 +31,41 @@ log = logging.getLogger(__name__)
 
 
 class Database:
-    def __init__(self, folder: str) -> None:
-        self.path = path_in(folder)
-        self.problem = ""
+    """Reports its failures in `problem` instead of raising them. It is replaced only if SQLite calls it corrupt."""
+
+    def __init__(self, folder: str, schema: Schema) -> None:
+        self.path = os.path.join(folder, schema.file_name)
+        self._schema = schema
+        self._temporary_problem = self._lasting_problem = ""
         self._lock = threading.RLock()
         self._is_closed = False
         self._connection = self._open()
 
+    @property
+    def problem(self) -> str:
+        """The latest failure that still matters, or the empty string."""
+        return self._temporary_problem or self._lasting_problem
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """If SQLite fails, the rest of the block is skipped and its writes are undone, with no exception."""
+        """Yields the connection. If SQLite fails, the block is left and its writes are undone, with no exception."""
         with self._lock:
             # SQLite would go on writing to a deleted file, and all of that would be lost.
-            if self._is_on_disk and not os.path.exists(self.path):
-                self._start_again()
+            if self._is_on_disk and _is_missing(self.path):
+                self._replace()
             try:
                 changes = self._connection.total_changes
                 with self._connection:
                     yield self._connection
                 if self._is_on_disk and self._connection.total_changes != changes:
-                    self.problem = ""
+                    self._temporary_problem = ""
             except FAILURES as error:
                 self._report(error)
-                if is_damage(error):
-                    self._start_again()
+                if is_corrupt(error):
+                    self._replace()
 
     def select_in(self, query: str, keys: Sequence[object]) -> list[Any]:
-        """The rows of a query that ends in `IN`, for any number of keys."""
+        """Returns the rows of a query that ends in `IN`, for any number of keys."""
         rows: list[Any] = []
         for start in range(0, len(keys), _MAX_VARIABLES):
             batch = keys[start : start + _MAX_VARIABLES]
@@ -97,6 +88,7 @@ class Database:
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def shrink(self) -> None:
+        """Give the space of deleted rows back to the file system."""
         with self.transaction() as connection:
             connection.executescript("PRAGMA incremental_vacuum")
         self.checkpoint()
@@ -105,43 +97,51 @@ class Database:
         with self._lock:
             self._is_on_disk, self._is_closed = False, True
             self._connection.close()
-            self._connection = connect(":memory:")  # for the calls that are still under way
+            self._connection = connect(":memory:", self._schema)  # for the calls that are still under way
 
     def _return_to_disk(self) -> None:
-        """A store in memory stands in only for as long as the file cannot be opened, as on a full disk."""
+        """Leave the database in memory, which is used only while the file cannot be opened, as on a full disk."""
         with self._lock, suppress(*FAILURES):
             if not (self._is_on_disk or self._is_closed):
-                stand_in, self._connection = self._connection, connect(self.path)
-                self._is_on_disk, self.problem = True, ""
-                stand_in.close()
+                in_memory, self._connection = self._connection, connect(self.path, self._schema)
+                self._is_on_disk = True
+                self._temporary_problem = self._lasting_problem = ""
+                in_memory.close()
 
-    def _start_again(self) -> None:
+    def _replace(self) -> None:
         self._connection.close()
         delete(self.path)
+        self._lasting_problem = ""
         self._connection = self._open()
 
     def _open(self) -> sqlite3.Connection:
         self._is_on_disk = True
         for _ in range(2):
             try:
-                return connect(self.path)
+                return connect(self.path, self._schema)
             except FAILURES as error:
                 self._report(error)
-                if is_damage(error):
-                    delete(self.path)
+                if not is_corrupt(error):
+                    break
+                delete(self.path)
         self._is_on_disk = False
-        return connect(":memory:")
+        return connect(":memory:", self._schema)
 
     def _report(self, error: Exception) -> None:
         problem = f"The store failed ({error}). Answers stay right, but work may be repeated after a restart."
-        if problem != self.problem:
+        earlier = (self._temporary_problem, self._lasting_problem)
+        if is_corrupt(error):
+            problem = self._temporary_problem = f"{problem} {self.path} is corrupt, and is built again."
+        elif _result_code(error) in _TEMPORARY:
+            self._temporary_problem = problem
+        else:
+            # Writes to other tables may still succeed, which says nothing about this failure.
+            problem = self._lasting_problem = (
+                f"{problem} Nothing was deleted. If this comes back after `warmdex stop`, check the permissions of "
+                f"{self.path}, or delete it to have it built again."
+            )
+        if problem not in earlier:
             log.error("%s", problem)
-        self.problem = problem
-
-
-def path_in(folder: str) -> str:
-    """With the version in its name, an older daemon never opens a newer format."""
-    return os.path.join(folder, f"index-v{FORMAT_VERSION}.sqlite")
 
 
 def delete(path: str) -> None:
@@ -150,11 +150,16 @@ def delete(path: str) -> None:
             os.unlink(path + suffix)
 
 
-def connect(path: str) -> sqlite3.Connection:
+def connect(path: str, schema: Schema) -> sqlite3.Connection:
+    """Opens the file, and creates its tables if it is new."""
     connection = sqlite3.connect(path, check_same_thread=False)
+    connection.text_factory = lambda text: text.decode(errors="replace")  # one garbled name must not fail a query
     try:
-        if connection.execute("PRAGMA user_version").fetchone()[0] != FORMAT_VERSION:
-            connection.executescript(_SCHEMA)
+        if connection.execute("PRAGMA user_version").fetchone()[0] != schema.version:
+            connection.executescript(
+                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL;"
+                f"BEGIN; {schema.statements} PRAGMA user_version = {schema.version}; COMMIT;"
+            )
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA secure_delete = ON")  # or, in many builds, what is forgotten stays in the file
     except FAILURES:
@@ -163,8 +168,23 @@ def connect(path: str) -> sqlite3.Connection:
     return connection
 
 
-def is_damage(error: Exception) -> bool:
-    """An error without a code is Python's own: about text that is not UTF-8, or else about how it was called."""
-    if hasattr(error, "sqlite_errorcode"):
-        return error.sqlite_errorcode & 0xFF in _DAMAGE
-    return not isinstance(error, sqlite3.ProgrammingError)
+def is_corrupt(error: Exception) -> bool:
+    """Whether SQLite said that the file is corrupt, or is no database at all."""
+    if isinstance(error, UnicodeDecodeError):
+        # Python has lost the code, but SQLite gives this message only with SQLITE_CORRUPT.
+        return error.object.startswith(b"malformed database schema")
+    return _result_code(error) in _CORRUPT
+
+
+def _result_code(error: Exception) -> int:
+    """Returns the primary code, which is the low byte of the extended one. Python's own errors have none."""
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_OK) & 0xFF
+
+
+def _is_missing(path: str) -> bool:
+    """Unlike `os.path.exists`, this does not take a file that cannot be examined for a deleted one."""
+    try:
+        os.stat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False

@@ -19,7 +19,7 @@ class FactStore:
         return {key for (key,) in self._database.select_in(f"SELECT key {self._current}", keys)}
 
     def add(self, bodies: Mapping[bytes, bytes]) -> None:
-        """Those whose content has been collected meanwhile are dropped."""
+        """Store facts by content key, except those whose content has been collected meanwhile."""
         rows = [(self._version, checksum_of(key, body), body, key) for key, body in bodies.items()]
         with self._database.transaction() as connection:
             connection.executemany("REPLACE INTO facts SELECT key, ?, ?, ? FROM contents WHERE key = ?", rows)

@@ -1,5 +1,6 @@
 """Contents by their key, vectors by the hash of model and text, and each workspace's last known files."""
 
+import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
+from warmdex import stamps
+from warmdex.store import schemas
 from warmdex.store.database import Database
 
 Key = TypeVar("Key", bytes, int)
@@ -28,25 +31,37 @@ def hash_of(name: str) -> int:
 
 
 def vector_keys(model: int, paths: NDArray[np.int64] | int, digests: NDArray[np.int64]) -> NDArray[np.int64]:
-    """What is embedded follows from the model, the path and the chunk, so the key needs no file to be read."""
+    """Returns each chunk's vector key. The model, the path and the chunk decide what is embedded."""
     return digests ^ paths ^ np.int64(model)
 
 
 class Store:
     def __init__(self, folder: str) -> None:
-        self.database = Database(folder)
+        self.database = Database(folder, schemas.INDEX)
+        self.read_log = Database(folder, schemas.READ_LOG)  # it cannot be derived again, so it is not in the index
+
+    def problems(self) -> list[str]:
+        return list(dict.fromkeys(it.problem for it in (self.database, self.read_log) if it.problem))
+
+    def checkpoint(self) -> None:
+        self.database.checkpoint()
+        self.read_log.checkpoint()
+
+    def close(self) -> None:
+        self.database.close()
+        self.read_log.close()
 
     def contents(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         return intact(self.database.select_in("SELECT key, checksum, body FROM contents WHERE key IN", keys))
 
     def add_contents(self, contents: Iterable[tuple[bytes, bytes, bytes]]) -> None:
-        """Each is a key, its chunks' digests and its body."""
+        """Store contents, each given as its key, its chunks' digests and its body."""
         rows = [(key, checksum_of(key, body), digests, body) for key, digests, body in contents]
         with self.database.transaction() as connection:
             connection.executemany("REPLACE INTO contents VALUES (?, ?, ?, ?)", rows)
 
     def add_documents(self, root: str, documents: Iterable[DocumentKey]) -> None:
-        """Note which workspace brought these in, so that they go when it is forgotten."""
+        """Record which workspace brought these in, so that they go when it is forgotten."""
         workspace, now = hash_of(root), int(time.time())
         rows = [(*document, workspace, now) for document in documents]
         with self.database.transaction() as connection:
@@ -61,25 +76,46 @@ class Store:
             connection.execute("INSERT OR IGNORE INTO models VALUES (?, ?)", (hash_of(model), model))
             connection.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
-    def files(self, root: str, reading: int) -> dict[int, tuple[bytes, int]]:
-        """Each path's content and stamp, as last saved. They only spare reading a file whose stamp still holds."""
+    def files(self, root: str, fingerprint: int) -> dict[int, tuple[bytes, int]]:
+        """Returns each path's content key and stamp as last saved, or nothing if the fingerprint was another."""
         query = "SELECT reading, files FROM workspaces WHERE id IN"
-        for saved_by, files in self.database.select_in(query, [hash_of(root)]):
-            if saved_by == reading:
+        for saved_fingerprint, files in self.database.select_in(query, [hash_of(root)]):
+            if saved_fingerprint == fingerprint:
                 return {path: (content, stamp) for path, content, stamp in decode_files(files)}
         return {}
 
-    def save_files(self, root: str, reading: int, files: list[tuple[int, bytes, int]]) -> None:
-        row = (hash_of(root), root, time.time_ns(), reading, np.array(files, FILE).tobytes())
+    def save_files(
+        self, root: str, fingerprint: int, files: list[tuple[int, bytes, int]], *, is_partial: bool = False
+    ) -> None:
+        """Save each file's path, content key and stamp. A partial list keeps the saved files that it does not name.
+
+        Otherwise those that a first index has not reached yet would look unused, and lose their vectors.
+        """
         with self.database.transaction() as connection:
+            if is_partial:
+                files = files + _saved_besides(connection, root, fingerprint, {path for path, _, _ in files})
+            row = (hash_of(root), root, time.time_ns(), fingerprint, np.array(files, FILE).tobytes())
             connection.execute("REPLACE INTO workspaces VALUES (?, ?, ?, ?, ?)", row)
 
     def roots(self) -> list[str]:
-        """The stored workspaces, least recently used first."""
+        """Returns the stored workspaces, least recently used first."""
         query = "SELECT root FROM workspaces WHERE typeof(root) = 'text' ORDER BY used"
         with self.database.transaction() as connection:
             return [root for (root,) in connection.execute(query)]
         return []
+
+
+def _saved_besides(
+    connection: sqlite3.Connection, root: str, fingerprint: int, paths: set[int]
+) -> list[tuple[int, bytes, int]]:
+    """Returns a workspace's saved files other than these. Those saved under another fingerprint lose their stamps."""
+    saved = connection.execute("SELECT reading, files FROM workspaces WHERE id = ?", (hash_of(root),))
+    return [
+        (path, content, stamp if saved_fingerprint == fingerprint else stamps.UNSURE)
+        for saved_fingerprint, files in saved
+        for path, content, stamp in decode_files(files)
+        if path not in paths
+    ]
 
 
 def decode_files(files: object) -> list[tuple[int, bytes, int]]:
@@ -89,10 +125,10 @@ def decode_files(files: object) -> list[tuple[int, bytes, int]]:
 
 
 def intact(rows: Iterable[tuple[Key, int, bytes]]) -> dict[Key, bytes]:
-    """SQLite notices damage to its own structure, but not to the bytes of a value."""
+    """Returns the bodies whose checksums hold. SQLite notices damage to its structure, but not inside a value."""
     return {key: body for key, checksum, body in rows if isinstance(body, bytes) and checksum_of(key, body) == checksum}
 
 
 def checksum_of(key: bytes | int, body: bytes) -> int:
-    """A content is reached through an index, which if damaged may lead to another key's row."""
+    """Hashes a body, seeded with its key: a damaged SQL index may lead to another key's row."""
     return xxh32_intdigest(body, int.from_bytes(key[:4]) if isinstance(key, bytes) else 0)

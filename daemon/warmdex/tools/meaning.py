@@ -47,7 +47,9 @@ class QueryVector:
         if keys and self._notes:
             keys.has_seen_consent_note = True
         self._job = job = call.indexes.embedding_job(call.workspace)
-        if job is None and call.indexes.plans.of(call.workspace.location.root).is_cleared:
+        if job is None and (problem := call.indexes.plans.problem()):
+            self._notes.append(f"Note: searched by text only. {problem}")
+        elif job is None and call.indexes.plans.of(call.workspace.location.root).is_cleared:
             self._notes.append(
                 "Note: searched by text only, since the vectors were cleared. build_vector_index remakes them."
             )

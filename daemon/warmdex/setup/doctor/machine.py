@@ -16,6 +16,7 @@ from warmdex.config.problems import Problem
 from warmdex.errors import WarmdexError
 from warmdex.setup import clients, model, services
 from warmdex.setup.doctor.findings import Finding
+from warmdex.store import database
 from warmdex.workspace.watchers.choice import is_remote
 from warmdex_shim import __version__, launch, paths
 from warmdex_shim.wire import Json
@@ -51,7 +52,11 @@ def store() -> Iterator[Finding]:
         try:
             with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as connection:
                 verdict = connection.execute("PRAGMA quick_check(1)").fetchone()[0]
-        except sqlite3.Error as error:
+        except database.FAILURES as error:
+            if not database.is_corrupt(error):
+                remedy = "Check its permissions and the free space. Nothing says that it is damaged."
+                yield Finding("store", "warning", f"{file} could not be checked: {error}", remedy)
+                continue
             verdict = str(error)
         if verdict == "ok":
             yield Finding("store", "ok", f"{file} is intact ({file.stat().st_size / 1e6:.1f} MB)")
