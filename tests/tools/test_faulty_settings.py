@@ -138,7 +138,9 @@ def test_status_and_doctor_say_why_and_mending_needs_no_restart(machine, tree, o
 
     session = machine.session(tree)
     assert str(file) in session.refused("find_symbol", name="first")
-    assert REFUSED in machine.cli("index", cwd=tree, code=2).stderr
+    indexing = machine.cli("index", cwd=tree)
+    assert "0 files indexed" in indexing.stdout
+    assert f"{file} is not valid TOML" in indexing.stderr
     status = machine.status()
     [problem] = status["problems"]
     assert problem.startswith(f"{file} is not valid TOML")

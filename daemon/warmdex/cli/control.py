@@ -1,6 +1,7 @@
 """The commands that steer the daemon."""
 
 import json
+import sys
 from argparse import Namespace
 
 from warmdex.cli import client, output, status_text
@@ -24,7 +25,9 @@ def _index(given: Namespace) -> int:
     with output.ProgressBar() as bar:
         done = client.command("index", given.workspace, bar, until=given.until)
     print(f"{done['root']}: {done['files']} files indexed; vectors {status_text.vectors(done['vectors'])}")
-    if not done["files"]:
+    if problems := done.get("problems"):
+        print(*problems, sep="\n", file=sys.stderr)
+    elif not done["files"]:
         print("If it has files, `warmdex status` says why they were left out.")
     return output.FOUND
 

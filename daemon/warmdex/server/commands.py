@@ -18,7 +18,12 @@ _NO_MORE_VECTORS = ("off", "cleared", "complete", "budget reached")
 
 
 async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
-    workspace = await asyncio.to_thread(lambda: indexes.open(locate(access.default_folder(hello))))
+    location = await asyncio.to_thread(lambda: locate(access.default_folder(hello)))
+    settings = await asyncio.to_thread(indexes.config.of_project, location.root, location.top)
+    if problems := [problem.describe() for problem in settings.problems if problem.refuses_calls]:
+        # Not an error: a setup script that only warms the index should go on, to the session that can report this.
+        return {"root": location.root, "files": 0, "vectors": {"state": "off", "model": None}, "problems": problems}
+    workspace = await asyncio.to_thread(indexes.open, location)
     ticket = workspace.barrier.request()
     while not await asyncio.to_thread(workspace.barrier.wait, ticket, _PROGRESS_EVERY_S):
         done, total = workspace.progress
