@@ -63,6 +63,10 @@ class Task:
         return not self._is_running and self._due_at == math.inf
 
     @property
+    def has_thread(self) -> bool:
+        return self._has_thread
+
+    @property
     def keeps_failing(self) -> bool:
         """Whether it has failed so often that nobody should wait for it."""
         return self.failures >= _FAILURES_UNTIL_LASTING
@@ -83,9 +87,11 @@ class Task:
         return self.wake()
 
     def wait(self, timeout: float) -> bool:
-        """Waits until it is idle or has failed. Returns whether it is idle."""
+        """Waits until it is idle, or pauses after a failure. Returns whether it is idle."""
         with self._changed:
-            self._changed.wait_for(lambda: self.is_idle or bool(self.problem and not self._is_running), timeout)
+            self._changed.wait_for(
+                lambda: self.is_idle or (not self._is_running and self._retry_at > time.monotonic()), timeout
+            )
             return self.is_idle
 
     def stop(self) -> None:

@@ -50,7 +50,7 @@ class Deadline:
             _current.reset(token)
 
     @contextmanager
-    def holding(self, lock: "threading.RLock | threading.Semaphore", awaited: str) -> Iterator[None]:
+    def holding(self, lock: "threading.Lock | threading.RLock | threading.Semaphore", awaited: str) -> Iterator[None]:
         """Holds `lock`, or raises `DeadlineError`. A lock that is free is taken even after the deadline."""
         if not lock.acquire(timeout=self.remaining()):
             raise DeadlineError(awaited)

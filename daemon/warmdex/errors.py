@@ -23,10 +23,12 @@ def shortage(error: BaseException) -> str:
 
 
 def describe(error: BaseException) -> str:
-    """Words any failure of background work for `status`, without a full stop."""
+    """Words any failure of background work so that it can follow a colon or "since". It has no full stop."""
     if isinstance(error, WarmdexError):
         return str(error).rstrip(".")
-    return _shortage(error) or f"An internal error occurred ({type(error).__name__}). The daemon's log has details"
+    if found := _shortage(error):
+        return found[0].lower() + found[1:]
+    return f"an internal error occurred ({type(error).__name__}). The daemon's log has details"
 
 
 def gist(error: Exception) -> str:

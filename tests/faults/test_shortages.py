@@ -18,7 +18,7 @@ from harness.released import released_index
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit and namespaces")
 
 NO_DESCRIPTORS = "out of file descriptors"
-NO_THREADS = "No more processes or threads"
+NO_THREADS = "more processes or threads"
 SMALL_DISK = "WARMDEX_TEST_SMALL_DISK"
 
 
@@ -117,7 +117,7 @@ def test_without_threads_a_call_says_why_it_fails_and_nothing_leaks(machine, sta
         import os, threading
         real = threading.Thread.start
         def start(thread):
-            if thread.name.startswith(("sync", "history")) and os.path.exists("{tmp_path}/short"):
+            if thread.name.startswith(("Indexing", "Reading the history")) and os.path.exists("{tmp_path}/short"):
                 raise RuntimeError("can't start new thread")
             real(thread)
         threading.Thread.start = start
@@ -127,7 +127,7 @@ def test_without_threads_a_call_says_why_it_fails_and_nothing_leaks(machine, sta
     assert (session.search("invoice").paths[0], indexed(plain)) == ("a.py", [])
     (tmp_path / "short").touch()
     tree.commit({"b.py": module("parcel")})
-    assert NO_THREADS in session.refused("semantic_search", query="parcel")
+    assert NO_THREADS in session.search("parcel")
     before = watchers(machine.daemon())
     assert NO_THREADS in plain.refused("find_symbol", name="shared", workspace="inner")
     assert watchers(machine.daemon()) == before

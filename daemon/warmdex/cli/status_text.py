@@ -34,12 +34,12 @@ def vectors(status: Json) -> str:
 def _workspace(status: Json) -> list[str]:
     watcher, progress = status["watcher"], status["progress"]
     state = status["state"] + (f" {progress['done']} of {progress['total']}" if progress["total"] else "")
+    condition = f": {watcher['condition']}" if watcher["condition"] else ""
     lines = [
         status["root"],
         f"  text      {state}, {status['files']} files, {status['chunks']} chunks",
         f"  vectors   {vectors(status['vectors'])}",
-        f"  watcher   {watcher['name']}, {watcher['folders']} folders"
-        + f": {watcher['condition']}" * bool(watcher["condition"]),
+        f"  watcher   {watcher['name']}, {watcher['folders']} folders{condition}",
         *(f"  problem   {problem}" for problem in status["problems"]),
     ]
     for reason, skipped in status["skipped"].items():

@@ -11,7 +11,7 @@ from warmdex.config.schema import EmbeddingSettings
 from warmdex.embedding import model_files, priority
 from warmdex.embedding.model_files import ModelFiles
 from warmdex.embedding.provider import EmbeddingError, ModelChangedError, Passage, Vectors
-from warmdex.errors import gist
+from warmdex.errors import WarmdexError, gist, shortage
 from warmdex.text.words import words
 from warmdex.workers import WorkerLostError, WorkerPool
 
@@ -45,6 +45,8 @@ class LocalProvider:
             files = model_files.download(self.label) if download else model_files.find(self.label)
             return self._load(files) if files else None
         except Exception as error:  # the hub's and the runtime's errors share no base class
+            if shortage(error):  # neither the network nor the setting is to blame, and a retry soon may work
+                raise
             raise EmbeddingError(
                 f"the model {self.label} could not be loaded ({gist(error)}). "
                 "Check the network and `embedding.model`, then run `warmdex index`"
@@ -61,6 +63,8 @@ class LocalProvider:
             encoded = self._bulk.ask(texts, bytes, _BATCH_DEADLINE_S)
         except WorkerLostError as error:
             raise EmbeddingError(f"the embedding process {error}. Run `warmdex index` to try again") from error
+        except WarmdexError as error:  # the pool was closed, as another model has taken this one's place
+            raise ModelChangedError(self.label) from error
         return np.frombuffer(encoded, np.float32).reshape(len(passages), -1)
 
     def embed_query(self, query: str) -> Vectors:

@@ -1,11 +1,11 @@
-"""A model behind Jina's, OpenAI's or a compatible API. It never sleeps: `index.model` decides when to try again."""
+"""A model behind Jina's, OpenAI's or a compatible API. It never sleeps: `EmbeddingModel` decides when to try again."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from warmdex import background
 from warmdex.config.schema import EmbeddingSettings
 from warmdex.embedding import services
 from warmdex.embedding.endpoint import Endpoint, TooLargeError
@@ -16,7 +16,7 @@ _PASSAGE_FORMAT = 1
 _MAX_PASSAGE_CHARACTERS = 32_000
 _SMALLEST_PIECE = 64
 
-_queries = ThreadPoolExecutor(16, "query")
+_queries = background.ThreadPool(16, "query")
 
 
 class RemoteProvider:

@@ -24,20 +24,22 @@ class Barrier:
         self._resting_after: Round | None = None  # the last round, if it succeeded and no other has begun
 
     def request(self, suspects: Iterable[str] = ()) -> int:
+        """Asks for a round that begins after this moment, and returns the ticket to wait for."""
         with self._changed:
             self._suspects.update(suspects)
             self._requested += 1
-            self._wake()
-            return self._requested
+            ticket = self._requested
+        self._wake()
+        return ticket
 
     def request_unless(self, is_current: Callable[[], bool]) -> int:
-        """The last round will do if nothing has changed since. That spares most calls the wait for another thread."""
+        """Like `request`, but returns the last round's ticket if nothing has changed since. Most calls need no wait."""
         last = self._resting_after
         # A round that began meanwhile may have taken the very events that `is_current` looked for.
         return last.ticket if last and is_current() and last is self._resting_after else self.request()
 
     def wait(self, ticket: int, timeout: float) -> bool:
-        """False if the time ran out first. Raises if the round failed."""
+        """Returns whether the ticket's round ended in time. Raises if it failed."""
         with self._changed:
             finished = self._changed.wait_for(lambda: self._completed >= ticket or self._is_closed, timeout)
             if finished and self.failure:
@@ -45,7 +47,7 @@ class Barrier:
             return finished
 
     def check_open(self) -> None:
-        """Closing empties the view, which must not pass for a workspace that has nothing to find."""
+        """Raises once the workspace is closed, so that its emptied view is not taken for one without matches."""
         if self._is_closed:
             raise WarmdexError(self.failure)
 
@@ -56,6 +58,8 @@ class Barrier:
 
     def end(self, finished: Round, failure: str) -> None:
         with self._changed:
+            if self._is_closed:
+                return
             self._completed, self.failure = finished.ticket, failure
             self._resting_after = None if failure else finished
             self._changed.notify_all()

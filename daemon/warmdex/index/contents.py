@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import nullcontext
 
 import msgspec
 import numpy as np
 
+from warmdex.background import ThreadPool
 from warmdex.index.corpus import CHUNK_RECORD
 from warmdex.parsing.content import Content, key_of
 from warmdex.parsing.languages import language_of
@@ -22,8 +23,8 @@ class Contents:
         self.parsers = ParserPool()
         self.parsed = 0
         self._store = store
-        self._prompt_threads = ThreadPoolExecutor(self.parsers.size + 1, "contents")
-        self._bulk_threads = ThreadPoolExecutor(2 * self.parsers.size, "contents in bulk")  # some store as others wait
+        self._prompt_threads = ThreadPool(self.parsers.size + 1, "contents")
+        self._bulk_threads = ThreadPool(2 * self.parsers.size, "contents in bulk")  # some store as others wait
         self._bulk_turns = threading.Semaphore(self.parsers.size)
         self._lock = threading.Lock()
         self._under_way: dict[bytes, Future[dict[bytes, Content]]] = {}

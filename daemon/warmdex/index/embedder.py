@@ -1,18 +1,17 @@
 """Fills in vectors behind the text index: the most useful first, a batch for each workspace in turn."""
 
-import logging
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.embedding.provider import Passage
-from warmdex.errors import WarmdexError, shortage
+from warmdex import background
+from warmdex.embedding.provider import EmbeddingError, Passage
+from warmdex.errors import describe, shortage
 from warmdex.index.column import Array
 from warmdex.index.corpus import Corpus, Document
-from warmdex.index.model import Model
+from warmdex.index.embedding_model import EmbeddingModel
 from warmdex.index.plans import Plan
 from warmdex.index.vectors import NO_SLOT, quantise
 from warmdex.index.workspace import Workspace
@@ -22,15 +21,12 @@ from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role
 from warmdex_shim import paths
 
-_RECHECK_S = 10
 _FEW_CHUNKS = 256  # a second or two of work, which a battery can afford
-
-log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
     workspace: Workspace
-    model: Model
+    model: EmbeddingModel
     max_chunks: int
     plan: Plan
     hidden_files: bool  # what no call may see is not worth a vector, and must not be sent away
@@ -51,7 +47,10 @@ class _Chunk(NamedTuple):
 
 
 def coverage(job: Job) -> Coverage:
-    """Hold the corpus's lock. The model must have been ready once. It counts by file, since every search asks."""
+    """Returns how many chunks have vectors. Hold the corpus's lock. The model must have been ready once.
+
+    It counts by file rather than by chunk, since every search asks.
+    """
     view, corpus = job.workspace.view, job.workspace.view.corpus
     vectors = corpus.vectors_of(job.model.identity)
     key = ("wanted", job.hidden_files, job.plan.file_patterns)
@@ -68,23 +67,37 @@ def coverage(job: Job) -> Coverage:
 
 
 class Embedder:
-    def __init__(self, store: Store, jobs: Callable[[], Iterator[Job]]) -> None:
-        """`jobs` must make each job only when asked for it: consent may end while an earlier one has its turn."""
+    def __init__(
+        self, store: Store, workspaces: Callable[[], list[Workspace]], job_of: Callable[[Workspace], Job | None]
+    ) -> None:
         self.embedded = 0
         self._pause_mark = Path(paths.store_folder(), "paused")
         self.is_paused = self._pause_mark.exists()
         self.is_busy = False
         self._store = store
-        self._jobs = jobs
-        self._wanted = threading.Event()
-        self._is_closing = False
-        threading.Thread(target=self._run, name="embedder", daemon=True).start()
+        self._workspaces = workspaces
+        self._job_of = job_of
+        self._problems: dict[str, str] = {}  # by root: why its last batch failed
+        self._task = background.Task("Embedding", self._give_each_a_turn, keep_thread=True)
+
+    @property
+    def keeps_failing(self) -> bool:
+        return self._task.keeps_failing
+
+    def problem_in(self, workspace: Workspace) -> str:
+        """Returns why this workspace gets no vectors although its model is ready, or an empty string."""
+        if problems := self._problems:
+            return problems.get(workspace.location.root, "")
+        return self._task.problem  # it could not even start
 
     def wake(self) -> None:
-        self._wanted.set()
+        self._task.wake()
+
+    def retry_now(self) -> None:
+        self._task.retry_now()
 
     def set_paused(self, is_paused: bool) -> None:
-        """It holds for later daemons too, since this one may exit at any time."""
+        """Pauses or resumes embedding, for later daemons too, since this one may exit at any time."""
         self.is_paused = is_paused
         self.wake()
         if is_paused:
@@ -93,37 +106,36 @@ class Embedder:
             self._pause_mark.unlink(missing_ok=True)
 
     def close(self) -> None:
-        self._is_closing = True
-        self.wake()
+        self._task.stop()
 
-    def _run(self) -> None:
-        while self._wanted.wait() and not self._is_closing:
-            self._wanted.clear()
-            jobs = () if self.is_paused else self._jobs()
+    def _give_each_a_turn(self) -> None:
+        """Embeds one batch for each workspace. A fault in one does not slow the others, unless it is a shortage."""
+        has_progressed, errors = False, dict[str, Exception]()
+        for workspace in [] if self.is_paused else self._workspaces():
             try:
-                self.is_busy = any([self._attempt(job) for job in jobs])  # noqa: C419 - each gets its turn
-            except (WarmdexError, OSError) as error:
-                log.warning("Embedding waits: %s", error)
-                self.is_busy = False
-                self._wanted.wait(_RECHECK_S)
-                self.wake()
-            if self.is_busy:
-                self.wake()
+                has_progressed |= self._embed_batch(workspace)
+            except Exception as error:
+                errors[workspace.location.root] = error
+        self._problems = {root: describe(error) for root, error in errors.items()}
+        blocking = [error for error in errors.values() if shortage(error) or not has_progressed]
+        self.is_busy = has_progressed and not blocking
+        if blocking:
+            raise blocking[0]
+        if has_progressed:
+            self.wake()
 
-    def _attempt(self, job: Job) -> bool:
-        """Returns whether there was anything to do."""
-        try:
-            return job.model.state == "ready" and job.workspace.is_indexed and self.embed(job, _most_urgent)
-        except WarmdexError:
-            return False  # the model or the workspace has noted it, and wakes us when things change
-        except Exception as error:
-            if shortage(error):
-                raise
-            log.exception("Embedding in %s failed", job.workspace.location.root)
+    def _embed_batch(self, workspace: Workspace) -> bool:
+        # The job is made only now, because consent may have ended during another workspace's turn.
+        job = self._job_of(workspace)
+        if job is None or job.model.state != "ready" or not workspace.is_indexed:
             return False
+        try:
+            return self.embed(job, _most_urgent)
+        except EmbeddingError:
+            return False  # the model has noted it, and wakes the embedder when it is ready again
 
     def embed(self, job: Job, choose: Callable[[Job], Array]) -> bool:
-        """One batch of rows, which are chosen under the corpus's lock. Returns whether there were any."""
+        """Embeds the rows that `choose` gives under the corpus's lock. Returns whether that made progress."""
         view, corpus, identity = job.workspace.view, job.workspace.view.corpus, job.model.identity
         with corpus.lock:
             rows = choose(job)
@@ -138,15 +150,18 @@ class Embedder:
             chunks = _by_document(corpus, rows, keys)
         passages = _passages(job.workspace, chunks)
         if not passages:
-            return True
+            return not chunks
         quantised = quantise(job.model.embed_passages(list(passages.values())))
         codes = {key: code.tobytes() for key, code in zip(passages, quantised, strict=True)}
         self.embedded += len(codes)
-        with corpus.lock:
+        with job.workspace.store_lock:
             # A workspace that was forgotten or cleared meanwhile must leave nothing behind.
-            if not view.files or job.plan.is_cleared:
+            if job.workspace.is_closing or job.plan.is_cleared:
                 return True
             self._store.add_vectors(identity, codes)
+        with corpus.lock:
+            if job.plan.is_cleared:
+                return True
             if corpus.numbering == numbering and corpus.vectors and corpus.vectors.model == identity:
                 corpus.add_vectors(rows, keys, codes)
                 job.plan.mark_done(view, rows[[key in codes for key in keys]])
@@ -154,7 +169,7 @@ class Embedder:
 
 
 def _wanted(job: Job) -> Array:
-    """By document."""
+    """Returns, for each document, whether it should have vectors."""
     view = job.workspace.view
     wanted = job.plan.covered(view) & (view.roles() != Role.DATA)
     return np.asarray(wanted if job.hidden_files else wanted & ~view.documents_of(filter(is_hidden, view.files)))
@@ -167,7 +182,10 @@ def _lacks(job: Job, rows: Array | slice) -> Array:
 
 
 def _most_urgent(job: Job) -> Array:
-    """Edited files, then by role, then from the top folders down. So a budget goes to the same files on any machine."""
+    """Returns the next batch of rows: edited files, then by role, then from the top folders down.
+
+    With this fixed order, a budget goes to the same files on any machine.
+    """
     view, corpus, size = job.workspace.view, job.workspace.view.corpus, job.model.provider.batch_size
     done, _, due = coverage(job)
     if not len(due):
@@ -196,12 +214,12 @@ def _by_document(corpus: Corpus, rows: Array, keys: list[int]) -> dict[Document,
 
 
 def _passages(workspace: Workspace, chunks: dict[Document, list[_Chunk]]) -> dict[int, Passage]:
-    """The store holds no source text, so it comes from the files."""
+    """Reads these chunks' text from their files. One that has changed is left out, and indexed again."""
     passages = {}
     for document, wanted in chunks.items():
         path = workspace.view.path_of(document)
         if (data := workspace.read(path, document)) is None:
-            workspace.barrier.wait(workspace.barrier.request([path]), _RECHECK_S)
+            workspace.barrier.request([path])  # which wakes the embedder when it is done
             continue
         lines, outline = encoding.split_lines(encoding.readable(data)), document.outline()
         for key, start, end, definition in wanted:

@@ -1,8 +1,7 @@
-"""A workspace's recent commits, searchable by the words of their messages. They are read aside, and kept in memory."""
+"""A workspace's recent commits, searchable by the words of their messages. They are read in the background."""
 
 import logging
 import sys
-import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +9,10 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from warmdex import stamps
-from warmdex.errors import WarmdexError
+from warmdex import background, stamps
+from warmdex.errors import shortage
 from warmdex.git import log
+from warmdex.git.command import GitError
 from warmdex.git.worktree import WorkTree
 from warmdex.index.column import Array
 from warmdex.index.postings import Postings
@@ -48,44 +48,50 @@ _lists: WeakValueDictionary[tuple[str, str, int], Commits] = WeakValueDictionary
 
 class History:
     def __init__(self, tree: WorkTree | None) -> None:
-        """Starts to read at once, beside the first indexing."""
         self._tree = tree
         self._commits = Commits()
-        self._head: stamps.Watched | None = None
-        self._lock = threading.Lock()
-        self._reader: threading.Thread | None = None
+        self._head: stamps.Watched | None = None  # the files that name the checked-out commit, as of `_commits`
+        self._reader = background.Task(f"Reading the history of {tree.root if tree else ''}", self._read)
         self._reading_since = 0.0
-        self._refresh()
 
-    def current(self, patience: float) -> Commits | None:
-        """Nothing if a reading takes longer than `patience`, counted from its start: calls do not each wait in vain."""
-        for _ in range(2):  # one that was under way may have begun before the latest commit
-            if not (reader := self._refresh()):
-                break
-            reader.join(self._reading_since + patience - time.monotonic())
-            if reader.is_alive():
-                return None
-        return self._commits
+    @property
+    def problem(self) -> str:
+        return self._reader.problem
 
-    def _refresh(self) -> threading.Thread | None:
-        """Starts to read if the checked-out commit is another. Returns the thread that is reading, if any."""
-        with self._lock:
-            if self._tree and self._reader is None and (self._head is None or self._head.changed()):
-                head = stamps.Watched(*log.head_files(self._tree))
-                reader = threading.Thread(target=self._read, args=[self._tree], name="history", daemon=True)
-                reader.start()
-                self._head, self._reader, self._reading_since = head, reader, time.monotonic()
-            return self._reader
+    def refresh(self) -> None:
+        """Starts to read in the background, if the checked-out commit has changed."""
+        if self._is_outdated():
+            if self._reader.is_idle:
+                self._reading_since = time.monotonic()
+            self._reader.retry_now()
 
-    def _read(self, tree: WorkTree) -> None:
+    def current(self, patience: float, timeout: float) -> Commits | None:
+        """Returns the commits, or None if reading them has failed or takes over `timeout`.
+
+        `patience` is a second limit. It counts from the start of the reading, so that calls do not each wait in vain.
+        """
+        self.refresh()
+        is_read = self._reader.wait(min(timeout, self._reading_since + patience - time.monotonic()))
+        return self._commits if is_read or not self._is_outdated() else None
+
+    def close(self) -> None:
+        self._reader.stop()
+
+    def _is_outdated(self) -> bool:
+        return self._tree is not None and (self._head is None or self._head.changed())
+
+    def _read(self) -> None:
+        if self._tree is None or not self._is_outdated():
+            return
+        head = stamps.Watched(*log.head_files(self._tree))
         try:
-            self._commits = _commits_of(tree)
-        except (WarmdexError, OSError) as error:
-            logger.warning("Ranking without git history: %s", error)
+            self._commits = _commits_of(self._tree)
+        except (GitError, OSError) as error:
+            if shortage(error):
+                raise
+            logger.warning("Ranking without git history: %s", error)  # a retry would fail in the same way
             self._commits = Commits()
-        finally:
-            with self._lock:
-                self._reader = None
+        self._head = head
 
 
 def _commits_of(tree: WorkTree) -> Commits:

@@ -4,15 +4,20 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import partial
 
+from warmdex import background
 from warmdex.config.layers import Config
+from warmdex.deadlines import KeyedLock
 from warmdex.errors import WarmdexError
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus
 from warmdex.index.embedder import Embedder, Job
 from warmdex.index.memory import Memory
-from warmdex.index.models import Models
+from warmdex.index.model_registry import ModelRegistry
 from warmdex.index.plans import Plans
 from warmdex.index.workspace import Workspace
 from warmdex.store import collect
@@ -32,13 +37,17 @@ class Indexes:
         self.config = config
         self.store = Store(paths.store_folder())
         self.contents = Contents(self.store)
-        self.embedder = Embedder(self.store, self._jobs)
+        self.embedder = Embedder(self.store, self.workspaces, self.embedding_job)
         self.plans = Plans(self.store)
         self._memory = Memory()
-        self.models = Models(config, self.plans, self.embedder.wake)
-        self._lock = threading.RLock()
+        self.models = ModelRegistry(config, self.plans, self.embedder.wake)
+        self._root_locks = KeyedLock()  # held while a workspace is opened, closed or forgotten
+        self._collecting = threading.Lock()  # held while data is deleted from the store; no call waits for it
+        self._lock = threading.Lock()  # guards the corpora and their users, and is never held for anything slow
         self._workspaces: dict[str, Workspace] = {}
         self._corpora: dict[str, Corpus] = {}
+        self._corpus_users: Counter[str] = Counter()  # by repository, with workspaces that are opening or closing
+        self._unloading: dict[str, background.Task] = {}
         self._due: dict[Callable[[], None], float] = {}
         self._is_closed = False
 
@@ -46,7 +55,7 @@ class Indexes:
         return list(self._workspaces.values())
 
     def open(self, location: Location, *, vectors: bool = True) -> Workspace:
-        """Returns at once; indexing goes on in the workspace's own thread."""
+        """Returns a workspace, and loads it if need be. Indexing goes on in its own thread."""
         workspace = self._workspaces.get(location.root)
         if workspace is None or workspace.location != location:
             workspace = self._load(location)
@@ -60,32 +69,32 @@ class Indexes:
         return self.models.job_of(workspace)
 
     def forget(self, root: str) -> bool:
-        """Drop a workspace's data, in memory and on disk. False if there was none."""
-        with self._lock:
+        """Drops a workspace's data, in memory and on disk. Returns False if there was none."""
+        with self._lock_root(root):
             was_loaded = self._unload(root)
-            self.plans.forget(root)
-            return collect.forget(self.store, root, self._held()) or was_loaded
+            return self._delete_stored(root) or was_loaded
 
     def save(self) -> None:
         for workspace in self.workspaces():
             workspace.save()
-        if drafts := {key for workspace in self.workspaces() for key in workspace.take_old_drafts()}:
-            with self._lock:
-                collect.drop_unless_held(self.store, drafts, self._held())
+        if self._collecting.acquire(blocking=False):  # or else the drafts wait for the next save
+            try:
+                if drafts := {key for workspace in self.workspaces() for key in workspace.take_old_drafts()}:
+                    collect.drop_unless_held(self.store, drafts, self._held())
+            finally:
+                self._collecting.release()
         self.store.checkpoint()
 
     def tidy(self) -> None:
-        """Called every second or so, and more rarely while the daemon is not in use."""
+        """Does the periodic chores. Called every second or so, and more rarely while the daemon is not in use."""
         idle_limit = self.config.user().values.daemon.unload_after_idle_seconds
+        self._unloading = {root: task for root, task in self._unloading.items() if not task.is_idle}
         for workspace in self.workspaces():
-            root = workspace.location.root
-            is_gone = not os.path.isdir(root)
-            # Without a sibling, the data waits for the folder's new name or the repository's next worktree.
-            if is_gone and self._has_sibling(workspace):
-                self.forget(root)
-            elif is_gone or (time.monotonic() - workspace.last_used > idle_limit and not self.embedder.is_busy):
-                with self._lock:
-                    self._unload(root)
+            if (root := workspace.location.root) not in self._unloading and self._is_unused(workspace, idle_limit):
+                # Closing waits for the workspace's parsers, which must not hold up the other chores.
+                task = background.Task(f"Unloading {root}", partial(self._unload_unused, workspace, idle_limit))
+                self._unloading[root] = task
+                task.wake()
         for pool in (self.contents.parsers, *shared_pools()):
             pool.trim()
         self.models.tidy(self.workspaces())
@@ -94,17 +103,17 @@ class Indexes:
         self._every(_COLLECT_EVERY_S, self._collect)
 
     def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            self.embedder.close()
-            self.models.tidy(())
-            for pool in shared_pools():
-                pool.close()
-            self.contents.parsers.close()  # so that no workspace waits for a parse
-            while self._workspaces:
-                self._workspaces.popitem()[1].close()
-            self.contents.close()
-            self.store.close()
+        self._is_closed = True
+        self.embedder.close()
+        self.models.close()
+        for pool in shared_pools():
+            pool.close()
+        self.contents.parsers.close()  # so that no workspace waits for a parse
+        self._root_locks.close()
+        while self._workspaces:
+            self._workspaces.popitem()[1].close()
+        self.contents.close()
+        self.store.close()
 
     def _load(self, location: Location) -> Workspace:
         if is_too_broad(location.root):
@@ -112,58 +121,99 @@ class Indexes:
                 f"{location.root} is too broad to index. Name a project's folder with the `workspace` argument "
                 "(on the command line, --workspace), or start the session in one."
             )
-        with self._lock:
-            if self._is_closed:
-                raise WarmdexError("The warmdex daemon is shutting down. Call again.")
+        with self._lock_root(location.root):
             workspace = self._workspaces.get(location.root)
             if workspace and workspace.location == location:
                 return workspace
             self._unload(location.root)  # it has joined or left a repository
             log.info("Loading %s", location.root)
             self.contents.parsers.warm_up()
-            corpus = self._corpora.get(location.repository) or Corpus(self.store)
-            workspace = Workspace(
-                location,
-                corpus,
-                self.contents,
-                self.store,
-                lambda: self.config.of_project(location.root, location.top).checked(),
-                self.embedder.wake,
-            )
-            self._corpora[location.repository], self._workspaces[location.root] = corpus, workspace
+            corpus = self._take_corpus(location.repository)
+            try:
+                workspace = Workspace(
+                    location,
+                    corpus,
+                    self.contents,
+                    self.store,
+                    lambda: self.config.of_project(location.root, location.top).checked(),
+                    self.embedder.wake,
+                )
+            except BaseException:
+                self._release_corpus(location.repository)
+                raise
+            self._workspaces[location.root] = workspace
             return workspace
 
+    def _lock_root(self, root: str) -> AbstractContextManager[None]:
+        if self._is_closed:
+            raise WarmdexError("The warmdex daemon is shutting down. Call again.")
+        return self._root_locks.holding(root, f"{root} to be opened or unloaded")
+
     def _unload(self, root: str) -> bool:
+        """Closes a workspace, and returns whether it was loaded. Hold the root's lock."""
         if (workspace := self._workspaces.pop(root, None)) is None:
             return False
         log.info("Unloading %s", root)
-        workspace.close()
-        corpus = workspace.view.corpus
-        if self._has_sibling(workspace):
-            with corpus.lock:
-                corpus.compact(force=True)
-        else:
-            del self._corpora[workspace.location.repository]
+        try:
+            workspace.close()
+        finally:
+            is_still_used = self._release_corpus(workspace.location.repository)
+        if is_still_used:
+            with workspace.view.corpus.lock:
+                workspace.view.corpus.compact(force=True)
         return True
+
+    def _is_unused(self, workspace: Workspace, idle_limit: float) -> bool:
+        is_idle = time.monotonic() - workspace.last_used > idle_limit and not self.embedder.is_busy
+        return is_idle or not os.path.isdir(workspace.location.root)
+
+    def _unload_unused(self, workspace: Workspace, idle_limit: float) -> None:
+        root = workspace.location.root
+        with self._lock_root(root):
+            if self._workspaces.get(root) is not workspace or not self._is_unused(workspace, idle_limit):
+                return
+            # Without a sibling, the data waits for the folder's new name or the repository's next worktree.
+            must_forget = not os.path.isdir(root) and self._has_sibling(workspace)
+            self._unload(root)
+            if must_forget:
+                self._delete_stored(root)
+
+    def _delete_stored(self, root: str) -> bool:
+        self.plans.forget(root)
+        with self._collecting:
+            return collect.forget(self.store, root, self._held())
+
+    def _take_corpus(self, repository: str) -> Corpus:
+        with self._lock:
+            if repository not in self._corpora:
+                self._corpora[repository] = Corpus(self.store)
+            self._corpus_users[repository] += 1
+            return self._corpora[repository]
+
+    def _release_corpus(self, repository: str) -> bool:
+        """Returns whether another workspace still uses it."""
+        with self._lock:
+            self._corpus_users[repository] -= 1
+            if self._corpus_users[repository]:
+                return True
+            del self._corpora[repository], self._corpus_users[repository]
+            return False
 
     def _has_sibling(self, workspace: Workspace) -> bool:
         return any(other is not workspace and other.view.corpus is workspace.view.corpus for other in self.workspaces())
 
-    def _jobs(self) -> Iterator[Job]:
-        return (job for workspace in self.workspaces() if (job := self.embedding_job(workspace)))
-
     def _collect(self) -> None:
-        with self._lock:
-            loaded = self.config.user()
-            budget = loaded.values.daemon.disk_budget_mb << 20
-            # A file that does not load may set a larger budget than the default.
-            if loaded.is_complete and self.store.database.size() > budget:
-                self.save()
+        loaded = self.config.user()
+        budget = loaded.values.daemon.disk_budget_mb << 20
+        # A file that does not load may set a larger budget than the default.
+        if loaded.is_complete and self.store.database.size() > budget:
+            self.save()
+            with self._collecting:
                 collect.keep_to_budget(self.store, budget, self._held(), self._workspaces.keys())
 
     def _held(self) -> set[DocumentKey]:
         held: set[DocumentKey] = set()
-        for corpus in self._corpora.values():
+        for corpus in list(self._corpora.values()):
             with corpus.lock:
                 held |= corpus.held()
         return held

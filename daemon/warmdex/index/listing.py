@@ -2,6 +2,7 @@
 
 import os
 
+from warmdex import deadlines
 from warmdex.index.workspace import Workspace
 from warmdex.workspace import admission
 from warmdex.workspace.policy import is_hidden
@@ -22,7 +23,7 @@ def files(workspace: Workspace, *, hidden: bool) -> dict[str, str]:
         listed |= dict.fromkeys(view.files, "")
         return {path: listed[path] for path in sorted(listed) if hidden or not is_hidden(path)}
 
-    with view.corpus.lock:
+    with deadlines.current().holding(view.corpus.lock, "the index"):
         links = view.derive(("links", workspace.rounds_with_changes), find_links)
         # Asked each time, since a link's target may lie where nothing is watched.
         file_links = frozenset(path for path in links if os.path.isfile(f"{workspace.location.root}/{path}"))

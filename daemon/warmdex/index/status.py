@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from warmdex import background
+from warmdex import background, deadlines
 from warmdex.errors import WarmdexError
-from warmdex.index.embedder import coverage
+from warmdex.index.embedder import Embedder, coverage
 from warmdex.index.indexes import Indexes
 from warmdex.index.workspace import Workspace
 from warmdex_shim.wire import Json
@@ -57,7 +57,7 @@ def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
 
 
 def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
-    """The state is "off", "cleared", the model's if that is not ready, or how far the embedder is."""
+    """Reports on the vectors. Their state is "off", "cleared", the model's if not ready, or the embedder's."""
     job = indexes.embedding_job(workspace)
     if job is None:
         is_off = indexes.models.settings_for(workspace).provider == "off" or not workspace.wants_vectors
@@ -66,10 +66,10 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
         return {"state": state, "model": None, "done": 0, "total": 0, "problem": problem}
     state, problem, done, total = str(job.model.state), job.model.problem, 0, 0
     if job.model.identity:
-        with workspace.view.corpus.lock:
+        with deadlines.current().holding(workspace.view.corpus.lock, "the index"):
             done, total, due = coverage(job)
         if state == "ready" and (len(due) or not workspace.is_indexed):
-            state = "paused" if indexes.embedder.is_paused else "embedding"
+            state, problem = _state_of_embedder(indexes.embedder, workspace)
         elif state == "ready" and done < min(total, job.max_chunks):
             state, problem = "paused", "the machine is on battery"
         elif state == "ready":
@@ -81,6 +81,15 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
         "total": total,
         "problem": problem,
     }
+
+
+def _state_of_embedder(embedder: Embedder, workspace: Workspace) -> tuple[str, str]:
+    """Returns the state and the problem for a workspace that lacks vectors."""
+    if embedder.is_paused:
+        return "paused", ""
+    if problem := embedder.problem_in(workspace):
+        return "failed" if embedder.keeps_failing else "retrying", problem
+    return "embedding", ""
 
 
 def _worded(failure: background.Failure) -> str:

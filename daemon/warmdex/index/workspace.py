@@ -1,15 +1,14 @@
 """A loaded workspace, and the thread that keeps its view equal to its files."""
 
-import logging
 import os
 import select
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
-from warmdex import stamps
+from warmdex import background, stamps
 from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError, shortage
 from warmdex.index.barrier import Barrier, Round
@@ -31,8 +30,8 @@ _PUBLISH_EVERY_S = 1.0
 _MAX_EDITED = 256
 _MAX_EDIT_FILES = 8  # more at a time is taken for a change of branch
 _KEPT_DRAFTS = 32
-
-log = logging.getLogger(__name__)
+_INTERRUPTED = "Indexing was interrupted. Call again; if it persists, see the daemon's log."
+_INTERNAL = "Indexing {} failed ({}). Call again; if it persists, see the daemon's log."
 
 
 class Workspace:
@@ -45,12 +44,10 @@ class Workspace:
         settings: Callable[[], Settings],
         on_change: Callable[[], None],
     ) -> None:
-        at_start, self._wakeup = settings().index, Wakeup()  # these can fail, so before there is a watcher to close
+        at_start, self._wakeup = settings().index, Wakeup()
         self.history = History(location.tree if location.repository != location.root else None)
         self.location = location
         self.view = View(corpus, location.prefix)
-        self.watcher = open_watcher(location.root, at_start.watcher)
-        self.scanner = Scanner(location, self.watcher)
         self._settings = settings
         self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
         self.edited: dict[str, None] = {}  # the latest to change, oldest first
@@ -67,26 +64,31 @@ class Workspace:
         self._max_bytes = at_start.max_file_bytes
         self._ingest = Ingest(location, corpus, contents, store, reading_of(self._max_bytes))
         self._is_saved = True
-        self._saving = threading.Lock()
+        self.store_lock = threading.Lock()  # orders this workspace's writes to the store, outside the corpus's lock
         self.is_closing = False
-        self.barrier = Barrier(self._wakeup.set)
-        self.barrier.request()
-        self._thread = threading.Thread(target=self._keep_current, name=f"sync {location.root}", daemon=True)
-        try:
-            self._thread.start()
-        except RuntimeError:
-            self.watcher.close()
-            self._wakeup.close()
-            raise
+        self.barrier = Barrier(self._start_round)
+        self._has_rested = True  # so the first round, and one after a failure, starts at once
+        self._sync = background.Task(f"Indexing {location.root}", self._run_round, keep_thread=True)
+        with ExitStack() as on_failure:
+            on_failure.callback(self._wakeup.close)
+            self.watcher = open_watcher(location.root, at_start.watcher)
+            on_failure.callback(self.watcher.close)
+            on_failure.callback(self._sync.stop)
+            self.scanner = Scanner(location, self.watcher)
+            self.barrier.request()
+            if not self._sync.has_thread:
+                raise WarmdexError(f"{location.root} could not be opened, since {self._sync.problem}, then call again.")
+            on_failure.pop_all()
+        self.history.refresh()
 
     def is_current(self) -> bool:
-        """Whether a round is sure to find nothing. It holds only if none runs meanwhile."""
+        """Returns whether a round is sure to find nothing. That is true only if none runs meanwhile."""
         with suppress(OSError, ValueError):  # the folder is gone, or the watcher closed
             return not self._ingest.doubtful and self.scanner.is_current(self._settings())
         return False
 
     def read(self, path: str, document: Document) -> bytes | None:
-        """The file's bytes, if they are still the document's. A write through `mmap` raises no event."""
+        """Returns the file's bytes, or None if they are no longer the document's, as after a write through `mmap`."""
         try:
             data, _ = admission.read(f"{self.location.root}/{path}", self._max_bytes)
         except (FileNotFoundError, admission.SkippedError):
@@ -94,12 +96,12 @@ class Workspace:
         return data if key_of(path, data) == document.key.content else None
 
     def left_out(self) -> list[tuple[str, str]]:
-        """Each file or folder that is not indexed, with the reason."""
+        """Returns each file or folder that is not indexed, with the reason."""
         return [*self.scanner.left_out(), *list(self._skipped.items())]
 
     def save(self) -> None:
         """Note the files in the store, which spares the next start their reading and keeps their data there."""
-        with self._saving:  # or an earlier list could land after a later one, or after the workspace was forgotten
+        with self.store_lock:  # or an earlier list could land after a later one, or after the workspace was forgotten
             with self.view.corpus.lock:
                 if self._is_saved:
                     return
@@ -108,7 +110,7 @@ class Workspace:
             self._store.save_files(self.location.root, reading_of(self._max_bytes), files, is_partial=is_partial)
 
     def take_old_drafts(self) -> list[DocumentKey]:
-        """An undo may bring one of the latest back, but no branch will bring these. They come many at a time."""
+        """Returns and forgets a batch of replaced versions. The latest are kept, as an undo may bring one back."""
         with self.view.corpus.lock:
             if len(self._drafts) < 2 * _KEPT_DRAFTS:
                 return []
@@ -116,44 +118,57 @@ class Workspace:
             return old
 
     def close(self) -> None:
+        """Fails the calls that wait for it at once, then waits for the round under way, which may take long."""
         self.is_closing = True
-        self._wakeup.set()
-        self._thread.join()
         self.barrier.close(f"{self.location.root} was unloaded during this call. Call again.")
-        self.save()
-        with self.view.corpus.lock:
-            self.view.apply(dict.fromkeys(self.view.files))
-        self.watcher.close()
-        self._wakeup.close()
+        self.history.close()
+        self._sync.stop()
+        self._wakeup.set()
+        self._sync.join()
+        with closing(self._wakeup), closing(self.watcher):
+            try:
+                self.save()
+            finally:
+                with self.view.corpus.lock:
+                    self.view.apply(dict.fromkeys(self.view.files))
 
-    def _keep_current(self) -> None:
+    def _start_round(self) -> None:
+        self._wakeup.set()
+        self._sync.retry_now()
+
+    def _run_round(self) -> None:
+        """Waits for a call or an event, and brings the view up to date."""
+        if not self._has_rested:
+            self._has_rested = True
+            self._rest()
+        self._wakeup.clear()
+        if self.is_closing:
+            return
+        this_round, failure = self.barrier.begin(), _INTERRUPTED
+        try:
+            self._synchronise(this_round)
+            failure = ""
+        except WarmdexError as error:  # the user must act, and the next call or event tries again
+            failure = str(error)
+        except Exception as error:
+            if os.path.isdir(self.location.root):
+                failure = shortage(error) or _INTERNAL.format(self.location.root, error)
+                raise
+            failure = f"The workspace {self.location.root} no longer exists. Name another as `workspace`."
+        finally:
+            self.barrier.end(this_round, failure)
+        self.view.corpus.postings.sort()
+        with self.view.corpus.lock:
+            self.view.corpus.compact()
+        self._has_rested = False
+        self._sync.wake()
+
+    def _rest(self) -> None:
         calls, calls_or_events = select.poll(), select.poll()
         for poller, source in ((calls, self._wakeup), (calls_or_events, self._wakeup), (calls_or_events, self.watcher)):
             poller.register(source.fileno(), select.POLLIN)
-        while not self.is_closing:
-            self._wakeup.clear()
-            this_round = self.barrier.begin()
-            self.barrier.end(this_round, self._attempt(this_round))
-            self.view.corpus.postings.sort()
-            with self.view.corpus.lock:
-                self.view.corpus.compact()
-            if not self.is_closing:
-                calls_or_events.poll()
-                calls.poll(_SETTLE_MS)
-
-    def _attempt(self, this_round: Round) -> str:
-        try:
-            self._synchronise(this_round)
-        except WarmdexError as error:
-            return str(error)
-        except Exception as error:  # the thread must outlive any fault, or every later call would wait in vain
-            if not os.path.isdir(self.location.root):
-                return f"The workspace {self.location.root} no longer exists. Name another as `workspace`."
-            if reason := shortage(error):
-                return reason
-            log.exception("Indexing %s failed", self.location.root)
-            return f"Indexing {self.location.root} failed ({error}). Call again; if it persists, see the daemon's log."
-        return ""
+        calls_or_events.poll()
+        calls.poll(_SETTLE_MS)
 
     def _synchronise(self, this_round: Round) -> None:
         settings = self._settings()
@@ -186,7 +201,7 @@ class Workspace:
             self._on_change()
 
     def _read(self, files: list[tuple[str, int]], staged: list[Outcome]) -> None:
-        """A short round is published at once, as one state. A long one shows its progress."""
+        """Ingests these files into `staged`. A long round publishes them as it goes, a short one only at its end."""
         if not files:
             return
         self.progress = (0, len(files))

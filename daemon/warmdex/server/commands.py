@@ -1,4 +1,4 @@
-"""The CLI's commands that are no tools. The hello line names one; its answer is a line, after any of progress."""
+"""The CLI's commands other than tools. The hello line is the whole request. Progress lines may precede the answer."""
 
 import asyncio
 import os
@@ -30,7 +30,7 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
         await connection.send({"progress": {"phase": "text", "done": done, "total": total}})
     if hello.until == "vectors" and (job := await asyncio.to_thread(indexes.embedding_job, workspace)):
         job.model.retry(now=True)
-        indexes.embedder.wake()
+        indexes.embedder.retry_now()
         while True:
             vectors = await asyncio.to_thread(status.of_vectors, indexes, workspace)
             if vectors["state"] in _NO_MORE_VECTORS:
@@ -38,7 +38,7 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
             if vectors["state"] == "failed":
                 raise WarmdexError(f"Text search works, but {vectors['problem']}.")
             if vectors["state"] == "paused":
-                why = f", since {vectors['problem']}" * bool(vectors["problem"])
+                why = f", since {vectors['problem']}" if vectors["problem"] else ""
                 raise WarmdexError(f"Text search works, but embedding is paused{why}. Run `warmdex resume`.")
             workspace.last_used = time.monotonic()
             phase = "vectors" if vectors["state"] == "embedding" else f"{vectors['state']} the model"

@@ -1,9 +1,15 @@
 """What a call needs of the embedding model: a place for its `api_key`, and its query's vector."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, wait
+from typing import TypeVar
 
+from warmdex import background
 from warmdex.embedding.local import LocalProvider
 from warmdex.embedding.provider import EmbeddingError
+from warmdex.errors import describe, shortage
+from warmdex.index.column import Array
+from warmdex.index.corpus import Document
 from warmdex.index.embedder import coverage
 from warmdex.index.vectors import quantise
 from warmdex.index.view import View
@@ -11,13 +17,16 @@ from warmdex.search.meaning import Meaning
 from warmdex.tools.call import Call
 from warmdex_shim import paths
 
-_NEARLY_ALL = 0.95
+Result = TypeVar("Result")
 
-_threads = ThreadPoolExecutor(128, "query")  # most only wait, for a service
+_NEARLY_ALL = 0.95
+_WAIT_UNDER_LOCK_S = 0.05  # a local model needs a few milliseconds
+
+_threads = background.ThreadPool(128, "query")  # most only wait, for a service
 
 
 def take_key(call: Call, api_key: str) -> bool:
-    """Returns whether one was given."""
+    """Records a call's `api_key` for its session. Returns whether one was given."""
     api_key = api_key.strip()
     if keys := call.indexes.models.keys.get(call.hello.session):
         keys.argument, keys.earlier_argument = api_key, api_key or keys.earlier_argument
@@ -25,7 +34,7 @@ def take_key(call: Call, api_key: str) -> bool:
 
 
 def consent_notes(call: Call, *, is_asked: bool) -> list[str]:
-    """How to opt in, for a caller who asked for a service, or has Jina's variable set, and gets the local model."""
+    """Says how to opt in, to a caller who asked for a service, or has Jina's variable set, and gets the local model."""
     has_key = is_asked or call.hello.environment.get("JINA_API_KEY", "").strip()
     if not has_key or call.indexes.models.settings_for(call.workspace).provider != "local":
         return []
@@ -36,10 +45,15 @@ def consent_notes(call: Call, *, is_asked: bool) -> list[str]:
     ]
 
 
+class _NotReadyError(Exception):
+    """The vector is late, and must be awaited outside the corpus's lock."""
+
+
 class QueryVector:
-    """It is made aside, while the call passes the barrier and searches by words."""
+    """A query's vector, which another thread makes while the call passes the barrier and searches by words."""
 
     def __init__(self, call: Call, texts: list[str], api_key: str) -> None:
+        self._call = call
         has_key = take_key(call, api_key)
         keys = call.indexes.models.keys.get(call.hello.session)
         is_note_due = has_key or not (keys and keys.has_seen_consent_note)
@@ -53,28 +67,63 @@ class QueryVector:
             self._notes.append(
                 "Note: searched by text only, since the vectors were cleared. build_vector_index remakes them."
             )
-        self._made = _threads.submit(lambda: quantise(job.model.embed_query(texts))) if job and texts else None
+        self._pending: Future[Array] | None = None
+        self._vector: Array | None = None
+        if job and texts:
+            try:
+                self._pending = _threads.submit(lambda: quantise(job.model.embed_query(texts)))
+            except RuntimeError as error:  # no thread could be started
+                self._go_without(error)
 
     def wait_if_slow(self) -> None:
-        """For a service, or a model that is still loading. Later the index is locked."""
-        model = self._job.model if self._job else None
-        if model and self._made and (model.state != "ready" or not isinstance(model.provider, LocalProvider)):
-            wait([self._made])
+        """Waits for a service, or for a model that is still loading, so that the search need not be repeated."""
+        if self._job and (self._job.model.state != "ready" or not isinstance(self._job.model.provider, LocalProvider)):
+            self._wait()
+
+    def query(self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]]) -> Result:
+        """Runs `Call.query` for an `ask` that uses this vector, and runs it again if the vector was late."""
+        try:
+            return self._call.query(ask, quoting)
+        except _NotReadyError:
+            self._wait()
+            return self._call.query(ask, quoting)
 
     def meaning(self, view: View) -> Meaning | None:
-        """Hold the corpus's lock."""
-        if not self._job or not self._made or self._made.exception():
+        """Returns what to compare chunks with, if there is a vector. Call it within `query`."""
+        self._expect_soon()
+        if self._job is None or self._vector is None:
             return None
-        return Meaning(view.corpus.vectors_of(self._job.model.identity), self._made.result())
+        return Meaning(view.corpus.vectors_of(self._job.model.identity), self._vector)
 
     def notes(self) -> list[str]:
-        """Hold the corpus's lock."""
-        if not self._job or not self._made:
-            return self._notes
+        """Returns what the reply must say about vectors. Call it within `query`."""
+        self._expect_soon()
+        if self._job and self._vector is not None:
+            done, total, _ = coverage(self._job)
+            if done < _NEARLY_ALL * total:
+                filling = f"Note: {done} of {total} chunks have vectors; the rest are found by their words."
+                return [*self._notes, filling]
+        return self._notes
+
+    def _expect_soon(self) -> None:
+        if self._pending and not wait([self._pending], _WAIT_UNDER_LOCK_S).done:
+            raise _NotReadyError
+        self._wait()
+
+    def _wait(self) -> None:
+        """Takes the vector, or notes why there is none."""
+        pending, self._pending = self._pending, None
+        if pending is None:
+            return
         try:
-            self._made.result()
-        except EmbeddingError as error:
-            return [*self._notes, f"Note: searched by text only, since {error}."]
-        done, total, _ = coverage(self._job)
-        filling = [f"Note: {done} of {total} chunks have vectors; the rest are found by their words."]
-        return self._notes + filling * (done < _NEARLY_ALL * total)
+            self._vector = pending.result(self._call.soft_deadline.remaining())
+        except TimeoutError:
+            pending.cancel()
+            self._notes.append("Note: searched by text only, since the model did not answer in time.")
+        except Exception as error:
+            self._go_without(error)
+
+    def _go_without(self, error: Exception) -> None:
+        if not (isinstance(error, EmbeddingError) or shortage(error)):
+            raise error
+        self._notes.append(f"Note: searched by text only, since {describe(error)}.")

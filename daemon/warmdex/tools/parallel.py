@@ -15,11 +15,15 @@ log = logging.getLogger(__name__)
 
 
 def notice(call: Call, paths: Collection[str], touched: Touched, seconds: float) -> list[str]:
-    """One line or none. It never raises, as it may follow an edit that is made. Paths are from the work tree's root."""
+    """Returns a line on other worktrees that changed the same definitions, if any. Paths are from the work tree's root.
+
+    It never raises, as it may follow an edit that is already made.
+    """
     tree, sources = call.grant.location.tree, [path for path in paths if has_grammar(path)]
     if not tree or not sources:
         return []
-    siblings = Siblings(tree, call.indexes.contents, call.settings.index.max_file_bytes, time.monotonic() + seconds)
+    deadline = min(time.monotonic() + seconds, call.deadline.at)
+    siblings = Siblings(tree, call.indexes.contents, call.settings.index.max_file_bytes, deadline)
     found = defaultdict(list)
     try:
         for sibling, name in siblings.overlaps(sources, touched) if tree.has_siblings() else ():
@@ -29,10 +33,12 @@ def notice(call: Call, paths: Collection[str], touched: Touched, seconds: float)
         siblings.is_cut_short = True
     parts = [f"{where} has also changed {_some(names, ', ')}" for where, names in found.items()]
     if not parts:
-        return ["Note: not all other worktrees could be checked for parallel work."] * siblings.is_cut_short
+        return ["Note: not all other worktrees could be checked for parallel work."] if siblings.is_cut_short else []
     return [" ".join(f"Parallel work: {_some(parts, '; ')}.".splitlines())]
 
 
 def _some(items: list[str], separator: str) -> str:
-    more = len(items) - _MAX_LISTED
-    return separator.join(items[:_MAX_LISTED] + [f"and {more} more"] * (more > 0))
+    shown = items[:_MAX_LISTED]
+    if len(items) > _MAX_LISTED:
+        shown.append(f"and {len(items) - _MAX_LISTED} more")
+    return separator.join(shown)

@@ -10,8 +10,9 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
+from warmdex import background
 from warmdex.editing import disk
-from warmdex.errors import WarmdexError
+from warmdex.errors import WarmdexError, shortage
 from warmdex.graph.graph import Graph
 from warmdex.graph.languages import family_of
 from warmdex.mapping import dependencies, diagrams, modules
@@ -57,7 +58,7 @@ class GetRepoUnderstand(Tool, kw_only=True, frozen=True):
             return Reply([f"Task {_start(self._job(call))} created. Please poll with task_id to check status."])
         if (task := _tasks.get(task_id)) is None:
             raise WarmdexError("Invalid task_id. Tasks end with the daemon; pass an empty one to start again.")
-        if not wait([task], min(_POLL_WAIT_S, call.settings.index.wait_seconds)).done:
+        if not wait([task], call.deadline.remaining(min(_POLL_WAIT_S, call.settings.index.wait_seconds))).done:
             return Reply([f"Task {task_id} still running."])
         return Reply(task.result())
 
@@ -124,7 +125,8 @@ class _Job(NamedTuple):
         reasons = [
             f"{inner} of the {total} dependencies of its files stay inside it." if total else "Grouped by folder."
         ]
-        reasons += [f"Chief definitions: {', '.join(module.symbols)}."] * bool(module.symbols)
+        if module.symbols:
+            reasons.append(f"Chief definitions: {', '.join(module.symbols)}.")
         links.pop(module.name, None)
         return {
             "module_name": module.name,
@@ -146,13 +148,23 @@ class _Job(NamedTuple):
 
 
 def _start(job: _Job) -> str:
+    """Runs a job in the background, and returns the id by which to poll it."""
     task_id, task = str(uuid.uuid4()), Future[list[str]]()
 
     def work() -> None:
         try:
             task.set_result(job.run())
-        except Exception as error:  # a poll raises it
-            task.set_exception(error)
+        except Exception as error:
+            if shortage(error):
+                raise  # to be tried again
+            task.set_exception(error)  # a poll raises it
+
+    def give_up_if_hopeless() -> None:
+        if runner.keeps_failing:  # a project that is too large for the memory would fail for ever
+            runner.stop()
+            task.set_exception(WarmdexError(f"The analysis failed, since {runner.problem}, then start it again."))
+
+    runner = background.Task(f"Analysis {task_id}", work, on_failure=give_up_if_hopeless)
 
     with _tasks_lock:
         done = [name for name, it in _tasks.items() if it.done()]
@@ -161,5 +173,5 @@ def _start(job: _Job) -> str:
         for name in done[:-_MAX_REMEMBERED]:
             del _tasks[name]
         _tasks[task_id] = task
-    threading.Thread(target=work, name="analysis", daemon=True).start()
+    runner.wake()
     return task_id

@@ -75,7 +75,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         call.start_catching_up()
         vector.wait_if_slow()
         commits = _history(call)
-        found = call.query(
+        found = vector.query(
             lambda view: self._search(call, view, asked, commits, vector),
             lambda found: [hit.document for hit in found.hits],
         )
@@ -114,9 +114,11 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
 
 
 def _history(call: Call) -> Commits:
-    if commits := call.workspace.history.current(min(_HISTORY_PATIENCE_S, call.settings.index.wait_seconds)):
+    history, patience = call.workspace.history, min(_HISTORY_PATIENCE_S, call.settings.index.wait_seconds)
+    if commits := history.current(patience, call.soft_deadline.remaining()):
         return commits
-    call.notes.append("Note: ranked without the git history, which is still being read.")
+    why = f"could not be read: {history.problem}" if history.problem else "is still being read"
+    call.notes.append(f"Note: ranked without the git history, which {why}.")
     return Commits()
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from warmdex.deadlines import Deadline
 from warmdex.embedding import model_files, services
 from warmdex.errors import WarmdexError
 from warmdex.index import plans, status
@@ -41,7 +42,8 @@ class BuildVectorIndex(Tool, kw_only=True, frozen=True):
     model: Annotated[str, Meta(max_length=200, description="Default: the provider's")] = ""
 
     def run(self, call: Call) -> Reply:
-        deadline = time.monotonic() + call.settings.embedding.build_wait_seconds
+        deadline = Deadline(time.monotonic() + call.settings.embedding.build_wait_seconds)
+        call.deadline.extend(call.settings.embedding.build_wait_seconds)
         indexes, workspace = call.indexes, call.workspace
         has_key = meaning.take_key(call, self.api_key)
         provider, model = indexes.models.settings_for(workspace).provider, self.model.strip()
@@ -59,18 +61,18 @@ class BuildVectorIndex(Tool, kw_only=True, frozen=True):
         indexes.plans.build(workspace, self.file_patterns, afresh=self.force_rebuild)
         if job := indexes.embedding_job(workspace):
             job.model.retry(now=True)
-        indexes.embedder.wake()
+        indexes.embedder.retry_now()
         vectors = _follow(call, deadline)
         if vectors["state"] == "failed":
-            undo = " Call again without `model` to go back to the configured one." * bool(model)
+            undo = " Call again without `model` to go back to the configured one." if model else ""
             raise WarmdexError(f"Failed to build vector index: {vectors['problem']}. Text search still works.{undo}")
-        is_built = vectors["state"] == "complete"
-        verdict = "Vector index built successfully!" if is_built else "Vector index is not complete."
-        return Reply([verdict, *_facts(call, vectors), *[_advice(vectors)] * (not is_built)])
+        if vectors["state"] == "complete":
+            return Reply(["Vector index built successfully!", *_facts(call, vectors)])
+        return Reply(["Vector index is not complete.", *_facts(call, vectors), _advice(vectors)])
 
     def _check_patterns(self, call: Call) -> None:
         view = call.workspace.view
-        with view.corpus.lock:
+        with call.deadline.holding(view.corpus.lock, "the index"):
             if self.file_patterns and not plans.select(self.file_patterns, view):
                 raise WarmdexError(
                     f"Failed to build vector index: No code chunks found in {quoted(', '.join(self.file_patterns))}. "
@@ -111,28 +113,30 @@ class ClearVectorIndex(Tool, kw_only=True, frozen=True):
             raise WarmdexError("Index clearing requires confirmation. Call again with confirm=true.")
         call.query(lambda _: None)  # for the barrier
         call.indexes.save()
-        deleted = call.indexes.plans.clear(call.workspace)
+        with call.deadline.holding(call.workspace.store_lock, "the store"):
+            deleted = call.indexes.plans.clear(call.workspace)
         if problem := call.indexes.store.database.problem:
             raise WarmdexError(f"The vectors are out of use, but may still be on disk. {problem} Call again.")
         extent = f"Deleted {deleted} vectors; any that another workspace uses are kept for it."
         return Reply(["Vector index cleared successfully!", extent, f"Text search still works. {_ADVICE['cleared']}"])
 
 
-def _catch_up(call: Call, deadline: float) -> bool:
-    """Unlike a query, a build has the time to wait for a whole first index."""
+def _catch_up(call: Call, deadline: Deadline) -> bool:
+    """Waits for indexing, longer than a query would. Returns whether it has finished."""
     ticket = call.workspace.barrier.request()
     while not call.workspace.barrier.wait(ticket, _POLL_S):
         call.check_cancelled()
-        if time.monotonic() > deadline:
+        if deadline.has_passed:
             return False
     return True
 
 
-def _follow(call: Call, deadline: float) -> Json:
+def _follow(call: Call, deadline: Deadline) -> Json:
+    """Reports progress until embedding stops or the deadline passes, and returns its state."""
     reported = -1
     while True:
         vectors = status.of_vectors(call.indexes, call.workspace)
-        if vectors["state"] in _ADVICE or time.monotonic() > deadline:
+        if vectors["state"] in _ADVICE or deadline.has_passed:
             return vectors
         if vectors["done"] > reported:
             reported = vectors["done"]
@@ -147,7 +151,7 @@ def _facts(call: Call, vectors: Json) -> list[str]:
     if vectors["model"]:
         lines.append(f"Model: {vectors['model']}")
     if vectors["total"]:
-        with view.corpus.lock:
+        with call.deadline.holding(view.corpus.lock, "the index"):
             files = len(plans.select(file_patterns, view))
         lines += [f"Total chunks: {vectors['total']}", f"With vectors: {vectors['done']}", f"Total files: {files}"]
     if file_patterns:

@@ -17,7 +17,7 @@ from itertools import count
 
 from watchfiles._rust_notify import RustNotify
 
-from warmdex import workers
+from warmdex import background, workers
 from warmdex.workspace.watchers.portable import IS_RECURSIVE, Report
 
 _PATIENCE_MS = 500
@@ -39,10 +39,12 @@ class _Listener:
         os.set_blocking(self._log, False)
         self._unfinished_line = b""
         self._has_lost = self._has_woken = False
-        threading.Thread(target=self._follow_log, daemon=True).start()
+        self._follower = background.Task("Following the watcher's log", self._follow_log, keep_thread=True)
 
     def answer(self, folders: list[str] | None) -> Report:
         """Listen to these folders from now on. With none, tell what has changed since the last answer."""
+        if not self._follower.retry_now():  # without it the log's pipe would fill, and watchfiles would hang
+            return Report(problem=self._follower.problem)
         with self._lock:
             self._has_woken = True
             try:
@@ -93,10 +95,15 @@ class _Listener:
             select.select([self._log], [], [], left)
 
     def _follow_log(self) -> None:
-        while select.select([self._log], [], []):
-            time.sleep(_LOG_PAUSE_S)
-            with self._lock:
+        select.select([self._log], [], [])
+        time.sleep(_LOG_PAUSE_S)
+        with self._lock:
+            try:
                 self._read_log()
+            except MemoryError:
+                self._has_lost = True  # what was read may have told of a loss
+                raise
+        self._follower.wake()
 
     def _read_log(self) -> bytes:
         """The whole lines that have come. The daemon is woken for the first change, to get its work done early."""

@@ -1,4 +1,4 @@
-"""An embedding provider and how it is doing. Loading happens aside, so that no call waits for a download."""
+"""One embedding provider and its state. It loads in the background, so that no call waits for a download."""
 
 import logging
 import math
@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from warmdex import background
 from warmdex.embedding.provider import (
     EmbeddingError,
     ModelChangedError,
@@ -31,8 +32,8 @@ _AFTER_FAILURE = (30, 1800)
 log = logging.getLogger(__name__)
 
 
-class Model:
-    """All its vectors match. If the provider's stop doing so, it is outdated, and a new one takes its place."""
+class EmbeddingModel:
+    """Makes vectors that are comparable with each other. If the provider's model changes, this one is outdated."""
 
     def __init__(self, provider: Provider, on_change: Callable[[], None]) -> None:
         self.provider = provider
@@ -44,32 +45,42 @@ class Model:
         self._changed = threading.Condition()
         self._failures = 0  # in a row
         self._retry_at = math.inf
-        self._load_aside()
+        self._loader = background.Task(f"Loading the model {provider.label}", self._load, on_failure=self._on_fault)
+
+    def load_in_background(self) -> None:
+        self._loader.retry_now()
 
     def retry(self, *, now: bool = False) -> None:
+        """Loads it again if it has failed and the pause after that is over, or with `now`, at once."""
         with self._changed:
-            if self.state in ("retrying", "failed") and (now or time.monotonic() > self._retry_at):
-                self.state = "loading"
-                self._load_aside()
+            if self.state not in ("retrying", "failed") or not (now or time.monotonic() > self._retry_at):
+                return
+            self.state = "loading"
+        self.load_in_background()
+
+    def close(self) -> None:
+        self._loader.stop()
+        self.provider.close()
 
     def embed_query(self, texts: Sequence[str]) -> Vectors:
-        """Their mean vector."""
+        """Returns the mean of these texts' vectors."""
         with self._changed:
-            # Answers should not differ for having come a moment early, but only one search waits in vain.
+            # A search waits for the model, so that its answer does not depend on timing. Once one has given up,
+            # `problem` is set and later ones do not wait.
             patience = self.provider.patience_seconds
             if not self._changed.wait_for(lambda: self.state != "loading" or bool(self.problem), patience):
                 self.problem = f"the model {self.provider.label} is not ready after {patience:.0f} s"
             if self.state != "ready":
                 raise EmbeddingError(self.problem or f"the model {self.provider.label} is still {self.state}")
-        with self._watched():
+        with self._noting_failures():
             return normalised(np.sum([self.provider.embed_query(text) for text in texts], axis=0))
 
     def embed_passages(self, passages: Sequence[Passage]) -> Vectors:
-        with self._watched():
+        with self._noting_failures():
             return self.provider.embed_passages(passages)
 
     @contextmanager
-    def _watched(self) -> Iterator[None]:
+    def _noting_failures(self) -> Iterator[None]:
         try:
             yield
         except EmbeddingError as error:
@@ -79,10 +90,9 @@ class Model:
             raise
         self._failures = 0
 
-    def _load_aside(self) -> None:
-        threading.Thread(target=self._load, name="model", daemon=True).start()
-
     def _load(self) -> None:
+        if self.state == "ready":  # a retry was asked for just as the last attempt succeeded
+            return
         try:
             if (identity := self.provider.prepare(download=False)) is None:
                 self._become("downloading", self.problem)
@@ -95,6 +105,11 @@ class Model:
             self.identity = identity or ""
             self._become("ready", "")
 
+    def _on_fault(self) -> None:
+        """Shows a failure that is not the provider's, such as a lack of memory. The loader retries it by itself."""
+        self._retry_at = math.inf
+        self._become("failed" if self._loader.keeps_failing else "retrying", self._loader.problem)
+
     def _fail(self, error: EmbeddingError) -> None:
         if isinstance(error, ModelChangedError):
             self.is_outdated = True
@@ -103,8 +118,8 @@ class Model:
         log.warning("No vectors for now: %s", error)
         self._retry_at = time.monotonic() + _delay(error, self._failures)
         self._failures += 1
-        is_passing = isinstance(error, OutageError) and self._failures <= error.retries
-        self._become("retrying" if is_passing else "failed", str(error))
+        is_temporary = isinstance(error, OutageError) and self._failures <= error.retries
+        self._become("retrying" if is_temporary else "failed", str(error))
 
     def _become(self, state: State, problem: str) -> None:
         with self._changed:
@@ -114,6 +129,7 @@ class Model:
 
 
 def _delay(error: EmbeddingError, earlier_failures: int) -> float:
+    """Returns the seconds to wait before the provider is tried again."""
     if isinstance(error, RefusedError):
         return math.inf
     if isinstance(error, OutageError) and error.wait:
