@@ -10,6 +10,7 @@ from warmdex.errors import WarmdexError
 from warmdex.text import encoding
 
 _MAX_ALIGNED_LINES = 2000
+_MAX_CHARACTER_BYTES = 4
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -25,7 +26,8 @@ class TextFile:
     def __init__(self, data: bytes) -> None:
         self.data = data
         self.text = encoding.readable(data)
-        self._raw, self._encoding, self._mark = encoding.decode(data)
+        self._decoded = encoding.decode(data)
+        self._raw, self._mark = self._decoded.text, self._decoded.mark
         self._break = "\r" if "\r" in self._raw and "\n" not in self._raw else "\n"
 
     def normalised(self, given: str) -> str:
@@ -51,14 +53,31 @@ class TextFile:
                 "A `?` in the edited lines stands for a byte that is no character, and this edit would lose it. "
                 "Change the text beside it with string_replace."
             )
-        try:
-            return self._mark + text.encode(self._encoding, "surrogateescape")
-        except UnicodeEncodeError as error:
-            lacking = text[error.start]
+        return self._encoded(text)
+
+    def _encoded(self, text: str) -> bytes:
+        """Returns the bytes of the edited text. Refuses unless the old and the new text both make an exact round trip."""
+        codec, name = self._decoded.encoding, self._decoded.encoding_name
+        if self._mark + self._raw.encode(codec, "surrogateescape") != self.data:
             raise WarmdexError(
-                f"The file is in {self._encoding}, which cannot hold {lacking!r} (U+{ord(lacking):04X}), so it is "
+                f"The file is read as {name}, and saving it would change bytes outside the edit, so it is unchanged. "
+                "Have the file converted to UTF-8."
+            )
+        if lacking := [character for character in set(text) - set(self._raw) if not _can_hold(codec, character)]:
+            first = min(lacking, key=text.index)
+            raise WarmdexError(
+                f"The file is in {codec}, which cannot hold {first!r} (U+{ord(first):04X}), so it is "
                 "unchanged. Write that character as an escape, or have the file converted to UTF-8."
-            ) from None
+            )
+        data = self._mark + text.encode(codec, "surrogateescape")
+        # The encoding is worked out from the bytes at each read, so an edit can change it.
+        reread = encoding.decode(data)
+        if reread.text.removeprefix("\ufeff") != text.removeprefix("\ufeff"):
+            raise WarmdexError(
+                f"The file is read as {name}, but after this edit it would be misread as {reread.encoding_name}, so it "
+                "is unchanged. Write non-ASCII characters as escapes, or have the file converted to UTF-8."
+            )
+        return data
 
     def _in_place_of(self, start: int, end: int, new: str) -> str:
         """Lines that stay the same keep their bytes. The others take the ending of the line that they replace."""
@@ -100,14 +119,23 @@ def _aligned(old: list[str], new: list[str]) -> list[tuple[bool, slice, slice]]:
     return [(True, slice(head), slice(head)), *middle, (True, slice(old_end, None), slice(new_end, None))]
 
 
+def _can_hold(codec: str, character: str) -> bool:
+    """Whether the codec has this character. Some write a look-alike, and EUC-KR spells a rare syllable in 8 bytes."""
+    data = character.encode(codec, "replace")
+    return len(data) <= _MAX_CHARACTER_BYTES and data.decode(codec) == character
+
+
 def _stray_bytes(text: str) -> int:
     return len(_STRAY_BYTE.findall(text))
 
 
 def _lines(text: str, line_break: str) -> list[str]:
     *whole, last = text.split(line_break)
-    return [line + line_break for line in whole] + [last] * bool(last)
+    lines = [line + line_break for line in whole]
+    return [*lines, last] if last else lines
 
 
 def _ending(line: str, line_break: str) -> str:
-    return "\r\n" if line.endswith("\r\n") else line_break * line.endswith(line_break)
+    if line.endswith("\r\n"):
+        return "\r\n"
+    return line_break if line.endswith(line_break) else ""

@@ -32,7 +32,7 @@ class ConfigFile(Struct, frozen=True):
         """If the client writes the file meanwhile, the change is made again on what it wrote."""
         for _ in range(_ATTEMPTS):
             old = self._bytes()
-            text, codec, mark = encoding.decode(old or b"")
+            text, codec, mark, _ = encoding.decode(old or b"")
             change(document := Document(self, text))
             if document.text == text:
                 return

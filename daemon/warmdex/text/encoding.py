@@ -1,6 +1,7 @@
-"""Decodes files as people save them. Decoding never fails and loses nothing: encoding gives the same bytes back."""
+"""Decodes files as people save them. Decoding never fails."""
 
 import codecs
+import math
 import re
 from typing import NamedTuple
 
@@ -19,11 +20,34 @@ _DECLARATION = re.compile(
     re.IGNORECASE,
 )
 
+# What a file may be in if it is not Unicode and declares nothing. Of two that fit equally well, the earlier is taken.
+# Any bytes are valid Latin-1, so one always fits. cp949, cp1250 and KOI8-R are left out: they win too often on files
+# in the others (see docs/benchmarks.md).
+LEGACY_ENCODINGS = {
+    "cp1252": "Windows-1252",
+    "cp1251": "Windows-1251",
+    "cp932": "Shift-JIS",
+    "gbk": "GBK",
+    "euc_kr": "EUC-KR",
+    "cp950": "Big5",
+    "euc_jp": "EUC-JP",
+    "latin_1": "ISO 8859-1",
+}
+_NON_ASCII_IN_CONTEXT = re.compile(rb"[\0-\x7f]{0,8}(?:[\x80-\xff]++[\0-\x7f]{0,8}+)++")
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
+_SAMPLE_WORDS = 10
+
 
 class Decoded(NamedTuple):
     text: str  # with the file's own line endings, and without its byte order mark
     encoding: str
     mark: bytes
+    is_guess: bool = False
+
+    @property
+    def encoding_name(self) -> str:
+        """The codec, with the name that people know it by: `cp932 (Shift-JIS)`."""
+        return f"{self.encoding} ({LEGACY_ENCODINGS[self.encoding]})" if self.is_guess else self.encoding
 
 
 def is_binary(data: bytes) -> bool:
@@ -36,17 +60,18 @@ def is_binary(data: bytes) -> bool:
 
 
 def decode(data: bytes) -> Decoded:
+    """Returns the text in the encoding that the file declares, else in Unicode, else in the one that fits best."""
     mark, announced = _announced(data)
     body = data[len(mark) :]
     if (declared := not mark and _declared(body)) and _is_reversible(body, declared):
         return Decoded(body.decode(declared), declared, mark)
-    for encoding in (announced, "cp1252"):
-        try:
-            return Decoded(body.decode(encoding), encoding, mark)
-        except UnicodeDecodeError:
-            if _is_damaged_utf8(body):
-                return Decoded(body.decode("utf-8", "surrogateescape"), "utf-8", mark)
-    return Decoded(body.decode("latin-1"), "latin-1", mark)
+    try:
+        return Decoded(body.decode(announced), announced, mark)
+    except UnicodeDecodeError:
+        if _is_damaged_utf8(body):
+            return Decoded(body.decode("utf-8", "surrogateescape"), "utf-8", mark)
+    detected = _detect(body)
+    return Decoded(body.decode(detected), detected, mark, is_guess=True)
 
 
 def line_feeds(text: str) -> str:
@@ -92,6 +117,29 @@ def _declared(data: bytes) -> str:
     """The encoding that a `coding:` comment or an XML declaration names, unless the file has since become UTF-8."""
     found = _DECLARATION.match(data[:400])
     return found[1].decode().lower() if found and (data.isascii() or not _is_reversible(data, "utf-8")) else ""
+
+
+def _detect(data: bytes) -> str:
+    """Returns the legacy encoding that charset-normalizer ranks first."""
+    from charset_normalizer import from_bytes  # slow to import, and most repositories never need it
+
+    matches = from_bytes(
+        _sample(data), cp_isolation=list(LEGACY_ENCODINGS), threshold=math.inf, preemptive_behaviour=False
+    )
+    fitting = {name: match for match in matches for name in match.could_be_from_charset}
+    return min((name for name in LEGACY_ENCODINGS if name in fitting), key=fitting.__getitem__)
+
+
+def _sample(data: bytes) -> bytes:
+    """Returns every non-ASCII run with a little of its line, since the code around it would drown the evidence.
+
+    charset-normalizer skips most of its checks on a few characters, so a short sample is repeated. Beyond ten words it
+    starts to count those such as `Créé` as noise.
+    """
+    lines = (line for line in data.splitlines() if not line.isascii())
+    sample = b" ".join(run for line in lines for run in _NON_ASCII_IN_CONTEXT.findall(line)) + b"\n"
+    words = _WORD.subn(b"", sample, _SAMPLE_WORDS)[1]
+    return sample * (_SAMPLE_WORDS // max(words, 1))
 
 
 def _is_reversible(data: bytes, encoding: str) -> bool:

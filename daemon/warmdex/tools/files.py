@@ -1,7 +1,7 @@
 """Reads a file that a call names. It need not be indexed, and no call waits for the index to read it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
@@ -11,6 +11,8 @@ from warmdex.parsing.outline import Definition
 from warmdex.text import encoding
 from warmdex.tools.call import Call
 from warmdex.workspace import admission, policy
+
+_MAX_NAMED_FILES = 5
 
 
 class Row(NamedTuple):
@@ -48,6 +50,7 @@ class NamedFile:
             )
         if encoding.is_binary(self.data):
             raise WarmdexError(f"{file_path} is a binary file. Name a text file.")
+        note_encodings(call, {self.path: self.data})
 
     @cached_property
     def text(self) -> str:
@@ -80,6 +83,23 @@ class NamedFile:
                 self._call.read_log.record_read(self.real_path, self.data, range(start, end + 1))
 
         return note
+
+
+def note_encodings(call: Call, files: Mapping[str, bytes]) -> None:
+    """Adds a note for each legacy encoding among these files, given by path. It says whether that is a guess."""
+    paths_by_encoding: dict[str, list[str]] = {}
+    for path, data in files.items():
+        decoded = encoding.decode(data)
+        if not decoded.encoding.startswith("utf-"):
+            basis = "guessed from the bytes" if decoded.is_guess else "as declared"
+            paths_by_encoding.setdefault(f"{decoded.encoding_name}, {basis}", []).append(path)
+    for name, paths in paths_by_encoding.items():
+        listed = ", ".join(paths[:_MAX_NAMED_FILES])
+        if len(paths) > _MAX_NAMED_FILES:
+            listed += f" and {len(paths) - _MAX_NAMED_FILES} more"
+        note = f"Note: the encoding of {listed} is {name}."
+        if note not in call.notes:  # an edit reads its file again if another program wrote it meanwhile
+            call.notes.append(note)
 
 
 def outline_of(call: Call, path: str, data: bytes) -> list[Definition]:

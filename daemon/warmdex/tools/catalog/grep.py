@@ -18,7 +18,7 @@ from warmdex.text.clipping import clip
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, MaxResults, Offset, Tool
-from warmdex.tools.files import outline_of
+from warmdex.tools.files import note_encodings, outline_of
 from warmdex.tools.reply import Reply, quoted
 from warmdex.tools.scope import nothing_found
 from warmdex.workspace import admission, patterns
@@ -69,6 +69,7 @@ class Grep(Tool, kw_only=True, frozen=True):
             return nothing_found(
                 call, f"No matches found for pattern: {quoted(self.pattern)}", self.file_pattern, unindexed_too=True
             )
+        note_encodings(call, {file.path: file.data for file in page})
         head = [f"Found {total} matches for pattern {quoted(self.pattern)}:"]
         blocks = (block for file in page for block in self._blocks(call, file))
         return Reply(head, blocks, total, self.offset, "matches")
