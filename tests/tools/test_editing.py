@@ -66,12 +66,12 @@ def test_an_edit_changes_only_the_bytes_asked_for(session, tree, seed):
         codec, mark = rng.choice([("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("cp1252", "")])
         endings = rng.choice([["\n"], ["\r\n"], ["\n", "\r\n"]])
         extras = ["", " é", " €", "\t", " \x0c"] + ([] if codec == "cp1252" else [" 🎉", " \u2028", " 日本"])
-        lines = [["é first", rng.choice(endings)]]
+        lines = [["café first", rng.choice(endings)]]
         lines += [[f"<{number}>{rng.choice(extras)}", rng.choice(endings)] for number in range(rng.randint(2, 9))]
         lines[-1][1] = rng.choice([lines[-1][1], ""])
         path = f"{rng.random()}.txt"
         tree.write({path: (mark + "".join(map("".join, lines))).encode(codec)})
-        read = session.call("read_file", file_path=path).split("\n", 2)[2]
+        read = session.call("read_file", file_path=path).partition("\n\n")[2]
 
         first, changed, last = sorted(rng.choices(range(1, len(lines)), k=3))
         old = "\n".join(read.split("\n")[first : last + 1])

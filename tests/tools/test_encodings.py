@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from harness.edits import replace
+
 JAVA = """\
 class Report {{
     // {comment}
@@ -27,10 +29,6 @@ LABEL_AND_TOTAL = 'class Report {\n    String label() { return "一覧表"; }\n 
 def java(codec):
     comment, label = NATIVE[codec]
     return JAVA.format(comment=comment, label=label)
-
-
-def replace(session, path, old, new, **more):
-    return session.call("string_replace", file_path=path, old_str=old, new_str=new, **more)
 
 
 def refusal(session, tree, data, old, new):
@@ -123,7 +121,9 @@ def test_a_declaration_is_believed(session, tree):
     assert "is koi8-r, as declared." in answer
 
 
-@pytest.mark.parametrize("text", ["Créé par l'équipe", "café", "© 2004 Acme", "Größe", "don’t", "José García", "wait…"])
+@pytest.mark.parametrize(
+    "text", ["Créé par l'équipe", "café", "© 2004 Acme", "Größe", "don’t", "José García", "5 €", "20 °C"]
+)
 def test_a_little_western_text_is_read_as_cp1252(session, tree, text):
     for source in (f"# {text}\n", f'{FILLER}String label() {{ return "{text}"; }}\n{FILLER}'):
         tree.write({"a.txt": source.encode("cp1252")})

@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 SNIFF_BYTES = 8192
@@ -33,7 +34,8 @@ LEGACY_ENCODINGS = {
     "euc_jp": "EUC-JP",
     "latin_1": "ISO 8859-1",
 }
-_NON_ASCII_IN_CONTEXT = re.compile(rb"[\0-\x7f]{0,8}(?:[\x80-\xff]++[\0-\x7f]{0,8}+)++")
+_CONTEXT_BYTES = 8
+_NON_ASCII_RUN = re.compile(rb"[\x80-\xff](?:[\0-\x7f]{0,%d}+[\x80-\xff]++)*+" % _CONTEXT_BYTES)
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 _SAMPLE_WORDS = 10
 
@@ -119,12 +121,17 @@ def _declared(data: bytes) -> str:
     return found[1].decode().lower() if found and (data.isascii() or not _is_reversible(data, "utf-8")) else ""
 
 
+@lru_cache(maxsize=2)  # an edit decodes the old and the new bytes several times
 def _detect(data: bytes) -> str:
     """Returns the legacy encoding that charset-normalizer ranks first."""
     from charset_normalizer import from_bytes  # slow to import, and most repositories never need it
 
     matches = from_bytes(
-        _sample(data), cp_isolation=list(LEGACY_ENCODINGS), threshold=math.inf, preemptive_behaviour=False
+        _sample(data),
+        cp_isolation=list(LEGACY_ENCODINGS),
+        threshold=math.inf,  # rank them all, and reject none for its noise
+        language_threshold=0.5,  # below this, the code's own English words count as evidence for cp1252
+        preemptive_behaviour=False,  # `charset=` in a string says nothing about the file
     )
     fitting = {name: match for match in matches for name in match.could_be_from_charset}
     return min((name for name in LEGACY_ENCODINGS if name in fitting), key=fitting.__getitem__)
@@ -133,13 +140,18 @@ def _detect(data: bytes) -> str:
 def _sample(data: bytes) -> bytes:
     """Returns every non-ASCII run with a little of its line, since the code around it would drown the evidence.
 
-    charset-normalizer skips most of its checks on a few characters, so a short sample is repeated. Beyond ten words it
-    starts to count those such as `Créé` as noise.
+    charset-normalizer expects prose. The padding and the word between excerpts keep a lone `€` or `à` from counting as
+    noise. It skips most checks on a few characters, so a short sample is repeated, but only up to ten words: beyond
+    that, it counts a word as full of accents as `Créé` against the encoding.
     """
-    lines = (line for line in data.splitlines() if not line.isascii())
-    sample = b" ".join(run for line in lines for run in _NON_ASCII_IN_CONTEXT.findall(line)) + b"\n"
-    words = _WORD.subn(b"", sample, _SAMPLE_WORDS)[1]
-    return sample * (_SAMPLE_WORDS // max(words, 1))
+    sample = b" and ".join(
+        line[max(run.start() - _CONTEXT_BYTES, 0) : run.end() + _CONTEXT_BYTES].ljust(2 * _CONTEXT_BYTES)
+        for line in data.splitlines()
+        if not line.isascii()
+        for run in _NON_ASCII_RUN.finditer(line)
+    )
+    _, words = _WORD.subn(b"", sample, count=_SAMPLE_WORDS)
+    return (sample + b"\n") * (_SAMPLE_WORDS // max(words, 1))
 
 
 def _is_reversible(data: bytes, encoding: str) -> bool:
