@@ -1,7 +1,7 @@
 """Measures how often a source file in an undeclared legacy encoding is read as it was written.
 
-Each file is the first 8, 40 or 400 lines of one of Django's modules, with some of Django's translated messages put in as
-comments and strings.
+Each file is the first 8, 40 or 400 lines of one of Django's modules, with some of Django's translated messages put in
+as comments and strings.
 """
 
 import argparse

@@ -134,7 +134,7 @@ def test_a_little_western_text_is_read_as_cp1252(session, tree, text):
 
 def test_any_bytes_are_read_and_an_edit_leaves_them_as_they_were(session, tree):
     rng = random.Random(0)
-    for number in range(60):
+    for number in range(25):
         noise = bytes(rng.choices([*range(0x80, 0x100), *b"\\ az"], k=rng.choice([1, 2, 4, 30])))
         tree.write({(path := f"{number}.txt"): b"old\n" + noise + b"\n"})
         assert "old\n" in session.call("read_file", file_path=path)

@@ -56,7 +56,7 @@ class TextFile:
         return self._encoded(text)
 
     def _encoded(self, text: str) -> bytes:
-        """Returns the bytes of the edited text. Refuses unless the old and the new text both make an exact round trip."""
+        """Returns the edited text as bytes. Refuses unless both the old and the new text make an exact round trip."""
         codec, name = self._decoded.encoding, self._decoded.encoding_name
         if self._mark + self._raw.encode(codec, "surrogateescape") != self.data:
             raise WarmdexError(
