@@ -1,9 +1,10 @@
 """Something is stuck: other workspaces and sessions go on, and a call that needs it ends at its deadline."""
 
 import shutil
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
@@ -183,3 +184,40 @@ def test_an_edit_holds_up_no_edit_of_another_file(tmp_path):
 
     with ThreadPoolExecutor(1) as threads, disk.lock_for(f"{tmp_path}/slow.py"):
         assert threads.submit(edit_others).exception(timeout=30) is None
+
+
+def test_deleting_a_large_workspace_from_the_store_lets_others_in(machine, start_altered, tree, other, tmp_path):
+    start_altered(f"""
+        import os, time
+        from warmdex.store import collect
+        real = collect._digests
+        def slow(*arguments):
+            if os.path.exists("{tmp_path}/slow"):
+                open("{tmp_path}/deleting", "w").close()
+                time.sleep(0.003)
+            return real(*arguments)
+        collect._digests = slow
+    """)
+    machine.index(tree.write({f"{number}.txt": f"note {number}\n" for number in range(3000)}))
+    session = machine.session(other)
+    assert indexed(session) == ["b.py"]
+    (tmp_path / "slow").touch()
+    with forgetting(machine, tree), closing(sqlite3.connect(machine.status()["store"]["path"])) as database:
+        wait_until((tmp_path / "deleting").exists)
+        other.write({"c.py": module("ledgers")})
+        assert indexed(session) == ["b.py", "c.py"]
+        assert database.execute("SELECT count(*) FROM documents").fetchone()[0] > 3000, "it waited for the deletion"
+        (tmp_path / "slow").unlink()
+
+
+def test_a_folder_that_becomes_a_repository_is_awaited_only_until_the_deadline(machine, start_altered, tree):
+    start_altered(SHORT_DEADLINE)
+    machine.index(tree.write({"a.py": module("invoice")}))
+    machine.configure("[index]\nwait_seconds = 0.1")
+    session, (parser,) = machine.session(tree), parsers(machine)
+    with frozen(parser):
+        hold_up_indexing(machine, tree)
+        tree.commit({})
+        assert f"{OUT_OF_TIME} {tree} to be unloaded" in session.refused("find_symbol", name="shared")
+    machine.index(tree)
+    assert indexed(session) == ["a.py", "c.py"]

@@ -9,9 +9,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 
-from warmdex import background
+from warmdex import background, deadlines
 from warmdex.config.layers import Config
-from warmdex.deadlines import KeyedLock
 from warmdex.errors import WarmdexError
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus
@@ -41,8 +40,8 @@ class Indexes:
         self.plans = Plans(self.store)
         self._memory = Memory()
         self.models = ModelRegistry(config, self.plans, self.embedder.wake)
-        self._root_locks = KeyedLock()  # held while a workspace is opened, closed or forgotten
-        self._collecting = threading.Lock()  # held while data is deleted from the store; no call waits for it
+        self._root_locks = deadlines.KeyedLock()  # held while a workspace is opened, closed or forgotten
+        self._collecting = threading.Lock()  # held while data is deleted from the store; no tool waits for it
         self._lock = threading.Lock()  # guards the corpora and their users, and is never held for anything slow
         self._workspaces: dict[str, Workspace] = {}
         self._corpora: dict[str, Corpus] = {}
@@ -121,11 +120,12 @@ class Indexes:
                 f"{location.root} is too broad to index. Name a project's folder with the `workspace` argument "
                 "(on the command line, --workspace), or start the session in one."
             )
+        self._unload_if_relocated(location)
         with self._lock_root(location.root):
             workspace = self._workspaces.get(location.root)
             if workspace and workspace.location == location:
                 return workspace
-            self._unload(location.root)  # it has joined or left a repository
+            self._unload(location.root)  # another call has just opened it as what it was before
             log.info("Loading %s", location.root)
             self.contents.parsers.warm_up()
             corpus = self._take_corpus(location.repository)
@@ -143,6 +143,20 @@ class Indexes:
                 raise
             self._workspaces[location.root] = workspace
             return workspace
+
+    def _unload_if_relocated(self, location: Location) -> None:
+        """Unloads a folder that has joined or left a repository. Another thread does it, as it may outlast the call."""
+
+        def unload() -> None:
+            with self._lock_root(location.root):
+                if self._workspaces.get(location.root) is earlier:
+                    self._unload(location.root)
+
+        if (earlier := self._workspaces.get(location.root)) and earlier.location != location:
+            task = background.Task(f"Unloading {location.root}", unload)
+            task.wake()
+            if not task.wait(deadlines.current().remaining()) and not task.problem:
+                raise deadlines.DeadlineError(f"{location.root} to be unloaded")
 
     def _lock_root(self, root: str) -> AbstractContextManager[None]:
         if self._is_closed:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from warmdex import deadlines
 from warmdex.errors import WarmdexError
 from warmdex.index.column import Array
 from warmdex.index.view import View
@@ -64,22 +65,27 @@ class Plans:
 
     def build(self, workspace: Workspace, file_patterns: tuple[str, ...], *, afresh: bool) -> None:
         root, view = workspace.location.root, workspace.view
-        with view.corpus.lock:
+        with deadlines.current().holding(workspace.store_lock, "the store"):
             self._choices.save_plan(root, SavedPlan(file_patterns=file_patterns))
             plan = self.of(root)
-            plan.is_cleared, plan.file_patterns = False, file_patterns
-            if afresh:
-                plan.redo = _chunk_ids(view)[plan.covered(view)[view.corpus.column("document")]]
+            with view.corpus.lock:
+                plan.is_cleared, plan.file_patterns = False, file_patterns
+                if afresh:
+                    plan.redo = _chunk_ids(view)[plan.covered(view)[view.corpus.column("document")]]
 
     def clear(self, workspace: Workspace) -> int:
         """Returns how many vectors were deleted. Save every workspace first: the store must know who holds what."""
         root, corpus = workspace.location.root, workspace.view.corpus
-        with corpus.lock:
+        with deadlines.current().holding(workspace.store_lock, "the store"):
             self._choices.save_plan(root, SavedPlan(is_cleared=True))
             plan = self.of(root)
-            plan.is_cleared, plan.file_patterns, plan.redo = True, (), None
-            corpus.vectors = None  # a sibling reads its own back from the store
-            return collect.clear_vectors(self._store, root, lambda other: self.of(other).is_cleared)
+            with corpus.lock:
+                plan.is_cleared, plan.file_patterns, plan.redo = True, (), None
+            try:
+                return collect.clear_vectors(self._store, root, lambda other: self.of(other).is_cleared)
+            finally:
+                with corpus.lock:
+                    corpus.vectors = None  # a sibling reads its own back from the store
 
     def forget(self, root: str) -> None:
         try:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
-from warmdex import background, stamps
+from warmdex import background, deadlines, stamps
 from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError, shortage
 from warmdex.index.barrier import Barrier, Round
@@ -101,13 +101,18 @@ class Workspace:
 
     def save(self) -> None:
         """Note the files in the store, which spares the next start their reading and keeps their data there."""
-        with self.store_lock:  # or an earlier list could land after a later one, or after the workspace was forgotten
+        # Without the lock, an earlier list could land after a later one, or after the workspace was forgotten.
+        with deadlines.current().holding(self.store_lock, "the store"):
             with self.view.corpus.lock:
                 if self._is_saved:
                     return
                 self._is_saved, is_partial = True, not self.is_indexed
                 files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
-            self._store.save_files(self.location.root, reading_of(self._max_bytes), files, is_partial=is_partial)
+            try:
+                self._store.save_files(self.location.root, reading_of(self._max_bytes), files, is_partial=is_partial)
+            except BaseException:
+                self._is_saved = False
+                raise
 
     def take_old_drafts(self) -> list[DocumentKey]:
         """Returns and forgets a batch of replaced versions. The latest are kept, as an undo may bring one back."""

@@ -2,11 +2,13 @@
 
 A vector's key comes from its path and its chunk, not from the content's key. So a vector is deleted only when no
 remaining version of its file has that chunk, and it survives when an upgrade gives the same bytes a new content key.
+
+Deleting a large workspace takes seconds, so it is done in steps, between which other workspaces can use the store.
 """
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -17,23 +19,29 @@ _BUDGET_STEPS = 4
 
 def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> bool:
     """Drop a workspace and all that it alone held. `loaded` is what open workspaces hold. False if it was unknown."""
+    unshared: set[DocumentKey] = set()
+    held: set[DocumentKey] = set()
     was_known = False
     with store.database.transaction() as connection:
         its_own = _documents_of(connection, root)
         was_saved = connection.execute("DELETE FROM workspaces WHERE id = ?", (hash_of(root),)).rowcount > 0
         connection.execute("DELETE FROM plans WHERE id = ?", (hash_of(root),))  # as the first release saved it
         held = _held(connection, loaded)
-        _delete(connection, its_own - held, held)
-        was_known = was_saved or bool(its_own - held)
+        connection.commit()
+        unshared = its_own - held
+        was_known = was_saved or bool(unshared)
+    _delete(store, unshared, held)
     store.database.shrink()
     return was_known
 
 
 def drop_unless_held(store: Store, documents: set[DocumentKey], loaded: Collection[DocumentKey]) -> None:
+    held = None
     with store.database.transaction() as connection:
         held = _held(connection, loaded)
-        _delete(connection, documents - held, held)
-    store.database.shrink()
+    if held is not None:
+        _delete(store, documents - held, held)
+        store.database.shrink()
 
 
 def keep_to_budget(store: Store, budget: int, loaded: Collection[DocumentKey], open_roots: Collection[str]) -> None:
@@ -48,11 +56,17 @@ def keep_to_budget(store: Store, budget: int, loaded: Collection[DocumentKey], o
 def clear_vectors(store: Store, root: str, is_cleared: Callable[[str], bool]) -> int:
     """Delete a workspace's vectors, of every model, except those that another one uses. Returns how many went."""
     deleted = 0
+    its_own: dict[int, list[bytes]] = {}
     with store.database.transaction() as connection:
         others = connection.execute("SELECT CAST(root AS TEXT), files FROM workspaces WHERE id != ?", (hash_of(root),))
         kept = _by_path(_documents_in(files for other, files in others if not is_cleared(other)))
         its_own = _by_path(_documents_of(connection, root))
-        deleted = sum(_delete_vectors(connection, path, its_own[path], kept[path]) for path in its_own)
+
+    def delete(connection: sqlite3.Connection, paths: Sequence[int]) -> None:
+        nonlocal deleted
+        deleted += sum(_delete_vectors(connection, path, its_own[path], kept[path]) for path in paths)
+
+    store.database.write_in_steps(list(its_own), delete)
     store.database.shrink()
     return deleted
 
@@ -73,12 +87,7 @@ def _drop_old_versions(store: Store, budget: int, loaded: Collection[DocumentKey
     for start in range(0, len(unused), step):
         if store.database.size() <= budget:
             break
-        is_deleted = False
-        with store.database.transaction() as connection:
-            _delete(connection, set(unused[start : start + step]), held)
-            connection.commit()  # which can fail too
-            is_deleted = True
-        if not is_deleted:
+        if not _delete(store, set(unused[start : start + step]), held):
             return False
         store.database.shrink()
     return True
@@ -108,18 +117,37 @@ def _by_path(documents: Iterable[DocumentKey]) -> defaultdict[int, list[bytes]]:
     return contents
 
 
-def _delete(connection: sqlite3.Connection, documents: set[DocumentKey], held: set[DocumentKey]) -> None:
-    """Delete documents, with the vectors, contents and facts that no other document needs."""
-    connection.executemany("DELETE FROM documents WHERE path = ? AND content = ?", documents)
+def _delete(store: Store, documents: set[DocumentKey], held: set[DocumentKey]) -> bool:
+    """Delete documents, with the vectors, contents and facts that no other document needs. False if SQLite failed.
+
+    The documents' own rows go last, so what an interruption leaves can still be found and deleted.
+    """
+    database, gone = store.database, _by_path(documents)
     # A held document has no row if it was collected while it was being parsed.
-    remaining = held.union(map(DocumentKey._make, connection.execute("SELECT path, content FROM documents")))
-    gone = _by_path(documents)
-    kept = _by_path(document for document in remaining if document.path in gone)
-    for path, contents in gone.items():
-        _delete_vectors(connection, path, contents, kept[path])
-    orphans = {content for _, content in documents}.difference(content for _, content in remaining)
-    for table in ("contents", "facts"):
-        connection.executemany(f"DELETE FROM {table} WHERE key = ?", [(content,) for content in orphans])
+    held_versions = _by_path(document for document in held if document.path in gone)
+
+    def delete_vectors(connection: sqlite3.Connection, paths: Sequence[int]) -> None:
+        for path in paths:
+            stored = {key for (key,) in connection.execute("SELECT content FROM documents WHERE path = ?", (path,))}
+            _delete_vectors(connection, path, gone[path], [*stored.difference(gone[path]), *held_versions[path]])
+
+    def delete_contents(connection: sqlite3.Connection, contents: Sequence[bytes]) -> None:
+        for table in ("contents", "facts"):
+            connection.executemany(f"DELETE FROM {table} WHERE key = ?", [(content,) for content in contents])
+
+    def delete_rows(connection: sqlite3.Connection, some: Sequence[DocumentKey]) -> None:
+        connection.executemany("DELETE FROM documents WHERE path = ? AND content = ?", some)
+
+    if not database.write_in_steps(list(gone), delete_vectors):
+        return False
+    rows = None
+    with database.transaction() as connection:
+        rows = connection.execute("SELECT path, content FROM documents").fetchall()
+    if rows is None:
+        return False
+    remaining = held.union(row for row in map(DocumentKey._make, rows) if row not in documents)
+    orphans = list({content for _, content in documents}.difference(content for _, content in remaining))
+    return database.write_in_steps(orphans, delete_contents) and database.write_in_steps(list(documents), delete_rows)
 
 
 def _delete_vectors(connection: sqlite3.Connection, path: int, contents: list[bytes], kept: list[bytes]) -> int:

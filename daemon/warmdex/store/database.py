@@ -4,11 +4,15 @@ import logging
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
+from warmdex import deadlines
 from warmdex.store.schemas import Schema
+
+Item = TypeVar("Item")
 
 # Python raises UnicodeDecodeError in place of SQLite's error if the message quotes bytes that are not UTF-8.
 FAILURES = (sqlite3.Error, UnicodeDecodeError)
@@ -26,6 +30,9 @@ _TEMPORARY = (
 )
 _SUFFIXES = ("", "-wal", "-shm")
 _MAX_VARIABLES = 10_000
+_ITEMS_A_STEP = 100
+_PAGES_A_STEP = 1000
+_PAUSE_S = 0.001  # Python's locks are not fair: without it, the thread that let go would take the lock again
 
 log = logging.getLogger(__name__)
 
@@ -48,8 +55,11 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """Yields the connection. If SQLite fails, the block is left and its writes are undone, with no exception."""
-        with self._lock:
+        """Yields the connection. If SQLite fails, the block is left and its writes are undone, with no exception.
+
+        All workspaces share the connection, so keep the block short. A call waits for it only until its deadline.
+        """
+        with deadlines.current().holding(self._lock, "the store"):
             # SQLite would go on writing to a deleted file, and all of that would be lost.
             if self._is_on_disk and _is_missing(self.path):
                 self._replace()
@@ -73,6 +83,21 @@ class Database:
                 rows += connection.execute(f"{query} ({','.join('?' * len(batch))})", batch)
         return rows
 
+    def write_in_steps(
+        self, items: Sequence[Item], write: Callable[[sqlite3.Connection, Sequence[Item]], object]
+    ) -> bool:
+        """Calls `write` for a few items at a time, and lets others in between. Returns False if SQLite failed."""
+        for start in range(0, len(items), _ITEMS_A_STEP):
+            is_written = False
+            with self.transaction() as connection:
+                write(connection, items[start : start + _ITEMS_A_STEP])
+                connection.commit()  # which can fail too
+                is_written = True
+            if not is_written:
+                return False
+            time.sleep(_PAUSE_S)
+        return True
+
     def size(self) -> int:
         total = 0
         for suffix in _SUFFIXES:
@@ -89,8 +114,13 @@ class Database:
 
     def shrink(self) -> None:
         """Give the space of deleted rows back to the file system."""
+        free_pages = 0
         with self.transaction() as connection:
-            connection.executescript("PRAGMA incremental_vacuum")
+            (free_pages,) = connection.execute("PRAGMA freelist_count").fetchone()
+        for _ in range(0, free_pages, _PAGES_A_STEP):
+            with self.transaction() as connection:
+                connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_A_STEP})")
+            time.sleep(_PAUSE_S)
         self.checkpoint()
 
     def close(self) -> None:

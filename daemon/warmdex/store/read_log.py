@@ -1,12 +1,14 @@
 """The digest of each file as a session last saw it. A session outlives a daemon that crashes or is upgraded."""
 
+from warmdex.deadlines import Deadline
 from warmdex.store.store import Store, hash_of
 
 _MAX_ROWS = 100_000  # a count rather than an age, so that no jump of the clock drops an open session's rows
 
 
 def save(store: Store, session: str, path: str, digest: bytes) -> None:
-    with store.read_log.transaction() as connection:
+    # It may follow an edit that is already made, so the call's deadline must not make it fail.
+    with Deadline().in_force(), store.read_log.transaction() as connection:
         (number,) = connection.execute("SELECT coalesce(max(read), 0) + 1 FROM readings").fetchone()
         connection.execute("DELETE FROM readings WHERE read < ?", (number - _MAX_ROWS,))
         connection.execute("REPLACE INTO readings VALUES (?, ?, ?)", (_key(session, path), digest, number))

@@ -113,8 +113,7 @@ class ClearVectorIndex(Tool, kw_only=True, frozen=True):
             raise WarmdexError("Index clearing requires confirmation. Call again with confirm=true.")
         call.query(lambda _: None)  # for the barrier
         call.indexes.save()
-        with call.deadline.holding(call.workspace.store_lock, "the store"):
-            deleted = call.indexes.plans.clear(call.workspace)
+        deleted = call.indexes.plans.clear(call.workspace)
         if problem := call.indexes.store.database.problem:
             raise WarmdexError(f"The vectors are out of use, but may still be on disk. {problem} Call again.")
         extent = f"Deleted {deleted} vectors; any that another workspace uses are kept for it."
