@@ -151,6 +151,12 @@ class TestProjectSettings:
         assert "is in privé" in session.refused("read_file", file_path="privé/c.py")
         assert "allowed_extensions" in session.refused("write_file", file_path="new.js", content="")
 
+    @pytest.mark.parametrize("name", ["ÄÖÜ", "Größe", "é", "àéè"])
+    def test_cp1252_is_never_taken_for_another_encoding(self, session, tree, name):
+        settings = f'[access]\nforbidden_folders = ["{name}"]\n'
+        tree.write({".warmdex.toml": settings.encode("cp1252"), f"{name}/a.py": NEEDLE})
+        assert f"is in {name}" in session.refused("read_file", file_path=f"{name}/a.py")
+
     def test_they_cannot_widen_anything(self, session, tree):
         tree.write({".warmdex.toml": "[access]\nread_secrets = true\n", ".env": "x", "venv/a.py": ""})
         refusal = session.refused("read_file", file_path=".env")

@@ -48,7 +48,7 @@ class SettingsFile(Generic[Schema]):
             if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_BYTES:
                 raise _UnreadableError("it is not a regular file of at most 1 MiB. Replace it with one, or delete it.")
             with open(self.path, "rb") as file:
-                return encoding.readable(file.read())
+                return _decode(file.read())
         except (FileNotFoundError, NotADirectoryError):
             if os.path.islink(self.path):
                 raise _UnreadableError("it links to a missing file. Restore that file, or delete the link.") from None
@@ -57,6 +57,13 @@ class SettingsFile(Generic[Schema]):
             if reason := shortage(error):  # the machine is at fault, not the file
                 raise WarmdexError(reason) from error
             raise _UnreadableError(f"{error.strerror}. Make it readable, or delete it.") from error
+
+
+def _decode(data: bytes) -> str:
+    """A settings file's text. Its encoding is never guessed, since a misread folder name would forbid nothing."""
+    if encoding.decode(data).is_guess:
+        return encoding.line_feeds(data.decode("cp1252", "replace"))
+    return encoding.readable(data)
 
 
 def parse(path: str, text: str, schema: type[Schema]) -> Loaded[Schema]:
