@@ -66,6 +66,7 @@ def test_bytes_lines_and_parents_agree(sample):
         ("cpp", "", "template <class T>\nclass f {};", "\n"),
         ("csharp", "class A { ", "[B] public int f = 1;", " }\n"),
         ("ruby", "class A\n  ", "private def f\n  end", "\nend\n"),
+        ("ruby", "", "def f() = <<~A.strip\n  text\nA", "\n"),
         ("kotlin", "class A {\n  ", "var f = 1\n    get() = 2\n    private set", "\n}\n"),
         ("lua", "", "local f = function() end", "\n"),
     ],
@@ -122,6 +123,17 @@ def test_macros_do_not_hide_the_types_around_them():
 def test_a_deep_expression_hides_nothing():
     source = f"x = {'(' * 50_000}1{')' * 50_000}\ndef f(): pass\n"
     assert outline(source, "python") == ["1-1 variable x", "2-2 function f"]
+
+
+def test_a_definition_is_found_at_any_depth():
+    source = "".join(f"#{'elif' if number else 'if'} A\nint f{number}(void) {{}}\n" for number in range(450)) + "#endif\n"
+    assert [found.name for found in find_definitions(source.encode(), "c")] == [f"f{number}" for number in range(450)]
+
+
+def test_nested_macros_are_read_to_the_end_or_refused():
+    assert outline("a! {" * 10 + "fn f() {}" + "}" * 10, "rust") == ["1-1 function f"]
+    with pytest.raises(TooComplexError):
+        outline("a! {" * 1000 + "fn f() {}" + "}" * 1000, "rust")
 
 
 def test_endless_open_brackets_are_refused():

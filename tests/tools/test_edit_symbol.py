@@ -1,8 +1,13 @@
 """`edit_symbol`."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from harness.edits import CART, edit_symbol
+
+SAMPLES = Path(__file__).parents[1] / "parsing" / "samples"
 
 
 def body(session, path, symbol):
@@ -138,3 +143,114 @@ class TestEditSymbol:
         assert "not found in mail.py. Suggestions (similar names, not matches): send_mail_later" in refusal
         assert "new_source is required" in session.refused("edit_symbol", file_path="mail.py", symbol="send_mail_later")
         assert (tree / "mail.py").read_text() == "def send_mail_later():\n    pass\n"
+
+
+BOX = """#define CE constexpr
+template <typename T> struct Base { Base(int); };
+template <typename T> struct Box : Base<T> {
+void keep() {}
+CE ~Box() { keep(); }
+CE Box(Box&& o) noexcept : Base<T>(n) { keep(); }
+auto f(int o) -> Box& { return *this; }
+static const int n = 1;
+};
+"""
+
+
+class TestOtherCodeIsUnharmed:
+    def assert_refused(self, session, tree, path, before, mode, source=""):
+        tree.write({path: before.encode()})
+        refusal = session.refused("edit_symbol", file_path=path, symbol="f", mode=mode, new_source=source)
+        assert "string_replace" in refusal
+        assert (tree / path).read_text() == before
+
+    @pytest.mark.parametrize("mode", ["replace", "delete", "insert_before", "insert_after"])
+    def test_a_misparsed_definition_is_not_edited(self, session, tree, mode):
+        source = "" if mode == "delete" else "auto f(int o) -> Box& { keep(); return *this; }"
+        self.assert_refused(session, tree, "j.h", BOX, mode, source)
+
+    @pytest.mark.parametrize(
+        ("path", "before"),
+        [
+            ("conditional.c", "#if A\nint f(void) {\n#else\nint f(int a) {\n#endif\n  return 1;\n}\nint g;\n"),
+            ("branches.c", "void f(void) {\n#if A\n  if (a) {\n#else\n  if (b) {\n#endif\n  }\n}\nvoid g(void) {}\n"),
+            ("macro_above.cpp", "struct A {\n  Q_OBJECT\n  void f() {}\n  void g() {}\n};\n"),
+            ("attribute.c", 'int e;\nDEPRECATED("old")\nint f(void) {}\nint g(void) {}\n'),
+            ("define.c", "#define f(a) a /* why */ \\\n  + 1\nint g;\n"),
+            ("private.js", "class A {\n  f() {} #g() {}\n}\n"),
+            ("decrement.js", "function f() {} --count;\n"),
+            ("branch.js", "if (old) A.f = function () {};\nstart();\n"),
+            ("semicolon.py", "f = 1; g = 2\n"),
+            ("heredoc.rb", "def f() = <<A; def g; end\ntext\nA\n"),
+            ("heredoc.sh", "f() { cat <<A; }\ntext\nA\ng() { :; }\n"),
+        ],
+    )
+    def test_a_delete_that_would_touch_other_code_is_refused(self, session, tree, path, before):
+        tree.write({path: before.encode()})
+        line = before[: re.search(r"\bf\b", before).start()].count("\n") + 1
+        assert "string_replace" in session.refused("edit_symbol", file_path=path, symbol=f"f:{line}", mode="delete")
+        assert (tree / path).read_text() == before
+
+    @pytest.mark.parametrize(
+        ("path", "before", "mode", "source"),
+        [
+            ("a.c", "void f() {}\nvoid g() {}\n", "replace", "void f() { if (a) { }"),
+            ("a.c", "void f() {}\n", "replace", "void f() {} }"),
+            ("a.c", "void f() {}\nvoid g() {} /* why */\n", "replace", "void f() {} /* open"),
+            ("a.c", "void f() {}\nvoid g() {}\n", "insert_after", "/* open"),
+            ("a.c", "void f() {}\nvoid g() {}\n", "insert_before", "#if 0"),
+            ("a.c", "#define f 1\nint g;\n", "replace", "#define f 1 \\"),
+            ("a.c", "int f, g;\n", "replace", "long f"),
+            ("a.java", "class A { int f, g; }\n", "replace", "long f"),
+            ("a.js", "function f() {} start();\n", "replace", "function f() {} // why"),
+            ("a.js", "function f() {}\nstart();\n", "replace", "function f() {}\nif (a)"),
+            ("a.ts", "class A {\n  f() {}\n  g() {}\n}\n", "replace", "f() {}\n}\nclass B {"),
+            ("a.py", "def f(): ...\ndef g(): ...\n", "replace", 'def f():\n    """open'),
+            ("a.py", "def f(): ...\ndef g(): ...\n", "insert_after", "@cached"),
+            ("a.rb", "class A\n  def f; end\n  def g; end\nend\n", "replace", "def f\n  if a\nend"),
+            ("a.rb", "def f; end\nstart\n", "replace", "def f\n  <<~A\nend"),
+            ("a.rb", "class A\n  attr_reader :e, :f\nend\n", "replace", "attr_reader :f"),
+            ("a.rb", "class A\n  attr_reader :e, :f\nend\n", "replace", "attr_writer :e, :f"),
+            ("a.md", "# f\ntext\n# g\n", "replace", "# f\n```"),
+        ],
+    )
+    def test_new_code_that_would_change_other_code_is_refused(self, session, tree, path, before, mode, source):
+        self.assert_refused(session, tree, path, before, mode, source)
+
+    @pytest.mark.parametrize(
+        ("path", "before", "mode", "source", "after"),
+        [
+            ("a.rb", "e = 1\nclass A\n  @@f = <<~A\n    text\n  A\n  def g; end\nend\n", "delete", "",
+             "e = 1\nclass A\n  def g; end\nend\n"),
+            ("a.rb", "class A\n  attr_reader :f, :ff\nend\n", "delete", "", "class A\n  attr_reader :ff\nend\n"),
+            ("a.rb", "class A\n  attr_reader :e, :f\nend\n", "replace", "attr_reader :e, :g",
+             "class A\n  attr_reader :e, :g\nend\n"),
+            ("a.swift", "enum A {\n  case e, f, g\n}\n", "delete", "", "enum A {\n  case e, g\n}\n"),
+            ("a.c", "int e, *f, g;\n", "delete", "", "int e, g;\n"),
+            ("a.c", "int f, g;\n", "replace", "f = 1", "int f = 1, g;\n"),
+            ("a.kt", "class A(val f: Int, val g: Int)\n", "delete", "", "class A(val g: Int)\n"),
+            ("a.c", "int e; int f; int g;\n", "delete", "", "int e;  int g;\n"),
+            ("a.c", 'int f() {\n#if A\n  a("}");\n#else\n  b(\'{\');\n#endif\n}\nint g;\n', "delete", "", "int g;\n"),
+            ("a.py", "x = 1\ndef f(): ...\n", "insert_before", "@cached", "x = 1\n@cached\ndef f(): ...\n"),
+            ("a.md", "# f\ntext\n# g\n", "insert_after", "more", "# f\ntext\n\nmore\n# g\n"),
+            ("a.js", "function f() {\n  go(1,\n}\n\nfunction g() {}\n", "replace", "function f() {}",
+             "function f() {}\n\nfunction g() {}\n"),
+        ],
+    )  # fmt: skip
+    def test_a_harmless_edit_in_a_tight_place_is_made(self, session, tree, path, before, mode, source, after):
+        tree.write({path: before.encode()})
+        edit_symbol(session, path, "f", source, mode=mode)
+        assert (tree / path).read_text() == after
+
+    def test_a_syntax_error_that_stays_inside_the_new_code_is_saved_with_a_warning(self, session, tree):
+        tree.write({"a.js": "function f() {}\nfunction g() {}\n"})
+        assert "syntax error near line 1" in edit_symbol(session, "a.js", "f", "function f() { a = = 1; }")
+        assert (tree / "a.js").read_text() == "function f() { a = = 1; }\nfunction g() {}\n"
+
+    @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda sample: sample.name)
+    def test_every_language_can_be_edited(self, session, tree, sample):
+        before = sample.read_text()
+        tree.write({sample.name: before.encode()})
+        symbol = "Checkout" if sample.suffix in (".cs", ".go") else "checkout"
+        edit_symbol(session, sample.name, symbol, mode="delete")
+        assert len((tree / sample.name).read_text()) < len(before)

@@ -13,6 +13,8 @@ Mode = Literal["replace", "insert_before", "insert_after", "delete"]
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 _ONLY_COMMENT = re.compile(r"\s*(?:(?:#|//|--).*|/\*(?:(?!\*/).)*\*/\s*)?")
 _OPENING = re.compile(r"#!.*\n|<\?php *\n|\s*")
+_COMMA = re.compile(r"[ \t]*,[ \t]*")
+_NAME_LIST = re.compile(r"(\w+)[ (]+(:?\w+(?:,\s*:?\w+)*)\)?")
 _DECLARING = re.compile(r"(?:export\s+)?(?:const|let|var|type)\s+")
 
 
@@ -58,6 +60,24 @@ def splice(span: Span, mode: Mode, code: str, *, is_python: bool) -> Splice:
     return Splice(span.line_end, span.line_end, gap + span.indent + code)
 
 
+def splice_shared(span: Span, mode: Mode, code: str, others: list[str]) -> Splice:
+    """Replaces or deletes a name whose statement also defines `others`.
+
+    That leaves them as they are only in a plain list of names, such as `attr_reader :a, :b` or `case a, b`.
+    """
+    if listed := _NAME_LIST.fullmatch(span.source):
+        if mode == "delete":
+            name = re.escape(span.name)
+            if item := re.compile(rf",\s*:?{name}\b|:?\b{name},\s*").search(span.source, listed.start(2)):
+                return Splice(span.start + item.start(), span.start + item.end(), "")
+        else:
+            replacement = _replace(span, code)
+            new = _NAME_LIST.fullmatch(replacement.new)
+            if new and new[1] == listed[1] and set(others) <= set(re.findall(r"\w+", new[2])):
+                return replacement
+    raise WarmdexError(f"Its statement also defines {', '.join(others)}. Change it with string_replace.")
+
+
 def _replace(span: Span, code: str) -> Splice:
     """The new code may repeat what stands above or beside the definition, as reads show it. That is not doubled."""
     above = span.text[: span.start]
@@ -83,12 +103,23 @@ def _is_at_line_start(text: str, length: int) -> bool:
     return not text[: len(text) - length].rpartition("\n")[2].strip()
 
 
+def _delete_within_line(span: Span) -> Splice:
+    """A member of a list goes with one comma."""
+    above = span.text[: span.start].rstrip()
+    comma = _COMMA.match(span.text, span.end)
+    if above.endswith(",") and (span.before.strip() or not comma):
+        return Splice(len(above) - 1, span.end, "")
+    if not comma:
+        return Splice(span.start, span.end, "")
+    if span.before.strip() and not above.endswith(("(", "[", "{")):
+        raise WarmdexError("The symbol opens a statement that defines others too. Remove it with string_replace.")
+    return Splice(span.start, comma.end(), "")
+
+
 def _delete(span: Span) -> Splice:
     text = span.text
     if not span.has_own_lines:
-        if text[: span.start].rstrip().endswith(",") or span.after.lstrip().startswith(","):
-            raise WarmdexError("The symbol is one of a list. Remove it, with its comma, by string_replace.")
-        return Splice(span.start, span.end, "")
+        return _delete_within_line(span)
     start, end = span.comment_start, min(span.line_end + 1, len(text))
     above = max(start - text.find("\n", len(text[:start].rstrip())) - 1, 0) if text[:start].strip() else start
     below = len(found[0]) if (found := _BLANK_LINES.match(text, end)) else 0

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import cast, get_args
+from typing import NamedTuple, cast, get_args
 
 from tree_sitter import Node, Point, Query, QueryCursor
 
@@ -17,14 +17,15 @@ from warmdex.parsing.content import CLASS_KINDS
 from warmdex.parsing.languages import LANGUAGES, Language
 from warmdex.parsing.mending import mend
 from warmdex.parsing.outline import Definition, Kind
-from warmdex.parsing.syntax import TooComplexError, grammar, parse, parse_spans
+from warmdex.parsing.syntax import TooComplexError, faults_in, grammar, parse, parse_spans
 
-# Only generated expressions nest deeper, and a query's time grows with the square of the depth.
-_MAX_DEPTH = 200
+# A query's time grows with the square of the depth, so a deeper tree is queried in layers of this many levels.
+_LAYER_DEPTH = 200
 # A query's time also grows with the square of a run of bare tokens in an error.
 _MAX_LOOSE_TOKENS = 5_000
-# Embedded code is parsed once more at each level.
-_MAX_EMBEDDING = 4
+# Embedded code is parsed once more at each level. In all, it may come to so many times the file's size, or the minimum.
+_EMBEDDING_PASSES = 8
+_MIN_EMBEDDED_BYTES = 100_000
 
 _KINDS = frozenset(get_args(Kind))
 _ROLES = _KINDS | {"scope", "local"}
@@ -52,21 +53,35 @@ class _Match:
     container: Node | None
 
 
+class Parsed(NamedTuple):
+    """An outline, with the tree that it was found in."""
+
+    outline: list[Definition]
+    root: Node
+    source: bytes  # as the parser saw it: misleading macros and faulty lines are blanked
+    unmended: bytes  # the same, but with the faulty lines
+
+
 def find_definitions(source: bytes, language: str) -> list[Definition]:
     """The outline of `source`, whose language must be one of `LANGUAGES`. May raise `TooComplexError`."""
+    return parse_definitions(source, language).outline
+
+
+def parse_definitions(source: bytes, language: str) -> Parsed:
+    """Like `find_definitions`, for a caller that also needs the tree."""
     traits = LANGUAGES[language]
     if traits.misleading:
         source = traits.misleading.sub(_blank_group, b"\n" + source)[1:]  # so every line follows a line break
     root = parse(source, language).root_node
-    faults = list(_faults(root))
+    faults = list(faults_in(root))
     if any(fault.child_count > _MAX_LOOSE_TOKENS * (1 + fault.named_child_count) for fault in faults):
         raise TooComplexError("it has thousands of unclosed brackets")
     outline = _Finder(source, traits).find(root)
     if any(map(_may_swallow_definitions, faults)) and (mended := mend(source, language)) != source:
-        root = parse(mended, language).root_node
-        if not root.has_error and _improves(second := _Finder(mended, traits).find(root), outline):
-            return second
-    return outline
+        mended_root = parse(mended, language).root_node
+        if not mended_root.has_error and _improves(second := _Finder(mended, traits).find(mended_root), outline):
+            return Parsed(second, mended_root, mended, source)
+    return Parsed(outline, root, source, source)
 
 
 @cache
@@ -104,7 +119,8 @@ class _Finder:
                 self._attributes[end] = start
             elif "continuation" in captures:
                 start, end = captures["continuation"][0].byte_range
-                self._continuations[start] = end
+                text = _TEXT.search(self._source, start)  # a heredoc's body starts with the line break before it
+                self._continuations[text.start() if text else start] = end
             else:
                 match = self._read(pattern, captures)
                 if match.name is None:
@@ -172,18 +188,23 @@ class _Finder:
 
     def _run_query(self, root: Node) -> Iterator[tuple[int, dict[str, list[Node]]]]:
         cursor = QueryCursor(_query(self._language.name))
-        cursor.set_max_start_depth(_MAX_DEPTH)
-        pending = [(root, 0)]
+        cursor.set_max_start_depth(_LAYER_DEPTH - 1)
+        budget = max(_EMBEDDING_PASSES * len(self._source), _MIN_EMBEDDED_BYTES)
+        pending = [root]
         while pending:
-            root, level = pending.pop()
+            root = pending.pop()
+            pending += _next_layer(root)
             for pattern, captures in cursor.matches(root):
                 if "embedded" not in captures:
                     yield pattern, captures
-                elif level < _MAX_EMBEDDING:
+                else:
                     start, end = captures["embedded"][0].byte_range
+                    budget -= end - start
+                    if budget < 0:
+                        raise TooComplexError("its macros are nested too deeply")
                     embedded = self._parse_part(start + 1, max(start + 1, end - 1))
                     if not embedded.has_error:
-                        pending.append((embedded, level + 1))
+                        pending.append(embedded)
 
     def _parse_part(self, start: int, end: int) -> Node:
         # Lines are counted from bytes here, so the points need not be true.
@@ -294,18 +315,19 @@ class _Finder:
         return not before or self._source.find(b"\n", before, position) >= 0
 
 
+def _next_layer(root: Node) -> list[Node]:
+    """The nodes that lie `_LAYER_DEPTH` levels below the root."""
+    level = [root]
+    for remaining in range(_LAYER_DEPTH, 0, -1):
+        level = [child for node in level if node.descendant_count > remaining for child in node.named_children]
+        if not level:
+            break
+    return level
+
+
 def _blank_group(match: re.Match[bytes]) -> bytes:
     start, end = (position - match.start() for position in match.span(match.lastindex or 0))
     return match[0][:start] + _TEXT.sub(b" ", match[0][start:end]) + match[0][end:]
-
-
-def _faults(root: Node) -> Iterator[Node]:
-    pending = [root] if root.has_error else []
-    while pending:
-        node = pending.pop()
-        if node.is_missing or node.is_error:
-            yield node
-        pending += [child for child in node.children if child.has_error]
 
 
 def _may_swallow_definitions(fault: Node) -> bool:

@@ -1,4 +1,4 @@
-"""A worker for what an edit needs of a parser: whether it brought in a syntax error, and what not to indent."""
+"""A worker for what an edit needs of a parser: whether it harms other code or the syntax, and what not to indent."""
 
 import ast
 import json
@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from warmdex import workers
 from warmdex.parsing import languages, syntax
+from warmdex.parsing.proof.edit import objection
 
 # Tree-sitter forgives what these parsers do not, such as wrong indentation.
 _STRICT: dict[str, Callable[[str], object]] = {"py": ast.parse, "json": json.loads, "toml": tomllib.loads}
@@ -89,5 +90,9 @@ def _faults(text: str, language: str) -> list[tuple[int, str]]:
 
 
 if __name__ == "__main__":
-    checks: dict[str, Callable[..., object]] = {"new_fault": new_fault, "lines_in_strings": lines_in_strings}
-    workers.serve(lambda request: checks[request[0]](*request[1:]), list[str])
+    checks: dict[str, Callable[..., object]] = {
+        "new_fault": new_fault,
+        "lines_in_strings": lines_in_strings,
+        "objection": objection,
+    }
+    workers.serve(lambda request: checks[str(request[0])](*request[1:]), list[str | int])

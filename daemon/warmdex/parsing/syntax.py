@@ -1,7 +1,7 @@
 """Runs tree-sitter, within a time that suits the source's size. Sources are UTF-8 with LF endings."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import cast
 
@@ -39,6 +39,16 @@ def parse_spans(source: bytes, language: str, spans: Iterable[tuple[int, int, Po
     """Parses these parts of the source as one text. Each has its start and end, in bytes and then as points."""
     ranges = [Range(first, last, start, end) for start, end, first, last in spans]
     return Parser(grammar(language), included_ranges=ranges).parse(source).root_node
+
+
+def faults_in(root: Node) -> Iterator[Node]:
+    """Yields the nodes that the parser could not place, and those that it made up."""
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        if node.is_missing or node.is_error:
+            yield node
+        pending += [child for child in node.children if child.has_error]
 
 
 @cache

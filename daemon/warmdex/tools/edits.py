@@ -11,6 +11,7 @@ from warmdex.editing import disk, reports
 from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
 from warmdex.impact.versions import differing, version_of
+from warmdex.parsing.outline import Definition
 from warmdex.text import encoding
 from warmdex.tools import parallel
 from warmdex.tools.call import Call
@@ -69,6 +70,21 @@ def lines_in_strings(path: str, code: str) -> list[int]:
         return _checkers.ask(("lines_in_strings", path, code), list[int], _CHECK_DEADLINE_S)
     except workers.WorkerLostError:
         raise WarmdexError("The new code could not be parsed to indent it. Send it indented as in the file.") from None
+
+
+def prove_harmless(path: str, text: str, definition: Definition, splice: Splice) -> None:
+    """Refuses a splice of `text` unless the definition's range is right and the code around it stays as it is."""
+    start, end = (len(text[:offset].encode()) for offset in (splice.start, splice.end))
+    request = ("objection", path, text, definition.name, definition.start_byte, start, end, splice.new)
+    try:
+        reason = _checkers.ask(request, str, _CHECK_DEADLINE_S)
+    except workers.WorkerLostError as error:
+        reason = f"the parser that checks it {error}"
+    if reason:
+        raise WarmdexError(
+            f"The edit of {definition.qualified_name} could harm other code, so {path} is unchanged: {reason}. "
+            "If the change is right, make it with string_replace."
+        )
 
 
 def _report(file: NamedFile, new: bytes) -> list[str]:

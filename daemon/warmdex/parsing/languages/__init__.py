@@ -39,6 +39,7 @@ class Language:
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
     misleading: re.Pattern[bytes] | None = None  # its groups match text that is blanked, lest it derail the parser
     semicolons: bool = False  # whether a semicolon just after a definition closes it
+    has_text_macros: bool = False  # whether a macro can make the parser misread code without reporting a fault
     capitals_are_constant: bool = False  # for languages that have only this convention
 
 
@@ -137,6 +138,7 @@ LANGUAGES: Mapping[str, Language] = {
             wrappers=_C_WRAPPERS,
             name_inside=_C_DECLARATORS,
             misleading=_C_MACROS,
+            has_text_macros=True,
             semicolons=True,
         ),
         Language(
@@ -146,6 +148,7 @@ LANGUAGES: Mapping[str, Language] = {
             wrappers=(*_C_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
             name_inside=_C_DECLARATORS | {"reference_declarator": ""},
             misleading=_C_MACROS,
+            has_text_macros=True,
             semicolons=True,
         ),
         Language(

@@ -1,4 +1,6 @@
 (comment) @comment
+; The grammar puts a heredoc's body after the statement that opens it.
+(heredoc_body) @continuation
 
 (module name: (_) @path) @module
 (class name: (_) @path) @class

@@ -18,7 +18,7 @@ from warmdex.text import encoding
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePath, Tool
-from warmdex.tools.edits import Change, edit, lines_in_strings
+from warmdex.tools.edits import Change, edit, lines_in_strings, prove_harmless
 from warmdex.tools.files import NamedFile, outline_of
 from warmdex.tools.reply import Reply, quoted
 
@@ -137,7 +137,11 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
             code = text.normalised(self.new_source)
             if code.strip():
                 code = fitted(code, span.indent, span.source, is_python, partial(lines_in_strings, file.path))
-            splice = symbols.splice(span, self.mode, code, is_python=is_python)
+            if self.mode in ("replace", "delete") and (others := _defined_with(file.outline, definition)):
+                splice = symbols.splice_shared(span, self.mode, code, others)
+            else:
+                splice = symbols.splice(span, self.mode, code, is_python=is_python)
+            prove_harmless(file.path, text.text, definition, splice)
             summary = [f"Successfully {_DONE[self.mode]} {definition.kind} {definition.qualified_name} in {file.path}"]
             if self.mode == "replace" and span.comment and _COMMENT.match(splice.new):
                 summary.append("The comment that stood above it was kept. Change that with string_replace.")
@@ -158,15 +162,13 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
             raise WarmdexError(
                 "\n".join([f"{quoted(self.symbol)} is ambiguous. Name one of these, as {example}:", *listed])
             )
-        (chosen,) = found
-        others = [
-            it.name
-            for it in file.outline
-            if it is not chosen and (it.start_byte, it.end_byte) == (chosen.start_byte, chosen.end_byte)
-        ]
-        if others and self.mode in ("replace", "delete"):
-            raise WarmdexError(f"Its statement also defines {', '.join(others)}. Change it with string_replace.")
-        return chosen
+        return found[0]
+
+
+def _defined_with(outline: list[Definition], definition: Definition) -> list[str]:
+    """The other names that the definition's statement defines."""
+    span = (definition.start_byte, definition.end_byte)
+    return [it.name for it in outline if it is not definition and (it.start_byte, it.end_byte) == span]
 
 
 def _has_changed(call: Call, file: NamedFile, definition: Definition) -> bool:
