@@ -1,6 +1,7 @@
 """Checks an edit of a definition: its range before, and what is left of the code around it afterwards."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from warmdex.parsing import headings, languages
@@ -10,6 +11,9 @@ from warmdex.parsing.proof.whole import doubt_about, has_open_heredoc
 from warmdex.parsing.syntax import TooComplexError
 
 _OPENS_TEXT = re.compile(rb"""\w{0,3}#*["'`]+|/\*|<<[-~]?["']?[A-Z]\w*""")
+
+# An edit's result is as a rule what the next one starts from.
+_source = lru_cache(maxsize=2)(Source)
 
 
 class _Splice(NamedTuple):
@@ -37,7 +41,7 @@ def objection(path: str, text: str, name: str, position: int, start: int, end: i
     if language not in languages.LANGUAGES:
         return _lost_section(headings.find_sections(old, language), headings.find_sections(new, language), splice)
     try:
-        before = Source(old, language)
+        before = _source(old, language)
         target = next((it for it in before.parsed.outline if (it.name, it.start_byte) == (name, position)), None)
         if target is None:
             return "a second parse does not find it there"
@@ -45,7 +49,7 @@ def objection(path: str, text: str, name: str, position: int, start: int, end: i
             return f"the parser takes lines {target.start_line}-{target.end_line} for it, but {doubt}"
         if new == old:
             return ""
-        after = Source(new, language)
+        after = _source(new, language)
     except TooComplexError as error:
         return f"the result cannot be checked, since {error}"
     return (
