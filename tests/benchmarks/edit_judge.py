@@ -7,6 +7,7 @@ import json
 import re
 import subprocess
 from bisect import bisect_left, bisect_right
+from itertools import pairwise
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -19,7 +20,9 @@ DECLARING = {
     "Kotlin": {"class", "constructor", "fun", "interface", "typealias", "val", "var"},
     "Swift": {"case", "deinit", "enum", "extension", "func", "init", "let", "protocol", "struct", "typealias", "var"},
 }
-DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if|el|endif|define|include|undef|pragma|error|region|endregion)(?:\\\n|.)*", re.M)
+DIRECTIVE = re.compile(
+    r"^[ \t]*#[ \t]*(if|el|endif|define|include|undef|pragma|error|region|endregion)(?:\\\n|.)*", re.M
+)
 # Code that means nothing without the declaration that follows it.
 PREFIX = re.compile(r"\s*(?:@\w+(?:\(.*\))?|\[\w.*\]|template\s*<.*>|(?:(?:static|inline|export|public|override)\s*)+)")
 
@@ -63,7 +66,9 @@ class Judge:
         outer = _outside_brackets(removed)
         if outer is None:
             return "the brackets do not pair up"
-        return self._several(outer, line) or self._leftover(before, removed, after) or self._sibling(removed, name, line)
+        return (
+            self._several(outer, line) or self._leftover(before, removed, after) or self._sibling(removed, name, line)
+        )
 
     def _several(self, outer, line):
         texts = [token.text for token in outer if token.is_code]
@@ -71,9 +76,13 @@ class Judge:
             return "several statements"
         if sum(text in DECLARING.get(self.language, ()) for text in texts) > 1:
             return "several declarations"
-        for previous, token in zip(outer, outer[1:], strict=False):
+        if self.language in ("C", "C++") and re.compile(r"[A-Z]+_[A-Z_]+ *\n").match(self.text, outer[0].start):
+            return "a macro above it goes too"
+        for previous, token in pairwise(outer):
             starts_line = self._line(previous.end - 1) < self._line(token.start) > line
-            is_word = token.is_code and token.text[0].isalpha() and token.text not in ("end", "rescue", "ensure", "else")
+            is_word = (
+                token.is_code and token.text[0].isalpha() and token.text not in ("end", "rescue", "ensure", "else")
+            )
             if starts_line and is_word and self._indent(token) <= self._indent(outer[0]) and previous.is_code:
                 return "a second definition at the same indentation"
         return ""

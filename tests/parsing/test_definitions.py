@@ -126,7 +126,9 @@ def test_a_deep_expression_hides_nothing():
 
 
 def test_a_definition_is_found_at_any_depth():
-    source = "".join(f"#{'elif' if number else 'if'} A\nint f{number}(void) {{}}\n" for number in range(450)) + "#endif\n"
+    source = (
+        "".join(f"#{'elif' if number else 'if'} A\nint f{number}(void) {{}}\n" for number in range(450)) + "#endif\n"
+    )
     assert [found.name for found in find_definitions(source.encode(), "c")] == [f"f{number}" for number in range(450)]
 
 

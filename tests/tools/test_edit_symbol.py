@@ -172,6 +172,13 @@ class TestOtherCodeIsUnharmed:
     @pytest.mark.parametrize(
         ("path", "before"),
         [
+            ("heads.c", "#if A\nint e(void) {\n  a();\n#else\nint f(int a) {\n  b();\n#endif\n  return 1;\n}\n"),
+            ("ifs.cpp", "namespace n {\nvoid f() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n}\nvoid g() {}\n}\n"),
+            ("attribute.cs", "class A {\n#if A\n  [Old]\n#endif\n  void f() {}\n  void g() {}\n}\n"),
+            ("modifier.c", "#if A\nstatic\n#endif\nvoid f() {}\nvoid g() {}\n"),
+            ("members.c", "struct a {\n  COMMON_FIELDS\n  /* why */\n  size_t f;\n};\n"),
+            ("in_macro.c", "#define FIELDS \\\n  int e; \\\n  /* why */ \\\n  int f; \\\n  int g;\n"),
+            ("prototype.c", "struct f { int a; } *get(void);\n"),
             ("macro_above.cpp", "struct A {\n  Q_OBJECT\n  void f() {}\n  void g() {}\n};\n"),
             ("attribute.c", 'int e;\nDEPRECATED("old")\nint f(void) {}\nint g(void) {}\n'),
             ("define.c", "#define f(a) a /* why */ \\\n  + 1\nint g;\n"),
@@ -229,6 +236,8 @@ class TestOtherCodeIsUnharmed:
             ("a.c", "int e; int f; int g;\n", "delete", "", "int e;  int g;\n"),
             ("a.c", 'int f() {\n#if A\n  a("}");\n#else\n  b(\'{\');\n#endif\n}\nint g;\n', "delete", "", "int g;\n"),
             ("a.py", "x = 1\ndef f(): ...\n", "insert_before", "@cached", "x = 1\n@cached\ndef f(): ...\n"),
+            ("a.kt", "class A {\n  @B(\n    1,\n  )\n  fun f() = 1\n}\n", "replace", "@B(\n    1,\n  )\n  fun f() = 2",
+             "class A {\n  @B(\n    1,\n  )\n  fun f() = 2\n}\n"),
             ("a.md", "# f\ntext\n# g\n", "insert_after", "more", "# f\ntext\n\nmore\n# g\n"),
             ("a.js", "function f() {\n  go(1,\n}\n\nfunction g() {}\n", "replace", "function f() {}",
              "function f() {}\n\nfunction g() {}\n"),

@@ -18,7 +18,7 @@ def fitted(source: str, indent: str, model: str, is_python: bool, in_strings: Ca
     own = indentation_of(lines[filled[0]])
     first, *rest = lines[filled[0] : filled[-1] + 1]
     code = "\n".join([first.removeprefix(own), *rest])
-    is_placed = own == indent if own or not indent else _is_already_deep(code, indent, is_python)
+    is_placed = own == indent if own or not indent else _is_already_deep(code, indent, model, is_python)
     uses_tabs = "\t" in indent or "\n\t" in model
     # At the top level, only code in the other style than the definition's own needs a change.
     ours, theirs = ("\n\t", "\n  ") if uses_tabs else ("\n  ", "\n\t")
@@ -49,11 +49,15 @@ def _restyled(lines: list[str], uses_tabs: bool) -> list[str]:
     return [new + line[len(old) :] for line, old, new in zip(lines, depths, steps, strict=True)]
 
 
-def _is_already_deep(code: str, indent: str, is_python: bool) -> bool:
+def _is_already_deep(code: str, indent: str, model: str, is_python: bool) -> bool:
     if is_python and (header := _PYTHON_HEADER.search(code)):
         depth = header[1] if header.start() else header[2]
         return depth.startswith(indent) and bool(header.start() or depth != indent)
     first, *rest = code.split("\n")
+    # Lines that were copied from the definition show the depth, unless another line stands further left.
+    copied = set(filter(str.strip, model.split("\n")[1:])).intersection(rest)
+    if copied and all(line in copied or line.startswith(indent) for line in filter(str.strip, rest)):
+        return True
     if _ATTRIBUTE.fullmatch(first) and rest:  # what follows it is at its depth
         return rest[0].startswith(indent)
     last = code.rpartition("\n")[2]

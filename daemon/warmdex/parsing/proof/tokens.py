@@ -102,7 +102,9 @@ class Source:
             text = self.parsed.source[node.start_byte : node.end_byte].rstrip()
             last = node.start_byte + len(text)
             text = text.lstrip()
-            if text and last - len(text) < end and start < last:
+            if text == b"#" and (conditional := _CONDITIONAL.match(self.parsed.source, last - 1)):
+                yield Token(last - 1, last, conditional[0], node)  # C#'s grammar makes two tokens of it
+            elif text and last - len(text) < end and start < last:
                 yield Token(last - len(text), last, text, node)
 
     @staticmethod

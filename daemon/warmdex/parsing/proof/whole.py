@@ -17,6 +17,7 @@ _AFTER_BRACE = re.compile(rb"[{,;.?:|&=>]|(?:catch|else|finally|as|satisfies)\b"
 _UNINDENTED = re.compile(rb"[^\w@~]|(?:end|else|rescue|ensure|catch|finally|try|where|requires|noexcept|const)$")
 _ACCESS = (b"public", b"protected", b"private")
 _MACRO_LINE = re.compile(rb"\s*(?:[A-Z][A-Z\d_]+|[A-Z][A-Z\d_]+\(.*\))\s*(?://.*|/\*.*)?")
+_ANNOTATION_LINE = re.compile(rb"\s*@[\w.:]+(?:\([^()]*\))?\s*")
 _BLANK_LINE = re.compile(rb"\n[ \t]*\n")
 _DIRECTIVE = re.compile(rb"[ \t]*#(?:/\*(?s:.*?)\*/|\\\n|\"(?:\\.|[^\"\\\n])*\"|//.*|.)*+")
 _CONDITIONAL = re.compile(rb"\s*#\s*(?:if|el|endif)")
@@ -28,6 +29,8 @@ def doubt_about(source: Source, definition: Definition) -> str:
     start, end = definition.start_byte, definition.end_byte
     if source.language.has_text_macros and definition.kind == "macro":
         return _doubt_about_macro(source, start, end)
+    if source.language.has_text_macros and _is_in_directive(source, start):
+        return "they are part of a macro"
     tokens = source.code(start, end)
     outer = outside_brackets(tokens)
     if not outer:
@@ -38,7 +41,12 @@ def doubt_about(source: Source, definition: Definition) -> str:
         for previous, token in pairwise(outer):
             if _starts_another(source, definition, previous, token):
                 return f"other code seems to start on line {source.line_number(token.start)}"
-    if (before := source.before(start)) and _belongs_before(source, before, start):
+    if source.language.has_text_macros and _declares_more(definition, outer):
+        return "their statement declares more than this type"
+    before = source.before(start)
+    while before and source.line_at(before.start).lstrip().startswith(b"#endif"):  # a modifier may be conditional
+        before = source.before(source.line_start(before.start))
+    if before and _belongs_before(source, before, start):
         return f"what stands before it on line {source.line_number(before.start)} may be part of it"
     if _goes_on(source, definition, outer[-1]):
         return "it seems to go on after them"
@@ -57,6 +65,14 @@ def _doubt_about_macro(source: Source, start: int, end: int) -> str:
     return ""
 
 
+def _declares_more(definition: Definition, outer: list[Token]) -> bool:
+    """Whether a type's statement is like `struct a { ... } b;`. The outline lacks `b` if it is local or a prototype."""
+    texts = [token.text for token in outer]
+    if definition.kind not in ("class", "enum", "struct") or b"}" not in texts or b"typedef" in texts:
+        return False
+    return any(text[:1].isalpha() for text in texts[texts.index(b"}") :])
+
+
 def _starts_another(source: Source, definition: Definition, previous: Token, token: Token) -> bool:
     """Whether one piece of code ends between two tokens that no bracket holds, and another starts."""
     if previous.text in (b"(", b"[", b"{") or token.text in (b")", b"]", b"}", b";"):
@@ -72,9 +88,9 @@ def _starts_another(source: Source, definition: Definition, previous: Token, tok
         return False
     if source.line_number(token.start) > definition.name_line:
         return source.indent(token.start) <= source.indent(definition.start_byte) and not _UNINDENTED.match(token.text)
-    # Above the name stand attributes and types. A macro there may as well be a statement of its own.
+    # Above the name stand attributes and types. A macro there may be a statement, unless it is all of the return type.
     is_macro = source.language.has_text_macros and _MACRO_LINE.fullmatch(source.line_at(previous.start))
-    if is_macro and (previous.text == b")" or source.has_fault(definition.start_byte, token.end + 1)):
+    if is_macro and not (definition.kind == "function" and token.text == definition.name.encode()):
         return True
     return _BLANK_LINE.search(gap) is not None
 
@@ -87,6 +103,8 @@ def _belongs_before(source: Source, before: Token, start: int) -> bool:
         return False
     if source.language.has_text_macros:
         return not _is_in_directive(source, before.start) and not _is_first_of_list(before)
+    if _ANNOTATION_LINE.fullmatch(source.line_at(before.start)):
+        return True
     return before.node is None or "ERROR" in before.ancestry[:1] or before.node.is_error
 
 
