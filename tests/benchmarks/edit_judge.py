@@ -8,7 +8,6 @@ import re
 import subprocess
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
 
 from pygments.lexers import get_lexer_by_name
@@ -47,8 +46,8 @@ class Judge:
     def harm(self, result, name, line):
         """What is wrong with `result` as the file without the definition whose name is on this line, or ""."""
         size = len(self.data) - len(result)
-        last = len(commonprefix([self.data, result]))
-        first = len(result) - len(commonprefix([self.data[::-1], result[::-1]]))
+        last = _common_length(self.data, result)
+        first = len(result) - _common_length(self.data[::-1], result[::-1])
         if size <= 0 or first > last:
             return "the change is not one removal"
         # Where text repeats, several removals give the same result.
@@ -143,6 +142,11 @@ class Judge:
                     is_code = is_declared or piece[0] not in DECLARING.get(self.language, ())
                     yield Token(position + piece.start(), position + piece.end(), piece[0], is_code)
             position += len(value)
+
+
+def _common_length(one, other):
+    """The length of the longest prefix that they share."""
+    return bisect_left(range(1, min(len(one), len(other)) + 1), True, key=lambda size: one[:size] != other[:size])
 
 
 def _indentation(text, line_start):

@@ -176,7 +176,7 @@ class TestOtherCodeIsUnharmed:
             ("ifs.cpp", "namespace n {\nvoid f() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n}\nvoid g() {}\n}\n"),
             ("attribute.cs", "class A {\n#if A\n  [Old]\n#endif\n  void f() {}\n  void g() {}\n}\n"),
             ("modifier.c", "#if A\nstatic\n#endif\nvoid f() {}\nvoid g() {}\n"),
-            ("members.c", "struct a {\n  COMMON_FIELDS\n  /* why */\n  size_t f;\n};\n"),
+            ("members.c", "struct a {\n  COMMON_FIELDS\n  /* why */\n  loop_t* f;\n};\n"),
             ("in_macro.c", "#define FIELDS \\\n  int e; \\\n  /* why */ \\\n  int f; \\\n  int g;\n"),
             ("prototype.c", "struct f { int a; } *get(void);\n"),
             ("macro_above.cpp", "struct A {\n  Q_OBJECT\n  void f() {}\n  void g() {}\n};\n"),
