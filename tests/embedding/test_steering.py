@@ -7,8 +7,8 @@ import sys
 from harness import wait_until
 
 NEXT_EXTRACTOR = """
-import warmdex.parsing.content
-warmdex.parsing.content.EXTRACTOR_VERSION += 1
+import warmdex.parsing.fingerprint
+warmdex.parsing.fingerprint.OF_CONTENT["python"] += b"next"
 from warmdex.cli.main import main
 main()
 """

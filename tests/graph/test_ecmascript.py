@@ -355,8 +355,3 @@ def test_follows_settings_as_they_appear_and_change(session, tree, base):
     assert uses() == {("use.ts", 1): "import"}
     tree.write({base: paths.replace("FOLDER", "b")})
     assert uses() == {}
-
-
-def test_says_that_components_may_hold_more_uses(session, tree):
-    tree.write({"mail.ts": SEND, "Form.vue": "<script>send()</script>\n", "Logo.vue": "<p/>\n", "notes.md": "send\n"})
-    assert "1 files that may matter could not be parsed" in session.call("find_references", symbol="send")

@@ -79,7 +79,7 @@ def test_a_call_without_time_keeps_what_earlier_ones_found_and_skips_only_the_re
     tree.write({"late.py": "other.save()\n"})
     late = graph(deadline=0)
     assert (late.uses(CART_SAVE), late.importers("shop/base.py")) == (uses, importers)
-    assert late.skipped == {"late.py"}
+    assert late.skipped == ["late.py"]
 
 
 def used_by(graph, path):
@@ -147,9 +147,26 @@ def test_a_late_cancelled_or_overtaken_question_leaves_no_wrong_answer_behind(gr
         graph(check_cancelled=cancel).uses(CART_SAVE)
     overtaken = graph()
     tree.write({"test_cart.py": "changed = True\n"})
-    assert (overtaken.uses(CART_SAVE), overtaken.changed) == ([], {"test_cart.py"})
+    assert (overtaken.uses(CART_SAVE), overtaken.changed) == ([], ["test_cart.py"])
     tree.write(SHOP)
     assert len(graph().uses(CART_SAVE)) == 2
+
+
+def test_facts_that_another_call_has_just_loaded_are_not_taken_for_a_changed_file(graph, indexes):
+    class Overtaken(dict):
+        """Misses once, as if the other call had filled the entry in just after the look-up."""
+
+        has_missed = False
+
+        def get(self, key):
+            found, self.has_missed = super().get(key) if self.has_missed else None, True
+            return found
+
+    names = graph().names_used("test_cart.py")
+    library = indexes.workspaces()[0].attached[Snapshot].library
+    library._loaded = Overtaken(library._loaded)
+    later = graph()
+    assert (later.names_used("test_cart.py"), list(later.changed)) == (names, [])
 
 
 def test_a_work_tree_that_is_open_only_for_its_graph_gets_no_vectors(indexes, tree):

@@ -3,18 +3,20 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from warmdex.graph.languages import MODULES, family_of
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
 from warmdex.graph.snapshot import FileResults, Snapshot
-from warmdex.graph.values import Body, Node, Typed
+from warmdex.graph.values import MISSING, Body, Node, Typed
+from warmdex.model.answer import Answer, Cause, Gap, paths_of
 from warmdex.parsing.facts.model import DEFAULT, NONE, Scope, UseKind
 from warmdex.parsing.languages import language_of
+from warmdex.text import words
+from warmdex.workspace.roles import is_prose
 
 Result = TypeVar("Result")
 
@@ -26,7 +28,7 @@ _NOTHING_USED: Mapping[Node, int] | None = {}
 class Reference(NamedTuple):
     path: str
     line: int
-    kind: UseKind
+    kind: UseKind | Literal["mention"]
     user: Node  # the innermost definition around it, or else the file
     is_sure: bool
 
@@ -64,16 +66,13 @@ class _Named(NamedTuple):
 class Graph:
     """One call's view of the graph; paths are relative to its workspace. It needs no lock.
 
-    Past the deadline, questions skip the files not yet looked at. Those are noted in `skipped`, those that changed
-    under the call in `changed`, and those that no parser could read in `unparsed`.
+    `gaps` collects what its answers may lack. Past the deadline, for one, questions skip the files not yet looked at.
     """
 
     def __init__(self, snapshot: Snapshot, deadline: float, check_cancelled: Callable[[], None]) -> None:
         self.documents = snapshot.documents
         self.deadline = deadline
-        self.skipped: set[str] = set()
-        self.changed: set[str] = set()
-        self.unparsed: set[str] = set()
+        self.gaps: set[Gap] = set()
         self._snapshot = snapshot
         self._check_cancelled = check_cancelled
         self._project = Project(snapshot)
@@ -85,6 +84,16 @@ class Graph:
         """The files that have a grammar, in order."""
         return self._snapshot.sources.keys()
 
+    @property
+    def skipped(self) -> list[str]:
+        """The files that there was no time for."""
+        return paths_of(self.gaps, Cause.OUT_OF_TIME)
+
+    @property
+    def changed(self) -> list[str]:
+        """The files that changed while the call read them."""
+        return paths_of(self.gaps, Cause.CHANGED)
+
     def uses(self, node: Node) -> list[Reference]:
         """The sure ones first, then by path and line; one for each line and user.
 
@@ -92,7 +101,52 @@ class Graph:
         """
         if node.path not in self.documents:
             return []
-        return self.answer(("uses", node), lambda: self._uses(node), _Uses([], [])).references()
+        return self.answer(("uses", node), lambda: self._uses(node), _Uses([], []), node.path).references()
+
+    def mentions(self, node: Node) -> list[Reference]:
+        """The lines with this definition's name in code, templates and settings that the graph cannot read."""
+        if not node.name or self._guarded(node.path, lambda: self._is_local(node), False):
+            return []
+        name = node.plain_name
+
+        def find() -> list[Reference]:
+            self._named(name)  # it finds out which source files cannot be parsed
+            unread = [path for path in self._snapshot.others_mentioning(name) if not is_prose(path)]
+            unread += [
+                path for path in self.mentioning(name) if self._snapshot.library.is_unparsed(self.documents[path])
+            ]
+            return [
+                Reference(path, line, "mention", Node(path, ""), is_sure=False)
+                for path in sorted(unread)
+                for line in self.lines_with(path, name)
+            ]
+
+        return self.answer(("mentions", name), find, [])
+
+    def prose_mentioning(self, name: str) -> list[str]:
+        """The documents and data files that hold this name."""
+        return [
+            path for path in self._snapshot.others_mentioning(name) if is_prose(path) and self.lines_with(path, name)
+        ]
+
+    def other_languages_mentioning(self, node: Node) -> list[str]:
+        """The source files that hold this definition's name, in languages that are not linked with its own."""
+        name, family = node.plain_name, family_of(language_of(node.path))
+        others = (path for path in self.mentioning(name) if family_of(language_of(path)) != family)
+        return [path for path in others if self.lines_with(path, name)]
+
+    def lines_with(self, path: str, name: str) -> list[int]:
+        """The lines of any file that hold this name as a whole word."""
+
+        def find() -> list[int]:
+            found = words.lines_with(self._project.text(path), name)
+            self._snapshot.link_count += 1 + len(found)
+            return found
+
+        key = ("lines", name)
+        if not _has(self._snapshot.links, key)(path) and not self._has_time(path):
+            return []
+        return self._guarded(path, lambda: self._project.keep(self._snapshot.links, path, key, find), [])
 
     def uses_of_undefined(self, name: str, path: str) -> list[Reference]:
         """What may have used a definition of this plain name that `path` had. None is sure, as no target is left."""
@@ -102,7 +156,7 @@ class Graph:
             links = (link for link in self._named(name).unbound if link.kind != "override")
             return [link for link in links if not family or self._family(link.user.path) == family]
 
-        return _Uses.of([], self._guarded(find, [])).references()
+        return _Uses.of([], self._guarded(path, find, [])).references()
 
     def bases(self, node: Node) -> list[Node]:
         """The members of ancestors that this one replaces, nearest first."""
@@ -116,12 +170,12 @@ class Graph:
             bases = (base for body in self._bodies(node) for base in self._resolver.lineage(body)[1:])
             return [named for base in bases if (named := self._node_of(base))]
 
-        return self._guarded(find, [])
+        return self._guarded(node.path, find, [])
 
     def inherited(self, node: Node, name: str) -> list[Node]:
         """What a type has of this plain name from its ancestors."""
         return self._guarded(
-            lambda: [it for body in self._bodies(node) for it in self._resolver.inherited(body, name)], []
+            node.path, lambda: [it for body in self._bodies(node) for it in self._resolver.inherited(body, name)], []
         )
 
     def descendants(self, node: Node) -> list[Node]:
@@ -137,7 +191,7 @@ class Graph:
 
     def scopes(self, node: Node) -> list[Scope]:
         """A function's or a type's own facts, such as its parameters and decorators; one for each overload."""
-        return self._guarded(lambda: [self._project.scope(*body) for body in self._bodies(node)], [])
+        return self._guarded(node.path, lambda: [self._project.scope(*body) for body in self._bodies(node)], [])
 
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         """One file's uses of one name."""
@@ -149,10 +203,10 @@ class Graph:
 
         if path not in self.documents:
             return []
-        return self._guarded(lambda: self._project.keep(self._snapshot.links, path, (name, only), resolve), [])
+        return self._guarded(path, lambda: self._project.keep(self._snapshot.links, path, (name, only), resolve), [])
 
     def names_used(self, path: str) -> list[str]:
-        return self._guarded(lambda: list(self._project.facts(path).uses), [])
+        return self._guarded(path, lambda: list(self._project.facts(path).uses), [])
 
     def mentioning(self, name: str) -> list[str]:
         """The source files that may hold this word, be it in code, a string or a comment."""
@@ -190,7 +244,7 @@ class Graph:
         return self._snapshot.defining(name)
 
     def text(self, path: str) -> str:
-        return self._guarded(lambda: self._project.text(path), "")
+        return self._guarded(path, lambda: self._project.text(path), "")
 
     def _used(self, path: str) -> Mapping[Node, int] | None:
         facts = self._project.facts(path)
@@ -207,40 +261,59 @@ class Graph:
         if owner.name and constructor and node.plain_name in (constructor, owner.plain_name):
             made = (link for type_ in (owner, *self.descendants(owner)) for link in self._sure_links(type_))
             sure += [link for link in made if node in link.targets]
-        around = [self._project.scope(*body).kind for body in self._bodies(owner)]
-        is_local = around and "type" not in around and not self._resolver.modules(node.path).locals_escape
-        if is_local and not self.bases(node):
-            return _Uses.of(sure, [])  # nothing outside a function can name what it defines
-        family = self._family(node.path)
-        if family == "javascript":
-            self.unparsed.update(self._snapshot.components_mentioning(node.plain_name))
+        if self._is_local(node):
+            return _Uses.of(sure, [])
+        is_member, family = bool(self._bodies(owner)), self._family(node.path)
         others = [
             link
             for link in self._named(node.plain_name).open
-            if node not in link.targets and not (around and link.is_bare) and self._family(link.user.path) == family
+            if node not in link.targets and not (is_member and link.is_bare) and self._family(link.user.path) == family
         ]
         heirs = self._heirs(owner, node) if owner.name and any(not link.doubt for link in others) else set()
-        return _Uses.of(sure, [link for link in others if link.doubt or not heirs.isdisjoint(link.through)])
+        uncertain = [link for link in others if link.doubt or not heirs.isdisjoint(link.through)]
+        return _Uses.of(sure, uncertain + self._uncertain_under_aliases([*sure, *uncertain]))
+
+    def _is_local(self, node: Node) -> bool:
+        """Whether a function defines it, so that nothing outside can name it."""
+        around = [self._project.scope(*body).kind for body in self._bodies(node.owner)]
+        if not around or "type" in around or self._resolver.modules(node.path).locals_escape:
+            return False
+        return not self.bases(node)
 
     def _sure_links(self, node: Node, only: Kinds = ()) -> list[Link]:
         """Under its own name and all its aliases."""
         found: list[Link] = []
         names = [node.plain_name]
-        if node in self._resolver.default_export(node.path).targets:
+        if node in self._guarded(node.path, lambda: self._resolver.default_export(node.path), MISSING).targets:
             names.append(DEFAULT)
         for name in names:
             found += (links := self._named(name, only).by_target.get(node, []))
             names += sorted({link.alias for link in links if link.alias}.difference(names))
         return found
 
+    def _uncertain_under_aliases(self, links: list[Link]) -> list[Link]:
+        """The uncertain uses of the names that these links introduce, in the files that may know those names."""
+        found: list[Link] = []
+        pending = list(dict.fromkeys((link.user.path, link.alias) for link in links if link.alias))
+        for path, alias in pending:
+            uncertain = [link for link in self._named(alias).open if link.doubt]
+            importers = {link.user.path for link in uncertain if link.kind == "import"}
+            knowing = {path, *(it for it in importers if path in self.imports(it))}
+            found += (kept := [link for link in uncertain if link.user.path in knowing])
+            pending += sorted({(link.user.path, link.alias) for link in kept if link.alias}.difference(pending))
+        return found
+
     def _heirs(self, owner: Node, member: Node) -> set[Body]:
         """The types as which an object may pass while it has this member: a mixin's reach beyond its ancestors."""
+
+        def lineage_if_inherited(body: Body) -> tuple[Body, ...]:
+            meaning = self._resolver.member((Typed(body, "instance"),), member.plain_name)
+            return self._resolver.lineage(body) if member in meaning.targets else ()
+
         # A member that is added from outside its type's body tells its ancestors only by what it overrides.
         found = {body for it in self.bases(member) for body in self._bodies(it.owner)}
         for body in (body for type_ in (owner, *self.descendants(owner)) for body in self._bodies(type_)):
-            with suppress(TooDeepError):
-                if member in self._resolver.member((Typed(body, "instance"),), member.plain_name).targets:
-                    found.update(self._resolver.lineage(body))
+            found.update(self._guarded(body.path, partial(lineage_if_inherited, body), ()))
         return found
 
     def _named(self, name: str, only: Kinds = ()) -> _Named:
@@ -295,47 +368,51 @@ class Graph:
         library = self._snapshot.library
         for index, path in enumerate(paths):
             self._check_cancelled()
-            is_late = time.monotonic() > self.deadline
-            if index % _FILES_A_STEP == 0 and not is_late:
+            if index % _FILES_A_STEP == 0 and time.monotonic() <= self.deadline:
                 step = paths[index : index + _FILES_A_STEP]
                 library.load({it: self.documents[it] for it in step if not is_known(it)})
-            if is_late and not is_known(path):
-                self.skipped.add(path)
+            if not is_known(path) and not self._has_time(path):
                 continue
             if library.is_unparsed(self.documents[path]):
-                self.unparsed.add(path)
+                self.gaps.add(Gap(Cause.NOT_PARSED, path))
             yield path
 
-    def answer(self, key: Hashable, compute: Callable[[], Result], nothing: Result) -> Result:
-        """Whole answers are kept for the snapshot's later calls."""
+    def _has_time(self, path: str) -> bool:
+        self._check_cancelled()
+        if time.monotonic() <= self.deadline:
+            return True
+        self.gaps.add(Gap(Cause.OUT_OF_TIME, path))
+        return False
+
+    def answer(self, key: Hashable, compute: Callable[[], Result], nothing: Result, path: str = "") -> Result:
+        """Returns what `compute` does, cached for the snapshot with its gaps unless asking again may close one."""
         answers = self._snapshot.answers
-        result: Result
-        if known := answers.get(key):
-            result, unparsed = known
-        else:
-            earlier, self.unparsed = self.unparsed, set()
-            result = self._guarded(compute, nothing)
-            unparsed, self.unparsed = tuple(self.unparsed), earlier
-            if not self.skipped and not self.changed:
+        known: Answer[Result] | None = answers.get(key)
+        if known is None:
+            earlier, self.gaps = self.gaps, set()
+            known = Answer(self._guarded(path, compute, nothing), frozenset(self.gaps))
+            self.gaps = earlier
+            if not any(gap.cause.is_temporary for gap in known.gaps):
                 if len(answers) > _MAX_ANSWERS:
                     answers.clear()
-                answers[key] = result, unparsed
-        self.unparsed.update(unparsed)
-        return result
+                answers[key] = known
+        self.gaps.update(known.gaps)
+        return known.value
 
     def _kept(self, path: str, key: Hashable, compute: Callable[[str], Result], nothing: Result) -> Result:
         if path not in self.documents:
             return nothing
         by_file = self._snapshot.by_file
-        return self._guarded(lambda: self._project.keep(by_file, path, key, partial(compute, path)), nothing)
+        return self._guarded(path, lambda: self._project.keep(by_file, path, key, partial(compute, path)), nothing)
 
-    def _guarded(self, compute: Callable[[], Result], nothing: Result) -> Result:
+    def _guarded(self, path: str, compute: Callable[[], Result], nothing: Result) -> Result:
+        """Returns what `compute` says about a file, or else records a gap and returns `nothing`."""
         try:
             return compute()
         except FileChangedError as error:
-            self.changed.update(error.args)
+            self.gaps.add(Gap(Cause.CHANGED, error.args[0]))
         except TooDeepError:
-            pass
+            self.gaps.add(Gap(Cause.TOO_DEEP, path))
         return nothing
 
 

@@ -7,16 +7,19 @@ and the rest are then filled in behind.
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 
 from warmdex import background
+from warmdex.backoff import Backoff
 from warmdex.deadlines import DeadlineError
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
 from warmdex.index.workspace import Workspace
-from warmdex.parsing.facts.model import FACTS_VERSION, Facts, FactsRequest, Subject
+from warmdex.parsing import fingerprint
+from warmdex.parsing.facts.model import Facts, FactsRequest, Subject
 from warmdex.parsing.languages import language_of
 from warmdex.store.facts import FactStore
 from warmdex.workers import WorkerLostError
@@ -29,13 +32,21 @@ _MAX_BYTES = 4 << 20  # the allocator keeps what a call once took, and the store
 _decoder = msgspec.msgpack.Decoder(Facts)
 
 
+class _Fallback(NamedTuple):
+    """The empty facts of a file whose parser failed. They are kept in memory only, until an attempt succeeds."""
+
+    facts: Facts
+    backoff: Backoff
+
+
 class Library:
     def __init__(self, indexes: Indexes, workspace: Workspace) -> None:
+        self.recoveries = 0  # how many fallbacks were replaced; each outdates what was resolved before
         self._workspace = workspace
         self._parsers = indexes.contents.parsers
-        self._store = FactStore(indexes.store.database, FACTS_VERSION)
+        self._store = FactStore(indexes.store.database, fingerprint.OF_FACTS)
         self._loaded: dict[bytes, Facts] = {}
-        self._unparsed: set[bytes] = set()
+        self._fallbacks: dict[Document, _Fallback] = {}
         self._size = 0
         self._to_fill: Mapping[str, Document] = {}
         self._filler = background.Task(f"Extracting facts in {workspace.location.root}", self._fill)
@@ -43,11 +54,12 @@ class Library:
 
     def get(self, path: str, document: Document) -> Facts | None:
         """None if the file no longer has this content."""
-        return self._loaded.get(document.key.content) or self.load({path: document}).get(document.key.content)
+        return self._in_memory(document) or self.load({path: document}).get(path)
 
-    def load(self, documents: Mapping[str, Document]) -> dict[bytes, Facts]:
-        """Those that were not in memory yet, by content."""
-        wanted = {path: document for path, document in documents.items() if document.key.content not in self._loaded}
+    def load(self, documents: Mapping[str, Document]) -> dict[str, Facts]:
+        """Returns the facts of each file that still has its document's content."""
+        found = {path: facts for path, document in documents.items() if (facts := self._in_memory(document))}
+        wanted = {path: document for path, document in documents.items() if path not in found}
         bodies = self._store.get([document.key.content for document in wanted.values()])
         if lacking := {path: document for path, document in wanted.items() if document.key.content not in bodies}:
             self._needed_at = time.monotonic()
@@ -58,22 +70,40 @@ class Library:
                     self._needed_at = time.monotonic()
         if self._size > _MAX_BYTES:
             self._loaded, self._size = {}, 0
-        found = {key: _decoder.decode(body) for key, body in bodies.items()}
+        decoded = {key: _decoder.decode(body) for key, body in bodies.items()}
         self._size += sum(map(len, bodies.values()))
-        self._unparsed.update(key for key, facts in found.items() if facts.unparsed)
-        self._loaded.update(found)
+        self._loaded.update((key, facts) for key, facts in decoded.items() if not facts.unparsed)
+        for path, document in wanted.items():
+            if facts := decoded.get(document.key.content):
+                found[path] = facts
+                if facts.unparsed:
+                    self._fallbacks.setdefault(document, _Fallback(facts, Backoff()))
         return found
 
     def is_unparsed(self, document: Document) -> bool:
-        """Of one whose facts were loaded at some time."""
-        return document.key.content in self._unparsed
+        """Whether its facts were asked for, and no parser could give them."""
+        return document in self._fallbacks
 
-    def fill_in_behind(self, documents: Mapping[str, Document]) -> None:
-        """Stores the facts that are lacking, in the background and with one worker."""
+    def has_retries_due(self) -> bool:
+        return any(map(self._is_due, self._fallbacks.copy()))
+
+    def prefetch(self, documents: Mapping[str, Document]) -> None:
+        """Extracts and stores the missing facts, in the background and with one worker."""
         self._to_fill = documents
         self._filler.wake()
 
+    def _in_memory(self, document: Document) -> Facts | None:
+        if fallback := self._fallbacks.get(document):
+            return fallback.facts
+        return self._loaded.get(document.key.content)
+
+    def _is_due(self, document: Document) -> bool:
+        """A file that has no outline either is retried by its workspace, and gets a new document."""
+        fallback = self._fallbacks.get(document)
+        return fallback is not None and not document.unparsed and fallback.backoff.is_due()
+
     def _fill(self) -> None:
+        self._retry(self._to_fill)
         for batch in _batches(self._unstored(self._to_fill)):
             while (pause := self._needed_at + _YIELD_S - time.monotonic()) > 0:
                 time.sleep(pause)
@@ -81,9 +111,22 @@ class Library:
                 break
             self._extract(self._unstored(batch))
 
+    def _retry(self, documents: Mapping[str, Document]) -> None:
+        paths = {document: path for path, document in documents.items() if document in self._fallbacks}
+        for document, fallback in self._fallbacks.copy().items():
+            if document not in paths:
+                del self._fallbacks[document]
+            elif self._is_due(document):
+                fallback.backoff.lengthen()
+                self._extract({paths[document]: document})
+                if self._store.known([document.key.content]):
+                    del self._fallbacks[document]
+                    self.recoveries += 1
+
     def _unstored(self, documents: Mapping[str, Document]) -> dict[str, Document]:
-        known = self._store.known([document.key.content for document in documents.values()])
-        return {path: document for path, document in documents.items() if document.key.content not in known}
+        parsable = {path: it for path, it in documents.items() if not it.unparsed and it not in self._fallbacks}
+        known = self._store.known([document.key.content for document in parsable.values()])
+        return {path: document for path, document in parsable.items() if document.key.content not in known}
 
     def _extract(self, documents: Mapping[str, Document]) -> dict[bytes, bytes]:
         subjects = {
@@ -92,7 +135,7 @@ class Library:
             if (data := self._workspace.read(path, document)) is not None
         }
         bodies = dict(zip(subjects, self._ask(list(subjects.values())), strict=True))
-        self._store.add(bodies)
+        self._store.add({key: body for key, body in bodies.items() if not _decoder.decode(body).unparsed})
         return bodies
 
     def _ask(self, subjects: list[Subject]) -> list[bytes]:

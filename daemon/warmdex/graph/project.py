@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
-from warmdex.graph.snapshot import ANY_FILE, FileResults, Snapshot
+from warmdex.graph.snapshot import ANY_FILE, FileResults, Memo, Snapshot
 from warmdex.parsing.facts.model import Facts, Scope
 from warmdex.text import encoding
 
@@ -13,10 +13,29 @@ Part = TypeVar("Part", bound=Hashable)
 _MAX_DEPTH = 40
 _MAX_MEMOS = 4_000
 _MAX_SCOPES = 500
+_MAX_FILES_READ = 200  # a result that read more is taken to depend on every file, which takes less memory
 
 
 class TooDeepError(Exception):
-    """A result rests on too long a chain of others, as it does in any cycle."""
+    """A result depends on too long a chain of others."""
+
+
+class CycleError(TooDeepError):
+    """A result depends on itself, or on another that does.
+
+    Unlike a chain that is too long, this is the same however deep the caller is. So it is safe to catch it and cache a
+    fallback.
+    """
+
+
+class _CycleFound(Exception):  # noqa: N818
+    """Unwinds the computations of a cycle, back to the first of them."""
+
+    def __init__(self, keys: list[Hashable]) -> None:
+        self.keys = keys
+
+
+_CYCLIC = object()  # cached in place of a result
 
 
 class FileChangedError(Exception):
@@ -29,7 +48,8 @@ class Project:
         self._snapshot = snapshot
         self._scopes: dict[tuple[str, int], Scope] = {}
         self._read: set[str] = set()
-        self._depth = self._deepest = 0
+        self._under_way: list[Hashable] = []
+        self._deepest = 0
 
     def facts(self, path: str) -> Facts:
         self._read.add(path)
@@ -61,26 +81,44 @@ class Project:
         return self._snapshot.defining(name)
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """Computes once a snapshot. A memo counts as deep as its making was, so it fails just where that would."""
-        memos = self._snapshot.memos
+        """Returns what `compute` does, cached for the snapshot. Raises `CycleError` for each key of a cycle.
+
+        A cache hit is charged its original depth, so the limit does not depend on what is cached.
+        """
         result: Result
-        if memo := memos.get(key):
-            result, read, height = memo
-            self._read.update(read)
-            self._reach(self._depth + height)
-            return result
-        self._reach(self._depth + 1)
+        result, read, height = self._snapshot.memos.get(key) or self._compute(key, compute)
+        self._read.update(read)
+        self._reach(len(self._under_way) + height)
+        if result is _CYCLIC:
+            raise CycleError
+        return result
+
+    def _compute(self, key: Hashable, compute: Callable[[], object]) -> Memo:
+        if key in self._under_way:
+            raise _CycleFound(self._under_way[self._under_way.index(key) :])
+        depth = len(self._under_way)
+        self._reach(depth + 1)
         outer_read, outer_deepest = self._read, self._deepest
-        self._depth += 1
-        self._read, self._deepest = set(), self._depth
+        self._under_way.append(key)
+        self._read, self._deepest = set(), depth + 1
         try:
-            result = compute()
+            try:
+                result, keys = compute(), [key]
+            except _CycleFound as cycle:
+                if cycle.keys[0] != key:
+                    raise
+                result, keys = _CYCLIC, cycle.keys
+            if len(self._read) > _MAX_FILES_READ:
+                self._read = {ANY_FILE}
+            memo = result, tuple(self._read), self._deepest - depth
+            memos = self._snapshot.memos
             if len(memos) > _MAX_MEMOS:
                 memos.clear()
-            memos[key] = result, tuple(self._read), self._deepest - self._depth + 1
-            return result
+            if len(keys) > 1:
+                memos.update(dict.fromkeys(keys, memo))
+            return memos.setdefault(key, memo)  # another call may have found meanwhile that it is part of a cycle
         finally:
-            self._depth -= 1
+            self._under_way.pop()
             outer_read.update(self._read)
             self._read, self._deepest = outer_read, max(outer_deepest, self._deepest)
 

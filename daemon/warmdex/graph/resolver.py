@@ -3,11 +3,12 @@
 Any method may raise `TooDeepError`; `links` turns that into a doubt.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from warmdex.graph.languages import MODULES
 from warmdex.graph.modules import Modules
-from warmdex.graph.project import Project
+from warmdex.graph.project import CycleError, Project
 from warmdex.graph.values import (
     FOREIGN,
     MISSING,
@@ -29,6 +30,7 @@ from warmdex.parsing.facts import model
 from warmdex.parsing.facts.model import END, NONE, Binding, Expression
 
 _OPERATORS = frozenset({model.CALL, model.INSTANCE, model.TYPE_OF, model.MANY, model.ITEM, model.SUPER})
+_MAX_UNINDEXED_STARS = 16  # trying a few modules for each name is quicker than listing all their names
 
 
 class Resolver:
@@ -171,7 +173,12 @@ class Resolver:
                 return Meaning(targets, self._results(Function(body)))
             return Meaning(targets, (self._value_of(body),))
 
-        return self._project.remember((path, binding), read)
+        try:
+            return self._project.remember((path, binding), read)
+        except CycleError:
+            if binding.role == "alias":
+                return UNKNOWN
+            return Meaning(self._defined(path, binding), UNKNOWN.values)  # only its value is in doubt
 
     def _value_of(self, body: Body) -> Value:
         return Typed(body, "type") if self._project.scope(*body).kind == "type" else Function(body)
@@ -182,11 +189,12 @@ class Resolver:
         return (Node(path, self._project.facts(path).definitions[binding.definition]),)
 
     def _values(self, path: str, expressions: Iterable[tuple[Expression, int, int]]) -> Values:
-        return distinct(
-            value
-            for expression, scope, at in expressions
-            for value in self.evaluate(path, scope, at, expression).values
-        )
+        """The values of alternatives. Very many of them count as unknown."""
+        return distinct(self._all_values(path, expressions))
+
+    def _all_values(self, path: str, expressions: Iterable[tuple[Expression, int, int]]) -> Values:
+        meanings = (self.evaluate(path, scope, at, expression) for expression, scope, at in expressions)
+        return tuple(dict.fromkeys(value for meaning in meanings for value in meaning.values))
 
     def _member(self, receiver: Value, name: str) -> Meaning:
         if isinstance(receiver, Module):
@@ -241,17 +249,39 @@ class Resolver:
 
     def _bases(self, part: Body) -> Values:
         scope = self._project.scope(*part)
-        return self._values(part.path, ((base, scope.parent, scope.start) for base in scope.bases))
+        return self._all_values(part.path, ((base, scope.parent, scope.start) for base in scope.bases))
 
     def _starred(self, path: str, number: int, name: str) -> Meaning:
         def seek() -> Meaning:
-            return self._exported([(module, name, True) for module in self._stars(path, number)])
+            return self._exported([(module, name, True) for module in self._stars(path, number, name)])
 
         return self._project.remember(("star", path, number, name), seek)
 
-    def _stars(self, path: str, number: int) -> list[Value]:
+    def _stars(self, path: str, number: int, name: str) -> Sequence[Value]:
+        """The modules that a scope's star imports may take this name from."""
         scope = self._project.scope(path, number)
-        return list(self._values(path, ((star, number, scope.start) for star in scope.stars)))
+        stars = ((star, number, scope.start) for star in scope.stars)
+        if len(scope.stars) <= _MAX_UNINDEXED_STARS:
+            return self._all_values(path, stars)
+
+        def index() -> tuple[dict[str, list[Value]], list[Value]]:
+            by_name, unlisted = defaultdict(list), []
+            for module in self._all_values(path, stars):
+                if (names := self._all_names(module)) is None:
+                    unlisted.append(module)
+                for exported in names or ():
+                    by_name[exported].append(module)
+            return by_name, unlisted
+
+        by_name, unlisted = self._project.remember(("stars by name", path, number), index)
+        return [*by_name.get(name, ()), *unlisted]
+
+    def _all_names(self, module: Value) -> set[str] | None:
+        """Every name that a module exports, or None if it may have more than its own files show."""
+        if not isinstance(module, Module) or module.places:
+            return None
+        scopes = [self._project.scope(path, self._project.facts(path).exports) for path in module.files]
+        return None if any(scope.stars for scope in scopes) else {name for scope in scopes for name in scope.names}
 
     def _exported(self, pending: list[tuple[Value, str, bool]]) -> Meaning:
         """Follows re-exports and star imports with a list, since they may go in circles.
@@ -276,7 +306,7 @@ class Resolver:
                 bindings = _reaching(self._project.scope(path, exports).names.get(name, ()), END)
                 is_bound |= bool(bindings)
                 if not bindings:
-                    pending += [(star, name, True) for star in self._stars(path, exports)]
+                    pending += [(star, name, True) for star in self._stars(path, exports, name)]
                 for binding in bindings:
                     receiver, _, member = binding.values[0].rpartition(".") if binding.role == "alias" else ("", "", "")
                     if receiver:
@@ -332,7 +362,10 @@ class Resolver:
                 return (Typed(function.owner, "instance"), *others)
             return self._values(function.body.path, returns) if returns else (Opaque.UNKNOWN,)
 
-        return self._project.remember(function, read)
+        try:
+            return self._project.remember(function, read)
+        except CycleError:
+            return UNKNOWN.values
 
 
 def _whole(module: Module | Opaque) -> Meaning:

@@ -19,7 +19,8 @@ from warmdex.index.indexes import Indexes
 from warmdex.index.workspace import Workspace
 from warmdex.lazy import cached_property
 from warmdex.parsing.languages import LANGUAGES, language_of
-from warmdex.text import terms, words
+from warmdex.text import terms
+from warmdex.workspace.roles import has_grammar
 
 ANY_FILE = ""  # in place of a path, for a result that an edit anywhere may change
 
@@ -28,8 +29,10 @@ _MAX_BUSY_LINKS = 300_000
 _MAX_IDLE_LINKS = 30_000
 _IDLE_S = 30
 _MAX_MOVED = 20  # each costs a look-up under the corpus's lock
-_COMPONENTS = (".astro", ".svelte", ".vue")
 _PLAIN_MODULE = re.compile(r"(^|/)(?!(__init__|setup)\.)\w+\.py$")
+
+
+Memo = tuple[Any, tuple[str, ...], int]  # a result, the files that it depends on, and the depth of its computation
 
 
 @dataclass
@@ -45,7 +48,7 @@ class Snapshot:
         self.workspace = workspace
         self.library = library
         self.documents = dict(workspace.view.files)
-        self.memos: dict[Hashable, Any] = {}  # cheap to make again, so any change drops them
+        self.memos: dict[Hashable, Memo] = {}  # cheap to make again, so any change drops them
         self.by_file: dict[str, FileResults] = {}
         self.links: dict[str, FileResults] = {}  # apart, since only these grow with each new question
         self.link_count = 0  # at most
@@ -53,6 +56,7 @@ class Snapshot:
         self.by_layout: dict[Hashable, Any] = {}  # what follows from the paths alone
         self.answers: dict[Hashable, Any] = {}  # about the whole workspace
         self._is_filled = False
+        self._recoveries = library.recoveries
         self._idle: background.Task | None = None
         self._numbering = workspace.view.corpus.numbering
 
@@ -62,13 +66,14 @@ class Snapshot:
         previous: Snapshot | None = workspace.attached.get(cls)
         if previous and previous._idle:
             previous._idle.stop()
-        if previous and previous.documents == workspace.view.files:
+        is_valid = previous is not None and previous._recoveries == previous.library.recoveries
+        if previous and is_valid and previous.documents == workspace.view.files:
             previous._numbering = workspace.view.corpus.numbering
             return previous
         snapshot = workspace.attached[cls] = cls(
             workspace, previous.library if previous else Library(indexes, workspace)
         )
-        if previous:
+        if previous and is_valid:
             snapshot._inherit(previous)
         return snapshot
 
@@ -81,9 +86,9 @@ class Snapshot:
         """The source files that hold this name, and some that hold only its stem."""
         return self._sources_among(self._with_word(name))
 
-    def components_mentioning(self, name: str) -> list[str]:
-        """Likewise, the files that hold scripts but have no grammar."""
-        return [path for path in self._with_word(name) if path.endswith(_COMPONENTS)]
+    def others_mentioning(self, name: str) -> list[str]:
+        """Likewise, the files that have no grammar."""
+        return [path for path in self._with_word(name) if not _is_source(path, self.documents[path])]
 
     def defining(self, name: str) -> list[str]:
         """The source files that define this name, in any case."""
@@ -92,8 +97,8 @@ class Snapshot:
 
     def rest(self, *, is_answered: bool = True) -> None:
         """After a call. One that was cut short will be made again, and must find its links."""
-        if not self._is_filled:
-            self.library.fill_in_behind(self.sources)
+        if not self._is_filled or self.library.has_retries_due():
+            self.library.prefetch(self.sources)
             self._is_filled = True
         if is_answered and self.link_count > _MAX_BUSY_LINKS:
             self._drop_links()
@@ -112,9 +117,9 @@ class Snapshot:
         return [path for path in paths if _is_source(path, self.documents[path])]
 
     def _with_word(self, name: str) -> list[str]:
-        token = max(words.tokens(name), key=len, default="")
         with self.workspace.view.corpus.lock:  # it guards the stemmer too
-            return self._with_term(terms.asked_by(token)[-1]) if token else sorted(self.documents)
+            term = terms.of_name(name)
+            return sorted(self.documents) if term is None else self._with_term(term)
 
     def _with_term(self, term: int) -> list[str]:
         view, corpus = self.workspace.view, self.workspace.view.corpus
@@ -158,6 +163,4 @@ def _are_found_by_name(moved: list[str], unmoved: Iterable[str]) -> bool:
 
 
 def _is_source(path: str, document: Document) -> bool:
-    """A script without a suffix shows itself by having definitions."""
-    language = language_of(path)
-    return language in LANGUAGES or (not language and len(document.encoded_outline) > 1)
+    return has_grammar(path, document.has_outline)

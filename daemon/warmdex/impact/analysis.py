@@ -65,6 +65,7 @@ class Reach:
     by_file: dict[str, list[Node]] = field(default_factory=dict)  # all the tests of the files that were reached
     has_weaker_guesses: bool = False  # whether some tests were passed over
     is_cut_short: bool = False  # whether sure chains may be missing
+    has_unread_changes: bool = False  # whether a changed file has no definitions whose users could be sought
 
     @property
     def test_count(self) -> int:
@@ -87,6 +88,7 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
             reach.unseen[path] = "not parsed" if document else "not indexed"
         else:
             walks[path] = _Walk(own, users, suite, reach.users, graph.deadline)
+    reach.has_unread_changes = bool(reach.unseen)
 
     # Sure chains have the first claim on the time.
     reach.is_cut_short = not all(walk.follow_sure_chains() for walk in walks.values()) or bool(graph.skipped)
@@ -161,6 +163,9 @@ class _Walk:
             self.tests.setdefault(test, trail)
         if trail.step.line and not held and trail.before and not trail.before.is_guess:
             _keep_nearest(self._met, node, trail)
+        if node in self._starts or (trail.step.how == "member" and trail.before and not trail.before.before):
+            for step in self._users.in_unread_files(node):
+                _keep_nearest(self._met, step.user, trail.onward(step))
         for step in self._users.of_change(self._starts[node]) if node in self._starts else self._users.of(node):
             if step.user not in self._seen and _keep_nearest(self._queued, step.user, onward := trail.onward(step)):
                 heapq.heappush(self._queue, (onward.distance, next(self._order), onward))

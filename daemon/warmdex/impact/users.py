@@ -62,6 +62,10 @@ class Users:
             steps += [Step(member, "member") for member in self._outlines.members(node)]
         return steps
 
+    def in_unread_files(self, node: Node) -> list[Step]:
+        """The templates, settings and other files without a grammar that hold its name. No walk goes on from those."""
+        return self._along(node, self._graph.mentions(node))
+
     def _of_definition(self, node: Node, *, is_served: bool) -> Iterator[Step]:
         owner = node.owner
         is_member = self._outlines.is_type(owner)

@@ -6,7 +6,6 @@ from itertools import accumulate, groupby
 
 from warmdex.index.contents import Contents
 from warmdex.parsing.content import CALLABLE_KINDS, decode_outline
-from warmdex.parsing.languages import LANGUAGES, language_of
 from warmdex.parsing.outline import Definition
 from warmdex.text import encoding
 from warmdex.workspace import admission
@@ -16,10 +15,6 @@ TOP_LEVEL = ""  # the name of what stands outside all definitions
 Version = dict[str, bytes]
 _Spans = list[tuple[int, int]]
 _Order = dict[str | bytes, bool]  # members by name and other lines by their text, each with whether it may move
-
-
-def has_grammar(path: str) -> bool:
-    return language_of(path) in LANGUAGES
 
 
 def read_source(root: str, path: str, max_bytes: int) -> bytes | None:

@@ -61,6 +61,7 @@ class Contents:
             self._store.add_contents(
                 (key, np.frombuffer(content.chunks, CHUNK_RECORD)["digest"].tobytes(), msgspec.msgpack.encode(content))
                 for key, content in parsed.items()
+                if not content.unparsed  # the next attempt may succeed
             )
             with self._lock:
                 self.parsed += len(parsed)

@@ -20,7 +20,7 @@ from warmdex.text.terms import Field
 
 CHUNK_RECORD = np.dtype([(name, f"<{code}") for name, code in CHUNK_FIELDS.items()])
 
-_PER_DOCUMENT = ("path_hash", "depth", "file_name_length", "file_length", "file_rows")
+_PER_DOCUMENT = ("path_hash", "depth", "file_name_length", "file_length", "file_rows", "is_generated")
 _MIN_DEAD_ROWS = 2000
 _DEAD_SHARE = 0.15
 _RESTORE_ROWS = 20_000
@@ -35,6 +35,7 @@ class Document:
     encoded_outline: bytes
     trigrams: bytes
     unparsed: str
+    is_generated: bool
     number: int
     first_row: int
     row_count: int
@@ -43,6 +44,10 @@ class Document:
     @property
     def rows(self) -> slice:
         return slice(self.first_row, self.first_row + self.row_count)
+
+    @property
+    def has_outline(self) -> bool:
+        return len(self.encoded_outline) > 1
 
     def outline(self) -> list[Definition]:
         return decode_outline(self.encoded_outline)
@@ -105,7 +110,7 @@ class Corpus:
 
     @whole_or_exit()
     def add(self, candidates: Sequence[NewDocument]) -> None:
-        new = [candidate for candidate in candidates if candidate.key not in self._by_key]
+        new = [candidate for candidate in candidates if self._is_wanted(candidate)]
         first_row, first_number = self.row_count, len(self.documents)
         postings, name_lengths = [], []
         for path, key, content in new:
@@ -116,6 +121,7 @@ class Corpus:
                 content.outline,
                 content.trigrams,
                 content.unparsed,
+                content.is_generated,
                 len(self.documents),
                 first_row,
                 row_count,
@@ -140,6 +146,12 @@ class Corpus:
         self._per_document["path_hash"].extend(np.array([key.path for _, key, _ in new], np.int64))
         self._per_document["depth"].extend(np.array([path.count("/") for path, _, _ in new], np.int64))
         self._per_document["file_name_length"].extend(np.array(name_lengths, np.int32))
+        self._per_document["is_generated"].extend(np.array([content.is_generated for _, _, content in new], bool))
+
+    def _is_wanted(self, candidate: NewDocument) -> bool:
+        """Whether it is new, or is parsed where its document is not."""
+        known = self._by_key.get(candidate.key)
+        return known is None or bool(known.unparsed and not candidate.content.unparsed)
 
     @whole_or_exit()
     def compact(self, *, force: bool = False) -> None:

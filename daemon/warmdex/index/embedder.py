@@ -171,7 +171,7 @@ class Embedder:
 def _wanted(job: Job) -> Array:
     """Returns, for each document, whether it should have vectors."""
     view = job.workspace.view
-    wanted = job.plan.covered(view) & (view.roles() != Role.DATA)
+    wanted = job.plan.covered(view) & (view.roles() != Role.DATA) & (view.corpus.column("is_generated") == 0)
     return np.asarray(wanted if job.hidden_files else wanted & ~view.documents_of(filter(is_hidden, view.files)))
 
 

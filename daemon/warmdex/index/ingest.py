@@ -10,7 +10,8 @@ from typing import NamedTuple
 from warmdex import stamps
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus, Document, NewDocument
-from warmdex.parsing.content import EXTRACTOR_VERSION, Content, key_of
+from warmdex.parsing import fingerprint
+from warmdex.parsing.content import Content, key_of
 from warmdex.parsing.languages import language_of
 from warmdex.parsing.pool import Source
 from warmdex.store.store import DocumentKey, Store, hash_of
@@ -21,9 +22,9 @@ _BATCH_BYTES = 256 * 1024
 _BATCH_FILES = 256
 
 
-def reading_of(max_bytes: int) -> int:
-    """Stands for the way in which files are read. A saved stamp spares a read only while this stays the same."""
-    return hash_of(f"{EXTRACTOR_VERSION} {max_bytes}")
+def ingest_fingerprint(max_bytes: int) -> int:
+    """Hash of the parsers' fingerprints and the size limit. A saved stamp spares a read only while it is the same."""
+    return hash_of(f"{fingerprint.OF_CONTENT} {max_bytes}")
 
 
 class Outcome(NamedTuple):
@@ -43,14 +44,14 @@ class _Batch:
 
 
 class Ingest:
-    def __init__(self, location: Location, corpus: Corpus, contents: Contents, store: Store, reading: int) -> None:
+    def __init__(self, location: Location, corpus: Corpus, contents: Contents, store: Store, max_bytes: int) -> None:
         # Files that were not as the scanner had seen them. If their folder was merely away, no stamp will show it.
         self.doubtful: set[str] = set()
         self._root, self._prefix = location.root, location.prefix
         self._corpus = corpus
         self._contents = contents
         self._store = store
-        self._saved = store.files(location.root, reading)
+        self._saved = store.files(location.root, ingest_fingerprint(max_bytes))
 
     def run(self, files: Iterable[tuple[str, int]], max_bytes: int) -> Generator[list[Outcome], None, None]:
         """An outcome for each path and stamp, in batches. Reading goes on while earlier batches are parsed."""
@@ -95,6 +96,9 @@ class Ingest:
         key = DocumentKey(path_hash, content_key)
         with self._corpus.lock:
             document = self._corpus.hold(key)
+            if document and document.unparsed:  # parse it again
+                self._corpus.release(document)
+                document = None
         if document:
             batch.outcomes.append(Outcome(path, document))
             return

@@ -15,7 +15,8 @@ from warmdex.index.barrier import Barrier, Round
 from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus, Document
 from warmdex.index.history import History
-from warmdex.index.ingest import Ingest, Outcome, reading_of
+from warmdex.index.ingest import Ingest, Outcome, ingest_fingerprint
+from warmdex.index.retries import ParseRetries
 from warmdex.index.view import View
 from warmdex.parsing.content import key_of
 from warmdex.store.store import DocumentKey, Store
@@ -62,7 +63,8 @@ class Workspace:
         self._stamps: dict[str, int] = {}
         self._drafts: list[DocumentKey] = []  # versions that one edit brought and the next replaced, oldest first
         self._max_bytes = at_start.max_file_bytes
-        self._ingest = Ingest(location, corpus, contents, store, reading_of(self._max_bytes))
+        self._ingest = Ingest(location, corpus, contents, store, self._max_bytes)
+        self._retries = ParseRetries(contents, self.read, lambda path: self.barrier.request([path]))
         self._is_saved = True
         self.store_lock = threading.Lock()  # orders this workspace's writes to the store, outside the corpus's lock
         self.is_closing = False
@@ -109,7 +111,9 @@ class Workspace:
                 self._is_saved, is_partial = True, not self.is_indexed
                 files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
             try:
-                self._store.save_files(self.location.root, reading_of(self._max_bytes), files, is_partial=is_partial)
+                self._store.save_files(
+                    self.location.root, ingest_fingerprint(self._max_bytes), files, is_partial=is_partial
+                )
             except BaseException:
                 self._is_saved = False
                 raise
@@ -125,6 +129,7 @@ class Workspace:
     def close(self) -> None:
         """Fails the calls that wait for it at once, then waits for the round under way, which may take long."""
         self.is_closing = True
+        self._retries.stop()
         self.barrier.close(f"{self.location.root} was unloaded during this call. Call again.")
         self.history.close()
         self._sync.stop()
@@ -238,7 +243,8 @@ class Workspace:
                         self._drafts.append(previous.key)
                     if document:
                         self._note_edit(path)
-            self.view.apply({path: document for path, document, _ in staged})
+            self.view.apply(documents := {path: document for path, document, _ in staged})
+            self._retries.track(documents)
             self._is_saved = False
         staged.clear()
         self._on_change()

@@ -7,11 +7,9 @@ from typing import get_args
 
 import msgspec
 
+from warmdex.parsing import fingerprint
 from warmdex.parsing.languages import language_of
 from warmdex.parsing.outline import Definition, Kind
-
-# Raise this with any change to what `extract` returns for some input: older contents are then parsed again.
-EXTRACTOR_VERSION = 4
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 NO_KIND = 255
@@ -46,11 +44,12 @@ class Content(msgspec.Struct, array_like=True, frozen=True):
     postings: bytes  # as `text.terms` describes them, with rows counted from the file's first chunk
     outline: bytes
     trigrams: bytes
-    unparsed: str = ""  # why a source file was indexed as plain text
+    unparsed: str = ""  # why a source file was indexed as plain text; such a content is never stored
+    is_generated: bool = False
 
 
 def key_of(path: str, data: bytes) -> bytes:
-    digest = hashlib.sha256(f"{EXTRACTOR_VERSION} {language_of(path)}\n".encode())
+    digest = hashlib.sha256(fingerprint.OF_CONTENT[language_of(path)])
     digest.update(data)
     return digest.digest()[:16]
 

@@ -12,6 +12,7 @@ from warmdex.parsing import chunks, definitions, headings, languages, syntax
 from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, encode_outline, prominence
 from warmdex.parsing.facts import extract as facts
 from warmdex.parsing.facts.model import FactsRequest
+from warmdex.parsing.generated import is_generated
 from warmdex.parsing.outline import Definition
 from warmdex.parsing.pool import Source
 from warmdex.text import encoding, messages, terms, trigrams
@@ -57,7 +58,14 @@ def extract(source: Source) -> Content:
             definition is not None and chunk.start <= definition.name_line <= chunk.end,
         )
     postings.extend(_symbol_postings(outline, pieces))
-    return Content(bytes(records), postings.tobytes(), encode_outline(outline), trigrams.signature(text), unparsed)
+    return Content(
+        chunks=bytes(records),
+        postings=postings.tobytes(),
+        outline=encode_outline(outline),
+        trigrams=trigrams.signature(text),
+        unparsed=unparsed,
+        is_generated=is_generated(text),
+    )
 
 
 def _outline(text: bytes, language: str) -> list[Definition]:

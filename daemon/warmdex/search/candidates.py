@@ -16,6 +16,7 @@ _BY_WORDS = 120
 _PER_FILE = 5
 _EVERY_WORD = 0.99
 _BY_ROLE = np.array([0, 1, 0.7, 0.6, 0.6, 0.55, 0.55, 0.4])  # a factor for each `Role`
+_GENERATED_FACTOR = 1e-12  # below every other hit
 _ASKED_ROLES = {"test": Role.TEST, "docs": Role.DOCS}
 
 
@@ -66,4 +67,6 @@ class Candidates:
         by_role[[_ASKED_ROLES[role] for role in self.query.asks_for]] = 1.2
         by_path = 0.8 * lexical.by_file_name + 0.3 * lexical.by_document(lexical.folder)
         of_file, documents = 0.6 * scaled(lexical.file_words) + by_path, self.view.corpus.column("document")[rows]
-        return Scores(rows, (values + of_file[documents]) * by_role[self.view.roles()[documents]])
+        factors = by_role[self.view.roles()[documents]]
+        factors[self.view.corpus.column("is_generated")[documents] > 0] = _GENERATED_FACTOR
+        return Scores(rows, (values + of_file[documents]) * factors)

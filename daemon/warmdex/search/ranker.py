@@ -39,7 +39,10 @@ class Ranking(NamedTuple):
 
 
 def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: range, *, explain: bool) -> Ranking:
-    """One order serves every page: the reranked rows, then all others that have a word of the query."""
+    """One order serves every page: the reranked rows, then all others that have a word of the query.
+
+    Rows of generated files come last.
+    """
     found.complete(meaning_of)
     if not len(rows := found.rows):
         return Ranking([], 0, False)
@@ -48,6 +51,7 @@ def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: r
     parts = weigh(measured, weights, corpus.column("document")[rows], found.query.kind)
     order = in_order(parts)
     listed = np.concatenate([rows[order], found.shortlist[~among(found.shortlist, rows)]])
+    listed = listed[np.argsort(corpus.column("is_generated")[corpus.column("document")[listed]], kind="stable")]
     leader_of = leaders(corpus, listed)
     shown = listed[leader_of == listed]
     total = len(shown) + len(found.rough.rows) - int(np.count_nonzero(found.rough.at(listed)))

@@ -30,7 +30,7 @@ class Symbol(NamedTuple):
 
 
 def find(workspace: Workspace, name: str, allowed: Array, accept: Callable[[Definition], bool]) -> list[Symbol]:
-    """Exact and case-sensitive. Source comes before tests, types before functions, then by path and line."""
+    """Exact and case-sensitive. Written before generated, source before tests, types before functions."""
     view, packages = workspace.view, Packages(workspace)
     plain = plain_name(name)
     rows = view.corpus.postings.find(list({terms.symbol(name), terms.symbol(plain)})).row
@@ -42,7 +42,19 @@ def find(workspace: Workspace, name: str, allowed: Array, accept: Callable[[Defi
         and (is_named(symbol.definition, name, symbol.document.path) or _is_named_by_package(symbol, name, packages))
         and accept(symbol.definition)
     ]
-    return sorted(found, key=lambda it: (roles[it.document.number], -prominence(it.definition.kind), it.path))
+    return sorted(
+        found,
+        key=lambda it: (it.document.is_generated, roles[it.document.number], -prominence(it.definition.kind), it.path),
+    )
+
+
+def files_with_word(view: View, name: str, allowed: Array) -> list[tuple[str, Document]]:
+    """The files that hold this plain name, and some that hold only its stem."""
+    if (term := terms.of_name(name)) is None:
+        return []
+    rows = view.corpus.postings.find([term]).row
+    numbers = np.unique(view.corpus.column("document")[rows[allowed[rows]]]).tolist()
+    return [(view.path_of(document := view.corpus.documents[number]), document) for number in numbers]
 
 
 def plain_name(name: str) -> str:

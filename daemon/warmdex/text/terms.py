@@ -76,6 +76,12 @@ def asked_by(token: str) -> list[int]:
     return [_hash(stem) for stem in _stems(token, characters=False)]
 
 
+def of_name(name: str) -> int | None:
+    """A term that every text with this name has, or None if the name has no word."""
+    token = max(words.tokens(name), key=len, default="")
+    return asked_by(token)[-1] if token else None
+
+
 def root(word: str) -> str:
     """The start that a word has in common with nearly all its other forms: `quer` for query and queries."""
     return commonprefix([word, _stem(word).removesuffix("e").removesuffix("i")]) or word  # noqa: RUF071

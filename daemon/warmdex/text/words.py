@@ -19,6 +19,14 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(unicodedata.normalize("NFKC", text))
 
 
+def lines_with(text: str, name: str) -> list[int]:
+    """The numbers of the lines that hold this name, other than as a part of a longer one."""
+    if name not in text:
+        return []
+    pattern = re.compile(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])")
+    return [number for number, line in enumerate(text.split("\n"), 1) if name in line and pattern.search(line)]
+
+
 def split(token: str) -> list[str]:
     """`parseHTTPHeader_v2` gives parse, http, header, v and 2."""
     if token.isascii():

@@ -17,6 +17,7 @@ from warmdex.index.indexes import Indexes
 from warmdex.index.view import View
 from warmdex.index.workspace import Workspace
 from warmdex.lazy import cached_property
+from warmdex.model.answer import Gap
 from warmdex.search import filters
 from warmdex.text import encoding
 from warmdex.tools import access, keys
@@ -60,7 +61,8 @@ class Call:
         self.cancelled = threading.Event()
         self.named_workspace = ""
         self.notes: list[str] = []
-        self.is_partial = False
+        self.is_partial = False  # whether time ran out, so that asking again gives more
+        self.gaps: set[Gap] = set()
         self._roots = roots
         self._heading: list[str] = []
         self._early_ticket = 0
@@ -93,6 +95,11 @@ class Call:
     def soft_deadline(self) -> Deadline:
         """A little earlier, when it stops waiting for what the answer can do without."""
         return Deadline(self.deadline.at - _LAST_STEPS_S)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it has looked everywhere so far. Only then may its reply say "none"."""
+        return not self.is_partial and not self.gaps
 
     def enter(self, named_workspace: str) -> None:
         self.named_workspace = named_workspace

@@ -2,12 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from typing import TypeVar
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.snapshot import Snapshot
 from warmdex.index.corpus import Document
+from warmdex.tools import gaps
 from warmdex.tools.call import Call
 from warmdex.workspace import policy
 
@@ -43,13 +45,24 @@ class WorkTreePaths:
     def is_visible(self, path: str) -> bool:
         return self._call.settings.access.hidden_files or not policy.is_hidden(self.shown(path).replace("../", ""))
 
+    def shown_if_visible(self, path: str) -> str:
+        return self.shown(path) if self.is_visible(path) else ""
+
+    def report_left_out(self, names: Collection[str]) -> None:
+        """Adds a gap for each file outside the index that may hold one of these names."""
+        found = gaps.left_out_with(self._call, names, lambda paths: list(filter(self.is_visible, paths)))
+        gaps.report(self._call, found, self.shown)
+
 
 def query_graph(
-    call: Call, ask: Callable[[Graph], Result], quoting: Callable[[Result], Iterable[str]] = lambda _: ()
+    call: Call,
+    ask: Callable[[Graph], Result],
+    quoting: Callable[[Result], Iterable[str]] = lambda _: (),
+    paths: WorkTreePaths | None = None,
 ) -> tuple[Result, Graph]:
     """`Call.query` for the graph. `quoting` gives paths; `call.lines_of(graph.documents[path])` then has their lines.
 
-    `ask` runs again if a file changes under it. The reply will say so if the answer is partial.
+    `ask` runs again if a file changes under it. The reply will state the answer's gaps.
     """
     answers: list[tuple[Result, Graph]] = []
 
@@ -65,11 +78,9 @@ def query_graph(
     # Only the snapshot is taken under the lock. `query` calls `work` after it lets go.
     call.query(lambda _: Snapshot.current(call.indexes, call.workspace), work)
     result, graph = answers[-1]
-    if unseen := graph.skipped | graph.changed:
-        call.is_partial = True
-        call.notes.append(f"Partial answer: {len(unseen)} files are not analysed yet. Ask again shortly for the rest.")
-    if graph.unparsed:
-        call.notes.append(
-            f"Note: {len(graph.unparsed)} files that may matter could not be parsed. Search them with grep."
-        )
+    gaps.report(call, graph.gaps, paths.shown_if_visible if paths else partial(_if_visible, call))
     return result, graph
+
+
+def _if_visible(call: Call, path: str) -> str:
+    return path if call.settings.access.hidden_files or not policy.is_hidden(path) else ""

@@ -78,13 +78,18 @@ def changes_since(call: Call, paths: WorkTreePaths, base: str) -> Changes:
 
 def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
     naming_of = _naming(call, paths)
-    (reach, is_indexing), graph = query_graph(call, lambda it: (analyse(it, changes, naming_of), call.is_partial))
+    (reach, is_indexing), graph = query_graph(
+        call, lambda it: (analyse(it, changes, naming_of), call.is_partial), paths=paths
+    )
+    paths.report_left_out({change.node.plain_name for change in changes.definitions if change.node.name})
     doubts = [
         f"{paths.shown(path) if paths.is_visible(path) else 'a hidden file'} ({why})"
         for path, why in list(reach.unseen.items())[:_MAX_UNSEEN]
     ]
-    doubts += [f"{len(reach.unseen) - _MAX_UNSEEN} more files"] * (len(reach.unseen) > _MAX_UNSEEN)
-    doubts += ["what there was no time to analyse"] * (reach.is_cut_short or is_indexing or bool(graph.changed))
+    if len(reach.unseen) > _MAX_UNSEEN:
+        doubts.append(f"{len(reach.unseen) - _MAX_UNSEEN} more files")
+    if reach.is_cut_short or is_indexing or graph.changed:
+        doubts.append("what there was no time to analyse")
     return Findings(reach, ", ".join(doubts))
 
 

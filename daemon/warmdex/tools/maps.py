@@ -24,7 +24,9 @@ def folder_prefix(call: Call, directory: str) -> str:
 
 
 def visible_sources(call: Call, graph: Graph) -> list[str]:
-    return [path for path in graph.sources if call.settings.access.hidden_files or not policy.is_hidden(path)]
+    """Without generated files, which would crowd the written ones out of a map."""
+    written = (path for path in graph.sources if not graph.documents[path].is_generated)
+    return [path for path in written if call.settings.access.hidden_files or not policy.is_hidden(path)]
 
 
 def guess_warning(dependencies: Dependencies) -> list[str]:

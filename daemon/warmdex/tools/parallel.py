@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from warmdex.impact.parallel import Siblings, Touched
-from warmdex.impact.versions import has_grammar
 from warmdex.tools.call import Call
+from warmdex.workspace.roles import has_grammar
 
 _MAX_LISTED = 3
 

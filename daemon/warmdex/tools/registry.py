@@ -75,7 +75,7 @@ _ERROR_FRAME_TOKENS = 60  # for the preface and the tool's name
 log = logging.getLogger(__name__)
 
 
-class Answer(NamedTuple):
+class ToolResult(NamedTuple):
     text: str
     is_error: bool
     found: bool
@@ -89,10 +89,10 @@ def manifest() -> Json:
     return {"digest": hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:16], **lists}
 
 
-def answer(name: str, arguments: Json, call: Call) -> Answer:
+def answer(name: str, arguments: Json, call: Call) -> ToolResult:
     """The one place where an exception becomes a tool's failure."""
     if not (kind := TOOLS.get(name) or _UNLISTED.get(name)):
-        return Answer(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(TOOLS)}", True, False)
+        return ToolResult(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(TOOLS)}", True, False)
     try:
         tool = kind.from_arguments(arguments)
         call.enter(tool.workspace)
@@ -101,11 +101,11 @@ def answer(name: str, arguments: Json, call: Call) -> Answer:
             call.require_write_access()
         with call.deadline.in_force():
             reply = tool.run(call)
-        return Answer(reply.render(call.preface(), call.tokens), reply.is_error, reply.found)
+        return ToolResult(reply.render(call.preface(), call.tokens), reply.is_error, reply.found)
     except WarmdexError as error:
         reason = abridged(str(error), min(call.tokens - _ERROR_FRAME_TOKENS, _MAX_ERROR_TOKENS))
     except Exception as error:
         if not (reason := shortage(error)):
             log.exception("%s failed", name)
             reason = f"An internal error occurred ({type(error).__name__}). Call again; the daemon's log has details."
-    return Answer("\n".join([*call.preface(), f"Error in {name}: {reason}"]), True, False)
+    return ToolResult("\n".join([*call.preface(), f"Error in {name}: {reason}"]), True, False)

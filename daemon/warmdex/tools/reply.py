@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from warmdex.index.corpus import Document
 from warmdex.parsing.outline import Definition
 
 DEFAULT_TOKENS = 8000
@@ -81,6 +82,11 @@ def suggesting(names: list[str]) -> str:
 def location(path: str, start: int, end: int, definition: Definition | None) -> str:
     what = f"{definition.kind} {definition.qualified_name}" if definition else f"context {path.rpartition('/')[2]}"
     return f"{path}:{start}-{end} {what[:200]}"
+
+
+def marked(place: str, document: Document) -> str:
+    """A location's line, which says so if a tool wrote the file."""
+    return f"{place} (generated)" if document.is_generated else place
 
 
 def numbered(number: int, text: str) -> str:

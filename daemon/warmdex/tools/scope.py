@@ -8,8 +8,13 @@ from warmdex.tools.call import Call
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace import patterns
 
+_INCONCLUSIVE = "Inconclusive: nothing matches in the files that could be searched."
 
-def nothing_found(call: Call, verdict: str, file_pattern: str = "", *, unindexed_too: bool = False) -> Reply:
+
+def nothing_found(
+    call: Call, verdict: str, file_pattern: str = "", *, inconclusive: str = _INCONCLUSIVE, unindexed_too: bool = False
+) -> Reply:
+    """The reply for an empty answer. With gaps, `inconclusive` stands in place of the verdict."""
     files = {path: why for path, why in call.files().items() if not why or (unindexed_too and why in STILL_GREPPED)}
     searched = len(patterns.select(file_pattern, files))
     if files and not searched:
@@ -17,7 +22,7 @@ def nothing_found(call: Call, verdict: str, file_pattern: str = "", *, unindexed
     else:
         extent = f"Searched {searched} file{'s' * (searched != 1)}."
     left_out = describe_left_out(call, files, lambda paths: patterns.select(file_pattern, paths), file_pattern)
-    return Reply([verdict, f"{extent} {left_out}".rstrip()], found=False)
+    return Reply([verdict if call.is_complete else inconclusive, f"{extent} {left_out}".rstrip()], found=False)
 
 
 def describe_left_out(

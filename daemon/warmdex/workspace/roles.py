@@ -24,13 +24,16 @@ CATEGORIES = {
     "docs": (Role.DOCS,),
 }
 
-_DATA = re.compile(r"\.(pot?|json[l5]?|geojson|[ct]sv|svg|xlf|xliff|log|snap|dat|patch|diff|ipynb|pem|crt)$")
+_INERT_DATA = re.compile(r"\.(pot?|jsonl|geojson|[ct]sv|svg|xlf|xliff|log|snap|dat|patch|diff|pem|crt)$")
+_DATA = re.compile(rf"{_INERT_DATA.pattern}|\.(json5?|ipynb)$")
 _TEST = re.compile(
     r"(^|/)(?i:(\w+[._-])?tests|test|testing|__tests__|__mocks__|specs?|e2e|testdata|test[_-]\w+)/"
     r"|(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$"
     r"|([._-](tests?|spec)|[a-z0-9](Tests?|Spec))\.\w+$"
 )
-_DOCS = re.compile(r"(^|/)(docs?|documentation)/|(^|/)(readme|changelog|changes|licen[cs]e|authors|notice|copying)$")
+_PROSE_NAME = re.compile(r"(^|/)(readme|changelog|changes|licen[cs]e|authors|notice|copying)$")
+_DOCS = re.compile(rf"(^|/)(docs?|documentation)/|{_PROSE_NAME.pattern}")
+_TEMPLATE = re.compile(r"(^|/)templates?/|\.mdx$")  # prose that calls code
 _EXAMPLE = re.compile(r"(^|/)_?(examples?|samples?|demos?|bench|benches|benchmarks?)/")
 _PACKAGE = re.compile(r"\b(com|org|net)/.*")  # `com/example/` is no example
 _VENDORED = re.compile(r"(^|/)_?(vendor|vendored|third[_-]?party|extern|externals|node_modules)/")
@@ -53,6 +56,20 @@ def role_of(path: str) -> Role:
     if _EXAMPLE.search(_PACKAGE.sub("", lower)):
         return Role.EXAMPLE
     return Role.SOURCE if is_code else Role.SUPPORT
+
+
+def has_grammar(path: str, has_outline: bool = False) -> bool:
+    """Whether a file is in a language that is parsed. A script without a suffix shows that by having an outline."""
+    language = language_of(path)
+    return language in LANGUAGES or (not language and has_outline)
+
+
+def is_prose(path: str) -> bool:
+    """Whether a file is documentation or plain data, in which a name is no use of its definition."""
+    lower = path.lower()
+    if _INERT_DATA.search(lower) or _PROSE_NAME.search(lower):
+        return True
+    return language_of(path) in PROSE and not _BUILD_TEXT.search(lower) and not _TEMPLATE.search(lower)
 
 
 def is_among_docs(path: str) -> bool:

@@ -19,9 +19,6 @@ from typing import Literal, Self
 import msgspec
 from msgspec import Struct
 
-# Raise this with any change to what an extractor finds: older facts are then extracted again.
-FACTS_VERSION = 5
-
 Expression = str
 
 # Heads

@@ -235,3 +235,10 @@ def refine(language: str, source: bytes) -> str:
     if language == "c" and _ONLY_IN_CPP.search(b"\n" + source):
         return "cpp"
     return language
+
+
+def refinements_of(language: str) -> tuple[str, ...]:
+    """Every language that `refine` may return for this one."""
+    if not language:
+        return tuple(_BY_INTERPRETER.values())
+    return ("c", "cpp") if language == "c" else (language,)

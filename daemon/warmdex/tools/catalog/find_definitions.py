@@ -46,6 +46,6 @@ def _find(call: Call, what: str, kinds: Collection[str], name: str, file_pattern
     found = look_up(call, name, file_pattern, offset, lambda definition: definition.kind in kinds)
     if not found.total:
         where = f" in files matching {quoted(file_pattern)}" if file_pattern else ""
-        return not_found(call, f"No {what} definitions found for {quoted(name)}{where}", file_pattern, found)
+        return not_found(call, name, f"No {what} definitions found for {quoted(name)}{where}", file_pattern, found)
     head = [f"Found {found.total} {what} definition(s) for {quoted(name)}:"]
     return Reply(head, blocks(call, found.page), found.total, offset)

@@ -13,7 +13,7 @@ from warmdex.parsing.outline import CodeKind, Definition
 from warmdex.search import symbols
 from warmdex.search.symbols import Symbol
 from warmdex.text.clipping import clip
-from warmdex.tools import reply
+from warmdex.tools import occurrences, reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, Offset, Tool
 from warmdex.tools.reply import Reply, quoted
@@ -54,7 +54,7 @@ class FindSymbol(Tool, kw_only=True, frozen=True):
         if not found.total:
             where = f" in files matching {quoted(self.file_pattern)}" if self.file_pattern else ""
             verdict = f"{(self.kind or 'symbol').capitalize()} {quoted(self.name)} not found{where}."
-            return not_found(call, verdict, self.file_pattern, found)
+            return not_found(call, self.name, verdict, self.file_pattern, found)
         head = [f"Found {found.total} definition(s) of {quoted(self.name)}:"]
         noting = partial(_note_bodies, call, found.page) if self.include_body else None
         return Reply(
@@ -85,10 +85,16 @@ def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Calla
     return call.query(ask, lambda lookup: [symbol.document for symbol in lookup.page])
 
 
-def not_found(call: Call, verdict: str, file_pattern: str, lookup: Lookup) -> Reply:
-    answer = nothing_found(call, verdict, file_pattern)
+def not_found(
+    call: Call, name: str, verdict: str, file_pattern: str, lookup: Lookup, shown: Callable[[str], str] = str
+) -> Reply:
+    """The reply for a name without a definition."""
+    places = occurrences.describe(call, symbols.plain_name(tidied(name)), file_pattern, shown)
+    inconclusive = f"Inconclusive: {quoted(name)} has no definition in the files that could be parsed."
+    answer = nothing_found(call, verdict, file_pattern, inconclusive=inconclusive)
     if lookup.hint:
         answer.head.insert(1, lookup.hint)
+    answer.head += places
     return answer
 
 
@@ -96,7 +102,8 @@ def blocks(call: Call, page: list[Symbol], *, bodies: bool = False) -> Iterator[
     for path, document, definition in page:
         lines = call.lines_of(document)
         shown = _body(call, lines, definition) if bodies else _signature(lines, definition)
-        yield "\n".join([reply.location(path, definition.start_line, definition.end_line, definition), *shown])
+        place = reply.location(path, definition.start_line, definition.end_line, definition)
+        yield "\n".join([reply.marked(place, document), *shown])
 
 
 def _note_bodies(call: Call, page: list[Symbol], shown: int) -> None:

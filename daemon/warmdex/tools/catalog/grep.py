@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.index.listing import STILL_GREPPED
+from warmdex.model.answer import Cause, Gap
 from warmdex.parsing.content import key_of
 from warmdex.parsing.outline import Definition
 from warmdex.search.grep import scan
@@ -62,6 +63,7 @@ class Grep(Tool, kw_only=True, frozen=True):
                 raise WarmdexError(problem) from None
             call.notes.append(f"Partial answer: {problem}")
         if unread:
+            call.gaps.update(Gap(Cause.LEFT_OUT, path) for path in unread)
             call.notes.append(f"Note: {len(unread)} files are too large or unreadable to search, such as {unread[0]}.")
         if not total:
             if not self.literal and any(habit in self.pattern for habit in (r"\|", r"\<")):

@@ -13,16 +13,16 @@ from warmdex.errors import WarmdexError
 from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, Trail
 from warmdex.impact.changes import MAX_FILES, Change, Changes
-from warmdex.impact.versions import Version, has_grammar
+from warmdex.impact.versions import Version
 from warmdex.testing.runner import Selected
 from warmdex.tools import impacts, parallel, reply
 from warmdex.tools.call import Call
-from warmdex.tools.catalog.find_symbol import not_found
-from warmdex.tools.catalog.nodes import ambiguous, look_up, node_of
+from warmdex.tools.catalog.nodes import ambiguous, look_up, node_of, undefined
 from warmdex.tools.definition import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.graphs import WorkTreePaths
 from warmdex.tools.impacts import Findings
 from warmdex.tools.reply import Reply, quoted
+from warmdex.workspace.roles import has_grammar
 
 _Names = Annotated[tuple[Annotated[str, Meta(max_length=MAX_PATH_LENGTH)], ...], Meta(max_length=500)]
 
@@ -63,7 +63,10 @@ class Impact(Tool, kw_only=True, frozen=True):
         users = [partial(_user, paths, it) for _, it in _nearest_first(paths, reach.users)]
         tests = [partial(_test, paths, reach, *it) for it in _nearest_first(paths, reach.tests)]
         total = reach.test_count
-        head = [f"{len(changed)} definition(s) reach {len(users)} user(s) and {len(tests)} of {total} test(s)."]
+        if users or (call.is_complete and not reach.has_unread_changes):
+            head = [f"{len(changed)} definition(s) reach {len(users)} user(s) and {len(tests)} of {total} test(s)."]
+        else:
+            head = [f"{len(changed)} definition(s) reach {len(tests)} of {total} test(s). Their users are not known."]
         if findings.doubt:
             head.append(f"Cannot see the effect of: {findings.doubt}. Any test may be affected.")
         elif reach.has_weaker_guesses:
@@ -85,7 +88,7 @@ class Impact(Tool, kw_only=True, frozen=True):
         for given in self.symbols:
             found = look_up(call, paths, given, "")
             if not found.page:
-                return not_found(call, f"Symbol {quoted(given)} not found.", "", found)
+                return undefined(call, paths, given, "", found)
             if len(found.page) > 1:
                 answer = ambiguous(paths, given, found, slice(self.offset, self.offset + _PAGE), "as path:name")
                 answer.found = False

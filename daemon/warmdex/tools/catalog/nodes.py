@@ -11,7 +11,7 @@ from warmdex.search.query import name_parts
 from warmdex.search.symbols import Symbol
 from warmdex.tools import reply
 from warmdex.tools.call import Call
-from warmdex.tools.catalog.find_symbol import Lookup, tidied
+from warmdex.tools.catalog.find_symbol import Lookup, not_found, tidied
 from warmdex.tools.graphs import WorkTreePaths, query_graph
 from warmdex.tools.reply import Reply, quoted
 
@@ -20,8 +20,7 @@ _PLACED = re.compile(r"([^:]+):([^:].*)")
 
 def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Lookup:
     """One symbol for each node that the name may mean. It may come as `path:name`."""
-    if not file_path and (placed := _PLACED.fullmatch(name.strip())):
-        file_path, name = placed.groups()
+    file_path, name = _split(name, file_path)
     name, file = tidied(name), paths.named(file_path) if file_path else ""
 
     def ask(view: View) -> Lookup:
@@ -39,18 +38,32 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
     return _one_for_each_node(inherited)
 
 
+def undefined(call: Call, paths: WorkTreePaths, name: str, file_path: str, lookup: Lookup) -> Reply:
+    """The reply where `look_up` found nothing."""
+    where = f" in {quoted(file_path)}" if file_path else ""
+    verdict = f"Symbol {quoted(name)} not found{where}."
+    return not_found(call, _split(name, file_path)[1], verdict, "", lookup, paths.shown)
+
+
 def node_of(symbol: Symbol) -> Node:
     return Node(symbol.path, symbol.definition.qualified_name)
 
 
 def place_of(paths: WorkTreePaths, symbol: Symbol) -> str:
     definition = symbol.definition
-    return reply.location(paths.shown(symbol.path), definition.start_line, definition.end_line, definition)
+    place = reply.location(paths.shown(symbol.path), definition.start_line, definition.end_line, definition)
+    return reply.marked(place, symbol.document)
 
 
 def ambiguous(paths: WorkTreePaths, name: str, found: Lookup, page: slice, other_way: str) -> Reply:
     head = f"{quoted(name)} is ambiguous. Call again with one of these dotted names, or {other_way}:"
     return Reply([head], [place_of(paths, it) for it in found.page[page]], found.total, page.start, "definitions")
+
+
+def _split(name: str, file_path: str) -> tuple[str, str]:
+    """The file and the name, where the name may come as `path:name`."""
+    placed = None if file_path else _PLACED.fullmatch(name.strip())
+    return (placed[1], placed[2]) if placed else (file_path, name)
 
 
 def _one_for_each_node(found: list[Symbol], hint: str = "") -> Lookup:
@@ -78,4 +91,4 @@ def _inherited(call: Call, paths: WorkTreePaths, name: str, file: str) -> list[S
             if definition.qualified_name == node.name
         ]
 
-    return query_graph(call, ask)[0] if owners else []
+    return query_graph(call, ask, paths=paths)[0] if owners else []

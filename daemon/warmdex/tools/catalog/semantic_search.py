@@ -106,7 +106,8 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             start = hit.start
             if definition and hit.start < definition.start_line <= hit.end:
                 start = definition.start_line  # the comments above it are searched, but are no part of it
-            block = [reply.location(hit.path, start, hit.end, definition), *reply.dedented(shown)]
+            place = reply.marked(reply.location(hit.path, start, hit.end, definition), hit.document)
+            block = [place, *reply.dedented(shown)]
             if hit.copies:
                 more = len(hit.ranked.copies) - len(hit.copies)
                 block.append(f"  also at {', '.join(hit.copies)}" + f" and {more} more" * (more > 0))

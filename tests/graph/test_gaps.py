@@ -1,0 +1,154 @@
+"""An answer says "none" only after it has looked everywhere."""
+
+import pytest
+
+from harness.marks import listed
+
+MAIL = {"mail.py": "def send_later():\n    pass\n"}
+UNPARSABLE = "x = " + ("(" * 50 + "\n") * 1000
+
+
+def references(session, symbol):
+    answer = session.call("find_references", symbol=symbol)
+    while "Partial answer" in answer:
+        answer = session.call("find_references", symbol=symbol)
+    return answer
+
+
+def test_a_recursive_value_leaves_the_names_of_its_file_sure(session, tree):
+    tree.write(
+        {
+            "lib.ts": """
+                export function target() {}
+                function build(n) { if (n) return build(n - 1); return {}; }
+                export const built = build(2);
+                export default build(3);
+                """,
+            "use.ts": "import { target, built as made } from './lib';\ntarget();\nmade.run();\n",
+        }
+    )
+    for _ in range(2):
+        assert listed(references(session, "target")) == {("use.ts", 1): "import", ("use.ts", 2): "call"}
+    assert listed(references(session, "built")) == {("use.ts", 1): "import", ("use.ts", 3): "other"}
+
+
+def test_a_cycle_resolves_the_same_from_whichever_end_it_is_asked(shared, tree, tmp_path):
+    code = """
+        class Cart:
+            def total(self): ...
+            def empty(self): ...
+        def ping(n): return pong(n) if n else Cart()
+        def pong(n): return ping(n) if n else Cart()
+        def either(n): return ping(n) if n else Cart()
+        ping(1).total()
+        pong(1).empty()
+        either(1).empty()
+        """
+    names, answers = ["Cart.total", "Cart.empty"], []
+    for order in (names, names[::-1]):
+        session = shared.session(type(tree)(tmp_path / order[0]).write({"a.py": code}))
+        answers.append({name: listed(references(session, name)) for name in order})
+    assert answers[0] == answers[1]
+    assert answers[0]["Cart.empty"] == {("a.py", 8): "uncertain", ("a.py", 9): "call"}
+
+
+def test_a_chain_past_the_depth_limit_is_a_gap_each_time_it_is_asked(session, tree):
+    steps = "".join(f"const step{number + 1} = step{number};\n" for number in range(100))
+    tree.write({"lib.ts": f"export function target() {{}}\nconst step0 = {{}};\n{steps}export default step100;\n"})
+    for _ in range(2):
+        answer = references(session, "target")
+        assert "could not be fully resolved" in answer
+        assert "No references" not in answer
+
+
+@pytest.mark.parametrize("width", [17, 2000])
+def test_a_wide_barrel_keeps_its_uses_sure(session, tree, width):
+    tree.write({f"parts/p{n}.ts": f"export function part{n}() {{}}\n" for n in range(width)})
+    tree.write({"parts/index.ts": "".join(f"export * from './p{n}';\n" for n in range(width))})
+    tree.write(
+        {"main.ts": f"import {{ part0 as first, part{width - 1} as last }} from './parts';\nfirst();\nlast();\n"}
+    )
+    assert listed(references(session, "part0")) == {("main.ts", 1): "import", ("main.ts", 2): "call"}
+    assert listed(references(session, f"part{width - 1}")) == {("main.ts", 1): "import", ("main.ts", 3): "call"}
+
+
+def test_many_star_imports_and_many_bases_keep_their_uses_sure(session, tree):
+    tree.write({f"m{n}.py": f"class Base{n}:\n    def save{n}(self): ...\n" for n in range(20)})
+    stars, bases = "".join(f"from m{n} import *\n" for n in range(20)), ", ".join(f"Base{n}" for n in range(20))
+    tree.write({"main.py": f"{stars}class All({bases}): ...\nAll().save19()\n"})
+    assert listed(references(session, "save19")) == {("main.py", 22): "call"}
+
+
+def test_the_calls_through_an_uncertain_import_are_listed_under_its_alias(session, tree):
+    tree.write(
+        {
+            "mail.ts": "export function send() {}\n",
+            "use.ts": "import { send as post } from '~bundler/mail';\npost();\n",
+            "other.ts": "thing.post();\n",
+        }
+    )
+    assert listed(references(session, "send")) == {("use.ts", 1): "uncertain", ("use.ts", 2): "uncertain"}
+
+
+def test_files_without_a_grammar_are_uncertain_uses_and_prose_is_counted_apart(session, tree):
+    unread = {
+        "page.html": "<p>\n{{ send_later() }}\n",
+        "Form.vue": "<script>\nsend_later()\n</script>\n",
+        "jobs.yaml": "nightly:\n  task: mail.send_later\n",
+        "study.ipynb": '{"cells": [{"source": [\n"send_later()"]}]}\n',
+        "templates/note.txt": "Hello\n{% send_later %}\n",
+    }
+    tree.commit(MAIL | unread | {"README.md": "Call send_later.\n", "near.html": "send_later_too resend_later\n"})
+    answer = references(session, "send_later")
+    assert listed(answer) == {(path, 2): "uncertain" for path in unread}
+    assert "also in 1 file(s) of prose or data: README.md" in answer
+    for impact in (session.call("impact", symbols=["send_later"]), session.call("impact", files=["mail.py"])):
+        assert "5 user(s)" in impact
+        assert "page.html:2 mention" in impact
+    (tree / "page.html").write_text("<p>\n")
+    assert ("page.html", 2) not in listed(references(session, "send_later"))
+
+
+def test_no_references_names_the_prose_and_the_other_languages_that_have_the_name(session, tree):
+    tree.write(MAIL | {"README.md": "Call send_later.\n", "run.sh": "tool send_later\n"})
+    answer = references(session, "send_later")
+    assert answer.startswith("No references")
+    assert "of prose or data: README.md" in answer
+    assert "of other languages: run.sh" in answer
+
+
+@pytest.mark.parametrize(
+    ("path", "padding"), [("huge.py", "# padding\n" * 250_000), ("line.py", "x=1;" * 9000)], ids=["large", "minified"]
+)
+def test_a_file_that_is_left_out_is_a_gap_only_for_the_names_that_it_holds(session, tree, path, padding):
+    tree.write(MAIL | {"spare.py": "def spare(): ...\n", path: f"def hidden(): send_later()\n{padding}"})
+    for answer in (
+        references(session, "send_later"),
+        session.symbol("hidden"),
+        session.call("impact", symbols=["send_later"]),
+    ):
+        assert f"could not be indexed. Search them with grep: {path}" in answer
+        assert not any(none in answer for none in ("No references", "not found", "0 user"))
+    assert references(session, "spare").startswith("No references")
+    assert session.symbol("absent").startswith("Symbol 'absent' not found")
+
+
+def test_an_unparsed_file_is_a_gap_and_shows_where_the_name_occurs(session, tree):
+    tree.write(MAIL | {"broken.py": f"def hidden(): send_later()\n{UNPARSABLE}"})
+    assert listed(references(session, "send_later")) == {("broken.py", 1): "uncertain"}
+    answer = session.symbol("hidden")
+    assert ("not found" in answer, answer.places) == (False, [("broken.py", 1)])
+
+
+def test_a_name_without_a_definition_shows_where_it_occurs(session, tree):
+    tree.write(
+        {
+            "a.py": "class A:\n    def f(self):\n        self.retries = 3\n",
+            "schema.sql": "-- Tables\nCREATE TABLE carts;\n",
+        }
+    )
+    attribute, table = session.symbol("A.retries"), session.symbol("carts")
+    assert (attribute.startswith("Symbol 'A.retries' not found"), attribute.places) == (True, [("a.py", 3)])
+    assert ("Inconclusive" in table, "not found" in table, table.places) == (True, False, [("schema.sql", 2)])
+    assert not session.symbol("carts", file_pattern="*.py").places
+    assert references(session, "carts").places == table.places
