@@ -122,7 +122,19 @@ def test_a_declaration_is_believed(session, tree):
 
 
 @pytest.mark.parametrize(
-    "text", ["Créé par l'équipe", "café", "© 2004 Acme", "Größe", "don’t", "José García", "5 €", "20 °C"]
+    "text",
+    [
+        "Créé par l'équipe",
+        "café",
+        "© 2004 Acme",
+        "Größe",
+        "don’t",
+        "José García",
+        "5 €",
+        "20 °C",
+        "Välj ett datum",
+        "%(num)d años",
+    ],
 )
 def test_a_little_western_text_is_read_as_cp1252(session, tree, text):
     for source in (f"# {text}\n", f'{FILLER}String label() {{ return "{text}"; }}\n{FILLER}'):

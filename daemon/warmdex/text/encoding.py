@@ -38,6 +38,7 @@ _CONTEXT_BYTES = 8
 _NON_ASCII_RUN = re.compile(rb"[\x80-\xff](?:[\0-\x7f]{0,%d}+[\x80-\xff]++)*+" % _CONTEXT_BYTES)
 _WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 _SAMPLE_WORDS = 10
+_SAMPLE_NON_ASCII = 4
 
 
 class Decoded(NamedTuple):
@@ -141,8 +142,8 @@ def _sample(data: bytes) -> bytes:
     """Returns every non-ASCII run with a little of its line, since the code around it would drown the evidence.
 
     charset-normalizer expects prose. The padding and the word between excerpts keep a lone `€` or `à` from counting as
-    noise. It skips most checks on a few characters, so a short sample is repeated, but only up to ten words: beyond
-    that, it counts a word as full of accents as `Créé` against the encoding.
+    noise. It skips most checks on fewer than four characters, so a short sample is repeated. It is repeated no further
+    than needed beyond ten words, where a word as full of accents as `Créé` starts to count against the encoding.
     """
     sample = b" and ".join(
         line[max(run.start() - _CONTEXT_BYTES, 0) : run.end() + _CONTEXT_BYTES].ljust(2 * _CONTEXT_BYTES)
@@ -151,7 +152,8 @@ def _sample(data: bytes) -> bytes:
         for run in _NON_ASCII_RUN.finditer(line)
     )
     _, words = _WORD.subn(b"", sample, count=_SAMPLE_WORDS)
-    return (sample + b"\n") * (_SAMPLE_WORDS // max(words, 1))
+    non_ascii = len(sample) - len(sample.decode("ascii", "ignore"))
+    return (sample + b"\n") * max(_SAMPLE_WORDS // max(words, 1), _SAMPLE_NON_ASCII // max(non_ascii, 1))
 
 
 def _is_reversible(data: bytes, encoding: str) -> bool:
