@@ -139,7 +139,7 @@ def test_a_declaration_is_believed(session, tree):
 def test_a_little_western_text_is_read_as_cp1252(session, tree, text):
     for source in (f"# {text}\n", f'{FILLER}String label() {{ return "{text}"; }}\n{FILLER}'):
         tree.write({"a.txt": source.encode("cp1252")})
-        answer = session.call("grep", pattern=text, case_sensitive=True)
+        answer = session.call("grep", pattern=text, literal=True, case_sensitive=True)
         assert "Found 1 matches" in answer
         assert " is cp1252 " in answer
 
