@@ -23,7 +23,7 @@ NATIVE = {
     "cp1252": ("Créé par l'équipe", "Données"),
 }
 FILLER = "".join(f"// Line {number} of a long licence header.\n" for number in range(300))
-LABEL_AND_TOTAL = 'class Report {\n    String label() { return "一覧表"; }\n    int total() { return 1; }\n}\n'
+LABEL_AND_TOTAL = 'class Report {\n    String label() { return "一覧表"; }\n    String total() { return "sum"; }\n}\n'
 
 
 def java(codec):
@@ -41,9 +41,9 @@ def refusal(session, tree, data, old, new):
 
 def test_replacing_a_method_with_a_shift_jis_string_keeps_the_next(session, tree):
     tree.write({"Report.java": LABEL_AND_TOTAL.encode("shift_jis")})
-    new = 'String label() { return "合計の一覧"; }'
+    new = 'String label() { return "List"; }'
     session.call("edit_symbol", file_path="Report.java", symbol="label", new_source=new)
-    assert (tree / "Report.java").read_bytes() == LABEL_AND_TOTAL.replace("一覧表", "合計の一覧").encode("shift_jis")
+    assert (tree / "Report.java").read_bytes() == LABEL_AND_TOTAL.replace("一覧表", "List").encode("shift_jis")
 
 
 def test_the_second_byte_of_a_character_is_no_backslash(session, tree):
