@@ -3,9 +3,11 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Literal, NamedTuple, TypeVar
 
+from warmdex.deadlines import DeadlineError
 from warmdex.graph.languages import MODULES, family_of
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
@@ -370,7 +372,8 @@ class Graph:
             self._check_cancelled()
             if index % _FILES_A_STEP == 0 and time.monotonic() <= self.deadline:
                 step = paths[index : index + _FILES_A_STEP]
-                library.load({it: self.documents[it] for it in step if not is_known(it)})
+                with suppress(DeadlineError):  # `_has_time` then records the gaps
+                    library.load({it: self.documents[it] for it in step if not is_known(it)})
             if not is_known(path) and not self._has_time(path):
                 continue
             if library.is_unparsed(self.documents[path]):
@@ -413,6 +416,8 @@ class Graph:
             self.gaps.add(Gap(Cause.CHANGED, error.args[0]))
         except TooDeepError:
             self.gaps.add(Gap(Cause.TOO_DEEP, path))
+        except DeadlineError:
+            self.gaps.add(Gap(Cause.OUT_OF_TIME, path))
         return nothing
 
 

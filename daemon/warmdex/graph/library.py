@@ -6,14 +6,12 @@ and the rest are then filled in behind.
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 
 from warmdex import background
 from warmdex.backoff import Backoff
-from warmdex.deadlines import DeadlineError
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
 from warmdex.index.indexes import Indexes
@@ -63,8 +61,7 @@ class Library:
         bodies = self._store.get([document.key.content for document in wanted.values()])
         if lacking := {path: document for path, document in wanted.items() if document.key.content not in bodies}:
             self._needed_at = time.monotonic()
-            # Past the call's deadline the rest are left out, and the graph reports them as not analysed.
-            with suppress(DeadlineError), background.ThreadPool(self._parsers.size, "facts") as threads:
+            with background.ThreadPool(self._parsers.size, "facts") as threads:
                 for extracted in threads.map(self._extract, _batches(lacking)):
                     bodies |= extracted
                     self._needed_at = time.monotonic()
