@@ -134,15 +134,16 @@ def test_a_stuck_query_vector_holds_up_no_other_call_and_is_done_without(machine
     del machine.env["WARMDEX_EMBEDDINGS"]
     queries_block = stuck("warmdex.embedding.local", "LocalProvider.embed_query", also=SHORT_DEADLINE)
     machine.index(tree.write({"a.py": module("invoice")}))
-    machine.configure("[index]\nwait_seconds = 2")
     session = machine.session(tree)
     with queries_block as wait_until_reached:
-        search = session.start("semantic_search", query="invoice")
+        machine.configure("[index]\nwait_seconds = 100")
+        patient = session.start("semantic_search", query="invoice")
         wait_until_reached()
         assert indexed(session) == ["a.py"]
-        assert not session.has_replied(search)
-        answer = session.finish(search)
-    assert (answer.paths[0], "text only, since the model did not answer in time" in answer) == ("a.py", True)
+        machine.configure("[index]\nwait_seconds = 0.5")
+        answer = session.search("invoice")
+        assert (answer.paths[0], "text only, since the model did not answer in time" in answer) == ("a.py", True)
+    assert "Note" not in session.finish(patient)
 
 
 def test_storing_vectors_holds_up_no_search(machine, stuck, tree):
