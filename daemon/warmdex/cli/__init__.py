@@ -1,1 +1,1 @@
-"""The `warmdex` command. Like the shim it imports next to nothing, and leaves the work to the daemon."""
+"""The `warmdex` command. It imports very little, so that it starts fast, and leaves the work to the daemon."""

@@ -21,22 +21,25 @@ class HungUpError(WarmdexError):
 
 
 class Channel:
+    """One connection to the daemon, carrying a JSON message per line."""
+
     def __init__(self, connection: socket.socket, patience: float | None = None) -> None:
         connection.settimeout(patience or launch.patience())
         self._connection = connection
         self._lines = connection.makefile("rb")
 
     def send(self, message: Json) -> None:
-        with _failures_explained():
+        with _translate_errors():
             self._connection.sendall(wire.encode(message))
 
     def receive(self) -> Json:
-        with _failures_explained():
+        with _translate_errors():
             while (line := self._lines.readline()) == wire.HEARTBEAT:
                 pass
             return dict(json.loads(line))
 
     def greet(self, hello: Json, on_progress: OnProgress | None = None) -> Json:
+        """Send the hello line and return the daemon's reply, passing on any progress that comes first."""
         self.send(hello)
         while "progress" in (message := self.receive()):
             if on_progress:
@@ -47,34 +50,40 @@ class Channel:
 
 
 def command(name: str, workspace: str | None = None, on_progress: OnProgress | None = None, **fields: str) -> Json:
-    return _open(wire.hello(name, flags={"workspace": workspace, "terminal": True}, **fields), on_progress)[1]
+    """Send a command and return its reply, starting the daemon if needed."""
+    return _connect_and_greet(
+        wire.hello(name, flags={"workspace": workspace, "terminal": True}, **fields), on_progress
+    )[1]
 
 
 def command_if_running(name: str, patience: float | None = None) -> Json | None:
+    """Send a command and return its reply, or None if no daemon is running."""
     first_pid = launch.recorded().get("pid")
     for _ in range(_ATTEMPTS):
         if not (connection := launch.connect_if_running()):
             return None
         with suppress(HungUpError):
             return Channel(connection, patience).greet(wire.hello(name))
-        if name == "stop":  # the next to answer may be another daemon
+        if name == "stop":  # a retry could stop a daemon that has started since
             return None
     raise WarmdexError(launch.why_it_hangs_up(first_pid))
 
 
 def call_tool(name: str, arguments: Json, workspace: str | None, on_progress: OnProgress) -> Json:
-    channel, _ = _open(wire.hello("session", flags={"workspace": workspace, "terminal": True}))
+    channel, _ = _connect_and_greet(wire.hello("session", flags={"workspace": workspace, "terminal": True}))
     channel.send(wire.request(1, "tools/call", {"name": name, "arguments": arguments}, {"progressToken": 1}))
     while "method" in (message := channel.receive()):
-        news = message["params"]
-        on_progress({"phase": news.get("message", ""), "done": news["progress"], "total": news.get("total")})
+        progress = message["params"]
+        on_progress(
+            {"phase": progress.get("message", ""), "done": progress["progress"], "total": progress.get("total")}
+        )
     if "error" in message:
         raise WarmdexError(message["error"]["message"])
     return dict(message["result"])
 
 
 @contextmanager
-def _failures_explained() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except TimeoutError:
@@ -92,12 +101,12 @@ def _connect() -> socket.socket:
     return connection
 
 
-def _open(hello: Json, on_progress: OnProgress | None = None) -> tuple[Channel, Json]:
-    cut_by = []
+def _connect_and_greet(hello: Json, on_progress: OnProgress | None = None) -> tuple[Channel, Json]:
+    pids_that_hung_up = []
     for _ in range(_ATTEMPTS):
         channel = Channel(_connect())
         try:
             return channel, channel.greet(hello, on_progress)
         except HungUpError:
-            cut_by.append(launch.recorded().get("pid"))  # it may have been exiting just then
-    raise WarmdexError(launch.why_it_hangs_up(cut_by[0]))
+            pids_that_hung_up.append(launch.recorded().get("pid"))  # the daemon may have been exiting, so try again
+    raise WarmdexError(launch.why_it_hangs_up(pids_that_hung_up[0]))

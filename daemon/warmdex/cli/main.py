@@ -18,11 +18,11 @@ def main() -> int:
     queries.add_to(commands)
     control.add_to(commands)
     setup.add_to(commands)
-    given = commands.parser.parse_args()
+    args = commands.parser.parse_args()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        code: int = given.run(given)
+        code: int = args.run(args)
         sys.stdout.flush()
     except (WarmdexError, UnreachableError) as error:
         print(f"warmdex: {error}", file=sys.stderr)
@@ -31,7 +31,7 @@ def main() -> int:
         return 128 + signal.SIGINT
     except BrokenPipeError:  # as with `| head`
         os._exit(128 + signal.SIGPIPE)
-    except OSError as error:  # uncaught, it would exit with 1, which says that nothing was found
+    except OSError as error:  # uncaught, it would exit with 1, which means "nothing found"
         print(f"warmdex: {error}", file=sys.stderr, flush=True)
         os._exit(output.ERROR)
     return code

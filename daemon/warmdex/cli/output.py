@@ -19,19 +19,19 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def show(text: str) -> None:
     if sys.stdout.isatty():
-        text = _inert(text)
+        text = _without_control_characters(text)
         if not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
             text = "\n".join(map(_coloured, text.split("\n")))
     print(text)
 
 
-def show_aside(text: str) -> None:
-    """On standard error: a failure, or what a pipe must not get."""
-    print(_inert(text) if sys.stderr.isatty() else text, file=sys.stderr)
+def show_on_stderr(text: str) -> None:
+    """Print to standard error: failures, and notes that must not reach a pipe."""
+    print(_without_control_characters(text) if sys.stderr.isatty() else text, file=sys.stderr)
 
 
 class ProgressBar:
-    """One bar a phase, on standard error if that is a terminal."""
+    """Shows one bar per phase on standard error, if that is a terminal."""
 
     def __init__(self) -> None:
         self._bar: Any = None
@@ -48,7 +48,7 @@ class ProgressBar:
         if not sys.stderr.isatty():
             return
         if progress["phase"] != self._phase:
-            from tqdm import tqdm  # 50 ms that a quick command never pays
+            from tqdm import tqdm  # imported late: it takes 50 ms
 
             self.__exit__()
             self._phase = progress["phase"]
@@ -57,8 +57,8 @@ class ProgressBar:
         self._bar.update(progress["done"] - self._bar.n)
 
 
-def _inert(text: str) -> str:
-    """A file's escape sequences must not reach the terminal."""
+def _without_control_characters(text: str) -> str:
+    """Replace control characters, so that escape sequences in a file cannot reach the terminal."""
     return _CONTROL.sub("\ufffd", text)
 
 

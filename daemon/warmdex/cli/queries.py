@@ -70,95 +70,101 @@ def add_to(commands: Commands) -> None:
     call.add_argument("json", nargs="?", default="{}", help="its arguments as a JSON object; - reads standard input")
 
 
-def _search(given: Namespace) -> int:
-    query = _standard_input() if given.query == ["-"] else " ".join(given.query)
+def _search(args: Namespace) -> int:
+    query = _standard_input() if args.query == ["-"] else " ".join(args.query)
     names = ("max_results", "file_pattern", "category", "filter_type", "explain", "offset")
-    return _run("semantic_search", given, {"query": query}, *names)
+    return _run("semantic_search", args, {"query": query}, *names)
 
 
-def _symbol(given: Namespace) -> int:
-    return _run("find_symbol", given, {}, "name", "kind", "file_pattern", "include_body", "offset")
+def _symbol(args: Namespace) -> int:
+    return _run("find_symbol", args, {}, "name", "kind", "file_pattern", "include_body", "offset")
 
 
-def _refs(given: Namespace) -> int:
-    file = {"file_path": _from_here(given.file, given)} if given.file else {}
-    return _run("find_references", given, file, "symbol", "max_results", "offset")
+def _refs(args: Namespace) -> int:
+    file = {"file_path": _resolve_path(args.file, args)} if args.file else {}
+    return _run("find_references", args, file, "symbol", "max_results", "offset")
 
 
-def _impact(given: Namespace) -> int:
+def _impact(args: Namespace) -> int:
     def is_file(name: str) -> bool:
-        return os.path.exists(os.path.join(given.workspace or "", name)) or ("/" in name and ":" not in name)
+        return os.path.exists(os.path.join(args.workspace or "", name)) or ("/" in name and ":" not in name)
 
-    files = [_from_here(name, given) for name in given.names if is_file(name)]
-    named = {"files": files, "symbols": [name for name in given.names if not is_file(name)]}
-    if given.tests:
-        return _run("impact --tests", given, named, "base", show=_show_ids)
-    return _run("impact", given, named, "base", "offset")
+    files = [_resolve_path(name, args) for name in args.names if is_file(name)]
+    named = {"files": files, "symbols": [name for name in args.names if not is_file(name)]}
+    if args.tests:
+        return _run("impact --tests", args, named, "base", show=_show_ids)
+    return _run("impact", args, named, "base", "offset")
 
 
 def _show_ids(text: str) -> None:
-    """All else goes to standard error, so that a pipe gets only ids."""
+    """Print the test ids to standard output and everything else to standard error."""
     for line in text.splitlines():
         if line.startswith("\t"):
             output.show(line[1:])
         else:
-            output.show_aside(line)
+            output.show_on_stderr(line)
 
 
-def _grep(given: Namespace) -> int:
-    if given.path and given.file_pattern:
+def _grep(args: Namespace) -> int:
+    if args.path and args.file_pattern:
         raise WarmdexError("Give a path or --file-pattern, not both. One pattern can say both: -g 'src/**/*.py'.")
-    if given.path:
-        path = _from_here(given.path, given)
-        given.file_pattern = os.path.realpath(path) + "/" * os.path.isdir(path) if os.path.isabs(path) else path
+    if args.path:
+        path = _resolve_path(args.path, args)
+        if os.path.isabs(path):
+            path = os.path.realpath(path) + ("/" if os.path.isdir(path) else "")
+        args.file_pattern = path
     names = ("pattern", "file_pattern", "max_results", "case_sensitive", "literal", "context", "offset")
-    return _run("grep", given, {}, *names)
+    return _run("grep", args, {}, *names)
 
 
-def _view(given: Namespace) -> int:
-    path, lines = given.file, given.lines or {}
+def _view(args: Namespace) -> int:
+    path, lines = args.file, args.lines or {}
     if not os.path.lexists(path) and (place := re.fullmatch(r"(.+):(\d+(?:-\d+)?)", path)):
         path, lines = place[1], _line_range(place[2])
-    return _run("view_code", given, {"file_path": _from_here(path, given), **lines}, "span_ids", "outline", "offset")
+    return _run("view_code", args, {"file_path": _resolve_path(path, args), **lines}, "span_ids", "outline", "offset")
 
 
-def _map(given: Namespace) -> int:
-    folder = {"directory": _from_here(given.directory, given)} if given.directory else {}
-    show = output.show if given.format in (None, "text") else _show_diagram
-    return _run("repo_map", given, folder, "focus", "format", "max_tokens", "offset", show=show)
+def _map(args: Namespace) -> int:
+    folder = {"directory": _resolve_path(args.directory, args)} if args.directory else {}
+    show = output.show if args.format in (None, "text") else _show_diagram
+    return _run("repo_map", args, folder, "focus", "format", "max_tokens", "offset", show=show)
 
 
 def _show_diagram(text: str) -> None:
-    """Only the diagram goes to standard output, so that a renderer can read it."""
+    """Print the diagram to standard output, for a renderer to read, and any notes to standard error."""
     start = found.start() if (found := re.search(r"^(flowchart|@startuml)", text, re.MULTILINE)) else len(text)
     if start:
-        output.show_aside(text[:start].rstrip())
+        output.show_on_stderr(text[:start].rstrip())
     if found:
         print(text[start:])
 
 
-def _from_here(path: str, given: Namespace) -> str:
-    """People name a file from where they stand, and hits name it from the workspace's root."""
-    return os.path.abspath(path) if os.path.lexists(path) and not given.workspace else path
+def _resolve_path(path: str, args: Namespace) -> str:
+    """Make a path absolute if it exists in the current folder and no `--workspace` was given.
+
+    People type paths relative to the current folder, but paste hits, which are relative to the workspace's root.
+    """
+    return os.path.abspath(path) if os.path.lexists(path) and not args.workspace else path
 
 
-def _call(given: Namespace) -> int:
+def _call(args: Namespace) -> int:
     try:
-        arguments = json.loads(_standard_input() if given.json == "-" else given.json)
+        arguments = json.loads(_standard_input() if args.json == "-" else args.json)
     except (ValueError, RecursionError) as error:
         raise WarmdexError(f"""The arguments are not JSON ({error}). Write them like '{{"name": "Cart"}}'.""") from None
     if not isinstance(arguments, dict):
         raise WarmdexError("""The arguments must be a JSON object, like '{"name": "Cart"}'.""")
-    return _run(given.tool, given, arguments)
+    return _run(args.tool, args, arguments)
 
 
-def _run(tool: str, given: Namespace, arguments: Json, *names: str, show: Callable[[str], None] = output.show) -> int:
-    arguments |= {name: value for name in names if (value := getattr(given, name)) is not None}
+def _run(tool: str, args: Namespace, arguments: Json, *names: str, show: Callable[[str], None] = output.show) -> int:
+    """Call a tool with `arguments` plus the command-line options in `names`, and return the exit code."""
+    arguments |= {name: value for name in names if (value := getattr(args, name)) is not None}
     with output.ProgressBar() as bar:
-        result = client.call_tool(tool, arguments, given.workspace, bar)
+        result = client.call_tool(tool, arguments, args.workspace, bar)
     text = result["content"][0]["text"]
     if result.get("isError"):
-        output.show_aside(text)
+        output.show_on_stderr(text)
         return output.ERROR
     show(text)
     return output.FOUND if result["_meta"][wire.FOUND_KEY] else output.NOTHING_FOUND

@@ -1,4 +1,4 @@
-"""The commands that set warmdex up. Each imports what it needs itself, so a query or the hook never pays for it."""
+"""The commands that set warmdex up. They import lazily, to keep queries and the hook fast."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from warmdex.cli.commands import Commands
 from warmdex.errors import WarmdexError
 
 if TYPE_CHECKING:
-    from warmdex.setup.plans import Step
+    from warmdex.setup.steps import Step
 
 _CLIENTS = ("claude-code", "cursor", "vscode", "cline", "codex", "claude-desktop")
 _SCOPES = ("user", "local", "project", "plugin")
@@ -57,99 +57,102 @@ def _add_shared_options(parser: ArgumentParser, client_name: str | None, scope: 
     parser.add_argument("--dry-run", action="store_true", help="only show what would change")
 
 
-def _install(given: Namespace) -> int:
+def _install(args: Namespace) -> int:
     from warmdex.cli.stop import stop
-    from warmdex.setup import clients, plans, snippets
+    from warmdex.setup import clients, snippets, steps
 
-    target = clients.target(given.client, given.scope)
-    wishes = plans.Wishes(
-        _server_arguments(given),
-        always_load=not given.no_always_load,
-        hook=not given.no_hook,
-        allow_rules=not given.no_allow,
-        service=not given.no_service,
-        model=not given.no_model,
+    target = clients.make_target(args.client, args.scope)
+    options = steps.InstallOptions(
+        _server_arguments(args),
+        always_load=not args.no_always_load,
+        hook=not args.no_hook,
+        allow_rules=not args.no_allow,
+        service=not args.no_service,
+        model=not args.no_model,
     )
-    if given.print:
-        print(snippets.render(given.print, target, wishes), end="")
+    if args.print:
+        print(snippets.render(args.print, target, options), end="")
         return output.FOUND
-    code = _carry_out(plans.install(target, wishes, stop), given)
-    if code == output.FOUND and given.client in clients.WITHOUT_ROOTS and not given.workspace:
-        print(f"Note: {given.client} does not say which project it works in. Name one with --workspace DIR.")
+    code = _run_steps(steps.install(target, options, stop), args)
+    if code == output.FOUND and args.client in clients.WITHOUT_ROOTS and not args.workspace:
+        print(f"Note: {args.client} does not say which project it works in. Name one with --workspace DIR.")
     return code
 
 
-def _server_arguments(given: Namespace) -> list[str]:
-    if given.scope == "plugin" and (given.tools or given.workspace or given.read_only):
+def _server_arguments(args: Namespace) -> list[str]:
+    if args.scope == "plugin" and (args.tools or args.workspace or args.read_only):
         raise WarmdexError("The plugin's server takes no --tools, --workspace or --read-only. Use another --scope.")
-    arguments = ["--tools", given.tools] if given.tools else []
-    if given.workspace and given.scope == "project":
+    arguments = ["--tools", args.tools] if args.tools else []
+    if args.workspace and args.scope == "project":
         raise WarmdexError("A project's entry is for teammates too, so it names no folder. Leave out --workspace.")
-    if given.workspace:
-        if not os.path.isdir(folder := os.path.abspath(os.path.expanduser(given.workspace))):
+    if args.workspace:
+        if not os.path.isdir(folder := os.path.abspath(os.path.expanduser(args.workspace))):
             raise WarmdexError(f"{folder} is not a folder. Name an existing one with --workspace.")
         arguments += ["--workspace", folder]
-    return arguments + ["--read-only"] * given.read_only
+    if args.read_only:
+        arguments.append("--read-only")
+    return arguments
 
 
-def _uninstall(given: Namespace) -> int:
+def _uninstall(args: Namespace) -> int:
     from warmdex.cli.stop import stop
-    from warmdex.setup import clients, plans
+    from warmdex.setup import clients, steps
 
-    def is_chosen(it: clients.Target) -> bool:
-        is_in_scope = not given.scope or it == clients.target(it.client, given.scope)
-        return is_in_scope and given.client in (None, it.client)
+    def is_chosen(target: clients.Target) -> bool:
+        is_in_scope = not args.scope or target == clients.make_target(target.client, args.scope)
+        return is_in_scope and args.client in (None, target.client)
 
-    return _carry_out(plans.uninstall(is_chosen, stop, purge=given.purge), given)
+    return _run_steps(steps.uninstall(is_chosen, stop, purge=args.purge), args)
 
 
-def _carry_out(steps: "list[Step]", given: Namespace) -> int:
+def _run_steps(steps: "list[Step]", args: Namespace) -> int:
+    """Show the steps, ask for confirmation, run them, and return the exit code."""
     for step in steps:
         print(step.summary, *(f"    {line}" for line in step.detail.splitlines()), sep="\n")
-    if not steps or given.dry_run:
+    if not steps or args.dry_run:
         print("\nA dry run: nothing was changed." if steps else "There is nothing to change.")
         return output.FOUND
     print()
-    if not given.yes:
-        if not _agrees("Go ahead?"):
+    if not args.yes:
+        if not _confirm("Go ahead?"):
             print("Nothing was changed.")
             return output.NOTHING_FOUND
-        steps = [step for step in steps if not step.question or _agrees(step.question)]
+        steps = [step for step in steps if not step.question or _confirm(step.question)]
     code = output.FOUND
     for step in steps:
         try:
-            step.take()
+            step.run()
             print(f"Done: {step.summary}", flush=True)
         except (WarmdexError, OSError) as error:
-            if step.without_it:
-                print(f"Skipped: {step.summary}. {error} {step.without_it}", flush=True)
+            if step.fallback:
+                print(f"Skipped: {step.summary}. {error} {step.fallback}", flush=True)
             else:
                 print(f"Failed: {step.summary}. {error}", file=sys.stderr)
                 code = output.ERROR
     return code
 
 
-def _agrees(question: str) -> bool:
+def _confirm(question: str) -> bool:
     try:
         return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
     except EOFError:
         raise WarmdexError("No answer came, so nothing was changed. Pass --yes to go ahead unasked.") from None
 
 
-def _doctor(given: Namespace) -> int:
+def _doctor(args: Namespace) -> int:
     from warmdex.setup import doctor
 
     findings = doctor.examine(lambda: client.command("status"))
-    is_well = not any(finding.state == "fault" for finding in findings)
-    as_json = {"ok": is_well, "findings": [finding._asdict() for finding in findings]}
-    output.show(json.dumps(as_json, indent=2) if given.json else doctor.render(findings))
-    return output.FOUND if is_well else output.ERROR
+    is_healthy = not any(finding.state == "fault" for finding in findings)
+    as_json = {"ok": is_healthy, "findings": [finding._asdict() for finding in findings]}
+    output.show(json.dumps(as_json, indent=2) if args.json else doctor.render(findings))
+    return output.FOUND if is_healthy else output.ERROR
 
 
-def _completion(given: Namespace) -> int:
+def _completion(args: Namespace) -> int:
     import shtab
 
-    print(shtab.complete(given.parser, given.shell))
+    print(shtab.complete(args.parser, args.shell))
     return output.FOUND
 
 

@@ -1,9 +1,9 @@
-"""`warmdex status` for people."""
+"""Formats `warmdex status` as text."""
 
 from warmdex_shim import paths
 from warmdex_shim.wire import Json
 
-_EXAMPLES = 5
+_MAX_SKIPPED_PATHS = 5
 
 
 def render(status: Json) -> str:
@@ -43,7 +43,7 @@ def _workspace(status: Json) -> list[str]:
         *(f"  problem   {problem}" for problem in status["problems"]),
     ]
     for reason, skipped in status["skipped"].items():
-        shown = [path if path.isprintable() else ascii(path) for path in skipped["paths"][:_EXAMPLES]]
+        shown = [path if path.isprintable() else ascii(path) for path in skipped["paths"][:_MAX_SKIPPED_PATHS]]
         more = f", and {skipped['count'] - len(shown)} more" if skipped["count"] > len(shown) else ""
         lines.append(f"  skipped   {reason}: {', '.join(shown)}{more}")
     return lines

@@ -11,38 +11,44 @@ from warmdex.cli import client
 from warmdex.errors import WarmdexError
 from warmdex_shim import launch, paths
 
-_ANSWER_S = 10
-_EXIT_S = 15
+_ANSWER_TIMEOUT_S = 10
+_EXIT_TIMEOUT_S = 15
 
 
 def stop() -> bool:
-    """Returns once they are all gone; False if no daemon ran."""
+    """Stop the daemon and wait until it and its children have exited. Returns False if none was running."""
     if not launch.is_locked():
         return False
-    # A daemon that has only just been started is yet to write its process id down.
-    _wait_until(lambda: bool(launch.recorded().get("pid")) or not launch.is_locked(), _ANSWER_S)
+    # A daemon that has just started may not have recorded its process id yet.
+    _wait_until(lambda: bool(launch.recorded().get("pid")) or not launch.is_locked(), _ANSWER_TIMEOUT_S)
     pid = launch.recorded().get("pid")
-    family = _family(pid)
+    processes = _process_tree(pid)
 
-    def has_let_go() -> bool:
-        # An open session may start the next daemon at once, so a held lock alone does not show that this one lives.
+    def has_released_lock() -> bool:
+        # An open session may start a new daemon at once, so the lock may be held by another process.
         return not launch.is_locked() or launch.recorded().get("pid") != pid
 
     with suppress(WarmdexError):
-        client.command_if_running("stop", min(launch.patience(), _ANSWER_S))
-        _wait_until(lambda: has_let_go() and not any(map(_is_alive, family[:1])), min(launch.patience(), _EXIT_S))
-    if not has_let_go():
-        family += _family(pid)
-    for process in family:
+        client.command_if_running("stop", min(launch.patience(), _ANSWER_TIMEOUT_S))
+        _wait_until(
+            lambda: has_released_lock() and not any(map(_is_alive, processes[:1])),
+            min(launch.patience(), _EXIT_TIMEOUT_S),
+        )
+    if not has_released_lock():
+        processes += _process_tree(pid)
+    for process in processes:
         with suppress(psutil.Error):
             process.kill()
-    if not _wait_until(lambda: has_let_go() and not any(map(_is_alive, family)), _EXIT_S):
+    if not _wait_until(lambda: has_released_lock() and not any(map(_is_alive, processes)), _EXIT_TIMEOUT_S):
         raise WarmdexError(f"The daemon (process {pid}) does not exit. End it by hand.")
     return True
 
 
-def _family(pid: int | None) -> list[psutil.Process]:
-    """The daemon, then its descendants. Where it runs in a container, its id may be a stranger's here."""
+def _process_tree(pid: int | None) -> list[psutil.Process]:
+    """Return the daemon's process followed by its descendants, or nothing if `pid` is not the daemon.
+
+    If the daemon runs in a container, the id that it recorded may belong to another process here.
+    """
     with suppress(psutil.Error):
         if pid:
             daemon = psutil.Process(pid)

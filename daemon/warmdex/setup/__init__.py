@@ -1,1 +1,1 @@
-"""Fits warmdex into a machine and its clients, takes it out again, and finds what is wrong."""
+"""Installs warmdex on a machine and in its clients, uninstalls it, and diagnoses problems."""

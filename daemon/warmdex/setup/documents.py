@@ -1,4 +1,4 @@
-"""A client's configuration file. It is the user's data, and the client may write it at any moment."""
+"""Reads and edits a client's configuration file, which the client may also write at any moment."""
 
 import json
 import os
@@ -18,7 +18,7 @@ from warmdex.text import encoding
 from warmdex_shim import paths
 
 _ATTEMPTS = 20
-_RUN = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+_RUN_ID = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
 
 
 class ConfigFile(Struct, frozen=True):
@@ -29,7 +29,7 @@ class ConfigFile(Struct, frozen=True):
         return Document(self, encoding.decode(self._bytes() or b"").text)
 
     def edit(self, change: Callable[["Document"], None]) -> None:
-        """If the client writes the file meanwhile, the change is made again on what it wrote."""
+        """Apply `change` to the file, starting again if the client writes the file in the meantime."""
         for _ in range(_ATTEMPTS):
             old = self._bytes()
             text, codec, mark, _ = encoding.decode(old or b"")
@@ -55,22 +55,25 @@ class ConfigFile(Struct, frozen=True):
             raise WarmdexError(f"{self.path} cannot be read ({error.strerror}). Fix that, then try again.") from error
 
     def _back_up(self, data: bytes) -> None:
-        """Outside the project, since the file may hold keys. One a run: the file as it was before the first edit."""
+        """Save the file as it was before this run's first edit.
+
+        Backups stay outside the project, as they may hold API keys.
+        """
         paths.make_private(backup_folder())
-        name = f"{_RUN}-{zlib.crc32(os.fsencode(self.path)):08x}-{os.path.basename(self.path)}"
+        name = f"{_RUN_ID}-{zlib.crc32(os.fsencode(self.path)):08x}-{os.path.basename(self.path)}"
         with suppress(FileExistsError), open(os.path.join(backup_folder(), name), "xb") as file:
             file.write(data)
 
 
 class Document:
-    """A file's text and its meaning, kept in step."""
+    """A file's text and its parsed value, kept in sync."""
 
     def __init__(self, file: ConfigFile, text: str) -> None:
         self._file = file
-        self._take(text)
+        self._set_text(text)
 
     def get(self, keys: Sequence[str], kind: type = object) -> Any:
-        """None if it is absent. A value of the wrong kind, here or on the way, is an error."""
+        """Return the value at `keys`, or None. Raises if the value is not a `kind`, or a parent is not an object."""
         value = self._data
         for depth, wanted in enumerate([dict] * len(keys) + [kind]):
             if not isinstance(value, wanted):
@@ -87,27 +90,27 @@ class Document:
             return
         while len(keys) > 1 and self.get(keys[:-1]) is None:
             keys, value = keys[:-1], {keys[-1]: value}
-        self._take(jsonc.put(self.text, keys, value))
+        self._set_text(jsonc.put(self.text, keys, value))
 
     def append(self, keys: Sequence[str], item: Any) -> None:
         if (items := self.get(keys, list)) is None:
             self.put(keys, [item])
         else:
-            self._take(jsonc.put(self.text, [*keys, len(items)], item))
+            self._set_text(jsonc.put(self.text, [*keys, len(items)], item))
 
     def remove(self, keys: jsonc.Keys) -> None:
         if self._file.syntax == "toml":
             self._put_table(keys, None)
         else:
-            self._take(jsonc.remove(self.text, keys))
+            self._set_text(jsonc.remove(self.text, keys))
 
     def _put_table(self, keys: jsonc.Keys, table: Any) -> None:
         try:
-            self._take(toml.put(self.text, list(map(str, keys)), table))
+            self._set_text(toml.put(self.text, list(map(str, keys)), table))
         except ValueError as error:
             raise WarmdexError(f"In {self._file.path}, {error}. Edit it by hand.") from None
 
-    def _take(self, text: str) -> None:
+    def _set_text(self, text: str) -> None:
         parse = {"json": _strict_json, "jsonc": jsonc.loads, "toml": tomllib.loads}[self._file.syntax]
         try:
             self._data: object = parse(text)  # type: ignore[operator]

@@ -28,14 +28,16 @@ class _Child(NamedTuple):
 
 
 def loads(text: str) -> Any:
-    plain = _plain(text)
+    plain = _strict_json(text)
     return json.loads(plain) if plain.strip() else {}
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
     """Replace or add a value in a container that exists. An index past the end appends."""
-    if not _plain(text).strip():
-        text += "\n" * bool(text and not text.endswith("\n")) + "{}\n"
+    if not _strict_json(text).strip():
+        if text and not text.endswith("\n"):
+            text += "\n"
+        text += "{}\n"
     opening, children, closing = _container(text, keys[:-1])
     newline = "\r\n" if "\r\n" in text else "\n"
     step = found[0] if (found := _FIRST_INDENT.search(text)) else "  "
@@ -47,7 +49,7 @@ def put(text: str, keys: Keys, value: Any) -> str:
 
     label = f"{json.dumps(keys[-1])}: " if isinstance(keys[-1], str) else ""
     added = (" " if is_inline else newline + indent) + label + written
-    # After any comment that ends the container, since that belongs to what it follows.
+    # Insert after any comment at the end of the container, which belongs to the item before it.
     at = len(text[:closing].rstrip())
     if not children:
         return text[:at] + added + newline + _indent_at(text, opening) + text[closing:]
@@ -69,13 +71,13 @@ def remove(text: str, keys: Keys) -> str:
     if not own_comma and len(children) > 1:
         comma = bare.rindex(",", 0, child.start)
         before = before[:comma] + before[comma + 1 :]
-    # The line break before it may be what ends a comment.
+    # Keep the line break before the item unless another follows, since it may end a `//` comment.
     return (before.rstrip() if after.startswith(("\r", "\n")) else before.rstrip(" \t")) + after
 
 
 def _container(text: str, keys: Keys) -> tuple[int, list[_Child], int]:
-    """Where it opens, what it holds, and where it closes."""
-    plain = _plain(text)
+    """Return the offset of a container's opening bracket, its children, and the offset of its closing bracket."""
+    plain = _strict_json(text)
     opening = _next_token(plain, 0)
     for key in keys:
         child = _last_named(_children(plain, opening), key)
@@ -97,7 +99,7 @@ def _children(plain: str, opening: int) -> list[_Child]:
 
 
 def _last_named(children: list[_Child], key: str | int) -> _Child | None:
-    """Of duplicate keys, the last is the one that counts."""
+    """Return the child with this key. As in `json`, the last duplicate wins."""
     return next((child for child in reversed(children) if child.key == key), None)
 
 
@@ -113,7 +115,8 @@ def _indent_at(text: str, offset: int) -> str:
     return found[0]
 
 
-def _plain(text: str) -> str:
+def _strict_json(text: str) -> str:
+    """Return strict JSON with the same offsets: comments and trailing commas become spaces."""
     return _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
 
 

@@ -1,4 +1,4 @@
-"""The files that are warmdex's own, unlike a client's. They are for this user's eyes alone."""
+"""Reads and writes warmdex's own files (as opposed to a client's), which only the user may read."""
 
 import os
 from contextlib import suppress

@@ -10,7 +10,7 @@ SERVER = "warmdex-mcp"
 
 
 def path_of(name: str) -> str:
-    """Links are not resolved: the one that pipx or uv puts on the PATH outlasts an upgrade."""
+    """Return a command's path without resolving links: the link that pipx or uv makes survives an upgrade."""
     for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
         if os.access(path := os.path.join(folder, name), os.X_OK):
             return path

@@ -1,4 +1,4 @@
-"""Adds settings to clients' files and notes each, so that exactly those can be taken back."""
+"""Adds settings to clients' files and records each one, so that `uninstall` removes exactly those."""
 
 import json
 import os
@@ -21,10 +21,13 @@ class Addition(msgspec.Struct, frozen=True):
 
 
 class Receipt(msgspec.Struct):
-    """Every later version must read it, so its fields, at any depth, may be added to but never changed."""
+    """The contents of `installed.json`.
+
+    Every later version must be able to read it, so fields may be added, at any depth, but never changed.
+    """
 
     additions: list[Addition] = []
-    # What was made to hold them, and goes again if it is left empty.
+    # The objects, lists, files and folders created to hold the additions. Uninstalling removes those left empty.
     containers: list[tuple[ConfigFile, tuple[str, ...]]] = []
     files_and_folders: list[str] = []
 
@@ -36,7 +39,7 @@ class Receipt(msgspec.Struct):
             raise WarmdexError(f"{_file()} is damaged ({error}). Delete it, then try again.") from None
 
     def add(self, target: Target, settings: list[Setting]) -> None:
-        """All of one file."""
+        """Write and record settings, which must all belong to one file."""
         file = settings[0].file
         path = file.path
         while not os.path.lexists(path):
@@ -46,9 +49,9 @@ class Receipt(msgspec.Struct):
         def change(document: Document) -> None:
             for setting in settings:
                 self._add(document, target, setting)
-            self._save()  # first, since taking back what was never written does no harm
+            self._save()  # before the file is written: undoing an unwritten setting is harmless
 
-        # A client keeps keys in its own files, whereas a project's are there to be shared.
+        # A client's own files may hold API keys, so they are private. A project's files are meant to be shared.
         umask = os.umask(0o077)
         try:
             if target.scope == "project":
@@ -57,8 +60,8 @@ class Receipt(msgspec.Struct):
         finally:
             os.umask(umask)
 
-    def take_back(self, additions: list[Addition]) -> None:
-        """All of one file."""
+    def undo(self, additions: list[Addition]) -> None:
+        """Undo additions, which must all belong to one file."""
         file = additions[0].setting.file
 
         def change(document: Document) -> None:
@@ -71,13 +74,14 @@ class Receipt(msgspec.Struct):
         file.edit(change)
         self.additions = [addition for addition in self.additions if addition not in additions]
         if not any(addition.setting.file == file for addition in self.additions):
-            self._tidy(file)
+            self._remove_empty_files(file)
         self._save()
 
     def _add(self, document: Document, target: Target, setting: Setting) -> None:
         if is_present(document, setting):
             return
-        for depth in range(1, len(setting.keys) + setting.is_item):
+        container_depth = len(setting.keys) if setting.is_item else len(setting.keys) - 1
+        for depth in range(1, container_depth + 1):
             if document.get(setting.keys[:depth]) is None:
                 self.containers.append((setting.file, setting.keys[:depth]))
         replaced = None if setting.is_item else document.get(setting.keys)
@@ -86,9 +90,12 @@ class Receipt(msgspec.Struct):
             if programs.runs_warmdex(replaced):
                 replaced = earlier.replaced
         self.additions.append(Addition(target, setting, replaced))
-        (document.append if setting.is_item else document.put)(setting.keys, setting.value)
+        if setting.is_item:
+            document.append(setting.keys, setting.value)
+        else:
+            document.put(setting.keys, setting.value)
 
-    def _tidy(self, file: ConfigFile) -> None:
+    def _remove_empty_files(self, file: ConfigFile) -> None:
         self.containers = [it for it in self.containers if it[0] != file]
         for path in sorted(set(self.files_and_folders), key=len, reverse=True):
             with suppress(OSError):
@@ -116,7 +123,7 @@ def _undo(document: Document, addition: Addition) -> None:
     if setting.is_item:
         if is_present(document, setting):
             document.remove([*setting.keys, document.get(setting.keys).index(setting.value)])
-    elif programs.runs_warmdex(document.get(setting.keys)):  # else the user has put something else there since
+    elif programs.runs_warmdex(document.get(setting.keys)):  # otherwise the user has replaced our entry
         if addition.replaced is None:
             document.remove(setting.keys)
         else:

@@ -15,7 +15,10 @@ import tomlkit
 
 
 def put(text: str, keys: Sequence[str], table: Any) -> str:
-    """None removes it. Raises `ValueError` if that cannot be done without changing something else."""
+    """Return the text with the table at `keys` replaced, or removed if `table` is None.
+
+    Raises `ValueError` if that cannot be done without changing something else.
+    """
     wanted = tomllib.loads(text)
     _set(wanted, keys, table)
     for attempt in _attempts(text, keys, table):
@@ -27,13 +30,15 @@ def put(text: str, keys: Sequence[str], table: Any) -> str:
 
 def _attempts(text: str, keys: Sequence[str], table: Any) -> Iterator[str]:
     newline = "\r\n" if "\r\n" in text else "\n"
-    # From its header, or a subtable's, to its last line that is no comment.
+    # A section runs from the table's header, or a subtable's, to its last line that is not a comment.
     header = rf"[ \t]*\[{re.escape('.'.join(keys))}(?:\..*)?\].*"
     section = rf"^(?:\r?\n)?{header}(?:(?:\n[ \t]*(?:#.*|\r)?)*\n[ \t]*[^\s#\[].*)*\n?"
     rest = re.sub(section, "", text, flags=re.MULTILINE)
     if table is not None:
         nested = reduce(lambda inner, key: {key: inner}, reversed(keys), table)
-        rest += newline * bool(rest) + tomlkit.dumps(nested).replace("\n", newline)
+        if rest:
+            rest += newline
+        rest += tomlkit.dumps(nested).replace("\n", newline)
     yield rest.rstrip("\r\n") if text and not text.endswith("\n") else rest
     _set(document := tomlkit.parse(text), keys, table)
     yield document.as_string()
@@ -49,5 +54,5 @@ def _set(data: Any, keys: Sequence[str], value: Any) -> None:
 
 
 def _without_empty(data: dict[str, Any], key: str) -> dict[str, Any]:
-    """A table that only its subtables' headers name goes with the last of them."""
+    """Drop the table at `key` if it is empty: an implicit parent table disappears with its last subtable."""
     return {name: value for name, value in data.items() if name != key or value != {}}

@@ -1,4 +1,4 @@
-"""`warmdex doctor`. It changes no file of the user's, but it does start the daemon."""
+"""`warmdex doctor`. It changes none of the user's files, but it does start the daemon."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -12,7 +12,7 @@ from warmdex_shim.wire import Json
 
 
 def examine(daemon_status: Callable[[], Json]) -> list[Finding]:
-    # The store and the socket come before the daemon, whose start would mend them unseen.
+    # Check the store and the socket first: starting the daemon would repair them and hide the fault.
     checks: dict[str, Callable[[], Iterable[Finding]]] = {
         "config": machine.config,
         "store": machine.store,

@@ -1,4 +1,4 @@
-"""Checks what Claude Code would make of its configuration, for a session in the current folder."""
+"""Checks Claude Code's configuration, as it applies to a session in the current folder."""
 
 import glob
 import json
@@ -28,15 +28,15 @@ class _Entry(NamedTuple):
 
 class ClaudeCode:
     def __init__(self) -> None:
-        self._targets = [clients.target(CLAUDE_CODE, scope) for scope in ("local", "project", "user")]
+        self._targets = [clients.make_target(CLAUDE_CODE, scope) for scope in ("local", "project", "user")]
         folder = clients.managed_folder()
         self._managed_servers = ConfigFile(f"{folder}/managed-mcp.json")
         drop_ins = sorted(glob.glob(f"{glob.escape(folder)}/managed-settings.d/*.json"), reverse=True)
         self._managed = [*drop_ins, f"{folder}/managed-settings.json"]
         files = [*map(ConfigFile, self._managed), *map(clients.claude_settings, self._targets)]
-        self._settings = {file.path: file.read() for file in files}  # the strongest first
+        self._settings = {file.path: file.read() for file in files}  # highest precedence first
         self._environment = dict(os.environ)
-        for _, variables in reversed(self._each("env", dict)):
+        for _, variables in reversed(self._values_of("env", dict)):
             self._environment |= {name: str(value) for name, value in variables.items()}
 
     def examine(self) -> Iterator[Finding]:
@@ -44,9 +44,9 @@ class ClaudeCode:
         command, environment = [programs.path_of(programs.SERVER)], dict(os.environ)
         install = "warmdex install"
         if entries and entries[0].scope in ("local", "project"):
-            # An entry in the user scope would lose to these. A local one wins, and leaves the team's file alone.
+            # These scopes override the user scope. A local entry overrides both, and leaves the team's file alone.
             install += " --scope local"
-        yield self._winner(entries)
+        yield self._check_precedence(entries)
         if entries:
             entry = entries[0]
             written = [entry.value.get("command", ""), *entry.value.get("args", [])]
@@ -57,7 +57,7 @@ class ClaudeCode:
             if not (program := shutil.which(words[0])):
                 remedy = f"Put warmdex on the PATH, or run `{install}` to write its present place."
                 yield Finding("entry", "fault", f"the command {words[0]!r} is not found", remedy)
-            # Anyone may have written a project's entry or set its variables, so what they name is never run.
+            # A project's entry and its variables are untrusted, so the command that they name is never run.
             elif entry.scope != "project" and not _VARIABLE.search(json.dumps(entry.value)):
                 variables = {name: str(value) for name, value in entry.value.get("env", {}).items()}
                 command, environment = [os.path.abspath(program), *words[1:]], environment | variables
@@ -71,9 +71,9 @@ class ClaudeCode:
         return "always" if entry.get("alwaysLoad") else "deferred"
 
     def _entries(self) -> Iterator[_Entry]:
-        """Every entry for warmdex, starting with the one that Claude Code uses."""
+        """Yield every entry for warmdex, starting with the one that Claude Code uses."""
         places = [("managed", self._managed_servers, ("mcpServers",))]
-        for scope, file, keys in [*places, *((it.scope, *clients.servers_place(it)) for it in self._targets)]:
+        for scope, file, keys in [*places, *((it.scope, *clients.servers_location(it)) for it in self._targets)]:
             document = file.read()
             if (value := document.get((*keys, NAME), dict)) is not None:
                 arguments, variables = (
@@ -83,22 +83,22 @@ class ClaudeCode:
                 yield _Entry(scope, file.path, value | {"args": arguments or [], "env": variables or {}})
         plugins = {
             name: (path, is_enabled)
-            for path, some in reversed(self._each("enabledPlugins", dict))
+            for path, some in reversed(self._values_of("enabledPlugins", dict))
             for name, is_enabled in some.items()
         }
         for name, (path, is_enabled) in plugins.items():
             if is_enabled and name.startswith(f"{NAME}@"):
                 yield _Entry("plugin", path, {"command": programs.SERVER})
 
-    def _winner(self, entries: list[_Entry]) -> Finding:
+    def _check_precedence(self, entries: list[_Entry]) -> Finding:
         if not entries:
             others = sorted({it.target.client for it in Receipt.load().additions} - {CLAUDE_CODE})
             if others:
                 return Finding("entry", "ok", f"installed for {', '.join(others)}, and not for Claude Code")
             return Finding("entry", "fault", "Claude Code has no entry for warmdex here", "Run `warmdex install`.")
         first, *rest = entries
-        losers = "".join(f", over {it.scope} ({it.path})" for it in rest)
-        detail = f"the {first.scope} scope ({first.path}) {'wins' if rest else 'has it'}{losers}"
+        overridden = "".join(f", over {it.scope} ({it.path})" for it in rest)
+        detail = f"the {first.scope} scope ({first.path}) {'wins' if rest else 'has it'}{overridden}"
         if rest and rest[-1].scope == "plugin" and first.value.get("command") != programs.SERVER:
             return Finding("entry", "warning", f"{detail}; the plugin's tools may be listed too", "Keep one of them.")
         return Finding("entry", "ok", detail)
@@ -111,42 +111,43 @@ class ClaudeCode:
         return Finding("variables", "ok", "none is unset")
 
     def _policy(self, entry: _Entry, command: list[str]) -> Iterator[Finding]:
-        faults = [Finding("policy", "fault", detail, remedy) for detail, remedy in self._blocks(entry, command)]
+        faults = [Finding("policy", "fault", detail, remedy) for detail, remedy in self._blocking_rules(entry, command)]
         yield from faults or [Finding("policy", "ok", "nothing on this machine blocks it")]
 
-    def _blocks(self, entry: _Entry, command: list[str]) -> Iterator[tuple[str, str]]:
+    def _blocking_rules(self, entry: _Entry, command: list[str]) -> Iterator[tuple[str, str]]:
+        """Yield a description and a remedy for each setting that blocks the server."""
         name = f"plugin:{NAME}:{NAME}" if entry.scope == "plugin" else NAME
         by_name, by_command = {"serverName": name}, {"serverCommand": command}
         if entry.scope != "managed" and os.path.exists(path := self._managed_servers.path):
             yield f"{path} admits only its own servers", "Have `warmdex install --print managed-mcp` merged into it."
-        for path, rules in self._each("deniedMcpServers", list):
+        for path, rules in self._values_of("deniedMcpServers", list):
             if by_name in rules or by_command in rules:
                 yield f"deniedMcpServers in {path} names it", "Remove that rule, or ask its owner to."
-        is_locked = any(value for _, value in self._each("allowManagedMcpServersOnly", managed=True))
-        lists = self._each("allowedMcpServers", list, managed=is_locked)
+        is_locked = any(value for _, value in self._values_of("allowManagedMcpServersOnly", managed=True))
+        lists = self._values_of("allowedMcpServers", list, managed=is_locked)
         allowed = [rule for _, rules in lists for rule in rules if isinstance(rule, dict)]
-        # Once any rule goes by command, a name is not enough.
+        # If any rule has a `serverCommand`, a `serverName` rule does not allow the server.
         needed = by_command if any("serverCommand" in rule for rule in allowed) else by_name
         if lists and needed not in allowed and entry.scope != "managed":
             yield f"allowedMcpServers in {lists[0][0]} leaves it out", _ASK_FOR_RULE
-        for path, kinds in self._each("strictPluginOnlyCustomization", managed=True):
+        for path, kinds in self._values_of("strictPluginOnlyCustomization", managed=True):
             covers_servers = "mcp" in kinds if isinstance(kinds, list) else kinds is True
             if covers_servers and entry.scope not in ("managed", "plugin"):
                 yield f"{path} admits only plugins' servers", "Install warmdex as a plugin."
         prefix = clients.tool_prefix(entry.scope)
-        for path, rules in self._each("permissions.deny", list):
+        for path, rules in self._values_of("permissions.deny", list):
             if prefix.removesuffix("__") in rules or f"{prefix}*" in rules:
                 yield f"permissions.deny in {path} names its tools", "Remove that rule, or ask its owner to."
         yield from self._switched_off(entry.scope, name)
 
     def _switched_off(self, scope: str, name: str) -> Iterator[tuple[str, str]]:
-        file, _ = clients.servers_place(Target(CLAUDE_CODE, "user"))
+        file, _ = clients.servers_location(Target(CLAUDE_CODE, "user"))
         document, project = file.read(), clients.project_keys(self._targets[0].project)
         keys = ["disabledMcpServers"]
         if scope == "project":
             keys.append("disabledMcpjsonServers")
         for key in keys:
-            for path, names in [(file.path, document.get((*project, key), list) or []), *self._each(key, list)]:
+            for path, names in [(file.path, document.get((*project, key), list) or []), *self._values_of(key, list)]:
                 if name in names:
                     yield f"{key} in {path} turns it off here", "Turn it on with /mcp, or take it off that list."
 
@@ -154,12 +155,12 @@ class ClaudeCode:
         cost = "so a subagent in its own worktree gets its parent's code"
         hooks = [
             path
-            for path, matchers in self._each("hooks.PreToolUse", list)
+            for path, matchers in self._values_of("hooks.PreToolUse", list)
             if re.search(rf"{NAME}\W* hook\b", json.dumps(matchers))
         ]
-        switches = self._each("disableAllHooks")[:1]
+        switches = self._values_of("disableAllHooks")[:1]
         if not set(hooks) & set(self._managed):
-            switches += self._each("allowManagedHooksOnly", managed=True)
+            switches += self._values_of("allowManagedHooksOnly", managed=True)
         if off := [path for path, value in switches if value]:
             yield Finding("hook", "warning", f"{off[0]} turns hooks off, {cost}", "Have subagents pass `workspace`.")
         elif hooks or entry.scope == "plugin":
@@ -167,8 +168,8 @@ class ClaudeCode:
         else:
             yield Finding("hook", "warning", f"there is none, {cost}", "Run `warmdex install`.")
 
-    def _each(self, name: str, kind: type = object, *, managed: bool = False) -> list[tuple[str, Any]]:
-        """A setting's value in each file that has one, the strongest first."""
+    def _values_of(self, name: str, kind: type = object, *, managed: bool = False) -> list[tuple[str, Any]]:
+        """Return (path, value) for each settings file that sets `name`, highest precedence first."""
         found = [(path, document.get(name.split("."), kind)) for path, document in self._settings.items()]
         return [(path, value) for path, value in found if value is not None and (not managed or path in self._managed)]
 

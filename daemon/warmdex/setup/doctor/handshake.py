@@ -1,4 +1,4 @@
-"""Opens a server as a client does, against the clock."""
+"""Starts the server as a client would, and times its handshake."""
 
 import json
 import subprocess
@@ -14,27 +14,30 @@ from warmdex_shim.wire import Json
 
 Loading = Literal["deferred", "always", "no tool search"]
 
-_WINDOW_S = 5
+_TIMEOUT_S = 5
 _CLIENT = {"name": "warmdex doctor", "version": __version__}
-_OPENING = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": _CLIENT}
+_INITIALIZE_PARAMS = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": _CLIENT}
 _MESSAGES = (
-    {"id": 1, "method": "initialize", "params": _OPENING},
+    {"id": 1, "method": "initialize", "params": _INITIALIZE_PARAMS},
     {"method": "notifications/initialized"},
     {"id": 2, "method": "tools/list"},
 )
 
 
 def examine(command: list[str], environment: dict[str, str], loading: Loading, install: str) -> Iterator[Finding]:
-    """`install` is the command that changes the entry in use."""
+    """Check that the server lists its tools in time, and report how many tokens they cost.
+
+    `install` is the command line to suggest for changing the entry in use.
+    """
     opening = b"".join(wire.encode({"jsonrpc": "2.0", **message}) for message in _MESSAGES)
     started = time.monotonic()
-    try:
+    try:  # Run in `/`, which is never indexed.
         # In `/`, which is never indexed.
         done = subprocess.run(
-            command, input=opening, capture_output=True, cwd="/", env=environment, timeout=_WINDOW_S, check=False
+            command, input=opening, capture_output=True, cwd="/", env=environment, timeout=_TIMEOUT_S, check=False
         )
     except subprocess.TimeoutExpired:
-        detail = f"no tools within {_WINDOW_S} s, so a session would begin without them"
+        detail = f"no tools within {_TIMEOUT_S} s, so a session would begin without them"
         yield Finding("handshake", "fault", detail, f"Install warmdex on a local disk, then run `{install}`.")
         return
     except (OSError, ValueError) as error:
@@ -48,18 +51,18 @@ def examine(command: list[str], environment: dict[str, str], loading: Loading, i
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300] or "it said nothing"
         yield Finding("handshake", "fault", f"{command[0]} lists no tools: {said}", "Correct the entry.")
         return
-    yield Finding("handshake", "ok", f"{len(tools)} tools in {took * 1000:.0f} ms, of the {_WINDOW_S} s allowed")
+    yield Finding("handshake", "ok", f"{len(tools)} tools in {took * 1000:.0f} ms, of the {_TIMEOUT_S} s allowed")
     yield _cost(_tokens(core), _tokens(tools), loading, install)
 
 
-def _cost(of_core: int, of_all: int, loading: Loading, install: str) -> Finding:
-    if loading == "deferred" or of_core == of_all:
-        return Finding("tokens", "ok", f"about {of_core} in each request, {of_all} with every tool loaded")
+def _cost(core_tokens: int, all_tokens: int, loading: Loading, install: str) -> Finding:
+    if loading == "deferred" or core_tokens == all_tokens:
+        return Finding("tokens", "ok", f"about {core_tokens} in each request, {all_tokens} with every tool loaded")
     if loading == "always":
-        advice = f"`{install} --no-always-load` makes that {of_core}, and keeps every tool within reach."
-        return Finding("tokens", "ok", f"about {of_all} in each request, since alwaysLoad loads every tool", advice)
-    detail = f"tool search is off, so each request carries about {of_all}"
-    return Finding("tokens", "warning", detail, f"`{install} --tools core` makes that {of_core}.")
+        advice = f"`{install} --no-always-load` makes that {core_tokens}, and keeps every tool within reach."
+        return Finding("tokens", "ok", f"about {all_tokens} in each request, since alwaysLoad loads every tool", advice)
+    detail = f"tool search is off, so each request carries about {all_tokens}"
+    return Finding("tokens", "warning", detail, f"`{install} --tools core` makes that {core_tokens}.")
 
 
 def _tokens(tools: list[Json]) -> int:

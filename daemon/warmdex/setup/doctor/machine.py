@@ -14,7 +14,7 @@ import psutil
 from warmdex.config.layers import Config
 from warmdex.config.problems import Problem
 from warmdex.errors import WarmdexError
-from warmdex.setup import clients, model, services
+from warmdex.setup import clients, model_download, services
 from warmdex.setup.doctor.findings import Finding
 from warmdex.store import database
 from warmdex.workspace.watchers.choice import is_remote
@@ -25,11 +25,11 @@ _LOW_DISK_BYTES = 500_000_000
 _NETWORK_PREFIXES = ("HF_", "SSL_CERT_")
 _NETWORK_SUFFIXES = ("_PROXY", "_CA_BUNDLE")
 _INOTIFY = Path("/proc/sys/fs/inotify")
-_FEW = {"max_user_watches": 16384, "max_user_instances": 128}
+_RECOMMENDED_LIMITS = {"max_user_watches": 16384, "max_user_instances": 128}
 
 
 def config() -> Iterator[Finding]:
-    problems = _bad_settings()
+    problems = _config_problems()
     for problem in problems:
         yield Finding("config", "fault", problem.describe(), "The daemon reads the file again as soon as it is saved.")
     if not problems:
@@ -37,8 +37,8 @@ def config() -> Iterator[Finding]:
         yield Finding("config", "ok", path if os.path.exists(path) else f"{path} (absent)")
 
 
-def _bad_settings() -> list[Problem]:
-    project = clients.target(clients.CLAUDE_CODE, "project").project
+def _config_problems() -> list[Problem]:
+    project = clients.make_target(clients.CLAUDE_CODE, "project").project
     return Config().of_project(os.getcwd(), project).problems
 
 
@@ -108,11 +108,13 @@ def service() -> Iterator[Finding]:
 
 
 def model_files() -> Iterator[Finding]:
-    if name := model.missing():
+    if name := model_download.missing():
         remedy = "Run `warmdex install` with a network, or set `embedding.model` to a folder that holds a model."
         yield Finding("model", "warning", f"{name} is not on this machine, so search goes by words alone", remedy)
     else:
-        yield Finding("model", "ok", f"{name} is on this machine" if (name := model.wanted()) else "none is needed")
+        yield Finding(
+            "model", "ok", f"{name} is on this machine" if (name := model_download.configured()) else "none is needed"
+        )
 
 
 def daemon(ask_status: Callable[[], Json]) -> Iterator[Finding]:
@@ -124,7 +126,7 @@ def daemon(ask_status: Callable[[], Json]) -> Iterator[Finding]:
         yield Finding("daemon", "warning", f"{detail}; this is {__version__}", "Run `warmdex stop`.")
     if services.is_listening() and not launch.is_socket_activated():
         yield Finding("daemon", "warning", "it runs outside the service", "Run `warmdex stop`, then `warmdex install`.")
-    already_reported = [problem.describe() for problem in _bad_settings()]
+    already_reported = [problem.describe() for problem in _config_problems()]
     for problem in status["problems"]:
         if problem not in already_reported:
             yield Finding("daemon", "warning", problem, f"See {paths.log_file()}.")
@@ -137,7 +139,7 @@ def daemon(ask_status: Callable[[], Json]) -> Iterator[Finding]:
 
 def _network(theirs: dict[str, str]) -> Finding:
     """Compare the daemon's network variables with this shell's. Values are not shown: they may hold a password."""
-    ours = services.lasting_environment()
+    ours = services.service_environment()
     names = [it for it in ours if it.startswith(_NETWORK_PREFIXES) or it.upper().endswith(_NETWORK_SUFFIXES)]
     names += [it for it in theirs if it.upper().endswith(_NETWORK_SUFFIXES) and it not in names]
     if different := [name for name in names if ours.get(name) != theirs.get(name)]:
@@ -148,11 +150,11 @@ def _network(theirs: dict[str, str]) -> Finding:
 
 def _inotify(workspaces: list[Json]) -> Iterator[Finding]:
     used = sum(it["watcher"]["folders"] for it in workspaces if it["watcher"]["name"] == "inotify")
-    for name, few in _FEW.items():
+    for name, recommended in _RECOMMENDED_LIMITS.items():
         limit, taken = int((_INOTIFY / name).read_text()), used if "watches" in name else len(workspaces)
         detail = f"{name} is {limit}, of which warmdex uses {taken}"
-        if limit < max(few, 2 * taken):
-            remedy = f"Past it, calls are slower. Raise it: sudo sysctl fs.inotify.{name}={8 * max(limit, few)}"
+        if limit < max(recommended, 2 * taken):
+            remedy = f"Past it, calls are slower. Raise it: sudo sysctl fs.inotify.{name}={8 * max(limit, recommended)}"
             yield Finding("inotify", "warning", detail, remedy)
         else:
             yield Finding("inotify", "ok", detail)

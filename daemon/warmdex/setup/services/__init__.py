@@ -14,7 +14,7 @@ from warmdex.setup.services.systemd import Systemd
 from warmdex_shim import paths
 from warmdex_shim.environment import daemon_environment
 
-_OF_THE_LOGIN = ("USER", "LOGNAME", "TMPDIR", "LC_TERMINAL", "LC_TERMINAL_VERSION")
+_PER_LOGIN_VARIABLES = ("USER", "LOGNAME", "TMPDIR", "LC_TERMINAL", "LC_TERMINAL_VERSION")
 
 
 def manager() -> Manager:
@@ -22,7 +22,7 @@ def manager() -> Manager:
 
 
 def is_installed() -> bool:
-    """For this `WARMDEX_HOME`: the files alone may be another's."""
+    """Whether the service was installed for this `WARMDEX_HOME`. The unit files may belong to another one."""
     return os.path.exists(paths.service_file())
 
 
@@ -54,30 +54,33 @@ def install(stop_daemon: Callable[[], object]) -> None:
     except WarmdexError:
         uninstall()
         raise
-    stop_daemon()  # one that a session started; sessions move on to the service
+    stop_daemon()  # stop any daemon that a session started, so that sessions reconnect to the service
 
 
 def uninstall() -> None:
     own_files.remove(paths.service_file())
-    with suppress(WarmdexError):  # it may not be running, nor its manager
+    with suppress(WarmdexError):  # the service or its manager may not be running
         manager().stop()
     for path in manager().files:
         own_files.remove(path)
 
 
-def lasting_environment() -> dict[str, str]:
-    """A service inherits nothing from the shell, so these are written down. Tokens stay off the disk."""
+def service_environment() -> dict[str, str]:
+    """Return the variables to write into the service's files, since a service inherits none from the shell.
+
+    Secrets, and variables that only hold for this login, are left out.
+    """
     return {
         name: value
         for name, value in sorted(daemon_environment().items())
-        if name not in _OF_THE_LOGIN
+        if name not in _PER_LOGIN_VARIABLES
         and (name.endswith("_HOME") or not name.startswith("XDG_"))
         and not name.endswith(("_TOKEN", "_KEY"))
     }
 
 
 def _service() -> Service:
-    return Service(programs.path_of("warmdex"), paths.new_service_socket_path(), lasting_environment())
+    return Service(programs.path_of("warmdex"), paths.new_service_socket_path(), service_environment())
 
 
 def _files(service: Service) -> dict[str, bytes]:

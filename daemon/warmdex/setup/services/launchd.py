@@ -38,4 +38,4 @@ class Launchd:
         run("launchctl", "bootout", f"{self._domain}/{_LABEL}")
 
     def ends_at_logout(self) -> bool:
-        return False  # it does, but so does every other agent, and there is nothing to change
+        return False  # every LaunchAgent does, and no setting changes that, so there is nothing to warn about

@@ -22,12 +22,12 @@ class Manager(Protocol):
     files: list[str]
 
     def render(self, service: Service) -> list[bytes]:
-        """The content of each file."""
+        """Return the content of each of `files`."""
 
     def check_available(self) -> None: ...
 
     def start(self) -> None:
-        """Listen, now and from each login on."""
+        """Start listening now, and at every login."""
 
     def stop(self) -> None: ...
 
@@ -35,7 +35,10 @@ class Manager(Protocol):
 
 
 def template(path: str) -> bytes:
-    """For a file that is to be written. These are links to `systemd/` and `launchd/`, and copies in a wheel."""
+    """Return the template with the same file name as `path`.
+
+    In a checkout the templates are links to `systemd/` and `launchd/`; in a wheel they are copies.
+    """
     with open(os.path.join(os.path.dirname(__file__), os.path.basename(path)), "rb") as file:
         return file.read()
 

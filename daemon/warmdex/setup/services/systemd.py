@@ -20,9 +20,9 @@ class Systemd:
     def render(self, service: Service) -> list[bytes]:
         variables = [f"Environment={_quoted(f'{name}={value}')}" for name, value in service.environment.items()]
         values = {
-            "program": _bare(service.program),
+            "program": _unquoted(service.program),
             "program_argument": _quoted(service.program).replace("$", "$$"),
-            "socket": _bare(service.socket),
+            "socket": _unquoted(service.socket),
             "environment": "\n".join(variables),
         }
         return [os.fsencode(template(file).decode().format_map(values)) for file in self.files]
@@ -46,8 +46,8 @@ def _systemctl(*arguments: str) -> None:
     run("systemctl", "--user", *arguments)
 
 
-def _bare(path: str) -> str:
-    """For settings that take a path as it is, but for specifiers."""
+def _unquoted(path: str) -> str:
+    """Escape a path for a setting that takes it unquoted, where only `%` specifiers are special."""
     if _CONTROL.search(path):
         raise WarmdexError(f"A unit cannot name the path {path!r}, which holds a control character.")
     return path.replace("%", "%%")

@@ -1,23 +1,23 @@
-"""The local model's files, fetched ahead of the first session."""
+"""Downloads the local embedding model before the first session."""
 
 from warmdex.config.layers import Config
 from warmdex.embedding import model_files
 from warmdex.errors import WarmdexError, gist
 
 
-def wanted() -> str:
-    """Empty where vectors are off or come from a service."""
+def configured() -> str:
+    """Return the configured local model's name, or "" if vectors are off or come from a service."""
     settings = Config().user().values.embedding
     if settings.provider != "local":
         return ""
-    from warmdex.embedding.local import DEFAULT_MODEL  # and with it NumPy
+    from warmdex.embedding.local import DEFAULT_MODEL  # imported late: it loads NumPy
 
     return settings.model or DEFAULT_MODEL
 
 
 def missing() -> str:
-    """The wanted model, unless it is on this machine."""
-    name = wanted()
+    """Return the configured local model's name if it still has to be downloaded, otherwise an empty string."""
+    name = configured()
     try:
         return "" if not name or model_files.find(name) else name
     except (OSError, ValueError):
@@ -30,7 +30,7 @@ def fetch(name: str) -> None:
     constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
         if not model_files.find(name):
-            # One try first, since without a network a download retries for half a minute.
+            # Probe with one request first: without a network, a download retries for half a minute.
             get_hf_file_metadata(hf_hub_url(name, "tokenizer.json"))
             model_files.download(name)
     except Exception as error:  # the hub's errors share no base class

@@ -1,4 +1,4 @@
-"""What `install` and `uninstall` would do, as steps that can be shown before they are taken."""
+"""The steps of `install` and `uninstall`, which can be shown before they are run."""
 
 import json
 import os
@@ -13,25 +13,25 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from warmdex.setup import clients, model, own_files, programs, services
+from warmdex.setup import clients, model_download, own_files, programs, services
 from warmdex.setup.clients import Setting, Target
 from warmdex.setup.documents import ConfigFile
 from warmdex.setup.receipt import Addition, Receipt, is_present
 from warmdex_shim import paths
 
-_STORED = ("index-v*.sqlite*", "reads-v*.sqlite*", "daemon.lock", "daemon.sock", "empty.git", "warmdex-*")
+_STORE_FILE_PATTERNS = ("index-v*.sqlite*", "reads-v*.sqlite*", "daemon.lock", "daemon.sock", "empty.git", "warmdex-*")
 
 
 class Step(NamedTuple):
     summary: str
-    take: Callable[[], object]
+    run: Callable[[], object]
     detail: str = ""
-    question: str = ""  # of a step that is agreed to by itself
-    without_it: str = ""  # of a step that may fail: what happens instead
+    question: str = ""  # if set, the step is confirmed separately with this question
+    fallback: str = ""  # if set, the step is optional, and this says what happens if it fails
 
 
-class Wishes(NamedTuple):
-    arguments: list[str]  # for warmdex-mcp; without any, an entry keeps those it has
+class InstallOptions(NamedTuple):
+    arguments: list[str]  # for warmdex-mcp; if empty, an existing entry keeps its arguments
     always_load: bool
     hook: bool
     allow_rules: bool
@@ -39,17 +39,17 @@ class Wishes(NamedTuple):
     model: bool
 
 
-def install(target: Target, wishes: Wishes, stop_daemon: Callable[[], object]) -> list[Step]:
-    """Reads every file that it would change, so a bad one stops it before anything is changed."""
-    steps = list(_client_steps(target, wishes))
-    if wishes.service and not services.is_current():
+def install(target: Target, options: InstallOptions, stop_daemon: Callable[[], object]) -> list[Step]:
+    """Return the steps of an install. It reads each file to be changed, so a bad file fails before any change."""
+    steps = list(_client_steps(target, options))
+    if options.service and not services.is_current():
         summary = f"Set up the {services.manager().name} service"
         files = "\n".join(services.manager().files)
-        take = partial(services.install, stop_daemon)
-        steps.append(Step(summary, take, files, without_it="Sessions start the daemon themselves."))
-    if wishes.model and (name := model.missing()):
+        run = partial(services.install, stop_daemon)
+        steps.append(Step(summary, run, files, fallback="Sessions start the daemon themselves."))
+    if options.model and (name := model_download.missing()):
         instead = "Search goes by words until the daemon can fetch it."
-        steps.append(Step(f"Fetch the model {name}", partial(model.fetch, name), without_it=instead))
+        steps.append(Step(f"Fetch the model {name}", partial(model_download.fetch, name), fallback=instead))
     if os.path.exists(paths.purge_mark()):
         steps.append(Step("Let open sessions use warmdex again", partial(own_files.remove, paths.purge_mark())))
     return steps
@@ -67,13 +67,13 @@ def uninstall(is_chosen: Callable[[Target], bool], stop_daemon: Callable[[], obj
     return steps
 
 
-def _client_steps(target: Target, wishes: Wishes) -> Iterator[Step]:
+def _client_steps(target: Target, options: InstallOptions) -> Iterator[Step]:
     receipt, is_claude = Receipt.load(), target.client == clients.CLAUDE_CODE
     # The plugin brings its own server and hook.
     is_plugin = is_claude and target.scope == "plugin"
-    server = [] if is_plugin else [_server(target, wishes)]
-    hook = [clients.hook_setting(target)] if is_claude and wishes.hook and not is_plugin else []
-    rules = clients.allow_rules(target) if is_claude and wishes.allow_rules else []
+    server = [] if is_plugin else [_server(target, options)]
+    hook = [clients.hook_setting(target)] if is_claude and options.hook and not is_plugin else []
+    rules = clients.allow_rules(target) if is_claude and options.allow_rules else []
     items = [it for it in receipt.additions if it.target == target and it.setting.is_item]
     yield from _removals(receipt, [it for it in items if it.setting not in hook + rules])
     for what, settings, question in (
@@ -82,17 +82,17 @@ def _client_steps(target: Target, wishes: Wishes) -> Iterator[Step]:
         ("allow rules", rules, "Let the read-only tools run without asking? Edits and test runs will still ask."),
     ):
         if missing := [setting for setting in settings if not is_present(setting.file.read(), setting)]:
-            detail = _shown(missing)
+            detail = _describe(missing)
             yield Step(f"Put {what} in {missing[0].file.path}", partial(receipt.add, target, missing), detail, question)
 
 
-def _server(target: Target, wishes: Wishes) -> Setting:
-    """What the user has added to an entry of warmdex's stays."""
-    setting = clients.server(target, wishes.arguments, always_load=wishes.always_load)
+def _server(target: Target, options: InstallOptions) -> Setting:
+    """Return the server entry to write, keeping what the user has added to an existing warmdex entry."""
+    setting = clients.server(target, options.arguments, always_load=options.always_load)
     document = setting.file.read()
     if not programs.runs_warmdex(old := document.get(setting.keys)):
         return setting
-    ours = ("command", "alwaysLoad", "args") if wishes.arguments else ("command", "alwaysLoad")
+    ours = ("command", "alwaysLoad", "args") if options.arguments else ("command", "alwaysLoad")
     entry = setting.value | {key: value for key, value in old.items() if key not in ours}
     if variables := setting.value.get("env"):
         entry["env"] = (document.get((*setting.keys, "env"), dict) or {}) | variables
@@ -104,11 +104,11 @@ def _removals(receipt: Receipt, additions: list[Addition]) -> Iterator[Step]:
     for addition in additions:
         by_file[addition.setting.file].append(addition)
     for file, some in by_file.items():
-        detail = _shown([addition.setting for addition in some])
-        yield Step(f"Take back from {file.path}", partial(receipt.take_back, some), detail)
+        detail = _describe([addition.setting for addition in some])
+        yield Step(f"Take back from {file.path}", partial(receipt.undo, some), detail)
 
 
-def _shown(settings: list[Setting]) -> str:
+def _describe(settings: list[Setting]) -> str:
     lines = []
     for keys, some in groupby(settings, lambda setting: setting.keys):
         values = ", ".join(json.dumps(_without_secrets(it.value), ensure_ascii=False) for it in some)
@@ -117,7 +117,7 @@ def _shown(settings: list[Setting]) -> str:
 
 
 def _without_secrets(value: object) -> object:
-    """A user may have added keys to the entry, among its variables or its arguments."""
+    """Hide an entry's variables, and its arguments if they include an API key."""
     if not isinstance(value, dict):
         return value
     hidden = {"env": "..."} if value.get("env") else {}
@@ -125,14 +125,17 @@ def _without_secrets(value: object) -> object:
 
 
 def _purge(stop_daemon: Callable[[], object]) -> None:
-    # The mark comes first, or an open session would start the next daemon.
+    # Write the marker first, or an open session would start a new daemon.
     own_files.write(paths.purge_mark(), b"Sessions that began before this file was written do not use warmdex.\n")
     os.utime(paths.purge_mark())
     stop_daemon()
     own_files.remove(paths.choices_file())
-    # By name, since the user may have pointed warmdex at a folder that holds other things too.
-    for pattern in _STORED:
+    # Delete by pattern, since the user may have pointed warmdex at a folder that holds other things too.
+    for pattern in _STORE_FILE_PATTERNS:
         for path in Path(paths.store_folder()).glob(pattern):
-            (shutil.rmtree if path.is_dir() else os.unlink)(path)
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                os.unlink(path)
     with suppress(OSError):
         os.rmdir(paths.store_folder())
