@@ -17,7 +17,7 @@ from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError
 from warmdex.setup.documents import ConfigFile, Document
 from warmdex.testing.project import Project
-from warmdex.testing.results import Results, plain
+from warmdex.testing.results import Results, strip_control_codes
 from warmdex.testing.runner import UnreadableReportError
 from warmdex.testing.runners import cargo, go, gradle, jest, mocha, vitest
 from warmdex.testing.runners.pytest import Pytest
@@ -171,7 +171,7 @@ def test_a_damaged_test_report_is_read_or_called_unreadable(chance, tree, tmp_pa
         if report:
             (tmp_path / report).write_bytes(data)
         for line in () if report else data.decode(errors="replace").split("\n"):
-            reader.observe(plain(line))
+            reader.observe(strip_control_codes(line))
         with suppress(UnreadableReportError):
             reader.collect()
         assert len(results.failures) <= results.failed + results.errors

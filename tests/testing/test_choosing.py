@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from warmdex.config import schema
+from warmdex.testing.execution import Run
 from warmdex.testing.project import Project
-from warmdex.testing.run import Run
 from warmdex.testing.runner import Selected
 from warmdex.testing.runners import RUNNERS
 from warmdex.tools.reply import estimate_tokens

@@ -1,4 +1,4 @@
-"""Finds a project's Python, and sees to it that tests import this tree's code rather than another checkout's."""
+"""Finds a project's Python, and makes sure that tests import this tree's code rather than another checkout's."""
 
 import json
 import os
@@ -20,19 +20,22 @@ _PROBE_TIMEOUT_S = 30
 
 class Imports(Struct):
     executable: str
-    folders: list[str]  # that imports search
-    origins: dict[str, str]  # of the top-level names asked about
+    folders: list[str]  # where imports search
+    origins: dict[str, str]  # the folder that each requested top-level package is imported from
 
 
 def find(project: Project) -> str | None:
-    """The project's own virtual environment, the session's, the main checkout's, then whatever PATH has."""
-    homes = [folder / name for folder in project.upwards() for name in (".venv", "venv")]
+    """Return the Python to run tests with, or None.
+
+    It tries the project's virtual environment, the session's, the main checkout's, and then PATH.
+    """
+    venvs = [folder / name for folder in project.folders_to_top() for name in (".venv", "venv")]
     if active := project.environment.get("VIRTUAL_ENV"):
-        homes.append(project.root / active)
+        venvs.append(project.root / active)
     if (tree := project.location.tree) and tree.is_linked:
         main = Path(tree.common_dir).parent
-        homes += [folder / name for folder in (main / project.location.prefix, main) for name in (".venv", "venv")]
-    candidates = [*(str(home / "bin/python") for home in homes), "python3", "python"]
+        venvs += [folder / name for folder in (main / project.location.prefix, main) for name in (".venv", "venv")]
+    candidates = [*(str(home / "bin/python") for home in venvs), "python3", "python"]
     return next(filter(None, (which(project.environment, candidate) for candidate in candidates)), None)
 
 
@@ -45,16 +48,16 @@ def has_module(project: Project, name: str) -> bool:
 
 
 def activate(project: Project, environment: dict[str, str], results: Results) -> str:
-    """Changes `environment` to suit the project's interpreter, and returns that."""
+    """Set up `environment` for the project's interpreter, and return the interpreter's path."""
     if not (python := find(project)):
         raise WarmdexError("No Python was found. Create .venv in the project, or start the client with one on PATH.")
     if ((home := Path(python).parent.parent) / "pyvenv.cfg").is_file():
         environment.update(VIRTUAL_ENV=str(home), PATH=search_path(environment, "PATH", home / "bin"))
-    environment["PYTHONUNBUFFERED"] = "1"  # or a test that is killed takes its output with it
+    environment["PYTHONUNBUFFERED"] = "1"  # otherwise a killed test's output is lost
 
     source = project.root / "src"
     imports = _probe(python, project, environment, _packages([source]))
-    folders = [own for folder in imports.folders if (own := _counterpart(project, folder))]
+    folders = [own for folder in imports.folders if (own := _in_this_worktree(project, folder))]
     for name, origin in imports.origins.items():
         if is_installed(origin):
             results.note(f"{name} is imported from {origin}, not from src/. Install it editable to test your edits.")
@@ -63,7 +66,7 @@ def activate(project: Project, environment: dict[str, str], results: Results) ->
     if folders := list(dict.fromkeys(folders)):
         environment["PYTHONPATH"] = search_path(environment, "PYTHONPATH", *folders)
         for name, origin in _probe(python, project, environment, _packages(folders)).origins.items():
-            if _counterpart(project, origin):
+            if _in_this_worktree(project, origin):
                 raise WarmdexError(
                     f"{python} imports {name} from another tree, {origin}, so a run in {project.root} would not test "
                     "this one. Create a .venv here and install the project into it."
@@ -72,8 +75,8 @@ def activate(project: Project, environment: dict[str, str], results: Results) ->
     return imports.executable or python
 
 
-def _counterpart(project: Project, path: str) -> Path | None:
-    """This tree's version of a path in another worktree of the repository."""
+def _in_this_worktree(project: Project, path: str) -> Path | None:
+    """Map a path in another worktree of this repository to the same path in this one, if it exists."""
     ours, theirs = project.location.tree, worktree.enclosing(path)
     if not ours or not theirs or theirs.common_dir != ours.common_dir or theirs.root == ours.root:
         return None
@@ -101,5 +104,5 @@ def _probe(python: str, project: Project, environment: Mapping[str, str], names:
     try:
         return convert(json.loads(done.stdout.splitlines()[-1]), Imports)
     except (ValueError, IndexError):
-        said = done.stderr.decode(errors="replace").strip()[-1000:]
-        raise WarmdexError(f"{python} exited with code {done.returncode}: {said}\nRepair its environment.") from None
+        stderr = done.stderr.decode(errors="replace").strip()[-1000:]
+        raise WarmdexError(f"{python} exited with code {done.returncode}: {stderr}\nRepair its environment.") from None

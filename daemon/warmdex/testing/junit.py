@@ -11,7 +11,10 @@ _JVM_FRAME = re.compile(r"^[ \t]+(at |\.\.\. \d+ more).*\n?", re.MULTILINE)
 
 
 def read(path: Path, results: Results, frames: Callable[[str], Iterable[Frame]], *, suffix: str = "") -> None:
-    """`frames` finds the places in a failure's text, and `suffix` is what the runner added to each class name."""
+    """Add a report's test cases to `results`.
+
+    `frames` extracts the stack frames from a failure's text. `suffix` is what the runner added to each class name.
+    """
     from junitparser import JUnitXml, JUnitXmlError, Skipped
 
     try:

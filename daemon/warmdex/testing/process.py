@@ -1,4 +1,4 @@
-"""Runs a command so that nothing of it outlives the run, or the daemon."""
+"""Runs a command so that none of its processes outlives the run, or the daemon."""
 
 import os
 import selectors
@@ -14,11 +14,12 @@ import psutil
 from warmdex.errors import WarmdexError
 
 _POLL_S = 0.05
-_GRACE_S = 2  # after an interrupt, in which most runners say where they were
+_GRACE_S = 2  # time after SIGINT for the runner to report where it was
 _DRAIN_S = 1
 _MAX_LINE_BYTES = 64 * 1024
 
-# The kernel closes the daemon's end of this shell's input however the daemon dies, SIGKILL included.
+# This script kills the process group and deletes the scratch folder when its input closes. The kernel closes it however
+# the daemon dies, even by SIGKILL.
 _WATCHDOG = 'read group || exit; read never; kill -s KILL -- "-$group"; rm -rf -- "$0"'
 
 
@@ -31,24 +32,28 @@ def run(
     on_line: Callable[[str], None],
     should_stop: Callable[[], bool],
 ) -> int | None:
-    """Returns the exit code, or None if `should_stop` ended it. If the daemon dies, `scratch` is removed too."""
+    """Run a command and return its exit code, or None if `should_stop` ended it.
+
+    If the daemon dies meanwhile, the command is killed and `scratch` is removed.
+    """
     with _watchdog(scratch) as watch, _start(command, folder, environment) as process:
-        strays: list[psutil.Process] = []
+        descendants: list[psutil.Process] = []
         try:
             watch(process.pid)
             output = _Output(process, on_line)
             output.read_until(lambda: process.poll() is not None or should_stop())
             if (exit_code := process.poll()) is None:
                 with suppress(psutil.Error):
-                    strays = psutil.Process(process.pid).children(recursive=True)  # some have left the group
+                    # Some may have left the process group.
+                    descendants = psutil.Process(process.pid).children(recursive=True)
                 _signal_group(process.pid, signal.SIGINT)
                 deadline = time.monotonic() + _GRACE_S
                 output.read_until(lambda: process.poll() is not None or time.monotonic() > deadline)
         finally:
             _signal_group(process.pid, signal.SIGKILL)
-            for stray in strays:
+            for descendant in descendants:
                 with suppress(psutil.Error):
-                    stray.kill()
+                    descendant.kill()
         output.drain()
     return exit_code
 
@@ -83,15 +88,15 @@ def _watchdog(scratch: Path) -> Iterator[Callable[[int], object]]:
         start_new_session=True,
     ) as shell:
         assert shell.stdin
-        lifeline = shell.stdin.fileno()
+        pipe = shell.stdin.fileno()
         try:
-            yield lambda group: os.write(lifeline, b"%d\n" % group)
+            yield lambda group: os.write(pipe, b"%d\n" % group)
         finally:
             shell.kill()
 
 
 def _signal_group(group: int, number: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # macOS gives the latter for a group of zombies
+    with suppress(ProcessLookupError, PermissionError):  # macOS raises the latter for a group of zombies
         os.killpg(group, number)
 
 
@@ -110,7 +115,7 @@ class _Output:
                 self._read()
 
     def drain(self) -> None:
-        """With a deadline, since a process that has detached itself may hold the pipe open for ever."""
+        """Read the remaining output, with a deadline: a detached process may hold the pipe open for ever."""
         deadline = time.monotonic() + _DRAIN_S
         self.read_until(lambda: not self._selector.get_map() or time.monotonic() > deadline)
         if self._unfinished:

@@ -1,4 +1,4 @@
-"""The folder in which tests run, as one session sees it."""
+"""The folder in which tests run, with the calling session's environment and settings."""
 
 import os
 import shutil
@@ -18,19 +18,19 @@ _INSTALLED = frozenset({*DEPENDENCY_FOLDERS, "site-packages", "dist-packages"})
 @dataclass(frozen=True)
 class Project:
     location: Location
-    environment: Mapping[str, str]  # the calling session's, and nothing of the daemon's
+    environment: Mapping[str, str]  # the calling session's, never the daemon's
     settings: TestSettings
 
     @property
     def root(self) -> Path:
         return Path(self.location.root)
 
-    def first_of(self, *names: str) -> str:
+    def first_existing(self, *names: str) -> str:
         return next((name for name in names if os.path.isfile(self.root / name)), "")
 
     def read(self, name: str) -> str:
-        """A manifest's text; none if it is missing."""
-        if not self.first_of(name):
+        """Return a manifest's text, or "" if the file is missing."""
+        if not self.first_existing(name):
             return ""
         try:
             with (self.root / name).open("rb") as file:
@@ -38,12 +38,12 @@ class Project:
         except OSError as error:
             raise WarmdexError(f"{name} cannot be read ({error.strerror}). Check its permissions.") from error
 
-    def upwards(self) -> Iterator[Path]:
-        """From the workspace to the top of its work tree: a monorepo installs its dependencies there."""
+    def folders_to_top(self) -> Iterator[Path]:
+        """Yield the workspace and its parents up to the work tree's top, where a monorepo installs dependencies."""
         return (folder for folder in (self.root, *self.root.parents) if folder.is_relative_to(self.location.top))
 
     def own_file(self, path: str) -> str:
-        """Relative to the workspace, if this is a source file of the project rather than of a dependency."""
+        """Return the path relative to the workspace, or "" unless it is a project file rather than a dependency's."""
         full = os.path.normpath(self.root / path)
         if not os.path.isfile(full) or not is_within(full, self.location.top):
             return ""
@@ -56,8 +56,9 @@ def is_installed(path: str) -> bool:
 
 
 def search_path(environment: Mapping[str, str], name: str, *first: object) -> str:
-    """A variable such as PATH, with folders put in front."""
-    return os.pathsep.join(filter(None, [*map(str, first), environment.get(name, os.defpath * (name == "PATH"))]))
+    """Return the value of a variable such as PATH, with the folders in `first` prepended."""
+    default = os.defpath if name == "PATH" else ""
+    return os.pathsep.join(filter(None, [*map(str, first), environment.get(name, default)]))
 
 
 def which(environment: Mapping[str, str], program: str) -> str | None:

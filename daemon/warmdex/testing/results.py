@@ -1,4 +1,4 @@
-"""What a run found out, in bounded memory."""
+"""The results of a test run, in bounded memory."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from warmdex.testing.project import Project
 
-Frame = tuple[str, int]  # a path, as a runner wrote it, and a line
+Frame = tuple[str, int]  # a path as the runner wrote it, and a line number
 
 MAX_FAILURES = 500
 MAX_MESSAGE_LENGTH = 4000
@@ -29,19 +29,23 @@ class Results:
     failed: int = 0
     skipped: int = 0
     errors: int = 0  # outside any test: a file that does not load, a class that cannot be set up
-    failures: list[Failure] = field(default_factory=list)  # the first of them
+    failures: list[Failure] = field(default_factory=list)  # only the first MAX_FAILURES
     unfinished: list[str] = field(default_factory=list)
-    is_counted: bool = True  # False if tests may have run that no report tells of
+    is_counted: bool = True  # False if tests may have run without being reported
     notes: list[str] = field(default_factory=list)
 
     def fail(self, test: str, message: str, frames: Iterable[Frame], *, is_error: bool = False) -> None:
-        """Its place is the first of the frames that lies in the project's own code."""
-        self.errors += is_error
-        self.failed += not is_error
+        """Record a failure, located at the first frame that is in the project's own code."""
+        if is_error:
+            self.errors += 1
+        else:
+            self.failed += 1
         if len(self.failures) < MAX_FAILURES:
             places = (f"{own}:{line}" if line else own for path, line in frames if (own := self.project.own_file(path)))
-            message = plain(message[:MAX_MESSAGE_LENGTH]).strip("\n")
-            self.failures.append(Failure(plain(test[:MAX_MESSAGE_LENGTH]), next(places, ""), message, is_error))
+            message = strip_control_codes(message[:MAX_MESSAGE_LENGTH]).strip("\n")
+            self.failures.append(
+                Failure(strip_control_codes(test[:MAX_MESSAGE_LENGTH]), next(places, ""), message, is_error)
+            )
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -49,10 +53,10 @@ class Results:
 
 
 def frames_in(pattern: re.Pattern[str], text: str) -> list[Frame]:
-    """The pattern's groups are a path and a line."""
-    return [(path, int(line)) for path, line in pattern.findall(plain(text))]
+    """Find stack frames with a pattern whose two groups are a path and a line number."""
+    return [(path, int(line)) for path, line in pattern.findall(strip_control_codes(text))]
 
 
-def plain(text: str) -> str:
-    """Without colours and other terminal codes."""
+def strip_control_codes(text: str) -> str:
+    """Remove colours and other terminal control codes."""
     return _CONTROL.sub("", text)

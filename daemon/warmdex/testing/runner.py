@@ -1,4 +1,4 @@
-"""What a test runner is: how to recognise its projects, which command to run, and how to read the outcome."""
+"""The base class of test runners: it detects a project, builds the command, and reads the results."""
 
 import json
 from collections.abc import Hashable, Sequence
@@ -16,7 +16,7 @@ MAX_REPORT_BYTES = 64 * 1024 * 1024
 
 
 class Selected(NamedTuple):
-    """A file or folder that exists, a test's name, or a name within a file."""
+    """One item of a test selection: an existing file or folder, a test's name, or a name within a file."""
 
     path: str = ""
     name: str = ""
@@ -25,7 +25,7 @@ class Selected(NamedTuple):
         return "::".join(filter(None, self))
 
     def as_argument(self) -> "Selected":
-        """With a path that no runner takes for an option."""
+        """Return a copy whose path cannot be mistaken for an option."""
         return self._replace(path=f"./{self.path}") if self.path.startswith(("-", "@")) else self
 
 
@@ -34,11 +34,11 @@ class UnreadableReportError(Exception):
 
 
 class Runner:
-    """An instance serves one command. `scratch` is new and empty, so no report in it is an earlier run's."""
+    """Runs one command. `scratch` is a new, empty folder, so it cannot hold an earlier run's report."""
 
     name: ClassVar[str]
     suffixes: ClassVar[tuple[str, ...]] = ()  # of its test files
-    nothing_to_run: ClassVar[int] = 0  # its exit code when it finds no tests
+    no_tests_exit_code: ClassVar[int] = 0  # its exit code when it finds no tests
 
     def __init__(self, project: Project, results: Results, scratch: Path) -> None:
         self.project = project
@@ -49,29 +49,29 @@ class Runner:
 
     @classmethod
     def detect(cls, project: Project) -> str:
-        """What shows that the project uses this runner; nothing if it does not."""
+        """Return the evidence (usually a file name) that the project uses this runner, or "" if it does not."""
         raise NotImplementedError
 
     @classmethod
     def is_secondary(cls, project: Project) -> bool:
-        """Whether the project, though it has this runner, names another as its usual one."""
+        """Whether the project's usual runner is another one, although it has this one too."""
         return False
 
     @classmethod
     def group_of(cls, project: Project, selected: Selected) -> Hashable:
-        """One command is only ever given tests of one group, and few enough for a command line."""
+        """Return a key that is equal for selections which may share a command."""
         return None
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
-        """An empty selection means every test."""
+        """Return the command that runs the selected tests, or every test if the selection is empty."""
         raise NotImplementedError
 
     def observe(self, line: str) -> str | None:
-        """Takes each line of output as it comes, and returns what a reader should see of it."""
+        """Process a line of output as it arrives, and return its text for the transcript, or None to drop it."""
         return line
 
     def collect(self) -> None:
-        """Completes `results` once the command has ended, however it ended."""
+        """Complete `results` once the command has ended, however it ended."""
 
 
 def read_report(path: Path) -> bytes:
@@ -85,7 +85,7 @@ def read_report(path: Path) -> bytes:
 
 def decode_report(data: bytes, shape: type[Report]) -> Report:
     try:
-        # Not msgspec's own decoder, which refuses the half of a surrogate pair that a cut message may end in.
+        # msgspec's own decoder would reject a message that was truncated in the middle of a surrogate pair.
         return msgspec.convert(json.loads(data), shape)
     except (ValueError, RecursionError) as error:
         raise UnreadableReportError(f"The runner's report is cut short or malformed ({error}).") from error

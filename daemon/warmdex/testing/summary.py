@@ -1,11 +1,11 @@
-"""Puts a run into words, within a budget. The counts and the failures come first."""
+"""Formats a test run within a token budget, giving priority to the counts and the failures."""
 
 import shlex
 from collections.abc import Callable, Iterable
 from textwrap import dedent
 
+from warmdex.testing.execution import Run, Transcript
 from warmdex.testing.results import Failure
-from warmdex.testing.run import Run, Transcript
 
 Cost = Callable[[str], int]
 
@@ -13,7 +13,7 @@ _MESSAGE_LINES = 20
 _LINE_LENGTH = 300
 _OUTPUT_BESIDE_FAILURES = 600
 _OUTPUT_ALONE = 3000
-_MARKS = 70  # room for the lines that tell of cuts
+_CUT_NOTICE_TOKENS = 70  # tokens reserved for the lines that say what was left out
 
 
 def has_passed(run: Run) -> bool:
@@ -21,8 +21,8 @@ def has_passed(run: Run) -> bool:
     return run.exited_cleanly and results.is_counted and bool(results.passed) and not results.failures
 
 
-def has_broken_down(run: Run) -> bool:
-    """Failing tests are an answer. A run that was stopped, crashed or could not load its tests is not."""
+def is_incomplete(run: Run) -> bool:
+    """Whether the run was stopped, crashed or could not load its tests. Failing tests alone do not count."""
     results = run.results
     if run.exit_code is None or run.exit_code < 0 or results.unfinished:
         return True
@@ -30,10 +30,10 @@ def has_broken_down(run: Run) -> bool:
 
 
 def describe(run: Run, budget: int, cost: Cost) -> list[str]:
-    """Later lines give way to earlier ones."""
+    """Return the reply's lines. When space is short, output is cut before failures, and counts never are."""
     lines = _counts(run)
-    room = budget - _MARKS - sum(map(cost, lines))
-    details = _fitting(_details(run), room // 2, cost)
+    room = budget - _CUT_NOTICE_TOKENS - sum(map(cost, lines))
+    details = _take_while_fitting(_details(run), room // 2, cost)
     room -= sum(map(cost, details))
     failures = run.results.failures
     is_explained = bool(failures) and not run.results.unfinished and run.exit_code is not None
@@ -46,12 +46,15 @@ def describe(run: Run, budget: int, cost: Cost) -> list[str]:
 
 def _counts(run: Run) -> list[str]:
     results = run.results
-    lines = [f"Test Results (Framework: {run.kind.name})", f"Summary: {_verdict(run)}"]
+    lines = [f"Test Results (Framework: {run.runner_class.name})", f"Summary: {_verdict(run)}"]
     if (total := results.passed + results.failed + results.skipped) or results.is_counted:
         counts = f"Total tests: {total}, Passed: {results.passed}, Failed: {results.failed}, Skipped: {results.skipped}"
-        lines.append(counts + f", Errors outside tests: {results.errors}" * bool(results.errors))
+        if results.errors:
+            counts += f", Errors outside tests: {results.errors}"
+        lines.append(counts)
     if run.exit_code is not None:
-        lines.append(f"Exit Code: {run.exit_code}" + f" (killed by signal {-run.exit_code})" * (run.exit_code < 0))
+        signal = f" (killed by signal {-run.exit_code})" if run.exit_code < 0 else ""
+        lines.append(f"Exit Code: {run.exit_code}{signal}")
     return lines + [f"Did not finish: {_one_line(test)}" for test in results.unfinished[:3]]
 
 
@@ -66,28 +69,27 @@ def _verdict(run: Run) -> str:
     if not results.is_counted:
         return f"The command {'succeeded' if run.exited_cleanly else 'failed'}, but its tests could not be counted."
     if not results.passed:
-        if has_broken_down(run):
+        if is_incomplete(run):
             return "No tests ran to a result. See the error below."
         return "No tests ran: every one was skipped." if results.skipped else "No tests ran: none was found."
     return f"{results.passed} passed." if has_passed(run) else "No test failed, but the run did: see below."
 
 
 def _details(run: Run) -> list[str]:
-    others = len(run.commands) - 1
-    return [
-        *[f"Interpreter: {run.interpreter}"] * bool(run.interpreter),
-        f"Folder: {run.project.root}",
-        *(f"Note: {note}" for note in run.results.notes),
-        f"Command: {_one_line(shlex.join(run.commands[0]), 2 * _LINE_LENGTH)}" + f" (and {others} more)" * bool(others),
-        f"Took {run.seconds:.1f} s",
-    ]
+    command = f"Command: {_one_line(shlex.join(run.commands[0]), 2 * _LINE_LENGTH)}"
+    if len(run.commands) > 1:
+        command += f" (and {len(run.commands) - 1} more)"
+    lines = [f"Interpreter: {run.interpreter}"] if run.interpreter else []
+    lines.append(f"Folder: {run.project.root}")
+    lines += [f"Note: {note}" for note in run.results.notes]
+    return [*lines, command, f"Took {run.seconds:.1f} s"]
 
 
 def _failures(run: Run, room: int, cost: Cost) -> list[str]:
-    """Messages are shortened before any failure is left out."""
+    """Return a block of text per failure. Messages are shortened before any failure is left out."""
     failures = run.results.failures
     for length in (_MESSAGE_LINES, 6, 3):
-        blocks = _fitting((_failure(failure, length) for failure in failures), room, cost)
+        blocks = _take_while_fitting((_failure(failure, length) for failure in failures), room, cost)
         if len(blocks) == len(failures):
             break
     if failures and not blocks:
@@ -101,20 +103,25 @@ def _failure(failure: Failure, length: int) -> str:
     title = f"{failure.place} {'ERROR' if failure.is_error else 'FAILED'} {_one_line(failure.test)}".lstrip()
     lines = [line for line in dedent(failure.message).splitlines() if line.strip()]
     shown = [_clipped(line, _LINE_LENGTH) for line in lines[:length]]
-    shown += [f"... {len(lines) - length} more lines"] * (len(lines) > length)
+    if len(lines) > length:
+        shown.append(f"... {len(lines) - length} more lines")
     return "\n  ".join([title, *shown])
 
 
 def _output(transcript: Transcript, room: int, cost: Cost) -> list[str]:
     kept = [f"  {line}" for line in (*transcript.start, *transcript.end)]
     has_gap = len(kept) < transcript.total
-    end = _fitting(reversed(kept[len(transcript.start) if has_gap else 0 :]), room * 2 // 3, cost)[::-1]
-    start = _fitting(kept[: min(len(transcript.start), len(kept) - len(end))], room - sum(map(cost, end)), cost)
+    end = _take_while_fitting(reversed(kept[len(transcript.start) if has_gap else 0 :]), room * 2 // 3, cost)[::-1]
+    start = _take_while_fitting(
+        kept[: min(len(transcript.start), len(kept) - len(end))], room - sum(map(cost, end)), cost
+    )
     left_out = transcript.total - len(start) - len(end)
-    return ["Output:", *start, *[f"  ... {left_out} lines are left out"] * bool(left_out), *end] if kept else []
+    gap = [f"  ... {left_out} lines are left out"] if left_out else []
+    return ["Output:", *start, *gap, *end] if kept else []
 
 
-def _fitting(blocks: Iterable[str], room: int, cost: Cost) -> list[str]:
+def _take_while_fitting(blocks: Iterable[str], room: int, cost: Cost) -> list[str]:
+    """Return the leading blocks that fit in `room`."""
     taken = []
     for block in blocks:
         if (room := room - cost(block)) < 0:

@@ -8,9 +8,9 @@ _MAX_TEXT = 20_000
 
 class Events:
     def __init__(self) -> None:
-        # Taken out of the environment, so that workers and the tests' own subprocesses do not report too.
+        # Removed from the environment, so that workers and the tests' own subprocesses do not report too.
         self._file = os.open(os.environ.pop("WARMDEX_TEST_EVENTS", os.devnull), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        self._write = os.write  # tests patch all sorts of things
+        self._write = os.write  # saved now, since a test may patch these
         self._encode = json.JSONEncoder().encode
 
     def send(self, kind: str, test: str = "", message: str = "", trace: str = "") -> None:

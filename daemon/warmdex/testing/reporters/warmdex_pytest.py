@@ -1,4 +1,4 @@
-"""A pytest plugin. pytest's own JUnit report lacks the test ids, and is only written by a run that ends well."""
+"""A pytest plugin. pytest's own JUnit report lacks the test ids, and is not written if the run is cut short."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class _Reporter:
         self._events.send("started", self._id(nodeid))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        """A test counts once, by the worst of its set-up, its call, its subtests and its teardown."""
+        """Report each test once, with the worst outcome of its set-up, call, subtests and teardown."""
         self._reports.setdefault(report.nodeid, []).append(report)
         if report.when in ("setup", "call"):
             return
@@ -50,7 +50,7 @@ class _Reporter:
         self._events.send(kind, self._id(report.nodeid), message, trace)
 
     def _id(self, nodeid: str) -> str:
-        """pytest's ids are relative to its configuration file, which may lie above the workspace."""
+        """Make a node id relative to the workspace. pytest's are relative to its config file, which may be above."""
         path, separator, name = nodeid.partition("::")
         if self._root == self._folder:
             return nodeid

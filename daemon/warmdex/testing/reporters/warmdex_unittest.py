@@ -1,6 +1,7 @@
-"""Runs `unittest` or a script such as `manage.py`, and reports what its test runner is told.
+"""Runs `unittest` or a script such as `manage.py`, and reports each test's outcome as an event.
 
-Neither has a machine-readable report, and naming a runner class would displace the project's own.
+It patches the runner, because neither has a machine-readable report and passing a runner class would replace the
+project's own.
 """
 
 import re
@@ -44,7 +45,7 @@ def main() -> None:
 
     def make_reporting_result(self: Any) -> Any:
         result = make_result(self)
-        if depth[0] == 1:  # a runner that a test starts is that test's own business
+        if depth[0] == 1:  # ignore runners that a test itself starts
             for method in (*_KINDS, "stopTest", "addFailure", "addError", "addSubTest", "addUnexpectedSuccess"):
                 _listen(result, method, events)
         return result

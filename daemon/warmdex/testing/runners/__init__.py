@@ -24,12 +24,12 @@ HOW_TO_CONFIGURE = "Name a subproject as `workspace`, or set `command` under [te
 
 
 def detect(project: Project) -> dict[str, str]:
-    """Each runner that the project uses, with what shows it."""
-    return {runner.name: sign for runner in _by_preference(project) if (sign := runner.detect(project))}
+    """Return the name of each runner that the project uses, with the evidence for it."""
+    return {runner.name: evidence for runner in _by_preference(project) if (evidence := runner.detect(project))}
 
 
 def choose(project: Project, name: str, selection: Sequence[Selected]) -> type[Runner]:
-    """The one named; else the first that is detected, where a selected file's language narrows the choice."""
+    """Return the named runner, or else the first detected one that suits the first selected file's language."""
     path = selection[0].path if selection else ""
     suited = [runner for runner in _by_preference(project) if path.endswith(runner.suffixes)]
     if name:

@@ -23,14 +23,14 @@ class Cargo(Runner):
 
     def __init__(self, project: Project, results: Results, scratch: Path) -> None:
         super().__init__(project, results, scratch)
-        self._is_running = False  # a test binary, of which the rest tells
+        self._is_running = False  # whether a test binary is running; the next fields hold its results so far
         self._passed = self._skipped = 0
         self._failures: dict[str, str] = {}
         self._section = ""
 
     @classmethod
     def detect(cls, project: Project) -> str:
-        return project.first_of("Cargo.toml")
+        return project.first_existing("Cargo.toml")
 
     @classmethod
     def group_of(cls, project: Project, selected: Selected) -> Hashable:
@@ -41,7 +41,8 @@ class Cargo(Runner):
         filters = [name for _, name in targets]
         split = args.index("--") if "--" in args else len(args)
         options = [*(targets[0][0] if targets else ()), *args[:split]]
-        options += ["--no-fail-fast"] * ("--no-fail-fast" not in options)
+        if "--no-fail-fast" not in options:
+            options.append("--no-fail-fast")
         return ["cargo", "test", *options, "--", *(filters if all(filters) else ()), *args[split + 1 :]]
 
     def observe(self, line: str) -> str | None:
@@ -60,9 +61,11 @@ class Cargo(Runner):
             self.collect()
             self._is_running = True
         elif found := _OUTCOME.match(line):
-            self._passed += found[2] == "ok"
-            self._skipped += found[2] == "ignored"
-            if found[2] == "FAILED":
+            if found[2] == "ok":
+                self._passed += 1
+            elif found[2] == "ignored":
+                self._skipped += 1
+            else:
                 self._note_failure(found[1])
         return line
 
@@ -79,7 +82,7 @@ class Cargo(Runner):
         named = list(self._failures.items())[:failed]  # `--show-output` gives passing tests sections too
         for test, text in named:
             places = frames_in(_DOC_TEST, test) + frames_in(_PANIC, text)[::-1]
-            frames = [(str(folder / path), line) for path, line in places for folder in self.project.upwards()]
+            frames = [(str(folder / path), line) for path, line in places for folder in self.project.folders_to_top()]
             message = re.split(r"^(?:note: run with|stack backtrace:)", _PANIC.split(text)[-1], flags=re.MULTILINE)[0]
             self.results.fail(test, message, frames)
         self.results.failed += failed - len(named)
@@ -89,11 +92,11 @@ class Cargo(Runner):
 
 
 def _target(project: Project, selected: Selected) -> tuple[tuple[str, ...], str]:
-    """The options that pick a path's crate and test binary, and the filter that picks its module or test."""
+    """Return the options that select a path's crate and test binary, and the filter for its module or test."""
     if selected.name and "/" not in selected.path and not selected.path.endswith(".rs"):
         return (), str(selected)  # `tests::adds` is a test in a module, even where `tests` is also a folder
     path = Path(selected.path)
-    crate = next((it for it in (path, *path.parents) if project.first_of(str(it / "Cargo.toml"))), Path())
+    crate = next((it for it in (path, *path.parents) if project.first_existing(str(it / "Cargo.toml"))), Path())
     options = ("--manifest-path", str(crate / "Cargo.toml")) if crate.parts else ()
     match Path(os.path.splitext(path.relative_to(crate))[0]).parts:
         case ("tests",):

@@ -1,4 +1,4 @@
-"""The command that the settings name."""
+"""Runs the test command given in the settings (`tests.command`)."""
 
 import re
 import shlex
@@ -26,7 +26,9 @@ class Configured(Runner):
         return command.strip() if isinstance(command, str) else shlex.join(command)
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
-        if self.project.first_of("pyproject.toml", "setup.py", "manage.py", ".venv/pyvenv.cfg", "venv/pyvenv.cfg"):
+        if self.project.first_existing(
+            "pyproject.toml", "setup.py", "manage.py", ".venv/pyvenv.cfg", "venv/pyvenv.cfg"
+        ):
             self.interpreter = interpreter.activate(self.project, self.environment, self.results)
         configured, report = self.project.settings.command, str(self.scratch / "report.xml")
         arguments = [*map(str, selection), *args]

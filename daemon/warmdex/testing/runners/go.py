@@ -32,29 +32,32 @@ class Go(Runner):
 
     def __init__(self, project: Project, results: Results, scratch: Path) -> None:
         super().__init__(project, results, scratch)
-        self._output: dict[tuple[str, str], str] = defaultdict(str)  # of each package and test that has not ended
-        self._parents: set[tuple[str, str]] = set()
-        self._explained: set[tuple[str, str]] = set()  # by a failure below them
+        self._output: dict[tuple[str, str], str] = defaultdict(str)  # of each package and test still running
+        self._parents: set[tuple[str, str]] = set()  # packages and tests that have tests under them
+        self._has_failed_child: set[tuple[str, str]] = set()
         self._modules = [
             (found[1], folder)
-            for folder in (*project.upwards(), *(path.parent for path in project.root.glob("*/go.mod")))
+            for folder in (*project.folders_to_top(), *(path.parent for path in project.root.glob("*/go.mod")))
             if (found := _MODULE.search(project.read(str(folder / "go.mod"))))
         ]
 
     @classmethod
     def detect(cls, project: Project) -> str:
-        manifests = (os.path.relpath(folder / "go.mod", project.root) for folder in project.upwards())
-        return project.first_of(*manifests)
+        manifests = (os.path.relpath(folder / "go.mod", project.root) for folder in project.folders_to_top())
+        return project.first_existing(*manifests)
 
     @classmethod
     def group_of(cls, project: Project, selected: Selected) -> Hashable:
-        """`-run` holds for all of a command's packages."""
+        """Give each path that is filtered by name its own command, since `-run` applies to all packages."""
         return selected.path if selected.name else None
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         packages = dict.fromkeys(self._package(selected) for selected in selection or [Selected()])
         names = ["/".join(f"^{re.escape(part)}$" for part in it.name.split("/")) for it in selection if it.name]
-        return ["go", "test", "-json", "-count=1", *packages, *[f"-run={'|'.join(names)}"] * bool(names), *args]
+        command = ["go", "test", "-json", "-count=1", *packages]
+        if names:
+            command.append(f"-run={'|'.join(names)}")
+        return [*command, *args]
 
     def observe(self, line: str) -> str | None:
         try:
@@ -77,25 +80,27 @@ class Go(Runner):
         self.results.unfinished += [self._id(*key) for key in unfinished]
 
     def _end(self, event: _Event, key: tuple[str, str]) -> None:
-        """Only the innermost tests count, unless one that has subtests fails by itself."""
+        """Count a finished test. One with subtests counts only if it fails and none of them did."""
         text = self._output.pop(key, "")
         if event.action == "pass" and not event.test:  # a benchmark has no event for its end
             for benchmark in [it for it in self._output if it[0] == event.package]:
                 del self._output[benchmark]
-        if event.action == "fail" and key not in self._explained:
+        if event.action == "fail" and key not in self._has_failed_child:
             text = self._output.get((event.failed_build, ""), text)
             folders = [self.project.root / self._folder(event.package), self.project.root]
             frames = [(str(folder / path), line) for path, line in frames_in(_PLACE, text) for folder in folders]
             message = text.partition("\ngoroutine ")[0]
             self.results.fail(self._id(*key), message, frames, is_error=not event.test)
-            self._explained.update(_ancestors(key))
+            self._has_failed_child.update(_ancestors(key))
         elif event.test and key not in self._parents:
-            self.results.passed += event.action == "pass"
-            self.results.skipped += event.action == "skip"
+            if event.action == "pass":
+                self.results.passed += 1
+            elif event.action == "skip":
+                self.results.skipped += 1
 
     def _package(self, selected: Selected) -> str:
-        """Go tests packages, so a file stands for its own."""
-        if self.project.first_of(selected.path):
+        """Return the package pattern for a selection. Go tests whole packages, so a file selects its package."""
+        if self.project.first_existing(selected.path):
             return f"./{os.path.dirname(selected.path)}"
         return f"./{selected.path}" if selected.path and selected.name else f"./{Path(selected.path, '...')}"
 

@@ -7,7 +7,8 @@ from warmdex.testing.project import Project
 from warmdex.testing.runner import Selected
 from warmdex.testing.runners.jvm import JvmRunner
 
-# The reports' folder is new each time, so no test task is up to date; a cached one would bring an old report back.
+# The script sends reports to a new folder. It turns off up-to-date checks and caching, which would skip a test task or
+# restore an old report.
 _INIT_SCRIPT = """
 def reports = new File(System.getenv('WARMDEX_TEST_REPORTS'))
 def patterns = new File(reports, 'selection').readLines('UTF-8')
@@ -36,14 +37,14 @@ class Gradle(JvmRunner):
 
     @classmethod
     def detect(cls, project: Project) -> str:
-        return project.first_of("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+        return project.first_existing("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         patterns = [".".join(filter(None, pattern)) for selected in selection for pattern in self.patterns(selected)]
         (self.scratch / "selection").write_text("\n".join(patterns), encoding="utf-8")
         (script := self.scratch / "reports.gradle").write_text(_INIT_SCRIPT)
         self.environment["WARMDEX_TEST_REPORTS"] = str(self.scratch)
-        # Its daemon would run the tests outside the process group, and outlive it.
+        # Gradle's daemon would run the tests outside our process group, and outlive the run.
         options = ["--no-daemon", "--console=plain", "--continue", "--init-script", str(script)]
         return [*self.launcher("gradlew", "gradle"), *options, "test", *args]
 

@@ -1,4 +1,4 @@
-"""What Maven and Gradle share: class names for paths, and paths for stack frames."""
+"""What Maven and Gradle share: mapping paths to class names, and stack frames to paths."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from warmdex.testing.runner import Runner, Selected
 
 _FRAME = re.compile(r"^[ \t]+at (?:\S*/)?((?:[\w$]+\.)*)[\w$]+\.[^.(\n]+\(([^:()\n]+):(\d{1,9})\)", re.MULTILINE)
 _IN_SOURCES = re.compile(r"(?:^|/)src/[^/]+/(?:java|kotlin|groovy|scala)(?:/|$)(.*)")
-_NO_MODULES = {"src", "target", "build", "node_modules"}
+_NON_MODULE_FOLDERS = {"src", "target", "build", "node_modules"}
 
 
 class JvmRunner(Runner):
@@ -23,7 +23,7 @@ class JvmRunner(Runner):
         found = []
         for folder, children, _ in os.walk(self.project.root):
             found.append(Path(folder))
-            children[:] = [name for name in children if name not in _NO_MODULES and not name.startswith(".")]
+            children[:] = [name for name in children if name not in _NON_MODULE_FOLDERS and not name.startswith(".")]
         return found
 
     @cached_property
@@ -31,8 +31,8 @@ class JvmRunner(Runner):
         return [folder for module in self.modules for folder in module.glob("src/*/*/")]
 
     def launcher(self, wrapper: str, program: str) -> list[str]:
-        """Through `sh`, since a checkout may have lost the wrapper's mode."""
-        return ["sh", wrapper] if self.project.first_of(wrapper) else [program]
+        """Return the command for the project's wrapper, run through `sh` in case it is not executable, or `program`."""
+        return ["sh", wrapper] if self.project.first_existing(wrapper) else [program]
 
     def frames(self, trace: str) -> Iterator[Frame]:
         for package, file, line in _FRAME.findall(trace):
@@ -40,7 +40,7 @@ class JvmRunner(Runner):
                 yield f"{folder}/{package.replace('.', '/')}{file}", int(line)
 
     def patterns(self, selected: Selected) -> list[tuple[str, str]]:
-        """Classes, where `*` stands for anything, each with a method or none."""
+        """Return (class pattern, method or "") pairs for a selection. `*` is a wildcard in the class pattern."""
         if not selected.path:
             name, _, method = selected.name.replace("#", "::").partition("::")
             return [(name, method.partition("(")[0])]

@@ -10,19 +10,19 @@ from warmdex.testing.runners.jvm import JvmRunner
 
 
 class Maven(JvmRunner):
-    """Only the POM can move Surefire's reports. So this run's get a suffix of their own, and are removed once read."""
+    """Gives this run's reports a unique suffix and deletes them once read, since only the POM can move them."""
 
     name = "maven"
 
     @classmethod
     def detect(cls, project: Project) -> str:
-        return project.first_of("pom.xml")
+        return project.first_existing("pom.xml")
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         options = ["--batch-mode", "--fail-at-end", f"-Dsurefire.reportNameSuffix={self.scratch.name}"]
         if selection:
             patterns = [
-                name.replace(".", "/").replace("/*", "/**/*") + f"#{method}" * bool(method)
+                name.replace(".", "/").replace("/*", "/**/*") + (f"#{method}" if method else "")
                 for selected in selection
                 for name, method in self.patterns(selected)
             ]

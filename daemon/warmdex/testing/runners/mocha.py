@@ -32,7 +32,7 @@ class Mocha(NodeRunner):
     name = "mocha"
     config_files = ".mocharc.*"
 
-    _has_loaded = True  # if not, it writes no report
+    _has_loaded = True  # Mocha writes no report if it fails to load the tests
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         launcher = self.launcher()
@@ -57,7 +57,10 @@ class Mocha(NodeRunner):
             self.fail(test.file or "", test.full_title, stack, is_error=bool(_HOOK.match(test.title)))
 
     def _script_without_paths(self) -> list[str]:
-        """Mocha adds the paths that it is given to the script's own, so a selection would narrow nothing."""
+        """Return the test script's words without its test paths, or nothing if it cannot be split safely.
+
+        Mocha would run the script's paths as well as the selected ones.
+        """
         script = self.script(self.project)
         if not script or re.search(r"[;&|<>$`]", script):
             return []
@@ -71,6 +74,6 @@ class Mocha(NodeRunner):
         ]
 
     def _is_path(self, word: str) -> bool:
-        is_glob_or_file = "*" in word or self.project.first_of(word)
-        is_folder = (self.project.root / word).is_dir() and word != "spec"  # that is also a reporter's name
+        is_glob_or_file = "*" in word or self.project.first_existing(word)
+        is_folder = (self.project.root / word).is_dir() and word != "spec"  # `spec` is also a reporter's name
         return not word.startswith("-") and bool(is_glob_or_file or is_folder)

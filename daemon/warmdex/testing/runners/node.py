@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from warmdex.errors import WarmdexError
 from warmdex.testing.project import Project, search_path, which
-from warmdex.testing.results import Frame, frames_in, plain
+from warmdex.testing.results import Frame, frames_in, strip_control_codes
 from warmdex.testing.runner import Report, Runner, Selected, decode_report, read_report
 
 _FRAME = re.compile(r"^[ \t]*(?:at (?:.*? \(|async )?|❯ (?:\S+ )?)(.+?):(\d{1,9}):\d+\)?$", re.MULTILINE)  # noqa: RUF001
@@ -23,24 +23,26 @@ class NodeRunner(Runner):
 
     @classmethod
     def detect(cls, project: Project) -> str:
-        if cls.script(project) or any(cls.name in _table(project, key) for key in ("devDependencies", "dependencies")):
+        if cls.script(project) or any(
+            cls.name in _package_json_section(project, key) for key in ("devDependencies", "dependencies")
+        ):
             return "package.json"
         return next((path.name for path in project.root.glob(cls.config_files)), "")
 
     @classmethod
     def is_secondary(cls, project: Project) -> bool:
-        script = str(_table(project, "scripts").get("test", ""))
+        script = str(_package_json_section(project, "scripts").get("test", ""))
         return cls.name not in script and any(other in script for other in ("jest", "mocha", "vitest"))
 
     @classmethod
     def script(cls, project: Project) -> str:
-        """The test script, if it ends in this runner: only then do added arguments reach it."""
-        script = str(_table(project, "scripts").get("test", ""))
+        """Return package.json's test script if its last command is this runner, so that added arguments reach it."""
+        script = str(_package_json_section(project, "scripts").get("test", ""))
         return script if re.search(rf"(^|[\s/]){cls.name}(\.js)?(\s[^;&|]*)?$", script) else ""
 
     @classmethod
     def group_of(cls, project: Project, selected: Selected) -> Hashable:
-        """A filter by name holds for all of a command's files."""
+        """Give each path that is filtered by name its own command, since the filter applies to all files."""
         return selected.path if selected.name else None
 
     @property
@@ -48,8 +50,8 @@ class NodeRunner(Runner):
         return self.scratch / "report.json"
 
     def launcher(self) -> list[str]:
-        """Through the test script where possible, for its flags, variables and `pretest` step."""
-        installed = [folder / "node_modules/.bin" for folder in self.project.upwards()]
+        """Return the command that starts the runner: `npm test` if possible, for its flags and `pretest` step."""
+        installed = [folder / "node_modules/.bin" for folder in self.project.folders_to_top()]
         self.environment["PATH"] = search_path(self.environment, "PATH", *installed)
         self.environment["npm_config_update_notifier"] = "false"
         self.interpreter = which(self.environment, "node") or ""
@@ -68,7 +70,7 @@ class NodeRunner(Runner):
             (unquote(file.removeprefix("file://")) if file.startswith("file://") else file, line)
             for file, line in frames_in(_FRAME, stack)
         ]
-        message = _STACK_LINE.sub("", plain(stack))
+        message = _STACK_LINE.sub("", strip_control_codes(stack))
         self.results.fail(test, message, [*frames, (path, 0)], is_error=is_error)
 
 
@@ -78,11 +80,11 @@ def name_filter(option: str, selection: Sequence[Selected]) -> list[str]:
 
 
 def escaped(text: str) -> str:
-    """For a JavaScript pattern, which may refuse the needless escapes of `re.escape`."""
+    """Escape text for a JavaScript regex, which may reject the extra escapes that `re.escape` adds."""
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
-def _table(project: Project, key: str) -> dict[str, Any]:
+def _package_json_section(project: Project, key: str) -> dict[str, Any]:
     try:
         return dict(json.loads(project.read("package.json"))[key])
     except (ValueError, LookupError, TypeError):

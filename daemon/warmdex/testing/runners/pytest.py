@@ -9,7 +9,7 @@ from contextlib import suppress
 from warmdex.testing import interpreter
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Selected
-from warmdex.testing.runners.python import PythonRunner, a_test_file
+from warmdex.testing.runners.python import PythonRunner, first_test_file
 
 _OWN_FILES = ("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "conftest.py", "tests/conftest.py")
 _SHARED_FILES = ("pyproject.toml", "setup.cfg", "tox.ini", "setup.py", "requirements.txt", "requirements-dev.txt")
@@ -29,18 +29,22 @@ class Pytest(PythonRunner):
     @classmethod
     def detect(cls, project: Project) -> str:
         mentions = (name for name in _SHARED_FILES if "pytest" in project.read(name))
-        if sign := project.first_of(*_OWN_FILES) or next(mentions, ""):
-            return sign
-        # It runs unittest's tests too, but not Django's without a plugin.
-        sign = "" if project.first_of("manage.py") else a_test_file(project) or project.first_of("pyproject.toml")
-        return sign if sign and interpreter.has_module(project, "pytest") else ""
+        if evidence := project.first_existing(*_OWN_FILES) or next(mentions, ""):
+            return evidence
+        # pytest runs unittest's tests too, but needs a plugin for Django's.
+        evidence = (
+            ""
+            if project.first_existing("manage.py")
+            else first_test_file(project) or project.first_existing("pyproject.toml")
+        )
+        return evidence if evidence and interpreter.has_module(project, "pytest") else ""
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
         return self.python("pytest", "-p", "warmdex_pytest", "-v", *map(str, selection), *args)
 
 
 def configured_patterns(project: Project, option: str) -> list[str]:
-    """The value of an option such as `testpaths`; empty if it is not set."""
+    """Return the value of a pytest option such as `testpaths`, or an empty list if it is not set."""
     for name, section in _SETTINGS:
         with suppress(ValueError, LookupError, TypeError, AttributeError, configparser.Error):
             if name.endswith(".toml"):

@@ -24,7 +24,7 @@ class _Event(msgspec.Struct):
 
 class PythonRunner(Runner):
     suffixes = (".py",)
-    nothing_to_run = 5
+    no_tests_exit_code = 5
 
     def python(self, *arguments: str) -> list[str]:
         self.interpreter = interpreter.activate(self.project, self.environment, self.results)
@@ -42,22 +42,24 @@ class PythonRunner(Runner):
                     running[test] = None
                 elif kind in ("failed", "error"):
                     self.results.fail(test, event.message, frames(event.trace), is_error=kind == "error")
-                self.results.passed += kind == "passed"
-                self.results.skipped += kind == "skipped"
+                elif kind == "passed":
+                    self.results.passed += 1
+                elif kind == "skipped":
+                    self.results.skipped += 1
         self.results.unfinished += running
 
 
 def frames(trace: str) -> list[Frame]:
-    """Innermost first, from a traceback in Python's style or pytest's."""
+    """Return the frames of a traceback in Python's or pytest's style, innermost first."""
     return [(it[0] or it[2], int(it[1] or it[3])) for it in reversed(_FRAME.findall(trace))]
 
 
-def a_test_file(project: Project) -> str:
+def first_test_file(project: Project) -> str:
     found = (path for pattern in _TEST_FILES for path in sorted(project.root.glob(pattern)))
     return next((str(path.relative_to(project.root)) for path in found), "")
 
 
 def label(selected: Selected) -> str:
-    """The dotted name by which unittest and Django know a test."""
+    """Return the dotted name that unittest and Django use for a test."""
     module = os.path.normpath(selected.path).removesuffix(".py").replace("/", ".") if selected.path else ""
     return ".".join(filter(None, [module, selected.name.replace("::", ".")]))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from warmdex.testing.project import Project, search_path
 from warmdex.testing.runner import Selected
-from warmdex.testing.runners.python import PythonRunner, a_test_file, label
+from warmdex.testing.runners.python import PythonRunner, first_test_file, label
 
 
 class Unittest(PythonRunner):
@@ -13,11 +13,11 @@ class Unittest(PythonRunner):
 
     @classmethod
     def detect(cls, project: Project) -> str:
-        return a_test_file(project)
+        return first_test_file(project)
 
     @classmethod
     def group_of(cls, project: Project, selected: Selected) -> Hashable:
-        """Discovery takes one folder at a time."""
+        """Give each folder its own command, since discovery takes only one."""
         return selected.path if selected.path and (project.root / selected.path).is_dir() else None
 
     def command(self, selection: Sequence[Selected], args: Sequence[str]) -> list[str]:
@@ -28,10 +28,10 @@ class Unittest(PythonRunner):
             )
             return self.python("warmdex_unittest", "unittest", *map(label, selection), *args)
         folder = selection[0].path if selection else self._start_folder()
-        top = ["-t", "."] if self.project.first_of(f"{folder}/__init__.py") and folder != "." else []
+        top = ["-t", "."] if self.project.first_existing(f"{folder}/__init__.py") and folder != "." else []
         return self.python("warmdex_unittest", "unittest", "discover", "-s", folder, *top, *args)
 
     def _start_folder(self) -> str:
-        """Discovery does not enter a folder that is no package."""
-        folder = os.path.dirname(a_test_file(self.project))
-        return folder if folder and not self.project.first_of(f"{folder.partition('/')[0]}/__init__.py") else "."
+        """Return the folder to start discovery in. Discovery does not descend into folders that are not packages."""
+        folder = os.path.dirname(first_test_file(self.project))
+        return folder if folder and not self.project.first_existing(f"{folder.partition('/')[0]}/__init__.py") else "."

@@ -1,4 +1,4 @@
-"""Vitest, whose JSON report is Jest's."""
+"""Vitest, whose JSON report has the same format as Jest's."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ class Vitest(Jest):
         paths = dict.fromkeys(self.project.root / selected.path for selected in selection if selected.path)
         filters = [f"{path}/" if path.is_dir() else str(path) for path in paths]
         options = ["--reporter=default", "--reporter=json", f"--outputFile.json={self.report}"]
-        # It refuses a switch that is given twice.
+        # Vitest rejects a switch that is given twice.
         given = [*self.script(self.project).split(), *args]
         options += [switch for switch in ("--run", "--passWithNoTests") if switch not in given]
         return [*self.launcher(), *filters, *options, *name_filter("--testNamePattern", selection), *args]

@@ -8,8 +8,8 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.testing import runners, summary
+from warmdex.testing.execution import Run
 from warmdex.testing.project import Project
-from warmdex.testing.run import Run
 from warmdex.testing.runner import Runner, Selected
 from warmdex.tools import affected
 from warmdex.tools.call import Call
@@ -70,7 +70,7 @@ class RunTests(Tool, kw_only=True, frozen=True):
             head.insert(0, f"Error in {self.tool_name}: {_why_stopped(call)}")
         budget = call.tokens - estimate_tokens("\n".join([*call.preface(), *head]))
         head += summary.describe(run, budget, lambda line: estimate_tokens(f"{line}\n"))
-        return Reply(head, found=summary.has_passed(run), is_error=summary.has_broken_down(run))
+        return Reply(head, found=summary.has_passed(run), is_error=summary.is_incomplete(run))
 
     def _execute(self, call: Call, runner: type[Runner], project: Project, selection: list[Selected]) -> Run:
         call.deadline.extend(call.settings.tests.timeout_seconds)

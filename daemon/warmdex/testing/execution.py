@@ -11,17 +11,18 @@ from pathlib import Path
 from warmdex.errors import WarmdexError
 from warmdex.testing import process
 from warmdex.testing.project import Project
-from warmdex.testing.results import Results, plain
+from warmdex.testing.results import Results, strip_control_codes
 from warmdex.testing.runner import Runner, Selected, UnreadableReportError
 
-_BATCH_BYTES = 48 * 1024  # Linux allows an argument 128 KiB, and some runners take a selection as one, escaped
+# Linux limits an argument to 128 KiB, and some runners take the whole selection, escaped, as one argument..
+_BATCH_BYTES = 48 * 1024
 _PROGRESS_EVERY_S = 1
 _KEPT_LINES = 200
 _KEPT_LINE_LENGTH = 400
 
 
 class Transcript:
-    """The start and the end of the output. A compiler's first error is in the one, a crash in the other."""
+    """Keeps the start of the output, for a compiler's first error, and the end, for a crash."""
 
     def __init__(self) -> None:
         self.start: list[str] = []
@@ -32,20 +33,27 @@ class Transcript:
         if line.strip():
             self.total += 1
             kept = line if len(line) <= _KEPT_LINE_LENGTH else f"{line[:_KEPT_LINE_LENGTH]}…"
-            (self.start if len(self.start) < _KEPT_LINES else self.end).append(kept)
+            if len(self.start) < _KEPT_LINES:
+                self.start.append(kept)
+            else:
+                self.end.append(kept)
 
 
 class Run:
     def __init__(
-        self, kind: type[Runner], project: Project, cancelled: threading.Event, progress: Callable[[float, str], None]
+        self,
+        runner_class: type[Runner],
+        project: Project,
+        cancelled: threading.Event,
+        progress: Callable[[float, str], None],
     ) -> None:
-        self.kind = kind
+        self.runner_class = runner_class
         self.project = project
         self.results = Results(project)
         self.transcript = Transcript()
         self.commands: list[list[str]] = []
         self.interpreter = ""
-        self.exit_code: int | None = 0  # None once the run was stopped
+        self.exit_code: int | None = 0  # None if the run was stopped
         self._cancelled = cancelled
         self._progress = progress
         self._started = time.monotonic()
@@ -57,13 +65,13 @@ class Run:
 
     @property
     def exited_cleanly(self) -> bool:
-        return self.exit_code in (0, self.kind.nothing_to_run)
+        return self.exit_code in (0, self.runner_class.no_tests_exit_code)
 
     def execute(self, selection: Sequence[Selected], args: Sequence[str], *, scratch_in: Path) -> None:
-        """An empty selection means every test."""
+        """Run the selected tests, or every test if the selection is empty."""
         for batch in self._batches(selection):
             with _scratch_folder(scratch_in) as scratch:
-                exit_code = self._execute(self.kind(self.project, self.results, Path(scratch)), batch, args)
+                exit_code = self._execute(self.runner_class(self.project, self.results, Path(scratch)), batch, args)
             if exit_code is None or self.exited_cleanly:
                 self.exit_code = exit_code
             if exit_code is None:
@@ -77,7 +85,7 @@ class Run:
             folder=self.project.root,
             environment=runner.environment,
             scratch=runner.scratch,
-            on_line=lambda line: self.transcript.add(runner.observe(plain(line)) or ""),
+            on_line=lambda line: self.transcript.add(runner.observe(strip_control_codes(line)) or ""),
             should_stop=self._tick,
         )
         try:
@@ -88,17 +96,18 @@ class Run:
         return exit_code
 
     def _tick(self) -> bool:
-        """Sends progress, and says whether to stop."""
+        """Report progress, and return whether the run should stop."""
         if (seconds := self.seconds) >= self._reported + _PROGRESS_EVERY_S:
             self._reported = seconds
             latest = self.transcript.end or self.transcript.start or ["starting"]
-            self._progress(round(seconds, 1), f"{self.kind.name}: {latest[-1]}")
+            self._progress(round(seconds, 1), f"{self.runner_class.name}: {latest[-1]}")
         return self._cancelled.is_set() or seconds > self.project.settings.timeout_seconds
 
     def _batches(self, selection: Sequence[Selected]) -> Iterator[list[Selected]]:
+        """Split the selection into batches that one command can run. An empty selection is one empty batch."""
         groups: dict[Hashable, list[Selected]] = defaultdict(list)
         for selected in dict.fromkeys(selection):
-            groups[self.kind.group_of(self.project, selected)].append(selected)
+            groups[self.runner_class.group_of(self.project, selected)].append(selected)
         for group in list(groups.values()) or [[]]:
             batch: list[Selected] = []
             size = 0
