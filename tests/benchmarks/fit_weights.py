@@ -21,12 +21,12 @@ import numpy as np
 from scipy.optimize import minimize
 
 from warmdex.config.layers import Config
-from warmdex.index import status
-from warmdex.index.indexes import Indexes
 from warmdex.index.vectors import quantise
 from warmdex.search import query, ranker, signals
 from warmdex.search.candidates import Candidates
-from warmdex.search.meaning import Meaning
+from warmdex.search.meaning import VectorQuery
+from warmdex.sync import status
+from warmdex.sync.indexes import Indexes
 from warmdex.workspace.location import locate
 from warmdex.workspace.roles import Role
 
@@ -59,12 +59,12 @@ def prepared(given):
                 locate(str(labels.check_out(case, given.clones, given.work / "trees") / case.root))
             )
             workspace.barrier.wait(workspace.barrier.request(), 600)
-            commits, meaning = workspace.history.current(600), meaning_of(indexes, workspace, asked)
+            commits, meaning = workspace.history.current(600), vector_query(indexes, workspace, asked)
             with workspace.view.corpus.lock:
                 yield case, workspace.view, asked, commits, meaning
 
 
-def meaning_of(indexes, workspace, asked):
+def vector_query(indexes, workspace, asked):
     """A long text is compared with its candidates alone, so only they need vectors: that saves hours."""
     job, view = indexes.embedding_job(workspace), workspace.view
     while job.model.state != "ready" or not (
@@ -76,7 +76,7 @@ def meaning_of(indexes, workspace, asked):
         vectors = view.corpus.vectors_of(job.model.identity)
     if asked.title:
         indexes.embedder.embed(job, lambda _: with_vectors(view, Candidates(view, asked, view.mask()).rows))
-    return Meaning(vectors, quantise(job.model.embed_query(asked.gists)))
+    return VectorQuery(vectors, quantise(job.model.embed_query(asked.gists)))
 
 
 def with_vectors(view, rows):

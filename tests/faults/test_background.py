@@ -78,7 +78,7 @@ def test_embedding_goes_on_after_memory_ran_out(machine, start_failing, fault, t
 
 @pytest.mark.usefixtures("with_vectors")
 def test_a_bug_in_embedding_one_workspace_is_shown_and_spares_the_others(machine, start_failing, fault, tree, tmp_path):
-    start_failing("warmdex.index.embedder", "_passages", "KeyError()", f"arguments[0].location.root == '{tree}'")
+    start_failing("warmdex.sync.embedder", "_passages", "KeyError()", f"arguments[0].location.root == '{tree}'")
     machine.session(tree.write({"a.py": module("invoice")}))
     wait_for_problem(machine, "internal error occurred (KeyError)")
     machine.index(other := Tree(tmp_path / "other").write({"b.py": module("parcels")}))

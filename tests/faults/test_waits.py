@@ -112,7 +112,7 @@ def test_a_call_waits_for_its_workspace_to_be_forgotten_only_until_its_deadline(
 
 
 def test_a_workspace_that_is_slow_to_open_holds_up_no_other(machine, stuck, tree, other):
-    with stuck("warmdex.index.workspace", "open_watcher", f"arguments[0] == '{tree}'") as wait_until_reached:
+    with stuck("warmdex.sync.workspace", "open_watcher", f"arguments[0] == '{tree}'") as wait_until_reached:
         session = machine.session(tree.write({"a.py": module("invoice")}))
         call = session.start("find_symbol", name="shared")
         wait_until_reached()

@@ -8,11 +8,11 @@ import pytest
 from harness import wait_until
 from warmdex.config.layers import Config
 from warmdex.errors import WarmdexError
-from warmdex.graph import snapshot
+from warmdex.graph import cache
+from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
-from warmdex.graph.snapshot import Snapshot
 from warmdex.graph.values import Node
-from warmdex.index.indexes import Indexes
+from warmdex.sync.indexes import Indexes
 from warmdex.workspace.location import locate
 from warmdex_shim import paths
 
@@ -51,7 +51,7 @@ def graph(indexes, tree):
         workspace = indexes.open(locate(str(tree)))
         assert workspace.barrier.wait(workspace.barrier.request(), 60)
         with workspace.view.corpus.lock:
-            return Graph(Snapshot.current(indexes, workspace), deadline, check_cancelled)
+            return Graph(GraphCache.current(indexes, workspace), deadline, check_cancelled)
 
     tree.write(SHOP)
     return current
@@ -113,11 +113,11 @@ def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, tree, mon
     kept, uses, used = links(), graph().uses(CART_SAVE), used_by(graph(), "test_cart.py")
     tree.write({"notes.md": "An edit passes the links and their count on.\n"})
     assert links() is kept
-    current = indexes.workspaces()[0].attached[Snapshot]
+    current = indexes.workspaces()[0].attached[GraphCache]
     current.rest()
     assert links() is kept
     for name, value in limits.items():
-        monkeypatch.setattr(snapshot, name, value)
+        monkeypatch.setattr(cache, name, value)
     if "_MAX_BUSY_LINKS" in limits:
         current.rest(is_answered=False)
         assert links() is kept
@@ -128,11 +128,11 @@ def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, tree, mon
 
 
 def test_a_question_puts_off_the_letting_go_after_calls_that_overlapped(graph, indexes, monkeypatch):
-    monkeypatch.setattr(snapshot, "_MAX_IDLE_LINKS", 1)
-    monkeypatch.setattr(snapshot, "_IDLE_S", 1000)
+    monkeypatch.setattr(cache, "_MAX_IDLE_LINKS", 1)
+    monkeypatch.setattr(cache, "_IDLE_S", 1000)
     graph().uses(CART_SAVE)
     for _ in range(2):
-        indexes.workspaces()[0].attached[Snapshot].rest()
+        indexes.workspaces()[0].attached[GraphCache].rest()
     graph()
     wait_until(lambda: not any(isinstance(it, threading.Timer) for it in threading.enumerate()))
 
@@ -163,7 +163,7 @@ def test_facts_that_another_call_has_just_loaded_are_not_taken_for_a_changed_fil
             return found
 
     names = graph().names_used("test_cart.py")
-    library = indexes.workspaces()[0].attached[Snapshot].library
+    library = indexes.workspaces()[0].attached[GraphCache].facts
     library._loaded = Overtaken(library._loaded)
     later = graph()
     assert (later.names_used("test_cart.py"), list(later.changed)) == (names, [])

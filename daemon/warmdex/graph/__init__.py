@@ -1,12 +1,12 @@
 """Who uses what. `graph.Graph` is the whole interface; tools get one from `tools.graphs.query_graph`.
 
-    library    each file's `Facts`, extracted on demand and stored by content
-    snapshot   a workspace's files at one moment, with all that has been worked out from them
-    project    one call's reading of a snapshot: it notes which files each result rests on
-    resolver   scopes, imports, members and inheritance, for all languages
-    links      a file's uses, each joined to the definitions that it means
-    graph      the questions
-    values     what a name can mean; `Node` stands for a definition
+    facts_cache  each file's `Facts`, extracted on demand and stored by content
+    cache        all that has been worked out from one snapshot
+    project      one call's reading of a snapshot: it notes which files each result rests on
+    resolver     scopes, imports, members and inheritance, for all languages
+    links        a file's uses, each joined to the definitions that it means
+    graph        the questions
+    values       what a name can mean; `Node` stands for a definition
 
 Nothing is resolved until it is asked for, and a memo never changes an answer, so answers owe nothing to history.
 

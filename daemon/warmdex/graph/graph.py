@@ -8,11 +8,11 @@ from functools import partial
 from typing import Literal, NamedTuple, TypeVar
 
 from warmdex.deadlines import DeadlineError
+from warmdex.graph.cache import FileResults, GraphCache
 from warmdex.graph.languages import MODULES, family_of
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.graph.snapshot import FileResults, Snapshot
 from warmdex.graph.values import MISSING, Body, Node, Typed
 from warmdex.model.answer import Answer, Cause, Gap, paths_of
 from warmdex.parsing.facts.model import DEFAULT, NONE, Scope, UseKind
@@ -71,20 +71,20 @@ class Graph:
     `gaps` collects what its answers may lack. Past the deadline, for one, questions skip the files not yet looked at.
     """
 
-    def __init__(self, snapshot: Snapshot, deadline: float, check_cancelled: Callable[[], None]) -> None:
-        self.documents = snapshot.documents
+    def __init__(self, cache: GraphCache, deadline: float, check_cancelled: Callable[[], None]) -> None:
+        self.documents = cache.documents
         self.deadline = deadline
         self.gaps: set[Gap] = set()
-        self._snapshot = snapshot
+        self._cache = cache
         self._check_cancelled = check_cancelled
-        self._project = Project(snapshot)
+        self._project = Project(cache)
         self._resolver = Resolver(self._project)
         self._linker = Linker(self._project, self._resolver)
 
     @property
     def sources(self) -> Iterable[str]:
         """The files that have a grammar, in order."""
-        return self._snapshot.sources.keys()
+        return self._cache.sources.keys()
 
     @property
     def skipped(self) -> list[str]:
@@ -113,10 +113,8 @@ class Graph:
 
         def find() -> list[Reference]:
             self._named(name)  # it finds out which source files cannot be parsed
-            unread = [path for path in self._snapshot.others_mentioning(name) if not is_prose(path)]
-            unread += [
-                path for path in self.mentioning(name) if self._snapshot.library.is_unparsed(self.documents[path])
-            ]
+            unread = [path for path in self._cache.others_mentioning(name) if not is_prose(path)]
+            unread += [path for path in self.mentioning(name) if self._cache.facts.is_unparsed(self.documents[path])]
             return [
                 Reference(path, line, "mention", Node(path, ""), is_sure=False)
                 for path in sorted(unread)
@@ -127,9 +125,7 @@ class Graph:
 
     def prose_mentioning(self, name: str) -> list[str]:
         """The documents and data files that hold this name."""
-        return [
-            path for path in self._snapshot.others_mentioning(name) if is_prose(path) and self.lines_with(path, name)
-        ]
+        return [path for path in self._cache.others_mentioning(name) if is_prose(path) and self.lines_with(path, name)]
 
     def other_languages_mentioning(self, node: Node) -> list[str]:
         """The source files that hold this definition's name, in languages that are not linked with its own."""
@@ -142,13 +138,13 @@ class Graph:
 
         def find() -> list[int]:
             found = words.lines_with(self._project.text(path), name)
-            self._snapshot.link_count += 1 + len(found)
+            self._cache.link_count += 1 + len(found)
             return found
 
         key = ("lines", name)
-        if not _has(self._snapshot.links, key)(path) and not self._has_time(path):
+        if not _has(self._cache.links, key)(path) and not self._has_time(path):
             return []
-        return self._guarded(path, lambda: self._project.keep(self._snapshot.links, path, key, find), [])
+        return self._guarded(path, lambda: self._project.keep(self._cache.links, path, key, find), [])
 
     def uses_of_undefined(self, name: str, path: str) -> list[Reference]:
         """What may have used a definition of this plain name that `path` had. None is sure, as no target is left."""
@@ -200,19 +196,19 @@ class Graph:
 
         def resolve() -> list[Link]:
             found = self._linker.links(path, name, only) if self._project.facts(path).uses.get(name) else []
-            self._snapshot.link_count += 1 + len(found)
+            self._cache.link_count += 1 + len(found)
             return found
 
         if path not in self.documents:
             return []
-        return self._guarded(path, lambda: self._project.keep(self._snapshot.links, path, (name, only), resolve), [])
+        return self._guarded(path, lambda: self._project.keep(self._cache.links, path, (name, only), resolve), [])
 
     def names_used(self, path: str) -> list[str]:
         return self._guarded(path, lambda: list(self._project.facts(path).uses), [])
 
     def mentioning(self, name: str) -> list[str]:
         """The source files that may hold this word, be it in code, a string or a comment."""
-        return self._snapshot.mentioning(name)
+        return self._cache.mentioning(name)
 
     def imports(self, path: str) -> list[str]:
         """The files that this one's imports name, and those that define what it imports through them."""
@@ -221,7 +217,7 @@ class Graph:
     def importers(self, path: str) -> list[str]:
         def invert() -> dict[str, list[str]]:
             found = defaultdict(list)
-            for importer in self._visit(self._resolvable(), _has(self._snapshot.by_file, ("imports",))):
+            for importer in self._visit(self._resolvable(), _has(self._cache.by_file, ("imports",))):
                 for imported in self.imports(importer):
                     found[imported].append(importer)
             return found
@@ -234,7 +230,7 @@ class Graph:
 
         The first call resolves every file. After an edit, only those that rest on it are resolved again.
         """
-        for path in self._visit(paths, _has(self._snapshot.by_file, ("used",))):
+        for path in self._visit(paths, _has(self._cache.by_file, ("used",))):
             yield path, self._kept(path, ("used",), self._used, _NOTHING_USED)
 
     def has_time_for(self, path: str) -> bool:
@@ -243,7 +239,7 @@ class Graph:
 
     def defining(self, name: str) -> list[str]:
         """The source files that define this plain name, in any case."""
-        return self._snapshot.defining(name)
+        return self._cache.defining(name)
 
     def text(self, path: str) -> str:
         return self._guarded(path, lambda: self._project.text(path), "")
@@ -321,7 +317,7 @@ class Graph:
     def _named(self, name: str, only: Kinds = ()) -> _Named:
         def gather() -> _Named:
             by_target, open_links, unbound = defaultdict(list), [], []
-            for path in self._visit(self._may_use(name), _has(self._snapshot.links, (name, only))):
+            for path in self._visit(self._may_use(name), _has(self._cache.links, (name, only))):
                 for link in self.links(path, name, only):
                     for target in link.targets:
                         by_target[target].append(link)
@@ -335,7 +331,7 @@ class Graph:
 
     def _may_use(self, name: str) -> list[str]:
         if name != DEFAULT:
-            return self._snapshot.mentioning(name)
+            return self._cache.mentioning(name)
         return [path for path in self.sources if family_of(language_of(path)) in ("javascript", "")]
 
     def _imports(self, path: str) -> list[str]:
@@ -367,16 +363,16 @@ class Graph:
 
         One whose result is known needs neither facts nor time, so each call keeps what the last found and gets further.
         """
-        library = self._snapshot.library
+        facts = self._cache.facts
         for index, path in enumerate(paths):
             self._check_cancelled()
             if index % _FILES_A_STEP == 0 and time.monotonic() <= self.deadline:
                 step = paths[index : index + _FILES_A_STEP]
                 with suppress(DeadlineError):  # `_has_time` then records the gaps
-                    library.load({it: self.documents[it] for it in step if not is_known(it)})
+                    facts.load({it: self.documents[it] for it in step if not is_known(it)})
             if not is_known(path) and not self._has_time(path):
                 continue
-            if library.is_unparsed(self.documents[path]):
+            if facts.is_unparsed(self.documents[path]):
                 self.gaps.add(Gap(Cause.NOT_PARSED, path))
             yield path
 
@@ -389,7 +385,7 @@ class Graph:
 
     def answer(self, key: Hashable, compute: Callable[[], Result], nothing: Result, path: str = "") -> Result:
         """Returns what `compute` does, cached for the snapshot with its gaps unless asking again may close one."""
-        answers = self._snapshot.answers
+        answers = self._cache.answers
         known: Answer[Result] | None = answers.get(key)
         if known is None:
             earlier, self.gaps = self.gaps, set()
@@ -405,7 +401,7 @@ class Graph:
     def _kept(self, path: str, key: Hashable, compute: Callable[[str], Result], nothing: Result) -> Result:
         if path not in self.documents:
             return nothing
-        by_file = self._snapshot.by_file
+        by_file = self._cache.by_file
         return self._guarded(path, lambda: self._project.keep(by_file, path, key, partial(compute, path)), nothing)
 
     def _guarded(self, path: str, compute: Callable[[], Result], nothing: Result) -> Result:

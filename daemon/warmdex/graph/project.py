@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
-from warmdex.graph.snapshot import ANY_FILE, FileResults, Memo, Snapshot
+from warmdex.graph.cache import ANY_FILE, FileResults, GraphCache, Memo
 from warmdex.parsing.facts.model import Facts, Scope
 from warmdex.text import encoding
 
@@ -43,9 +43,9 @@ class FileChangedError(Exception):
 
 
 class Project:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.paths: Collection[str] = snapshot.documents.keys()
-        self._snapshot = snapshot
+    def __init__(self, cache: GraphCache) -> None:
+        self.paths: Collection[str] = cache.documents.keys()
+        self._cache = cache
         self._scopes: dict[tuple[str, int], Scope] = {}
         self._read: set[str] = set()
         self._under_way: list[Hashable] = []
@@ -53,7 +53,7 @@ class Project:
 
     def facts(self, path: str) -> Facts:
         self._read.add(path)
-        if facts := self._snapshot.library.get(path, self._snapshot.documents[path]):
+        if facts := self._cache.facts.get(path, self._cache.documents[path]):
             return facts
         raise FileChangedError(path)
 
@@ -68,17 +68,17 @@ class Project:
     def text(self, path: str) -> str:
         """Of any file in `paths`, such as a build's settings."""
         self._read.add(path)
-        if (data := self._snapshot.workspace.read(path, self._snapshot.documents[path])) is None:
+        if (data := self._cache.workspace.read(path, self._cache.documents[path])) is None:
             raise FileChangedError(path)
         return encoding.readable(data)
 
     def mentioning(self, name: str) -> list[str]:
         self._read.add(ANY_FILE)
-        return self._snapshot.mentioning(name)
+        return self._cache.mentioning(name)
 
     def defining(self, name: str) -> list[str]:
         self._read.add(ANY_FILE)
-        return self._snapshot.defining(name)
+        return self._cache.defining(name)
 
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Returns what `compute` does, cached for the snapshot. Raises `CycleError` for each key of a cycle.
@@ -86,7 +86,7 @@ class Project:
         A cache hit is charged its original depth, so the limit does not depend on what is cached.
         """
         result: Result
-        result, read, height = self._snapshot.memos.get(key) or self._compute(key, compute)
+        result, read, height = self._cache.memos.get(key) or self._compute(key, compute)
         self._read.update(read)
         self._reach(len(self._under_way) + height)
         if result is _CYCLIC:
@@ -111,7 +111,7 @@ class Project:
             if len(self._read) > _MAX_FILES_READ:
                 self._read = {ANY_FILE}
             memo = result, tuple(self._read), self._deepest - depth
-            memos = self._snapshot.memos
+            memos = self._cache.memos
             if len(memos) > _MAX_MEMOS:
                 memos.clear()
             if len(keys) > 1:
@@ -135,14 +135,14 @@ class Project:
 
     def share(self, value: Part) -> Part:
         """One copy of it for all links."""
-        shared: Part = self._snapshot.link_parts.setdefault(value, value)
+        shared: Part = self._cache.link_parts.setdefault(value, value)
         return shared
 
     def of_layout(self, build: Callable[[Collection[str]], Result]) -> Result:
         """What `build` makes of the paths, kept until a file is added or removed."""
-        if build not in self._snapshot.by_layout:
-            self._snapshot.by_layout[build] = build(self.paths)
-        result: Result = self._snapshot.by_layout[build]
+        if build not in self._cache.by_layout:
+            self._cache.by_layout[build] = build(self.paths)
+        result: Result = self._cache.by_layout[build]
         return result
 
     def _reach(self, depth: int) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from warmdex.git import revisions
 from warmdex.git.worktree import WorkTree
 from warmdex.impact.versions import Version, read_source, version_of
-from warmdex.index.contents import Contents
+from warmdex.sync.contents import Contents
 
 Touched = Callable[[str, Version], Iterable[str]]  # from a path and its version, the names that matter
 

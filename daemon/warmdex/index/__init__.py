@@ -1,1 +1,1 @@
-"""The index in memory, and the threads that keep it current."""
+"""Segments and snapshots. Nothing here starts a thread or takes a lock."""

@@ -6,7 +6,7 @@ from warmdex.index.column import Array
 from warmdex.index.view import View
 from warmdex.search import clues
 from warmdex.search.lexical import Lexical
-from warmdex.search.meaning import LateMeaning
+from warmdex.search.meaning import LazyVectorQuery
 from warmdex.search.query import Query
 from warmdex.search.scores import Scores, earlier_in_group, scale_of, scaled, weighted_sum
 from warmdex.workspace.roles import Role
@@ -39,9 +39,9 @@ class Candidates:
         chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)]
         self.rows = np.union1d(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
 
-    def complete(self, meaning_of: LateMeaning) -> None:
+    def complete(self, vector_query: LazyVectorQuery) -> None:
         """From here on the rows stand by path and line, so that is how ties go."""
-        if not self._are_enough() and (meaning := meaning_of()):
+        if not self._are_enough() and (meaning := vector_query()):
             self.rows = np.union1d(self.rows, meaning.nearest(self.view, self._allowed, self.rough))
         self.rows = self.rows[np.argsort(self.view.corpus.positions(self.rows))]
 

@@ -17,7 +17,7 @@ _MIN_KNOWN = 0.9  # until this share of the likeliest candidates has vectors, th
 _MIN_COSINE = 0.3  # below this, a row that shares no word with the query is no hit
 
 
-class Meaning(NamedTuple):
+class VectorQuery(NamedTuple):
     vectors: VectorIndex
     query: Array  # quantised
 
@@ -47,7 +47,7 @@ class Meaning(NamedTuple):
 
 
 # The query's vector may still be in the making, so it is asked for as late as can be.
-LateMeaning = Callable[[], Meaning | None]
+LazyVectorQuery = Callable[[], VectorQuery | None]
 
 
 def _with_estimates(values: Array, known: Array, rough: Array) -> Array:

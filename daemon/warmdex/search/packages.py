@@ -4,8 +4,8 @@ import re
 from functools import cache
 from pathlib import PurePosixPath
 
-from warmdex.index.workspace import Workspace
 from warmdex.parsing.languages import language_of
+from warmdex.sync.workspace import Workspace
 from warmdex.text import encoding
 
 _GO_CLAUSE = re.compile(r"^package\s+(\w+)", re.MULTILINE)

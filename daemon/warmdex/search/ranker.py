@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.column import Array
-from warmdex.index.history import Commits
 from warmdex.search import signals
 from warmdex.search.candidates import Candidates
 from warmdex.search.folding import leaders
-from warmdex.search.meaning import COSINE_SCALE, LateMeaning
+from warmdex.search.meaning import COSINE_SCALE, LazyVectorQuery
 from warmdex.search.query import Kind, Query
 from warmdex.search.scores import among, earlier_in_group
 from warmdex.search.signals import Signals
+from warmdex.sync.history import Commits
 
 Weights = dict[str, float]
 
@@ -38,15 +38,17 @@ class Ranking(NamedTuple):
     fits_well: bool
 
 
-def rank(found: Candidates, commits: Commits, meaning_of: LateMeaning, wanted: range, *, explain: bool) -> Ranking:
+def rank(
+    found: Candidates, commits: Commits, vector_query: LazyVectorQuery, wanted: range, *, explain: bool
+) -> Ranking:
     """One order serves every page: the reranked rows, then all others that have a word of the query.
 
     Rows of generated files come last.
     """
-    found.complete(meaning_of)
+    found.complete(vector_query)
     if not len(rows := found.rows):
         return Ranking([], 0, False)
-    corpus, measured = found.view.corpus, signals.measure(found, commits, meaning_of)
+    corpus, measured = found.view.corpus, signals.measure(found, commits, vector_query)
     weights = WEIGHTS[profile_of(found.query, measured)]
     parts = weigh(measured, weights, corpus.column("document")[rows], found.query.kind)
     order = in_order(parts)

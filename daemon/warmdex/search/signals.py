@@ -6,14 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from warmdex.index.column import Array
-from warmdex.index.history import Commits
 from warmdex.parsing.content import KINDS, TYPE_KINDS
-from warmdex.search import clues, past
+from warmdex.search import clues
 from warmdex.search.candidates import Candidates
+from warmdex.search.commit_messages import commit_message_scores
 from warmdex.search.lexical import Lexical
-from warmdex.search.meaning import LateMeaning
+from warmdex.search.meaning import LazyVectorQuery
 from warmdex.search.query import Query
 from warmdex.search.scores import scaled
+from warmdex.sync.history import Commits
 from warmdex.text import terms, words
 from warmdex.workspace.roles import Role
 
@@ -23,22 +24,22 @@ _IS_TYPE = np.isin(np.arange(256), [KINDS.index(kind) for kind in KINDS if kind 
 _MIN_ABBREVIATION = 3
 
 
-def measure(found: Candidates, commits: Commits, meaning_of: LateMeaning) -> Signals:
+def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery) -> Signals:
     view, query, rows = found.view, found.query, found.rows
     numbers, of_row = np.unique(view.corpus.column("document")[rows], return_inverse=True)
     paths = [view.corpus.documents[number].path for number in numbers.tolist()]
     signals = _of_words(found, found.lexical) | _of_structure(found) | _of_roles(found)
-    signals["history"] = past.support(commits, query, paths)[of_row]
+    signals["history"] = commit_message_scores(commits, query, paths)[of_row]
     signals["message"] = found.message.at(rows)
     if query.title and found.of_title:
         signals |= {f"title_{name}": values for name, values in _of_words(found, found.of_title).items()}
         signals["type"] = _IS_TYPE[view.corpus.column("kind")[rows]] & view.corpus.column("is_head")[rows]
-        signals["title_history"] = past.support(commits, query.title, paths)[of_row]
+        signals["title_history"] = commit_message_scores(commits, query.title, paths)[of_row]
         signals["mentioned"] = clues.mentioned(query.text, paths)[of_row]
         signals["frame"] = np.array([spot.nearness if (spot := found.spots.get(row)) else 0 for row in rows.tolist()])
     else:  # a long text has some word of nearly every name
         signals |= _of_names(found) | {"whole_file_name": _are_named(query, paths)[of_row]}
-    if meaning := meaning_of():
+    if meaning := vector_query():
         signals |= meaning.signals(view, rows, found.rough.at(rows), by_file=not query.title)
     return signals
 

@@ -9,12 +9,12 @@ from rapidfuzz import fuzz
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
 from warmdex.index.view import View
-from warmdex.index.workspace import Workspace
 from warmdex.parsing.content import prominence
 from warmdex.parsing.outline import Definition
 from warmdex.search.packages import Packages
 from warmdex.search.query import name_parts
 from warmdex.search.scores import Tally
+from warmdex.sync.workspace import Workspace
 from warmdex.text import terms
 from warmdex.text.terms import Field
 

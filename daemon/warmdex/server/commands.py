@@ -5,9 +5,9 @@ import os
 import time
 
 from warmdex.errors import WarmdexError
-from warmdex.index import status
-from warmdex.index.indexes import Indexes
 from warmdex.server.connection import Connection
+from warmdex.sync import status
+from warmdex.sync.indexes import Indexes
 from warmdex.tools import access
 from warmdex.tools.hello import Hello
 from warmdex.workspace.location import locate

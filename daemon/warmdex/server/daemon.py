@@ -15,13 +15,13 @@ from warmdex import background
 from warmdex.config.layers import Config
 from warmdex.editing import disk
 from warmdex.errors import WarmdexError, shortage
-from warmdex.index import status
-from warmdex.index.indexes import Indexes
 from warmdex.server import upgrade
 from warmdex.server.commands import COMMANDS
 from warmdex.server.connection import MAX_LINE_BYTES, Connection
 from warmdex.server.sessions import McpSession
 from warmdex.store.migration import migrate
+from warmdex.sync import status
+from warmdex.sync.indexes import Indexes
 from warmdex.tools import keys, registry
 from warmdex.tools.hello import Hello
 from warmdex_shim import __version__, launch, paths

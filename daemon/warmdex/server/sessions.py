@@ -15,8 +15,8 @@ import msgspec
 from warmdex import background
 from warmdex.editing.read_log import SessionReadLog
 from warmdex.errors import WarmdexError, shortage
-from warmdex.index.indexes import Indexes
 from warmdex.server.connection import Connection
+from warmdex.sync.indexes import Indexes
 from warmdex.tools import access, registry
 from warmdex.tools.call import Call
 from warmdex.tools.hello import Hello

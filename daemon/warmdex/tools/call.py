@@ -10,15 +10,15 @@ from warmdex.config.schema import Settings
 from warmdex.deadlines import Deadline
 from warmdex.editing.read_log import SessionReadLog
 from warmdex.errors import WarmdexError
-from warmdex.index import listing
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
-from warmdex.index.indexes import Indexes
 from warmdex.index.view import View
-from warmdex.index.workspace import Workspace
 from warmdex.lazy import cached_property
 from warmdex.model.answer import Gap
 from warmdex.search import filters
+from warmdex.sync import listing
+from warmdex.sync.indexes import Indexes
+from warmdex.sync.workspace import Workspace
 from warmdex.text import encoding
 from warmdex.tools import access, keys
 from warmdex.tools.hello import Hello

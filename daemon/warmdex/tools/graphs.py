@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import TypeVar
 
+from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
-from warmdex.graph.snapshot import Snapshot
 from warmdex.index.corpus import Document
 from warmdex.tools import gaps
 from warmdex.tools.call import Call
@@ -66,17 +66,17 @@ def query_graph(
     """
     answers: list[tuple[Result, Graph]] = []
 
-    def work(snapshot: Snapshot) -> list[Document]:
+    def work(cache: GraphCache) -> list[Document]:
         deadline = min(time.monotonic() + max(call.settings.index.wait_seconds, _MIN_SECONDS), call.soft_deadline.at)
-        graph = Graph(snapshot, deadline, call.check_cancelled)
+        graph = Graph(cache, deadline, call.check_cancelled)
         try:
             answers.append((result := ask(graph), graph))
         finally:
-            snapshot.rest(is_answered=not graph.skipped)
+            cache.rest(is_answered=not graph.skipped)
         return [graph.documents[path] for path in {*quoting(result), *graph.changed}]
 
     # Only the snapshot is taken under the lock. `query` calls `work` after it lets go.
-    call.query(lambda _: Snapshot.current(call.indexes, call.workspace), work)
+    call.query(lambda _: GraphCache.current(call.indexes, call.workspace), work)
     result, graph = answers[-1]
     gaps.report(call, graph.gaps, paths.shown_if_visible if paths else partial(_if_visible, call))
     return result, graph

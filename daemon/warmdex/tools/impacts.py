@@ -11,7 +11,7 @@ from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, analyse
 from warmdex.impact.changes import Changes, Comparison
 from warmdex.impact.suite import Naming, NamingOf
-from warmdex.index import listing
+from warmdex.sync import listing
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Selected
 from warmdex.testing.runners.pytest import configured_patterns

@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 
 from warmdex.embedding.services import SERVICES
 from warmdex.errors import WarmdexError
-from warmdex.index.consent import Keys, Vendor
-from warmdex.index.indexes import Indexes
+from warmdex.sync.consent import Keys, Vendor
+from warmdex.sync.indexes import Indexes
 from warmdex.tools import access
 from warmdex.tools.hello import Hello
 from warmdex.workspace.location import Location, locate

@@ -10,10 +10,10 @@ from warmdex.embedding.provider import EmbeddingError
 from warmdex.errors import describe, shortage
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
-from warmdex.index.embedder import coverage
 from warmdex.index.vectors import quantise
 from warmdex.index.view import View
-from warmdex.search.meaning import Meaning
+from warmdex.search.meaning import VectorQuery
+from warmdex.sync.embedder import coverage
 from warmdex.tools.call import Call
 from warmdex_shim import paths
 
@@ -88,12 +88,12 @@ class QueryVector:
             self._wait()
             return self._call.query(ask, quoting)
 
-    def meaning(self, view: View) -> Meaning | None:
+    def meaning(self, view: View) -> VectorQuery | None:
         """Returns what to compare chunks with, if there is a vector. Call it within `query`."""
         self._expect_soon()
         if self._job is None or self._vector is None:
             return None
-        return Meaning(view.corpus.vectors_of(self._job.model.identity), self._vector)
+        return VectorQuery(view.corpus.vectors_of(self._job.model.identity), self._vector)
 
     def notes(self) -> list[str]:
         """Returns what the reply must say about vectors. Call it within `query`."""

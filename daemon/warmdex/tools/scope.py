@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Container
 
-from warmdex.index.listing import STILL_GREPPED
+from warmdex.sync.listing import STILL_GREPPED
 from warmdex.tools.call import Call
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace import patterns

@@ -6,7 +6,6 @@ from typing import Annotated
 from msgspec import Meta
 
 from warmdex.errors import WarmdexError
-from warmdex.index.listing import STILL_GREPPED
 from warmdex.model.answer import Cause, Gap
 from warmdex.parsing.content import key_of
 from warmdex.parsing.outline import Definition
@@ -14,6 +13,7 @@ from warmdex.search.grep import scan
 from warmdex.search.grep.patterns import Pattern
 from warmdex.search.grep.prefilter import Signatures
 from warmdex.search.grep.scan import FileMatches
+from warmdex.sync.listing import STILL_GREPPED
 from warmdex.text import encoding
 from warmdex.text.clipping import clip
 from warmdex.tools import reply

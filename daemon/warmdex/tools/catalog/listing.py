@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.git import command
-from warmdex.index import status
+from warmdex.sync import status
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePath, MaxResults, Offset, Tool
 from warmdex.tools.reply import Reply, quoted

@@ -7,12 +7,12 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
-from warmdex.index.history import Commits
 from warmdex.index.view import View
 from warmdex.search import filters, query, ranker
 from warmdex.search.candidates import Candidates
 from warmdex.search.excerpts import Excerpts
 from warmdex.search.query import Query
+from warmdex.sync.history import Commits
 from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, Offset, Tool

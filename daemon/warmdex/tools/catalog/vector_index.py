@@ -8,7 +8,7 @@ from msgspec import Meta
 from warmdex.deadlines import Deadline
 from warmdex.embedding import model_files, services
 from warmdex.errors import WarmdexError
-from warmdex.index import plans, status
+from warmdex.sync import plans, status
 from warmdex.tools import meaning
 from warmdex.tools.call import Call
 from warmdex.tools.definition import FilePattern, Tool

@@ -9,10 +9,10 @@ from warmdex import deadlines
 from warmdex.errors import WarmdexError
 from warmdex.index.column import Array
 from warmdex.index.view import View
-from warmdex.index.workspace import Workspace
 from warmdex.store import collect
 from warmdex.store.choices import Choices, SavedPlan
 from warmdex.store.store import Store, vector_keys
+from warmdex.sync.workspace import Workspace
 from warmdex.workspace import patterns
 from warmdex_shim import paths
 

@@ -12,15 +12,15 @@ from functools import partial
 from warmdex import background, deadlines
 from warmdex.config.layers import Config
 from warmdex.errors import WarmdexError
-from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus
-from warmdex.index.embedder import Embedder, Job
-from warmdex.index.memory import Memory
-from warmdex.index.model_registry import ModelRegistry
-from warmdex.index.plans import Plans
-from warmdex.index.workspace import Workspace
 from warmdex.store import collect
 from warmdex.store.store import DocumentKey, Store
+from warmdex.sync.contents import Contents
+from warmdex.sync.embedder import Embedder, Job
+from warmdex.sync.memory import Memory
+from warmdex.sync.model_registry import ModelRegistry
+from warmdex.sync.plans import Plans
+from warmdex.sync.workspace import Workspace
 from warmdex.workers import shared_pools
 from warmdex.workspace.location import Location, is_too_broad
 from warmdex_shim import paths

@@ -3,7 +3,7 @@
 import os
 
 from warmdex import deadlines
-from warmdex.index.workspace import Workspace
+from warmdex.sync.workspace import Workspace
 from warmdex.workspace import admission
 from warmdex.workspace.policy import is_hidden
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from warmdex import stamps
-from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus, Document, NewDocument
 from warmdex.parsing import fingerprint
 from warmdex.parsing.content import Content, key_of
 from warmdex.parsing.languages import language_of
 from warmdex.parsing.pool import Source
 from warmdex.store.store import DocumentKey, Store, hash_of
+from warmdex.sync.contents import Contents
 from warmdex.workspace import admission
 from warmdex.workspace.location import Location
 

@@ -8,12 +8,12 @@ from warmdex.config.schema import EmbeddingSettings
 from warmdex.embedding.battery import Battery
 from warmdex.embedding.local import LocalProvider
 from warmdex.embedding.provider import Provider
-from warmdex.index import consent
-from warmdex.index.consent import Keys
-from warmdex.index.embedder import Job
-from warmdex.index.embedding_model import EmbeddingModel
-from warmdex.index.plans import Plans
-from warmdex.index.workspace import Workspace
+from warmdex.sync import consent
+from warmdex.sync.consent import Keys
+from warmdex.sync.embedder import Job
+from warmdex.sync.embedding_model import EmbeddingModel
+from warmdex.sync.plans import Plans
+from warmdex.sync.workspace import Workspace
 
 
 class ModelRegistry:

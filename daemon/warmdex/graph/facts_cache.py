@@ -14,12 +14,12 @@ from warmdex import background
 from warmdex.backoff import Backoff
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
-from warmdex.index.indexes import Indexes
-from warmdex.index.workspace import Workspace
 from warmdex.parsing import fingerprint
 from warmdex.parsing.facts.model import Facts, FactsRequest, Subject
 from warmdex.parsing.languages import language_of
 from warmdex.store.facts import FactStore
+from warmdex.sync.indexes import Indexes
+from warmdex.sync.workspace import Workspace
 from warmdex.workers import WorkerLostError
 
 _BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
@@ -37,7 +37,7 @@ class _Fallback(NamedTuple):
     backoff: Backoff
 
 
-class Library:
+class FactsCache:
     def __init__(self, indexes: Indexes, workspace: Workspace) -> None:
         self.recoveries = 0  # how many fallbacks were replaced; each outdates what was resolved before
         self._workspace = workspace

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 
 from warmdex import background
 from warmdex.backoff import Backoff
-from warmdex.index.contents import Contents
 from warmdex.index.corpus import Document
 from warmdex.parsing.languages import language_of
 from warmdex.parsing.pool import Source
+from warmdex.sync.contents import Contents
 
 
 class ParseRetries:

@@ -11,11 +11,11 @@ from warmdex.embedding.provider import EmbeddingError, Passage
 from warmdex.errors import describe, shortage
 from warmdex.index.column import Array
 from warmdex.index.corpus import Corpus, Document
-from warmdex.index.embedding_model import EmbeddingModel
-from warmdex.index.plans import Plan
 from warmdex.index.vectors import NO_SLOT, quantise
-from warmdex.index.workspace import Workspace
 from warmdex.store.store import Store
+from warmdex.sync.embedding_model import EmbeddingModel
+from warmdex.sync.plans import Plan
+from warmdex.sync.workspace import Workspace
 from warmdex.text import encoding
 from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from warmdex import background
-from warmdex.graph.library import Library
+from warmdex.graph.facts_cache import FactsCache
 from warmdex.index.corpus import Document
-from warmdex.index.indexes import Indexes
-from warmdex.index.workspace import Workspace
 from warmdex.lazy import cached_property
 from warmdex.parsing.languages import LANGUAGES, language_of
+from warmdex.sync.indexes import Indexes
+from warmdex.sync.workspace import Workspace
 from warmdex.text import terms
 from warmdex.workspace.roles import has_grammar
 
@@ -43,10 +43,10 @@ class FileResults:
     results: dict[Hashable, Any] = field(default_factory=dict)
 
 
-class Snapshot:
-    def __init__(self, workspace: Workspace, library: Library) -> None:
+class GraphCache:
+    def __init__(self, workspace: Workspace, library: FactsCache) -> None:
         self.workspace = workspace
-        self.library = library
+        self.facts = library
         self.documents = dict(workspace.view.files)
         self.memos: dict[Hashable, Memo] = {}  # cheap to make again, so any change drops them
         self.by_file: dict[str, FileResults] = {}
@@ -61,17 +61,17 @@ class Snapshot:
         self._numbering = workspace.view.corpus.numbering
 
     @classmethod
-    def current(cls, indexes: Indexes, workspace: Workspace) -> "Snapshot":
+    def current(cls, indexes: Indexes, workspace: Workspace) -> "GraphCache":
         """Hold the corpus's lock."""
-        previous: Snapshot | None = workspace.attached.get(cls)
+        previous: GraphCache | None = workspace.attached.get(cls)
         if previous and previous._idle:
             previous._idle.stop()
-        is_valid = previous is not None and previous._recoveries == previous.library.recoveries
+        is_valid = previous is not None and previous._recoveries == previous.facts.recoveries
         if previous and is_valid and previous.documents == workspace.view.files:
             previous._numbering = workspace.view.corpus.numbering
             return previous
         snapshot = workspace.attached[cls] = cls(
-            workspace, previous.library if previous else Library(indexes, workspace)
+            workspace, previous.facts if previous else FactsCache(indexes, workspace)
         )
         if previous and is_valid:
             snapshot._inherit(previous)
@@ -97,8 +97,8 @@ class Snapshot:
 
     def rest(self, *, is_answered: bool = True) -> None:
         """After a call. One that was cut short will be made again, and must find its links."""
-        if not self._is_filled or self.library.has_retries_due():
-            self.library.prefetch(self.sources)
+        if not self._is_filled or self.facts.has_retries_due():
+            self.facts.prefetch(self.sources)
             self._is_filled = True
         if is_answered and self.link_count > _MAX_BUSY_LINKS:
             self._drop_links()
@@ -130,7 +130,7 @@ class Snapshot:
         paths = ((view.path_of(document), document) for document in found)
         return sorted(path for path, it in paths if self.documents.get(path) is it)
 
-    def _inherit(self, previous: "Snapshot") -> None:
+    def _inherit(self, previous: "GraphCache") -> None:
         moved = self.documents.keys() ^ previous.documents.keys()
         # A new source or settings file can change what an import means. Prose cannot.
         modules = [path for path in moved if language_of(path) in LANGUAGES or not language_of(path)]

@@ -6,14 +6,14 @@ from collections import defaultdict
 import numpy as np
 
 from warmdex.index.column import Array
-from warmdex.index.history import Commits
 from warmdex.search.query import Query
 from warmdex.search.scores import scaled
+from warmdex.sync.history import Commits
 
 _LIKEST = 50
 
 
-def support(commits: Commits, query: Query, paths: list[str]) -> Array:
+def commit_message_scores(commits: Commits, query: Query, paths: list[str]) -> Array:
     matches = commits.postings.find(query.terms)
     if not len(matches.row):
         return np.zeros(len(paths))

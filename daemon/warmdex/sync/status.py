@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from warmdex import background, deadlines
 from warmdex.errors import WarmdexError
-from warmdex.index.embedder import Embedder, coverage
-from warmdex.index.indexes import Indexes
-from warmdex.index.workspace import Workspace
+from warmdex.sync.embedder import Embedder, coverage
+from warmdex.sync.indexes import Indexes
+from warmdex.sync.workspace import Workspace
 from warmdex_shim.wire import Json
 
 _MAX_PATHS = 200

@@ -11,15 +11,15 @@ from typing import Any
 from warmdex import background, deadlines, stamps
 from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError, shortage
-from warmdex.index.barrier import Barrier, Round
-from warmdex.index.contents import Contents
 from warmdex.index.corpus import Corpus, Document
-from warmdex.index.history import History
-from warmdex.index.ingest import Ingest, Outcome, ingest_fingerprint
-from warmdex.index.retries import ParseRetries
 from warmdex.index.view import View
 from warmdex.parsing.content import key_of
 from warmdex.store.store import DocumentKey, Store
+from warmdex.sync.barrier import Barrier, Round
+from warmdex.sync.contents import Contents
+from warmdex.sync.history import History
+from warmdex.sync.ingest import Ingest, Outcome, ingest_fingerprint
+from warmdex.sync.retries import ParseRetries
 from warmdex.wakeup import Wakeup
 from warmdex.workspace import admission
 from warmdex.workspace.location import Location

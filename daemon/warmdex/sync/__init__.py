@@ -1,0 +1,1 @@
+"""The only writer of the index: the barrier, ingest, merging, embedding and publishing."""
