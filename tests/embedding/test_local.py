@@ -19,7 +19,7 @@ CODE = {
 def folder(tmp_path):
     files = model_files.find(DEFAULT_MODEL) or model_files.download(DEFAULT_MODEL)
     (tmp_path / "model/1_Pooling").mkdir(parents=True)
-    (tmp_path / "model/model.onnx").symlink_to(files.network)
+    (tmp_path / "model/model.onnx").symlink_to(files.onnx_file)
     (tmp_path / "model/tokenizer.json").symlink_to(files.tokenizer)
     return tmp_path / "model"
 

@@ -1,4 +1,4 @@
-"""The Moatless MCP Server's variables. They come from a session, and hold for that session alone."""
+"""The Moatless MCP Server's environment variables. They come from a session, and apply to that session alone."""
 
 from collections.abc import Mapping
 
@@ -16,11 +16,11 @@ _VARIABLES = {
     "MOATLESS_SEARCH_TIMEOUT": ("search", "timeout_seconds"),
 }
 _DEFAULTS = Settings()
-_SPELLINGS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+_BOOLEAN_ALIASES = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 
 
 def apply(loaded: Loaded[Settings], environment: Mapping[str, str]) -> Loaded[Settings]:
-    """The settings with a session's variables applied. Where a file sets the same thing, the stricter value holds."""
+    """Return the settings with a session's variables applied. If a file sets the same thing, the stricter wins."""
     settings, problems = loaded
     for variable, (table_name, key) in _VARIABLES.items():
         if not (written := environment.get(variable, "").strip().lower()):
@@ -28,7 +28,7 @@ def apply(loaded: Loaded[Settings], environment: Mapping[str, str]) -> Loaded[Se
         table = getattr(settings, table_name)
         kind = next(field.type for field in fields(table) if field.name == key)
         try:
-            value = msgspec.convert(_SPELLINGS.get(written, written), kind, strict=False)
+            value = msgspec.convert(_BOOLEAN_ALIASES.get(written, written), kind, strict=False)
         except msgspec.ValidationError as error:
             message = f"{variable} is not used: {error}. Correct it in the client's configuration."
             problems = [*problems, Problem(message)]

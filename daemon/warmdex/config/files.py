@@ -15,7 +15,7 @@ _MAX_BYTES = 1024 * 1024
 
 
 class _UnreadableError(Exception):
-    """A file exists but cannot be read. The message gives the reason and the cure."""
+    """A file exists but cannot be read. The message gives the reason and the remedy."""
 
 
 class SettingsFile(Generic[Schema]):
@@ -29,7 +29,8 @@ class SettingsFile(Generic[Schema]):
     def current(self) -> Loaded[Schema]:
         if (cached := self._cached) and not cached[0].changed():
             return cached[1]
-        # Only a file that was read is cached. A missing file, a dangling link and a closed folder have the same stamp.
+        # Cache only a file that was read: a missing file, a dangling link and an unreadable folder all have the same
+        # stamp.
         self._cached, watched = None, stamps.Watched(self.path)
         try:
             text = self._read()
@@ -60,14 +61,14 @@ class SettingsFile(Generic[Schema]):
 
 
 def _decode(data: bytes) -> str:
-    """A settings file's text. Its encoding is never guessed, since a misread folder name would forbid nothing."""
+    """Decode a settings file. The encoding is never guessed, since a misread folder name would not be forbidden."""
     if encoding.decode(data).is_guess:
         return encoding.line_feeds(data.decode("cp1252", "replace"))
     return encoding.readable(data)
 
 
 def parse(path: str, text: str, schema: type[Schema]) -> Loaded[Schema]:
-    """The settings in a file's text. After a syntax error none of them is used."""
+    """Return the settings in a file's text. After a syntax error, all of them keep their defaults."""
     try:
         tables = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -78,5 +79,5 @@ def parse(path: str, text: str, schema: type[Schema]) -> Loaded[Schema]:
     for fault in faults:
         line = syntax.line_of(fault.key, lines)
         place = f" (line {line})" if line else ""
-        problems.append(Problem(f"{path}: {fault.what}{place}. {fault.cure}", fault.tables))
+        problems.append(Problem(f"{path}: {fault.what}{place}. {fault.remedy}", fault.tables))
     return Loaded(values, problems)

@@ -1,4 +1,4 @@
-"""The settings in force: the user's `config.toml`, then a project's `.warmdex.toml`."""
+"""Combines the user's `config.toml` with a project's `.warmdex.toml`."""
 
 import os
 from functools import lru_cache
@@ -25,7 +25,8 @@ class Config:
         return Loaded(settings, problems)
 
     def of_project(self, root: str, top: str, *outer: str) -> Loaded[Settings]:
-        """The user's settings, narrowed by the files in the work tree's top, the workspace's root and `outer`."""
+        """Return the user's settings, narrowed by the files in the work tree's top, the workspace's root and `outer`.
+        """
         settings, problems = self.user()
         for folder in dict.fromkeys((top, root, *outer)):
             loaded = self._read_project_file(os.path.join(folder, project.FILE_NAME))
@@ -34,7 +35,7 @@ class Config:
         return Loaded(settings, problems)
 
     def project_refusals(self) -> list[Problem]:
-        """The problems that refuse calls in any project that was asked for. Its workspace may never have loaded."""
+        """Return the problems that make calls fail in any project read so far, even if its workspace never loaded."""
         files = [self._read_project_file(path) for path in sorted(self._refusing)]
         return [problem for loaded in files for problem in loaded.problems if problem.refuses_calls]
 

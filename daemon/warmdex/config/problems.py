@@ -15,8 +15,8 @@ _MAX_IN_REFUSAL = 3
 
 
 class Problem(NamedTuple):
-    message: str  # the file, the line, the fault and its cure
-    tables: frozenset[str] = frozenset()  # those whose values may not be what the user meant
+    message: str  # the file, the line, the fault and its remedy
+    tables: frozenset[str] = frozenset()  # the tables whose values may not be what the user meant
 
     @property
     def refuses_calls(self) -> bool:
@@ -28,7 +28,7 @@ class Problem(NamedTuple):
 
 
 class Loaded(NamedTuple, Generic[Schema]):
-    values: Schema  # with its default in place of each setting that could not be read
+    values: Schema  # a setting that could not be read has its default
     problems: list[Problem]
 
     def is_reliable(self, table: str) -> bool:
@@ -41,7 +41,7 @@ class Loaded(NamedTuple, Generic[Schema]):
         return all(problem.tables != ALL_TABLES for problem in self.problems)
 
     def checked(self) -> Schema:
-        """The values. Raises if a restriction may be missing from them."""
+        """Return the values, or raise if an access restriction may be missing from them."""
         if messages := [problem.message for problem in self.problems if problem.refuses_calls]:
             heading = "File access not allowed until the user corrects the settings; no restart is needed."
             raise WarmdexError(" ".join([heading, *messages[:_MAX_IN_REFUSAL]]))

@@ -1,4 +1,4 @@
-"""A project's `.warmdex.toml`. Anyone may have written it, so it can only name a test command and narrow."""
+"""A project's `.warmdex.toml`. It is untrusted, so it can only set a test command and tighten restrictions."""
 
 import glob
 import tomllib
@@ -47,14 +47,14 @@ def narrow(settings: Settings, project: ProjectSettings, folder: str) -> Setting
         settings,
         index=replace(
             index,
-            # The last matching pattern wins, so a `!` of the project's cannot undo the user's.
+            # The last matching pattern wins, so a project's `!pattern` cannot undo the user's exclusion.
             exclude=tuple(_rebased(pattern, folder) for pattern in project.index.exclude) + index.exclude,
             max_file_bytes=_lower(index.max_file_bytes, project.index.max_file_bytes),
         ),
         access=replace(
             access,
             forbidden_folders=access.forbidden_folders + project.access.forbidden_folders,
-            allowed_extensions=_common(access.allowed_extensions, project.access.allowed_extensions),
+            allowed_extensions=_common_extensions(access.allowed_extensions, project.access.allowed_extensions),
             max_file_bytes=_lower(access.max_file_bytes, project.access.max_file_bytes),
             hidden_files=access.hidden_files and project.access.hidden_files,
             read_only=access.read_only or project.access.read_only,
@@ -74,7 +74,7 @@ def _lower(ours: int, theirs: int | None) -> int:
     return min(ours, theirs or ours)
 
 
-def _common(ours: tuple[str, ...] | None, theirs: tuple[str, ...] | None) -> tuple[str, ...] | None:
+def _common_extensions(ours: tuple[str, ...] | None, theirs: tuple[str, ...] | None) -> tuple[str, ...] | None:
     if ours is None or theirs is None:
         return theirs if ours is None else ours
     return tuple(sorted(set(map(bare_extension, ours)).intersection(map(bare_extension, theirs))))

@@ -38,7 +38,7 @@ class EmbeddingSettings(Struct, frozen=True):
     max_chunks: Positive = 200_000
     batch_size: Annotated[int, Meta(gt=0, le=2048)] | None = None
     build_wait_seconds: Annotated[float, Meta(gt=0, le=80)] = 80
-    # These describe `model`. Left out, each is what the model or its service declares.
+    # These describe `model`. Each defaults to what the model or its service declares.
     query_prefix: str | None = None
     passage_prefix: str | None = None
     pooling: Literal["mean", "cls", "last", "max"] | None = None
@@ -55,7 +55,7 @@ class EmbeddingSettings(Struct, frozen=True):
 class AccessSettings(Struct, frozen=True):
     shared_folders: tuple[str, ...] = ()
     forbidden_folders: tuple[str, ...] = ()
-    # Forbidden too, except where git tracks one: then it is the project's own code.
+    # Also forbidden, unless git tracks the folder, which makes it the project's own code.
     dependency_folders: tuple[str, ...] = DEPENDENCY_FOLDERS
     allowed_extensions: tuple[str, ...] | None = None
     max_file_bytes: Positive = 10 * _MIB

@@ -1,4 +1,4 @@
-"""Finds lines and cures for messages about a TOML file. Nothing here decides what a setting's value is."""
+"""Finds line numbers and remedies for error messages about a TOML file. It never determines a setting's value."""
 
 import re
 import tomllib
@@ -11,8 +11,8 @@ _QUOTE_TEXT = 'Write true and false in lower case, and put text in straight quot
 _KEEP_ONE = "The setting or table stands twice; keep one."
 _BACKSLASH = "Write / in paths, or put text that has a backslash in single quotes."
 _CLOSE_TEXT = "Close the quotes that open on or above that line."
-# By the start of tomllib's message.
-_CURES = {
+# Keyed by the start of tomllib's message.
+_REMEDIES = {
     "Invalid value": _QUOTE_TEXT,
     "Cannot overwrite": _KEEP_ONE,
     "Cannot declare": _KEEP_ONE,
@@ -22,23 +22,23 @@ _CURES = {
     "Unterminated string": _CLOSE_TEXT,
     "Illegal character '\\n'": _CLOSE_TEXT,
 }
-_GENERAL_CURE = "Write each line as `[table]`, `key = value` or `# comment`."
+_GENERAL_REMEDY = "Write each line as `[table]`, `key = value` or `# comment`."
 
 
 def explain(error: Exception, text: str) -> str:
-    """A parser's error, with its line and a cure. The line is not quoted, since it may hold an API key."""
+    """Describe a parse error, with its line number and a remedy. The line is not quoted: it may hold an API key."""
     if not isinstance(error, tomllib.TOMLDecodeError):
         return "a value is too long or nested too deeply. Remove it."
     last_line = text.rstrip().count("\n") + 1
     message = str(error).replace("(at end of document)", f"(at line {last_line}, the end of the file)")
     if invisible := _invisible_character_at(message, text):
         return f"{message}. Delete the invisible character U+{ord(invisible):04X} there, or type a plain space."
-    cure = next((cure for start, cure in _CURES.items() if message.startswith(start)), _GENERAL_CURE)
-    return f"{message}. {cure}"
+    remedy = next((remedy for start, remedy in _REMEDIES.items() if message.startswith(start)), _GENERAL_REMEDY)
+    return f"{message}. {remedy}"
 
 
 def _invisible_character_at(message: str, text: str) -> str:
-    """The character at an error's position, if it is one such as a no-break space, as text pasted from the web has."""
+    """Return the character at an error's position if it is invisible, like a no-break space in pasted text."""
     if not (position := re.search(r"\(at line (\d+), column (\d+)\)$", message)):
         return ""
     line, column = int(position[1]), int(position[2])

@@ -11,14 +11,14 @@ from warmdex.config.schema import TABLES, Positive, Seconds
 from warmdex.config.syntax import Key
 
 _MAX_KEYS = 1000  # bounds the time spent on comparing names
-_SIMILAR = 0.8  # difflib's ratio, from which one name is taken for a misspelling of another
+_MIN_SIMILARITY = 0.8  # the lowest difflib ratio at which a name counts as a misspelling of another
 _SETTINGS = {name: set(table.__struct_fields__) for name, table in TABLES.items()}
 _ALL_SETTINGS = sorted(set().union(*_SETTINGS.values()))
 
 _USER_ONLY = "Only the user's config.toml may have it; remove it."
 _LIST = 'Write a list of quoted texts, as in ["a", "b"].'
 _COUNT = "Write a whole number above 0, without a unit."
-_CURES: dict[object, str] = {
+_REMEDIES: dict[object, str] = {
     bool: "Write true or false.",
     str: "Write text in quotes.",
     tuple[str, ...]: _LIST,
@@ -32,8 +32,8 @@ _CURES: dict[object, str] = {
 class Fault(NamedTuple):
     key: Key
     what: str
-    cure: str
-    tables: frozenset[str]  # those that it may have been meant for
+    remedy: str
+    tables: frozenset[str]  # the tables that the key may have been meant for
 
 
 def validate(document: dict[str, Any], schema: type[Schema]) -> tuple[Schema, list[Fault]]:
@@ -47,8 +47,8 @@ def validate(document: dict[str, Any], schema: type[Schema]) -> tuple[Schema, li
         if name not in tables:
             faults.append(_unknown_table(name, table, tables))
         elif not isinstance(table, dict):
-            cure = f"Write [{name}] on a line of its own, with its settings below."
-            faults.append(Fault((name,), f"`{name}` must be a table", cure, _intended_tables(name, table)))
+            remedy = f"Write [{name}] on a line of its own, with its settings below."
+            faults.append(Fault((name,), f"`{name}` must be a table", remedy, _intended_tables(name, table)))
         else:
             valid[name] = {}
             types = _field_types(tables[name])
@@ -68,37 +68,37 @@ def _check_setting(table: str, key: str, value: object, types: dict[str, Any]) -
         msgspec.convert(value, types[key], strict=False)
     except msgspec.ValidationError as error:
         outcome = "is not valid" if table == "access" else "keeps its default"
-        return Fault((table, key), f"`{table}.{key}` {outcome}: {error}", _cure_for(types[key]), frozenset({table}))
+        return Fault((table, key), f"`{table}.{key}` {outcome}: {error}", _remedy_for(types[key]), frozenset({table}))
     return None
 
 
-def _cure_for(kind: Any) -> str:
+def _remedy_for(kind: Any) -> str:
     if get_origin(kind) is Literal:
         return f"Use one of: {', '.join(get_args(kind))}."
-    return _CURES.get(kind, "Correct it.")
+    return _REMEDIES.get(kind, "Correct it.")
 
 
 def _unknown_table(name: str, value: object, known: Iterable[str]) -> Fault:
-    """The fault of a top-level name: a misspelt table, or a setting that stands above every table."""
-    owners = _owners_of(name)
+    """Describe an unknown top-level name: a misspelt table, or a setting written above the first table."""
+    owners = _tables_with_setting(name)
     if name in TABLES:
-        cure = _USER_ONLY
+        remedy = _USER_ONLY
     elif owners and not isinstance(value, dict):
-        cure = _move_to(owners)
+        remedy = _move_to(owners)
     else:
-        cure = _suggest(name, known)
-    return Fault((name,), f"`{name}` is not a setting here", cure, _intended_tables(name, value))
+        remedy = _suggest(name, known)
+    return Fault((name,), f"`{name}` is not a setting here", remedy, _intended_tables(name, value))
 
 
 def _unknown_setting(table: str, key: str, value: object, known: Iterable[str]) -> Fault:
     others = _intended_tables(key, value, within=table) - {table}
     if key in _SETTINGS[table]:
-        cure = _USER_ONLY
+        remedy = _USER_ONLY
     elif others:
-        cure = _move_to(others)
+        remedy = _move_to(others)
     else:
-        cure = _suggest(key, known)
-    return Fault((table, key), f"`{table}.{key}` is not a setting here", cure, others | {table})
+        remedy = _suggest(key, known)
+    return Fault((table, key), f"`{table}.{key}` is not a setting here", remedy, others | {table})
 
 
 def _move_to(tables: Iterable[str]) -> str:
@@ -119,7 +119,7 @@ def _intended_tables(name: str, value: object, within: str = "") -> frozenset[st
         if table := _closest(name.partition(".")[0], TABLES):
             tables.add(within := table)
         else:
-            owners = _owners_of(name)
+            owners = _tables_with_setting(name)
             tables |= {within} if within in owners else owners
         pending += [(key, item, within) for key, item in _entries(value)]
     return frozenset(tables)
@@ -139,14 +139,14 @@ def _entries(value: object) -> list[tuple[str, object]]:
     return [entry for item in items if isinstance(item, dict) for entry in item.items()]
 
 
-def _owners_of(name: str) -> set[str]:
-    """The tables that have the setting which a name resembles most."""
+def _tables_with_setting(name: str) -> set[str]:
+    """Return the tables that contain the setting most similar to `name`."""
     setting = _closest(name, _ALL_SETTINGS)
     return {table for table, settings in _SETTINGS.items() if setting in settings}
 
 
 def _closest(name: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(name.lower().strip(), known, n=1, cutoff=_SIMILAR)
+    close = difflib.get_close_matches(name.lower().strip(), known, n=1, cutoff=_MIN_SIMILARITY)
     return close[0] if close else ""
 
 

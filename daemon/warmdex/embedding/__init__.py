@@ -1,1 +1,1 @@
-"""From text to vectors."""
+"""Embedding models, local and remote, that turn text into vectors."""

@@ -1,4 +1,4 @@
-"""Whether the machine runs on its battery."""
+"""Detects whether the machine is running on battery."""
 
 import math
 import sys
@@ -14,24 +14,25 @@ _READ_EVERY_S = 5
 
 class Battery:
     def __init__(self) -> None:
-        self._is_draining = self._is_overruled = False
+        self._is_discharging = self._is_overridden = False
         self._read_at = -math.inf
 
     def must_be_spared(self) -> bool:
+        """Whether the machine is on battery, and the user has not overridden the pause."""
         if time.monotonic() > self._read_at + _READ_EVERY_S:
-            self._read_at, self._is_draining = time.monotonic(), _is_draining()
-            self._is_overruled &= self._is_draining
-        return self._is_draining and not self._is_overruled
+            self._read_at, self._is_discharging = time.monotonic(), _is_discharging()
+            self._is_overridden &= self._is_discharging
+        return self._is_discharging and not self._is_overridden
 
     def overrule(self) -> None:
-        """Until the machine is next plugged in."""
-        self._is_overruled = _is_draining()
+        """Ignore the battery until the machine is next plugged in."""
+        self._is_overridden = _is_discharging()
 
 
-def _is_draining() -> bool:
+def _is_discharging() -> bool:
     if sys.platform != "linux":
         return (battery := psutil.sensors_battery()) is not None and battery.power_plugged is False
-    # psutil would take a wireless mouse's battery for the machine's.
+    # psutil would mistake a wireless mouse's battery for the machine's.
     return any(
         (_read(it / "type"), _read(it / "status")) == ("Battery", "Discharging") and _read(it / "scope") != "Device"
         for it in _SUPPLIES.glob("*")

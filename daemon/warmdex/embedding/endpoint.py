@@ -1,4 +1,4 @@
-"""One request to an `/embeddings` URL. Every failure leaves here as an `EmbeddingError` that holds no key."""
+"""Sends requests to an `/embeddings` URL. Every failure is raised as an `EmbeddingError`, with secrets removed."""
 
 import re
 import time
@@ -16,15 +16,15 @@ _TIMEOUT = httpx2.Timeout(60, connect=5)
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _BILLING = re.compile(r"insufficient_(quota|balance)|credit_balance_exhausted|(spend|usage)_limit_exceeded", re.I)
 _TOO_LARGE = re.compile(r"too (large|long)|context (length|size)|(exceed|max).{0,60}(tokens|length|batch size)", re.I)
-_PACING_RETRIES = 8  # enough to outlast a limit that is counted by the minute
-_LONGEST_QUIET_WAIT_S = 120
-_MAX_READ = 2000
+_RATE_LIMIT_RETRIES = 8  # enough to outlast a per-minute rate limit
+_MAX_RETRY_WAIT_S = 120
+_MAX_ERROR_CHARACTERS = 2000
 _MAX_QUOTED = 200
 _KEY_FRAGMENT = 4
 
 
 class TooLargeError(RefusedError):
-    """Less at a time may pass."""
+    """The request was too large; a smaller one may succeed."""
 
 
 class Embedded(NamedTuple):
@@ -54,7 +54,7 @@ class Endpoint:
                 headers={"Authorization": f"Bearer {key}"} if key else {},
                 timeout=_TIMEOUT,
                 follow_redirects=False,
-                # A transport of our own turns the proxy variables off: what is meant for this machine stays on it.
+                # An explicit transport disables the proxy variables, so that loopback requests stay on this machine.
                 transport=httpx2.HTTPTransport() if _LOOPBACK.fullmatch(self._url.host) else None,
             )
         except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
@@ -66,8 +66,8 @@ class Endpoint:
     def embed(self, texts: list[str], fields: dict[str, object]) -> Embedded:
         try:
             response = self._client.post(self._url, json=fields | {"input": texts})
-        except (httpx2.HTTPError, RuntimeError) as error:  # the latter, once it is closed
-            raise OutageError(f"{self.name} cannot be reached ({self._quoted(str(error))})") from None
+        except (httpx2.HTTPError, RuntimeError) as error:  # RuntimeError if the client has been closed
+            raise OutageError(f"{self.name} cannot be reached ({self._redacted(str(error))})") from None
         if not response.is_success:
             raise self._failure(response)
         with suppress(ValueError, msgspec.DecodeError):
@@ -81,7 +81,7 @@ class Endpoint:
         self._client.close()
 
     def _failure(self, response: httpx2.Response) -> EmbeddingError:
-        status, body = response.status_code, response.text[:_MAX_READ]
+        status, body = response.status_code, response.text[:_MAX_ERROR_CHARACTERS]
         again = "then run `warmdex index` or call build_vector_index"
         if 300 <= status < 400:
             return RefusedError(f"{self.name} redirects (HTTP {status}), which is not followed. Configure its new URL")
@@ -89,21 +89,24 @@ class Endpoint:
             return RefusedError(f"the account with {self.name} is out of credit (HTTP {status}). Top it up, {again}")
         if status in (401, 403):
             return RefusedError(f"{self.name} refused the key (HTTP {status}). Give a valid one")
-        answer = f"{self.name} answered HTTP {status} ({self._quoted(_message(response))})"
+        answer = f"{self.name} answered HTTP {status} ({self._redacted(_message(response))})"
         if status == 413 or (status in (400, 422, 500) and _TOO_LARGE.search(body)):
             return TooLargeError(f"{answer}. Raise the server's limit, {again}")
         if status in (408, 409, 429) or (status >= 500 and status != 501):
             wait = _retry_after(response.headers)
-            if wait > _LONGEST_QUIET_WAIT_S:
+            if wait > _MAX_RETRY_WAIT_S:
                 return OutageError(f"{answer} and asks for a pause of {wait:.0f} s", wait=wait, retries=0)
-            return OutageError(answer, wait, _PACING_RETRIES) if status == 429 else OutageError(answer, wait)
+            return OutageError(answer, wait, _RATE_LIMIT_RETRIES) if status == 429 else OutageError(answer, wait)
         return RefusedError(f"{answer}. Check the model and the URL, {again}")
 
-    def _quoted(self, text: str) -> str:
-        """Servers echo keys whole, masked or escaped, so every word that holds a piece of one goes."""
+    def _redacted(self, text: str) -> str:
+        """Make a server's text safe to show.
+
+        Servers echo keys whole, masked or escaped, so every word that contains a fragment of a secret is withheld.
+        """
         secrets = filter(None, (self._key, self._url.password, *self._url.params.values()))
         pieces = {it[i : i + _KEY_FRAGMENT] for it in secrets for i in range(max(len(it) - _KEY_FRAGMENT, 0) + 1)}
-        words = ["[withheld]" if any(piece in word for piece in pieces) else word for word in text[:_MAX_READ].split()]
+        words = ["[withheld]" if any(piece in word for piece in pieces) else word for word in text[:_MAX_ERROR_CHARACTERS].split()]
         return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_QUOTED].rstrip(".") or "no reason given"
 
 
@@ -118,7 +121,7 @@ def _embeddings_url(title: str, base_url: str) -> httpx2.URL:
 
 
 def _message(response: httpx2.Response) -> str:
-    """OpenAI and its imitators say `error.message` or `error`, and Jina `detail`."""
+    """Return a response's error message: `error.message` or `error` for OpenAI-like APIs, `detail` for Jina."""
     try:
         found = response.json()
     except (ValueError, RecursionError):
@@ -130,7 +133,7 @@ def _message(response: httpx2.Response) -> str:
 
 
 def _retry_after(headers: httpx2.Headers) -> float:
-    """In seconds; zero if the server does not say."""
+    """Return the wait that the server asks for, in seconds, or zero."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d{1,9}(\.\d+)?", written := headers.get(name, "")):
             return float(written) * unit

@@ -34,11 +34,11 @@ class LocalProvider:
         self.batch_size = settings.batch_size or _BATCH_SIZE
         self._settings = settings
         self._passage_tokens = settings.max_tokens or PASSAGE_TOKENS
-        self._query_prefix = self._passage_prefix = self._network = ""
-        self._network_stamp: tuple[int, int] | None = None
+        self._query_prefix = self._passage_prefix = self._onnx_file = ""
+        self._onnx_stamp: tuple[int, int] | None = None
         self._encode: Callable[[str], Vectors] | None = None
-        self._bulk: WorkerPool | None = None
-        self._asked_of_worker = 0
+        self._worker: WorkerPool | None = None
+        self._passages_sent = 0
 
     def prepare(self, *, download: bool) -> str | None:
         try:
@@ -53,61 +53,64 @@ class LocalProvider:
             ) from error
 
     def embed_passages(self, passages: Sequence[Passage]) -> Vectors:
-        assert self._bulk
-        # A worker reads the file anew whenever it starts.
-        if _stamp(self._network) != self._network_stamp:
+        assert self._worker
+        # A worker reloads the model file each time it starts, so the file must not have changed.
+        if _stamp(self._onnx_file) != self._onnx_stamp:
             raise ModelChangedError(self.label)
         texts = [self._passage_prefix + as_words(passage, self._passage_tokens) for passage in passages]
-        self._asked_of_worker += len(texts)
+        self._passages_sent += len(texts)
         try:
-            encoded = self._bulk.ask(texts, bytes, _BATCH_DEADLINE_S)
+            encoded = self._worker.ask(texts, bytes, _BATCH_DEADLINE_S)
         except WorkerLostError as error:
             raise EmbeddingError(f"the embedding process {error}. Run `warmdex index` to try again") from error
-        except WarmdexError as error:  # the pool was closed, as another model has taken this one's place
+        except WarmdexError as error:  # the pool was closed because another model replaced this one
             raise ModelChangedError(self.label) from error
         return np.frombuffer(encoded, np.float32).reshape(len(passages), -1)
 
     def embed_query(self, query: str) -> Vectors:
         assert self._encode
         try:
-            return self._encode(self._query_prefix + _spaced(query, _QUERY_TOKENS))
+            return self._encode(self._query_prefix + _first_words(query, _QUERY_TOKENS))
         except Exception as error:  # as in `prepare`
             raise EmbeddingError(f"the model {self.label} failed on a query ({type(error).__name__})") from error
 
     def trim(self) -> None:
-        """A worker that has yielded its priority is no use to the next edit, so its memory is freed at once."""
-        has_yielded = self._asked_of_worker >= priority.PROMPT_PASSAGES
-        if self._bulk and not (self._bulk.trim(_LINGER_AFTER_BULK_S) if has_yielded else self._bulk.trim()):
-            self._asked_of_worker = 0
+        """Stop an idle worker.
+
+        One that has lowered its priority would be too slow for the next edit, so it is stopped almost at once.
+        """
+        has_yielded = self._passages_sent >= priority.PASSAGES_BEFORE_YIELDING
+        if self._worker and not (self._worker.trim(_LINGER_AFTER_BULK_S) if has_yielded else self._worker.trim()):
+            self._passages_sent = 0
 
     def close(self) -> None:
-        if self._bulk:
-            self._bulk.close()
+        if self._worker:
+            self._worker.close()
 
     def _load(self, files: ModelFiles) -> str:
-        from warmdex.embedding.onnx import Encoder  # half a second that a daemon without vectors never pays
+        from warmdex.embedding.onnx import Encoder  # imported late: it takes half a second
 
         settings, tokens = self._settings, self._passage_tokens
         pooling = settings.pooling or files.pooling()
         query, passage = settings.query_prefix, settings.passage_prefix
         self._query_prefix = files.prefix("query") if query is None else query
         self._passage_prefix = files.prefix("document", "passage") if passage is None else passage
-        self._network, self._network_stamp = files.network, _stamp(files.network)
+        self._onnx_file, self._onnx_stamp = files.onnx_file, _stamp(files.onnx_file)
         self._encode = Encoder(*files, pooling, _QUERY_TOKENS).encode
         self._encode("warmdex")
         self.close()
-        self._bulk = WorkerPool("warmdex.embedding.onnx", *files, pooling, str(tokens), str(settings.threads), size=1)
+        self._worker = WorkerPool("warmdex.embedding.onnx", *files, pooling, str(tokens), str(settings.threads), size=1)
         usage = f" {pooling} {self._passage_prefix!r}" if pooling or self._passage_prefix else ""
-        return f"{self.label} {_version(files.network)} {tokens} {_PASSAGE_FORMAT}{usage}"
+        return f"{self.label} {_version(files.onnx_file)} {tokens} {_PASSAGE_FORMAT}{usage}"
 
 
 def as_words(passage: Passage, tokens: int) -> str:
-    """A small model trained on prose understands words, not syntax."""
+    """Rewrite a passage as plain words, which a small model trained on prose understands better than syntax."""
     path = " ".join(os.path.splitext(passage.path)[0].split("/")[-3:])
-    return f"{' '.join(words(path))}: {' '.join(words(passage.name))}. {_spaced(passage.text, tokens)}"
+    return f"{' '.join(words(path))}: {' '.join(words(passage.name))}. {_first_words(passage.text, tokens)}"
 
 
-def _spaced(text: str, tokens: int) -> str:
+def _first_words(text: str, tokens: int) -> str:
     return " ".join(words(text[: tokens * _CHARACTERS_PER_TOKEN])[:tokens])
 
 

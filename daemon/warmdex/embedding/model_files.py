@@ -1,4 +1,4 @@
-"""Finds a local model's files, in a folder or the Hugging Face cache, and reads how it wants to be used."""
+"""Finds a local model's files, in a folder or the Hugging Face cache, and reads its pooling mode and prompts."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from warmdex.text import encoding
 
-_NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
 _POOLING = "1_Pooling/config.json"
 _PROMPTS = "config_sentence_transformers.json"
@@ -16,19 +16,19 @@ _POOLING_MODES = {"pooling_mode_cls_token": "cls", "pooling_mode_lasttoken": "la
 
 
 class ModelFiles(NamedTuple):
-    network: str
+    onnx_file: str
     tokenizer: str
 
     def pooling(self) -> str:
-        """Empty where the model does not ask for anything but the mean."""
-        declared = self._beside(_POOLING)
+        """Return the pooling mode that the model declares, or "" for the default, the mean."""
+        declared = self._read_json(_POOLING)
         return next((mode for key, mode in _POOLING_MODES.items() if declared.get(key)), "")
 
     def prefix(self, *names: str) -> str:
-        prompts = self._beside(_PROMPTS).get("prompts") or {}
+        prompts = self._read_json(_PROMPTS).get("prompts") or {}
         return str(next((prompts[name] for name in names if prompts.get(name)), ""))
 
-    def _beside(self, name: str) -> dict[str, Any]:
+    def _read_json(self, name: str) -> dict[str, Any]:
         with suppress(FileNotFoundError), open(os.path.join(os.path.dirname(self.tokenizer), name), "rb") as file:
             return dict(json.loads(encoding.readable(file.read())))
         return {}
@@ -39,18 +39,18 @@ def is_folder(model: str) -> bool:
 
 
 def find(model: str) -> ModelFiles | None:
-    """None if the model is not on this machine yet."""
+    """Return the model's files, or None if it has not been downloaded yet."""
     if is_folder(model):
         folder = os.path.expanduser(model)
-        for name in _NETWORKS:
+        for name in _ONNX_FILES:
             if os.path.isfile(f"{folder}/{name}"):
                 return ModelFiles(f"{folder}/{name}", f"{folder}/{_TOKENIZER}")
-        raise FileNotFoundError(f"the folder holds none of {', '.join(_NETWORKS)}")
+        raise FileNotFoundError(f"the folder holds none of {', '.join(_ONNX_FILES)}")
     return _in_cache(model)
 
 
 def _in_cache(model: str) -> ModelFiles | None:
-    """By the cache's documented layout: the library's look-up would import its HTTP client, at each start."""
+    """Look a model up by the cache's documented layout. The library's look-up would import its HTTP client."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
     cache = Path(HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
@@ -59,14 +59,14 @@ def _in_cache(model: str) -> ModelFiles | None:
     except OSError:
         return None
     snapshot = cache / "snapshots" / revision
-    # The first choice, unless it is known to be missing from the hub.
-    network = next((name for name in _NETWORKS if not (cache / ".no_exist" / revision / name).exists()), _NETWORKS[0])
-    files = ModelFiles(str(snapshot / network), str(snapshot / _TOKENIZER))
+    # Take the first candidate that is not known to be missing from the hub.
+    onnx_file = next((name for name in _ONNX_FILES if not (cache / ".no_exist" / revision / name).exists()), _ONNX_FILES[0])
+    files = ModelFiles(str(snapshot / onnx_file), str(snapshot / _TOKENIZER))
     return files if all(map(os.path.isfile, files)) else None
 
 
 def download(model: str) -> ModelFiles:
-    """The network comes last, so that `find` never takes half a download for a whole one."""
+    """Download a model. The ONNX file comes last, so that `find` never accepts a partial download."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError, RemoteEntryNotFoundError
 
@@ -74,9 +74,9 @@ def download(model: str) -> ModelFiles:
     for name in (_POOLING, _PROMPTS):
         with suppress(EntryNotFoundError):
             hf_hub_download(model, name)
-    for name in _NETWORKS:
+    for name in _ONNX_FILES:
         with suppress(EntryNotFoundError):
-            hf_hub_download(model, f"{name}_data")  # where a large network keeps its weights
+            hf_hub_download(model, f"{name}_data")  # a large model keeps its weights here
         with suppress(RemoteEntryNotFoundError):
             return ModelFiles(hf_hub_download(model, name), tokenizer)
-    raise FileNotFoundError(f"it has none of {', '.join(_NETWORKS)}")
+    raise FileNotFoundError(f"it has none of {', '.join(_ONNX_FILES)}")

@@ -23,7 +23,7 @@ _POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
 
 class Encoder:
     def __init__(self, model_file: str, tokenizer_file: str, pooling: str, max_tokens: int) -> None:
-        """With no `pooling`, the network's own if it has one, and else the mean."""
+        """If `pooling` is empty, use the model's pooled output if it has one, otherwise the mean."""
         tokenizer = tokenizers.Tokenizer.from_file(tokenizer_file)
         tokenizer.padding = None
         tokenizer.truncation = tokenizers.Truncation(max_length=max_tokens)
@@ -33,13 +33,13 @@ class Encoder:
         options.log_severity_level = 3
         onnxruntime.disable_telemetry_events()
         self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
-        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._inputs = [model_input.name for model_input in self._session.get_inputs()]
         outputs = [output.name for output in self._session.get_outputs()]
         self._output = _POOLED_OUTPUT if _POOLED_OUTPUT in outputs and not pooling else outputs[0]
         self._pool = _POOLINGS[pooling or "mean"]
 
     def encode(self, text: str) -> Vectors:
-        """One text at a time: a quantised model scales by the batch, so a batch would make vectors depend on it."""
+        """Encode one text. Texts are not batched, because a quantised model's vectors would depend on the batch."""
         ids = np.array([self._tokenizer.encode(text).ids], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         feed["position_ids"] = np.arange(ids.size, dtype=np.int64)[None]
@@ -54,7 +54,7 @@ def _serve(model_file: str, tokenizer_file: str, pooling: str, max_tokens: str, 
 
     def encode_all(texts: list[str]) -> bytes:
         nonlocal done
-        if done >= priority.PROMPT_PASSAGES:
+        if done >= priority.PASSAGES_BEFORE_YIELDING:
             priority.yield_to_other_sessions()
         done += len(texts)
         return np.stack(list(pool.map(encoder.encode, texts))).tobytes()

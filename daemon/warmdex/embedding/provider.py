@@ -1,4 +1,4 @@
-"""What the index needs of an embedding model."""
+"""The interface of an embedding model, and its errors."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -16,11 +16,11 @@ class EmbeddingError(WarmdexError):
 
 
 class RefusedError(EmbeddingError):
-    """Trying again cannot help until the user changes something."""
+    """A permanent failure: retrying cannot help until the user changes something."""
 
 
 class OutageError(EmbeddingError):
-    """Likely to pass: worth so many `retries` before it counts as a failure, none sooner than `wait` seconds."""
+    """A temporary failure: retry up to `retries` times, waiting at least `wait` seconds each time."""
 
     def __init__(self, message: str, wait: float = 0, retries: int = 2) -> None:
         super().__init__(message)
@@ -29,7 +29,7 @@ class OutageError(EmbeddingError):
 
 
 class ModelChangedError(EmbeddingError):
-    """From here on, this provider's vectors would not match its earlier ones."""
+    """The model has changed, so new vectors would not be comparable with earlier ones."""
 
     def __init__(self, label: str) -> None:
         super().__init__(f"{label} has just been replaced")
@@ -42,21 +42,24 @@ class Passage(NamedTuple):
 
 
 class Provider(Protocol):
-    """Every vector has length 1."""
+    """An embedding model. Every vector that it returns has unit length."""
 
     label: str
     batch_size: int
     patience_seconds: float  # how long a search may wait for it
 
     def prepare(self, *, download: bool) -> str | None:
-        """Get ready, and return a name that differs whenever the vectors would. None if that takes a download."""
+        """Load the model, and return an id that changes whenever its vectors would.
+
+        Returns None if the model must be downloaded and `download` is false.
+        """
 
     def embed_passages(self, passages: Sequence[Passage]) -> Vectors: ...
 
     def embed_query(self, query: str) -> Vectors: ...
 
     def trim(self) -> None:
-        """Give back what an idle provider does not need."""
+        """Release the resources that an idle provider does not need."""
 
     def close(self) -> None: ...
 

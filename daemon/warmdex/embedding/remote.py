@@ -28,7 +28,7 @@ class RemoteProvider:
         self._model = settings.model or self._service.default_model
         self._input_bytes = settings.max_input_bytes or self._service.bytes_per_input
         self._endpoint: Endpoint | None = None
-        self._served: tuple[str, int] | None = None  # the model's name and size, by the first reply
+        self._served: tuple[str, int] | None = None  # the model's name and dimensions in the first reply
         self._is_closed = False
         self.label = f"{self._model or 'the default model'} from {self._service.title}"
         self.batch_size = settings.batch_size or self._service.inputs_per_request
@@ -42,22 +42,22 @@ class RemoteProvider:
             )
         self._endpoint = self._endpoint or Endpoint(service.title, services.base_url(settings), settings.api_key)
         self._request([_PROBE], is_query=True)
-        # Hashed, since the name is stored, and a URL or a server's reply may hold a key.
+        # Hashed, because the id is stored, and a URL or a server's reply may contain a key.
         recipe = (services.base_url(settings), self._served, settings.passage_prefix, self._input_bytes)
         return f"{self.label} {hashlib.sha256(repr(recipe).encode()).hexdigest()[:16]} {_PASSAGE_FORMAT}"
 
     def embed_passages(self, passages: Sequence[Passage]) -> Vectors:
-        """A passage that is too long for one input goes in pieces, and gets their mean."""
+        """Embed passages. One that is too long for a single input is split, and gets its pieces' weighted mean."""
         texts = [f"{it.path} {it.name}\n{it.text}"[:_MAX_PASSAGE_CHARACTERS] for it in passages]
-        pieces = [list(_cut(text, self._input_bytes)) for text in texts]
+        pieces = [list(_split(text, self._input_bytes)) for text in texts]
         flat = [piece for of_passage in pieces for piece in of_passage]
         vectors = np.concatenate([self._embed(batch, is_query=False) for batch in self._batches(flat)])
         weights = np.array([[len(piece)] for piece in flat], np.float32)
         return normalised(np.add.reduceat(vectors * weights, np.cumsum([0, *map(len, pieces[:-1])])))
 
     def embed_query(self, query: str) -> Vectors:
-        # HTTP time-outs count each read apart, and a name look-up not at all, so the deadline is kept from outside.
-        asked = _queries.submit(self._embed, [next(_cut(query, self._input_bytes))], is_query=True)
+        # HTTP time-outs apply per read and not to DNS look-ups, so the deadline is enforced from another thread.
+        asked = _queries.submit(self._embed, [next(_split(query, self._input_bytes))], is_query=True)
         try:
             return np.asarray(asked.result(self.patience_seconds)[0])
         except TimeoutError:
@@ -84,7 +84,7 @@ class RemoteProvider:
         yield batch
 
     def _embed(self, texts: list[str], *, is_query: bool) -> Vectors:
-        """What the service finds too large is halved: first the batch, then the text."""
+        """Embed texts. If the service finds the request too large, halve the batch, or else the single text."""
         try:
             return self._request(texts, is_query=is_query)
         except TooLargeError:
@@ -102,7 +102,7 @@ class RemoteProvider:
         prefix = (self._settings.query_prefix if is_query else self._settings.passage_prefix) or ""
         fields = services.request_fields(self._settings, self._model, is_query=is_query)
         vectors, name = self._endpoint.embed([prefix + text for text in texts], fields)
-        # Only a server of one's own may serve another model than the one asked for.
+        # Only a self-hosted server may serve a model other than the one requested.
         served = ("" if self._service.key_variable else name, vectors.shape[1])
         self._served = self._served or served
         if served != self._served:
@@ -110,8 +110,8 @@ class RemoteProvider:
         return vectors
 
 
-def _cut(text: str, max_bytes: int) -> Iterator[str]:
-    """Pieces that end at a line's end where they can. None is blank, which some services refuse."""
+def _split(text: str, max_bytes: int) -> Iterator[str]:
+    """Split text into pieces, at line ends where possible. No piece is blank, which some services reject."""
     while text := text.lstrip():
         piece = text[:max_bytes].encode()[:max_bytes].decode(errors="ignore")
         if len(piece) < len(text):

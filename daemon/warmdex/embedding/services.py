@@ -1,4 +1,4 @@
-"""What each embedding service accepts. Sizes are in UTF-8 bytes: no tokenizer makes more tokens than that."""
+"""The limits of each embedding service. Sizes are in UTF-8 bytes, an upper bound on the number of tokens."""
 
 from typing import NamedTuple
 
@@ -11,15 +11,15 @@ class Service(NamedTuple):
     inputs_per_request: int
     bytes_per_input: int
     bytes_per_request: int
-    key_variable: str = ""  # only a vendor has one, and insists on a key
+    key_variable: str = ""  # set only for hosted services, which require a key
 
 
 SERVICES = {
-    # 8K tokens an input; the free plan allows 100,000 a minute.
+    # 8K tokens per input; the free plan allows 100,000 per minute.
     "jina": Service("Jina", "jina-embeddings-v3", 50, 8000, 100_000, "JINA_API_KEY"),
-    # 8192 tokens an input and 300,000 a request.
+    # 8192 tokens per input and 300,000 per request.
     "openai": Service("OpenAI", "text-embedding-3-small", 128, 8000, 290_000, "OPENAI_API_KEY"),
-    # Past some 512 tokens llama.cpp refuses and Ollama may cut silently. This many bytes of code usually fit.
+    # Above about 512 tokens, llama.cpp refuses and Ollama may truncate silently. 1200 bytes of code usually fit.
     "compatible": Service("the embedding server", "", 32, 1200, 40_000),
 }
 
@@ -33,7 +33,7 @@ def is_vendors_model(model: str) -> bool:
 
 
 def request_fields(settings: EmbeddingSettings, model: str, *, is_query: bool) -> dict[str, object]:
-    """All of a request but its `input`."""
+    """Return the request's fields other than `input`."""
     fields: dict[str, object] = {"model": model} if model else {}
     if settings.dimensions and not model.startswith(("jina-embeddings-v2", "text-embedding-ada")):
         fields["dimensions"] = settings.dimensions

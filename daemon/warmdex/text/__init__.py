@@ -1,1 +1,1 @@
-"""Text as people save it, and the words in it. No I/O."""
+"""Text decoding and tokenising. No I/O."""

@@ -1,4 +1,4 @@
-"""Decodes files as people save them. Decoding never fails."""
+"""Decodes files in any common encoding. Decoding never fails."""
 
 import codecs
 import math
@@ -21,9 +21,9 @@ _DECLARATION = re.compile(
     re.IGNORECASE,
 )
 
-# What a file may be in if it is not Unicode and declares nothing. Of two that fit equally well, the earlier is taken.
-# Any bytes are valid Latin-1, so one always fits. cp949, cp1250 and KOI8-R are left out: they win too often on files
-# in the others (see docs/benchmarks.md).
+# The candidates for a file that is not Unicode and declares no encoding; a tie goes to the earlier one. Any bytes are
+# valid Latin-1, so one always fits. cp949, cp1250 and KOI8-R are left out: they are too often detected for files in the
+# other encodings (see docs/benchmarks.md).
 LEGACY_ENCODINGS = {
     "cp1252": "Windows-1252",
     "cp1251": "Windows-1251",
@@ -56,20 +56,20 @@ class Decoded(NamedTuple):
 def is_binary(data: bytes) -> bool:
     head = data[:SNIFF_BYTES]
     if b"\0" not in head:
-        return b"\0" in data and _announced(head)[1] == "utf-8"
-    mark, encoding = _announced(head)
+        return b"\0" in data and _sniff_unicode(head)[1] == "utf-8"
+    mark, encoding = _sniff_unicode(head)
     text = head[len(mark) :].decode(encoding, "replace")
     return "\0" in text or (not mark and not "".join(text.split()).isprintable())
 
 
 def decode(data: bytes) -> Decoded:
     """Returns the text in the encoding that the file declares, else in Unicode, else in the one that fits best."""
-    mark, announced = _announced(data)
+    mark, sniffed = _sniff_unicode(data)
     body = data[len(mark) :]
     if (declared := not mark and _declared(body)) and _is_reversible(body, declared):
         return Decoded(body.decode(declared), declared, mark)
     try:
-        return Decoded(body.decode(announced), announced, mark)
+        return Decoded(body.decode(sniffed), sniffed, mark)
     except UnicodeDecodeError:
         if _is_damaged_utf8(body):
             return Decoded(body.decode("utf-8", "surrogateescape"), "utf-8", mark)
@@ -78,32 +78,36 @@ def decode(data: bytes) -> Decoded:
 
 
 def line_feeds(text: str) -> str:
-    """A lone carriage return ends a line only in a file without line feeds, so line numbers agree with grep's."""
+    """Convert line endings to LF.
+
+    A lone carriage return ends a line only in a file without line feeds, so line numbers agree with grep's.
+    """
     if "\r" not in text:
         return text
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
 
 
 def readable(data: bytes) -> str:
-    """The text that is parsed, searched and shown: LF line endings, and `?` for a byte that is no character."""
+    """Return the text to parse, search and show: LF line endings, and `?` for each undecodable byte."""
     text = line_feeds(decode(data).text)
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def readable_bytes(data: bytes) -> bytes:
-    """`readable` as UTF-8. Most files are that already."""
+    """Return `readable` encoded as UTF-8, with a fast path for plain ASCII."""
     return data if data.isascii() and b"\r" not in data and b"\0" not in data else readable(data).encode()
 
 
 def split_lines(text: str) -> list[str]:
-    """Unlike `str.splitlines`, this takes no form feed or U+2028 for a line's end."""
+    """Split at line feeds only. `str.splitlines` would also split at form feeds and U+2028."""
     lines = text.split("\n")
     if not lines[-1]:
         lines.pop()
     return lines
 
 
-def _announced(data: bytes) -> tuple[bytes, str]:
+def _sniff_unicode(data: bytes) -> tuple[bytes, str]:
+    """Return the byte order mark, if any, and the Unicode encoding that the first bytes indicate."""
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return mark, encoding

@@ -1,6 +1,6 @@
 """Terms for the messages that code prints or raises: the pairs of neighbouring words in its string literals.
 
-Pairs outlast the values that fill a message's placeholders, where the whole text would not.
+Unlike the whole text, most pairs still match once the message's placeholders are filled in.
 """
 
 import re
@@ -10,14 +10,14 @@ from warmdex.text import terms
 
 _MIN_LENGTH = 12
 _LITERAL = re.compile(r""""(?:[^"\\\n]++|\\.){0,40}+"|'(?:[^'\\\n]++|\\.){0,40}+'|`[^`\n]{0,400}+`""")
-# One that is assigned or passed: a docstring is no message.
+# A multi-line literal that is assigned or passed as an argument, which excludes docstrings.
 _LONG_LITERAL = re.compile(r"""[=(]\s{0,40}[fr]?(\"\"\"|\'\'\'|`)((?s:.){0,1000}?)\1""")
 _PLACEHOLDER = re.compile(r"[$#]?\{[^{}]*\}|%(?:\(\w*\))?[-+#0-9.*$]*l*[a-zA-Z]|\$\w+|\\\([^()]*\)|\\.")
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
 def of_code(text: str) -> dict[int, int]:
-    """Each pair, with the number of pairs in the shortest literal that has it."""
+    """Map each word pair's term to the number of pairs in the shortest literal that contains it."""
     sizes: dict[int, int] = {}
     for literal in (*_LITERAL.findall(text), *_lines_of_long_literals(text)):
         if len(literal) >= _MIN_LENGTH and " " in literal:
@@ -33,7 +33,7 @@ def _lines_of_long_literals(text: str) -> list[str]:
 
 
 def of_query(text: str, gap: int) -> list[int]:
-    """The pairs with up to `gap` words between them, which may be a placeholder's value."""
+    """Return terms for word pairs with up to `gap` words between them, to skip a placeholder's value."""
     words = _WORD.findall(text.lower())
     pairs = (pair for distance in range(1, gap + 2) for pair in zip(words, words[distance:], strict=False))
     return list(map(terms.pair, dict.fromkeys(pairs)))

@@ -1,7 +1,7 @@
 """The terms of the text index.
 
 A posting is one 64-bit integer: 40 bits of a term's hash, 16 of a row, 8 of a count. So a sorted array of postings
-is an inverted index that needs no dictionary. Among five million terms, one looked-up term in 200,000 meets a stranger.
+is an inverted index that needs no dictionary. With five million terms, one look-up in 200,000 hits a hash collision.
 """
 
 from array import array
@@ -31,7 +31,7 @@ _stem = Stemmer.Stemmer("english", 0).stemWord
 
 
 class Field(IntEnum):
-    """XORed into a term, so that the same word is another term in each field."""
+    """A tag that is XORed into a term, so that the same word gives a different term in each field."""
 
     BODY = 0
     NAME = 1 << _FIELD_SHIFT  # the words of a chunk's definition's name
@@ -46,7 +46,10 @@ _MESSAGE = int(Field.MESSAGE)
 
 
 class _TermsByToken(dict[str, bytes]):
-    """Packed, and in a dict rather than `lru_cache`, so that a known token costs no Python code and no integers."""
+    """Caches each token's terms, packed as bytes.
+
+    It is a dict rather than a cache library's class so that a hit runs no Python code and allocates no integers.
+    """
 
     def __missing__(self, token: str) -> bytes:
         if len(self) > _MAX_CACHED_TOKENS:
@@ -63,7 +66,7 @@ def of_text(text: str) -> set[int]:
 
 
 def postings_of(texts: Sequence[str]) -> tuple[NDArray[np.uint64], list[int]]:
-    """With a row for each text. Also returns each text's length, in terms."""
+    """Return the sorted postings of `texts`, one row per text, and each text's length in terms."""
     packed = list(map(_packed, texts))
     lengths = [len(it) // 8 for it in packed]
     rows = (np.arange(len(texts), dtype=np.uint64) << COUNT_BITS).repeat(lengths)
@@ -77,13 +80,13 @@ def asked_by(token: str) -> list[int]:
 
 
 def of_name(name: str) -> int | None:
-    """A term that every text with this name has, or None if the name has no word."""
+    """Return a term that every text containing this name has, or None if the name has no word."""
     token = max(words.tokens(name), key=len, default="")
     return asked_by(token)[-1] if token else None
 
 
 def root(word: str) -> str:
-    """The start that a word has in common with nearly all its other forms: `quer` for query and queries."""
+    """Return the prefix that a word shares with nearly all its other forms: `quer` for query and queries."""
     return commonprefix([word, _stem(word).removesuffix("e").removesuffix("i")]) or word  # noqa: RUF071
 
 
@@ -100,7 +103,7 @@ def pair(neighbours: tuple[str, str]) -> int:
 
 
 def file_title(path: str) -> str:
-    """Its name without the extension, or its folder's where it stands for the folder."""
+    """Return a file's name without its extension, or the folder's name for `__init__`, `index` and `mod`."""
     *folders, name = path.split("/")
     stem = name.rpartition(".")[0] or name
     return folders[-1] if folders and stem in ("__init__", "index", "mod") else stem
@@ -111,12 +114,17 @@ def _packed(text: str) -> bytes:
 
 
 def _stems(token: str, *, characters: bool) -> list[str]:
+    """Return the stems of a token's words, then that of the whole token if it has several.
+
+    Scripts without spaces give character pairs instead, and with `characters` single characters too.
+    """
     parts = words.split(token)
     stems: list[str] = []
     for part in parts:
         if words.is_unspaced(part):
             stems += [part[index : index + 2] for index in range(len(part) - 1)]
-            stems += part if characters or len(part) == 1 else ""
+            if characters or len(part) == 1:
+                stems += list(part)
         elif len(token) <= _MAX_TOKEN_LENGTH or not token.isascii():
             stems.append(_stem(part))
     if len(parts) > 1 or not stems:

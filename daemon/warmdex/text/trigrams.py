@@ -5,19 +5,20 @@ from numpy.typing import NDArray
 
 _MIN_BITS = 64
 _MAX_BITS = 1 << 20
-_MAX_DENSITY = 0.25  # before the last folding, so about a third of the bits end up set
+_MAX_DENSITY = 0.25  # fold in half while sparser than this, so about a third of the bits end up set
 
 
 def hashes(text: str) -> NDArray[np.uint32]:
     data = text.casefold().encode(errors="replace") + b"\0"
-    found: NDArray[np.uint32] = np.ndarray(max(len(data) - 3, 0), ">u4", data, strides=1) >> 8  # one at each byte
+    # The three bytes at each offset.
+    found: NDArray[np.uint32] = np.ndarray(max(len(data) - 3, 0), ">u4", data, strides=1) >> 8
     found *= np.uint32(0x9E3779B1)
     found >>= 12
     return found
 
 
 def signature(text: str) -> bytes:
-    """Its number of bits is a power of two, and a hash's low bits are its place."""
+    """Return the text's Bloom filter. Its size is a power of two, so a hash's low bits give its position."""
     size = min(max(1 << (2 * len(text)).bit_length(), _MIN_BITS), _MAX_BITS)
     bits = np.zeros(size, bool)
     bits[hashes(text) & np.uint32(size - 1)] = True

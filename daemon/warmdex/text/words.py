@@ -13,14 +13,14 @@ _UNSPACED_RUN = f"[{_UNSPACED}]+"
 
 
 def tokens(text: str) -> list[str]:
-    """Identifiers and words, whole and in their own case."""
+    """Return the identifiers and words in a text, unsplit and in their original case."""
     if text.isascii():
         return text.encode().translate(_BLANKS).decode().split()  # three times as fast as the pattern
     return _TOKEN.findall(unicodedata.normalize("NFKC", text))
 
 
 def lines_with(text: str, name: str) -> list[int]:
-    """The numbers of the lines that hold this name, other than as a part of a longer one."""
+    """Return the numbers of the lines that contain `name` as a whole word."""
     if name not in text:
         return []
     pattern = re.compile(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])")
