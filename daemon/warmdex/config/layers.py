@@ -25,8 +25,7 @@ class Config:
         return Loaded(settings, problems)
 
     def of_project(self, root: str, top: str, *outer: str) -> Loaded[Settings]:
-        """Return the user's settings, narrowed by the files in the work tree's top, the workspace's root and `outer`.
-        """
+        """Return the user's settings, narrowed by the project files in `top`, `root` and `outer`."""
         settings, problems = self.user()
         for folder in dict.fromkeys((top, root, *outer)):
             loaded = self._read_project_file(os.path.join(folder, project.FILE_NAME))
@@ -35,7 +34,7 @@ class Config:
         return Loaded(settings, problems)
 
     def project_refusals(self) -> list[Problem]:
-        """Return the problems that make calls fail in any project read so far, even if its workspace never loaded."""
+        """Return the problems that refuse calls in any project read so far, even one that never loaded."""
         files = [self._read_project_file(path) for path in sorted(self._refusing)]
         return [problem for loaded in files for problem in loaded.problems if problem.refuses_calls]
 

@@ -106,7 +106,10 @@ class Endpoint:
         """
         secrets = filter(None, (self._key, self._url.password, *self._url.params.values()))
         pieces = {it[i : i + _KEY_FRAGMENT] for it in secrets for i in range(max(len(it) - _KEY_FRAGMENT, 0) + 1)}
-        words = ["[withheld]" if any(piece in word for piece in pieces) else word for word in text[:_MAX_ERROR_CHARACTERS].split()]
+        words = [
+            "[withheld]" if any(piece in word for piece in pieces) else word
+            for word in text[:_MAX_ERROR_CHARACTERS].split()
+        ]
         return "".join(filter(str.isprintable, " ".join(words)))[:_MAX_QUOTED].rstrip(".") or "no reason given"
 
 

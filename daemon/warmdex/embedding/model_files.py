@@ -60,7 +60,9 @@ def _in_cache(model: str) -> ModelFiles | None:
         return None
     snapshot = cache / "snapshots" / revision
     # Take the first candidate that is not known to be missing from the hub.
-    onnx_file = next((name for name in _ONNX_FILES if not (cache / ".no_exist" / revision / name).exists()), _ONNX_FILES[0])
+    onnx_file = next(
+        (name for name in _ONNX_FILES if not (cache / ".no_exist" / revision / name).exists()), _ONNX_FILES[0]
+    )
     files = ModelFiles(str(snapshot / onnx_file), str(snapshot / _TOKENIZER))
     return files if all(map(os.path.isfile, files)) else None
 

@@ -1,11 +1,12 @@
-"""What a change reaches. `analysis.analyse` is the way in.
+"""Finds the code and the tests that a change affects. The entry point is `analysis.analyse`.
 
-versions   which definitions differ between two versions of a file
-changes    the definitions that differ from a commit, and the changed files that the graph cannot follow
-suite      which definitions and files are tests, and their ids
-fixtures   what pytest runs for a test without the test naming it in code
-mentions   tests that share words with a definition
-users      one step outwards from a definition, with what that step costs in certainty
-analysis   the walk from the changes to the tests
-parallel   other worktrees that have changed the same definitions
+versions    compares the definitions in two versions of a file
+changes     lists the definitions that differ from a commit, and the changed files that the graph cannot follow
+outlines    looks up the definition of a graph node
+suite       decides which definitions and files are tests
+fixtures    finds the tests that use a pytest fixture or hook
+mentions    finds the tests that share words with a definition's name
+users       finds a definition's direct users, each with a penalty if it is a guess
+analysis    walks from the changes to the tests
+siblings    finds other worktrees that have changed the same definitions
 """

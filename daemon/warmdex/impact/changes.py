@@ -1,4 +1,4 @@
-"""From changed files to changed definitions."""
+"""Turns a list of changed files into a list of changed definitions."""
 
 import os
 import re
@@ -34,16 +34,18 @@ class Change(NamedTuple):
 @dataclass
 class Changes:
     definitions: list[Change] = field(default_factory=list)
-    unseen: dict[str, str] = field(default_factory=dict)  # files whose effect the graph cannot follow, with the reason
+    untraced: dict[str, str] = field(
+        default_factory=dict
+    )  # files whose effect the graph cannot follow, with the reason
 
-    def add_opaque(self, path: str) -> None:
-        """A file without definitions."""
+    def add_untraced(self, path: str) -> None:
+        """Record a changed file whose definitions are not known, unless it is documentation."""
         if not is_nameable(path):
             path = ascii(path)[1:-1]
         if has_grammar(path):
-            self.unseen[path] = "not indexed"
+            self.untraced[path] = "not indexed"
         elif not _is_documentation(path):
-            self.unseen[path] = "data, settings or build file"
+            self.untraced[path] = "data, settings or build file"
 
 
 class Comparison(NamedTuple):
@@ -61,12 +63,12 @@ class Comparison(NamedTuple):
             if has_grammar(path) and is_nameable(path) and self.may_read(path)
         }
         before = self._blobs(list(sources.values())[:MAX_FILES])
-        surplus = set(list(sources)[MAX_FILES:])
+        over_limit = set(list(sources)[MAX_FILES:])
         for path, original in originals.items():
             self.check_cancelled()
-            data = read_source(self.root, path, self.max_bytes) if path in sources and path not in surplus else None
-            if path in surplus:
-                found.unseen[path] = f"past the limit of {MAX_FILES} changed files"
+            data = read_source(self.root, path, self.max_bytes) if path in sources and path not in over_limit else None
+            if path in over_limit:
+                found.untraced[path] = f"past the limit of {MAX_FILES} changed files"
             elif data is not None and original.blob in before:
                 old = version_of(self.contents, path, before[original.blob])
                 new = version_of(self.contents, path, data)
@@ -76,13 +78,13 @@ class Comparison(NamedTuple):
                     states[name] = "changed"
                 found.definitions += [Change(Node(path, name), state) for name, state in states.items()]
             else:
-                found.add_opaque(path)
+                found.add_untraced(path)
         return found
 
     def _blobs(self, originals: Iterable[Original]) -> dict[str, bytes]:
         by_tree: dict[WorkTree, list[str]] = defaultdict(list)
         for tree, blob in originals:
-            by_tree[tree] += [blob] * bool(blob)
+            by_tree[tree] += [blob] if blob else []
         found = {"": b""}
         for tree, blobs in by_tree.items():
             found |= revisions.blobs(tree, blobs, self.max_bytes)
@@ -90,7 +92,7 @@ class Comparison(NamedTuple):
 
 
 def _is_documentation(path: str) -> bool:
-    """Other prose, among the code or the tests, may be a template, a prompt or an expected output."""
+    """Whether a file is documentation. Prose among code or tests is not: it may be a template or test data."""
     folder, name = os.path.split(path)
     if role_of(path) != Role.DOCS or role_of(f"{folder}/x.py") == Role.TEST:
         return False
@@ -98,10 +100,12 @@ def _is_documentation(path: str) -> bool:
 
 
 def _compare(old: Version, new: Version, *, is_new: bool, is_gone: bool) -> dict[str, State]:
-    states: dict[str, State] = {
-        name: "changed" if not name or (name in old and name in new) else "added" if name in new else "deleted"
-        for name in differing(old, new)
-    }
+    states: dict[str, State] = {}
+    for name in differing(old, new):
+        if name == TOP_LEVEL or (name in old and name in new):
+            states[name] = "changed"
+        else:
+            states[name] = "added" if name in new else "deleted"
     if is_new or is_gone:
         states[TOP_LEVEL] = "added" if is_new else "deleted"
     elif len(states) > 1 and _only_adds_imports(old.get(TOP_LEVEL, b""), new.get(TOP_LEVEL, b"")):
@@ -110,7 +114,7 @@ def _compare(old: Version, new: Version, *, is_new: bool, is_gone: bool) -> dict
 
 
 def _only_adds_imports(old: bytes, new: bytes) -> bool:
-    """Such a change serves the definitions that changed with it, and leaves the file's others alone."""
+    """Whether the top-level code differs only by added imports, which affect no unchanged definition."""
 
     def statements(text: bytes) -> list[set[bytes]]:
         return [{part.strip() for part in _IMPORT_PART.split(it)} - {b""} for it in _IMPORT.findall(text)]

@@ -1,4 +1,4 @@
-"""What pytest runs on a test's behalf: fixtures, hooks and `conftest.py`."""
+"""Finds the tests for which pytest runs a fixture, a hook or a `conftest.py`."""
 
 import re
 from collections.abc import Iterator
@@ -21,13 +21,13 @@ class Fixtures:
         self._suite = suite
 
     def users(self, node: Node) -> list[Node] | None:
-        """None if pytest has no use for this definition or file."""
+        """Return the nodes for which pytest runs this one, or None unless it is a fixture, hook or `conftest.py`."""
         if not is_python(node.path):
             return None
         if not node.name:
-            return self._served_by(node) if _is_conftest(node.path) else None
+            return self._scope_of(node) if _is_conftest(node.path) else None
         if _HOOKS.fullmatch(node.name) and (role_of(node.path) == Role.TEST or node.name.startswith("pytest_")):
-            return self._served_by(node)
+            return self._scope_of(node)
         definition = self._outlines.definition(node)
         if not definition or definition.start_line == definition.name_line or not is_fixture(self._graph, node):
             return None
@@ -35,17 +35,18 @@ class Fixtures:
             self._graph.text(node.path).split("\n")[definition.start_line - 1 : definition.name_line - 1]
         )
         if _AUTOUSE.search(decorators):
-            return self._served_by(node)
+            return self._scope_of(node)
         return list(
             self._requesters(node.path, found[1] if (found := _RENAMED.search(decorators)) else definition.name)
         )
 
     def _requesters(self, source: str, name: str) -> Iterator[Node]:
-        """Those that have the name as a parameter, or in a string as `usefixtures` and `getfixturevalue` take it."""
+        """Yield the nodes that request a fixture: as a parameter, or as a string, as `usefixtures` does."""
         word, string = re.compile(rf"\b{re.escape(name)}\b"), re.compile(rf"""["']{re.escape(name)}["']""")
-        folder = _folder_served(source)
+        folder = _visible_folder(source)
         for path in self._graph.mentioning(name):
-            is_above = _is_conftest(path) and folder.startswith(_folder_served(path))  # its own may be overridden
+            # A parent's fixture may request one that a subfolder overrides.
+            is_above = _is_conftest(path) and folder.startswith(_visible_folder(path))
             if not is_python(path) or not (path.startswith(folder) or is_above):
                 continue
             if source in self._suite.files and path != source and source not in self._graph.imports(path):
@@ -53,24 +54,28 @@ class Fixtures:
             users: dict[Node, None] = {}
             for number, line in enumerate(self._graph.text(path).split("\n"), 1):
                 if name in line and word.search(line):
-                    user = self._outlines.around(path, number)
-                    if user not in users and (string.search(line) or self._takes(user, name)):
+                    user = self._outlines.enclosing(path, number)
+                    if user not in users and (string.search(line) or self._has_parameter(user, name)):
                         users[user] = None
             yield from users
 
-    def _takes(self, user: Node, name: str) -> bool:
+    def _has_parameter(self, user: Node, name: str) -> bool:
         return any(name in scope.parameters for scope in self._graph.scopes(user))
 
-    def _served_by(self, node: Node) -> list[Node]:
+    def _scope_of(self, node: Node) -> list[Node]:
+        """Return the class, file or files in which a hook or an autouse fixture applies to every test."""
         if node.name and (node.owner.name or node.path in self._suite.files):
             return [node.owner]
-        return [Node(path, "") for path in self._suite.files if path.startswith(_folder_served(node.path))]
+        return [Node(path, "") for path in self._suite.files if path.startswith(_visible_folder(node.path))]
 
 
 def _is_conftest(path: str) -> bool:
     return path.rpartition("/")[2] == "conftest.py"
 
 
-def _folder_served(path: str) -> str:
-    """Any other file may be a plugin, or be imported by a `conftest.py`."""
+def _visible_folder(path: str) -> str:
+    """Return the folder in which a file's fixtures are visible.
+
+    Only a `conftest.py` is limited to its own folder. Any other file may be a plugin, or be imported anywhere.
+    """
     return path.removesuffix("conftest.py") if _is_conftest(path) else ""

@@ -1,4 +1,7 @@
-"""Tests that share words with a definition: the only trace of a call through a template, a command or `getattr`."""
+"""Finds tests that share words with a definition's name.
+
+That is the only trace of a call made through a template, a command or `getattr`.
+"""
 
 import math
 from collections.abc import Iterator
@@ -7,12 +10,12 @@ from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite
-from warmdex.impact.users import GUESS, Step
+from warmdex.impact.users import GUESS_PENALTY, Step
 from warmdex.text import words
 from warmdex.workspace.roles import Role, role_of
 
 _MIN_LETTERS = 3
-_MAX_FILES = 40  # a word in more test files than this singles out no test
+_MAX_FILES = 40  # a word in more test files than this is too common to be useful
 
 
 class Mentions:
@@ -23,7 +26,7 @@ class Mentions:
         self._by_file: dict[str, dict[Node, set[str]]] = {}
 
     def of(self, node: Node) -> Iterator[Step]:
-        """The fewer tests share some words of its name, the more those words tell."""
+        """Yield a guessed step to each test that shares words with the node's name. Rarer words cost less."""
         if role_of(node.path) == Role.TEST:
             return
         name = node.owner.plain_name if node.plain_name.startswith("__") else node.plain_name
@@ -40,7 +43,7 @@ class Mentions:
         }
         for some in dict.fromkeys(frozenset(own) for own in shared.values() if own):
             tests = [test for test, own in shared.items() if own >= some]
-            yield from (Step(test, "shares words", GUESS + math.log2(len(tests)) / 2) for test in tests)
+            yield from (Step(test, "shares words", GUESS_PENALTY + math.log2(len(tests)) / 2) for test in tests)
 
     def _words_in(self, path: str) -> dict[Node, set[str]]:
         if path not in self._by_file:

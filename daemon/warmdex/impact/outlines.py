@@ -1,11 +1,11 @@
-"""The definitions behind the graph's nodes."""
+"""Looks up the definition of a graph node, with a bounded cache of outlines."""
 
 from warmdex.graph.graph import Graph
 from warmdex.graph.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 from warmdex.parsing.outline import Definition
 
-_MAX_DEFINITIONS = 8000  # a call may pass through every file, and the allocator keeps what it once took
+_MAX_DEFINITIONS = 8000  # one call may visit every file, and the allocator does not give memory back
 
 
 class Outlines:
@@ -16,7 +16,10 @@ class Outlines:
         self._members: dict[str, dict[str, list[Node]]] = {}
 
     def of(self, path: str) -> dict[str, Definition]:
-        """By qualified name. Of namesakes it has the last, as overloads come before their implementation."""
+        """Return a file's definitions by qualified name.
+
+        If a name repeats the last definition wins, since overloads come before their implementation.
+        """
         if path not in self._by_path:
             if self._size > _MAX_DEFINITIONS:
                 self._by_path, self._members, self._size = {}, {}, 0
@@ -36,13 +39,13 @@ class Outlines:
         is_value = definition is not None and definition.kind not in TYPE_KINDS | CALLABLE_KINDS
         return is_value and self.is_type(node.owner)
 
-    def around(self, path: str, line: int) -> Node:
-        """The innermost definition, or else the file."""
-        holders = (name for name, it in self.of(path).items() if it.start_line <= line <= it.end_line)
-        return Node(path, max(holders, key=len, default=""))
+    def enclosing(self, path: str, line: int) -> Node:
+        """Return the innermost definition that contains a line, or else the file."""
+        containing = (name for name, it in self.of(path).items() if it.start_line <= line <= it.end_line)
+        return Node(path, max(containing, key=len, default=""))
 
     def members(self, node: Node) -> list[Node]:
-        """Those directly inside a definition or a file."""
+        """Return the definitions directly inside a definition or a file."""
         if node.path not in self._members:
             outline = self.of(node.path)
             by_container = self._members[node.path] = {}

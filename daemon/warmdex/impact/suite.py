@@ -1,4 +1,4 @@
-"""Which definitions and files are tests. In Python each function is one; elsewhere, each file."""
+"""Decides which definitions and files are tests. In Python a test is a function; elsewhere it is a file."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -21,25 +21,25 @@ _IGNORED_BY_GO = re.compile(r"(^|/)(testdata/|_)")
 _RUST_MODULES = ("test", "tests")
 
 
-class Naming(NamedTuple):
-    """What pytest collects: globs for files, and prefixes or globs for the others. Empty ones mean the usual."""
+class TestNaming(NamedTuple):
+    """pytest's naming settings: globs for files, prefixes or globs for the rest. Empty means the default."""
 
     files: Sequence[str] = ()
     classes: Sequence[str] = ()
     functions: Sequence[str] = ()
 
 
-NamingOf = Callable[[str], Naming | None]  # by path; none where the project's settings let no test run
+NamingOf = Callable[[str], TestNaming | None]  # given a path; None if the project's settings exclude it from testing
 
 
 class Suite:
-    """A test is a `Node`. An inherited one is named after the class that runs it, where nothing defines it."""
+    """A project's tests, as nodes. An inherited test is named after the subclass that runs it."""
 
     def __init__(self, graph: Graph, outlines: Outlines, naming_of: NamingOf) -> None:
         self._naming_of = cache(naming_of)
         self._graph = graph
         self._outlines = outlines
-        # Not a bound method: that would make a cycle, and keep every outline until the next full collection.
+        # Not a bound method, whose reference cycle would keep every outline alive until the next full collection.
         self._is_test_case = cache(partial(_derives_from_test_case, graph))
         self._by_file: dict[str, dict[Node, None]] = {}
 
@@ -51,7 +51,7 @@ class Suite:
         return list(self._tests_in(path))
 
     def rough_count(self, path: str) -> int:
-        """From the outline alone, so without inherited tests. `tests_in` is too slow for all files of a large suite."""
+        """Count a file's tests from its outline, missing inherited ones. `tests_in` is too slow for a whole suite."""
         if not is_python(path):
             return 1
         patterns, outline = [*self._naming(Node(path, "")).functions, "test"], self._outlines.of(path)
@@ -63,7 +63,7 @@ class Suite:
         )
 
     def tests_at(self, node: Node) -> list[Node]:
-        """The tests that this definition or file is, or holds."""
+        """Return the tests that this definition or file is, or contains."""
         if not is_python(node.path):
             is_inline = language_of(node.path) == "rust" and role_of(node.path) != Role.TEST
             return [] if is_inline and not _is_in_test_module(node) else self.tests_in(node.path)
@@ -74,8 +74,8 @@ class Suite:
         if not _matches(node.plain_name, [*self._naming(node).functions, "test"]):
             return []
         owner = node.owner
-        heirs = self._graph.descendants(owner) if self._outlines.is_type(owner) else []
-        named = [node, *(Node(heir.path, f"{heir.name}.{node.plain_name}") for heir in heirs)]
+        subclasses = self._graph.descendants(owner) if self._outlines.is_type(owner) else []
+        named = [node, *(Node(subclass.path, f"{subclass.name}.{node.plain_name}") for subclass in subclasses)]
         return [test for test in named if test in self._tests_in(test.path)]
 
     def _tests_in(self, path: str) -> dict[Node, None]:
@@ -85,8 +85,8 @@ class Suite:
             self._by_file[path] = dict.fromkeys(tests)
         return self._by_file[path]
 
-    def _naming(self, node: Node) -> Naming:
-        return self._naming_of(node.path) or Naming()
+    def _naming(self, node: Node) -> TestNaming:
+        return self._naming_of(node.path) or TestNaming()
 
     def _holds_tests(self, path: str) -> bool:
         language = language_of(path)
@@ -126,7 +126,7 @@ class Suite:
         return definition.start_line == definition.name_line or not is_fixture(self._graph, node)
 
     def _is_test_class(self, node: Node) -> bool:
-        """A runner refuses the id of any other class's method, such as a mixin's."""
+        """Whether a runner collects this class. It rejects the id of a method of any other class, such as a mixin."""
         is_named = _matches(node.plain_name, self._naming(node).classes or ["Test"])
         return (is_named and f"{node.name}.__init__" not in self._outlines.of(node.path)) or self._is_test_case(node)
 

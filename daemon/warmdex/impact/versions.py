@@ -1,4 +1,4 @@
-"""A version of a file as the text of each of its definitions, so that a change of place is told from one of text."""
+"""Represents a version of a file as the text of each definition, so that moved code is not seen as edited."""
 
 import os
 from collections import Counter, defaultdict
@@ -10,15 +10,15 @@ from warmdex.sync.contents import Contents
 from warmdex.text import encoding
 from warmdex.workspace import admission
 
-TOP_LEVEL = ""  # the name of what stands outside all definitions
+TOP_LEVEL = ""  # the name for the code outside all definitions
 
 Version = dict[str, bytes]
 _Spans = list[tuple[int, int]]
-_Order = dict[str | bytes, bool]  # members by name and other lines by their text, each with whether it may move
+_Order = dict[str | bytes, bool]  # member names and other lines' text, in order, each with whether it may move
 
 
 def read_source(root: str, path: str, max_bytes: int) -> bytes | None:
-    """Empty if the file is missing. None if it is too large, no regular file, or behind a link."""
+    """Return a file's bytes: empty if it is missing, None if it is too large, not regular, or behind a link."""
     full = f"{root}/{path}"
     try:
         return admission.read(full, max_bytes)[0] if os.path.realpath(full) == full else None
@@ -29,7 +29,7 @@ def read_source(root: str, path: str, max_bytes: int) -> bytes | None:
 
 
 def version_of(contents: Contents, path: str, data: bytes) -> Version:
-    """A definition's text includes the comments above it, and leaves out the definitions inside it."""
+    """Map each definition's name to its text, with the comments above it and without nested definitions."""
     if not data:
         return {}
     text, outline, spans = _parse(contents, path, data)
@@ -48,7 +48,10 @@ def differing(one: Version, other: Version) -> list[str]:
 
 
 def reordered(contents: Contents, path: str, old: bytes, new: bytes) -> list[str]:
-    """The top level and the definitions whose parts have changed places. Only plain functions may swap freely."""
+    """Return the definitions (or TOP_LEVEL) whose contents were reordered.
+
+    Only undecorated functions may swap freely.
+    """
     if not old or not new:
         return []
     before, after = _orders(contents, path, old), _orders(contents, path, new)
@@ -74,14 +77,14 @@ def _orders(contents: Contents, path: str, data: bytes) -> dict[str, _Order]:
             parts.append((definition.name, is_plain))
             position = max(position, span[1])
         parts += ((line.strip(), False) for line in text[position:end].split(b"\n"))
-        counts = Counter(part for part, _ in parts)  # what repeats cannot be told to have moved
+        counts = Counter(part for part, _ in parts)  # a repeated part cannot be tracked
         name = outline[parent].qualified_name if parent >= 0 else TOP_LEVEL
         orders[name] = {part: may_move for part, may_move in parts if part and counts[part] == 1}
     return orders
 
 
 def _runs(order: _Order, other: _Order) -> list[object]:
-    """The parts that both have, with each run of those that may move as a set."""
+    """Return the parts common to both orders, with each run of movable parts as a set."""
     runs = groupby((part for part in order if part in other), key=lambda part: order[part] and other[part])
     return [set(run) if may_move else list(run) for may_move, run in runs]
 
@@ -99,7 +102,7 @@ def _span(definition: Definition, line_starts: list[int]) -> tuple[int, int]:
 
 
 def _without(text: bytes, span: tuple[int, int], holes: _Spans) -> bytes:
-    """Blank lines go too, as they come and go with the holes."""
+    """Return the text of a span without the holes, and without blank lines, which come and go with the holes."""
     pieces, position = [], span[0]
     for start, end in holes:
         pieces.append(text[position:start])

@@ -1,11 +1,11 @@
-"""How a repository fits together, worked out from its code graph.
+"""Builds a map of a repository from its code graph.
 
-dependencies   which definitions each file uses
-guesses        the same for languages whose names are not resolved
-focus          which files and definitions a caller's words mean
-ranking        the files and definitions that matter most, overall or around a focus
-signatures     a definition on one line
-louvain        the worker that clusters files
-modules        files grouped into modules, each with a name
-diagrams       those modules as Mermaid or PlantUML
+dependencies   collects the definitions that each file uses
+guesses        guesses them for languages whose names are not resolved
+focus          resolves the `focus` argument to files and definitions
+ranking        ranks files and definitions, overall or around a focus
+signatures     shortens a definition to one line
+louvain        the worker process that clusters files
+modules        groups files into named modules
+diagrams       draws those modules as Mermaid or PlantUML
 """

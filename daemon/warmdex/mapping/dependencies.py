@@ -14,15 +14,15 @@ from warmdex.workspace.roles import Role, role_of
 
 class Dependencies(NamedTuple):
     files: Sequence[str]
-    uses: Mapping[str, Mapping[Node, float]]  # by file, for those that there was time for
+    uses: Mapping[str, Mapping[Node, float]]  # by file; files are missing if time ran out
     guessed: frozenset[str]  # the files whose uses are guesses
 
     def weighted(self, path: str) -> Iterator[tuple[Node, float]]:
-        """A name's hundredth use says less than its first."""
+        """Yield the nodes that a file uses, weighted by the square root of the count, so that repeats add less."""
         return ((node, math.sqrt(count)) for node, count in self.uses.get(path, {}).items())
 
     def between_files(self) -> dict[tuple[int, int], float]:
-        """From user to used, as places in `files`, in order."""
+        """Return the weight of each (user, used) pair of indexes into `files`, in sorted order."""
         numbers = {path: number for number, path in enumerate(self.files)}
         weights: defaultdict[tuple[int, int], float] = defaultdict(float)
         for user, path in enumerate(self.files):
@@ -33,12 +33,12 @@ class Dependencies(NamedTuple):
 
 
 def worth_mapping(paths: Sequence[str]) -> list[str]:
-    """Without tests, examples, documentation, vendored code and hidden files, unless there is nothing else."""
+    """Drop tests, examples, documentation, vendored code and hidden files, unless nothing else would remain."""
     return [it for it in paths if role_of(it) in (Role.SOURCE, Role.SUPPORT) and not is_hidden(it)] or list(paths)
 
 
 def gather(graph: Graph, files: Sequence[str]) -> Dependencies:
-    # Kept, so that a call which runs out of time leaves less for the next.
+    # Cached, so that a call that runs out of time leaves less work for the next one.
     guesses: dict[str, Mapping[Node, float]] = graph.answer(("guesses", *files), dict, {})
     uses: dict[str, Mapping[Node, float]] = {}
     guesser, guessed = Guesser(graph, files), set()

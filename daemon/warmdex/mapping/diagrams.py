@@ -1,4 +1,4 @@
-"""Draws modules and their dependencies. Names and paths are data: nothing in them is read as markup."""
+"""Draws modules and their dependencies. Names and paths are escaped, so they are never read as markup."""
 
 import re
 import textwrap
@@ -6,14 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 from warmdex.mapping.modules import Architecture, Dependency, Module
+from warmdex.text.plurals import plural
 
-_ARROWS_FROM_EACH = 2
-_MIN_SHARE = 0.15  # of a module's links to others, for any arrow but its first
-_MIN_RETURN = 0.3  # of the links the other way, or the layers would not show
+_MAX_ARROWS_PER_MODULE = 2
+_MIN_SHARE = 0.15  # a module's second arrow needs this share of its outgoing links
+_MIN_REVERSE_RATIO = 0.3  # an arrow needs this ratio to the links in the opposite direction, so that layers show
 _WIDTH = 30
 _MAX_LINES = 4
 _LONG_WORD = re.compile(r"\S{2,}(\S{40})")
-# A lone mark means nothing; in PlantUML, two start a style, and one at the start of a line may begin a list.
+# Characters to escape. In PlantUML a single `_`, `.`, `/` or `-` is plain text, but a pair starts a style, and one at
+# the start of a line may begin a list.
 _MARKUP = re.compile(r"[^\w ,./:()-]|([_./-])(?=\1)|(?<=[_./-])[_./-]|^[^\w(]|(?<!\w)_|:(?! )")
 
 
@@ -49,23 +51,25 @@ FORMATS: Mapping[str, Callable[[Architecture, Sequence[str]], str]] = {"mermaid"
 
 
 def _worth_drawing(architecture: Architecture) -> list[Dependency]:
-    """Nearly every module uses every other a little, and all those arrows would hide the few that matter."""
+    """Return each module's strongest dependencies. Nearly every module uses every other, so all would be clutter."""
     links = Counter({(it.user, it.used): it.links for it in architecture.dependencies})
     between = [it for it in architecture.dependencies if it.user != it.used]
     totals, counts, drawn = Counter[int](), Counter[int](), []
     for dependency in between:
         totals[dependency.user] += dependency.links
     for it in between:
-        if it.links < _MIN_RETURN * links[it.used, it.user]:
+        if it.links < _MIN_REVERSE_RATIO * links[it.used, it.user]:
             continue
-        if not counts[it.user] or (counts[it.user] < _ARROWS_FROM_EACH and it.links >= _MIN_SHARE * totals[it.user]):
+        if not counts[it.user] or (
+            counts[it.user] < _MAX_ARROWS_PER_MODULE and it.links >= _MIN_SHARE * totals[it.user]
+        ):
             counts[it.user] += 1
             drawn.append(it)
     return drawn
 
 
 def _label(module: Module, text: Callable[[str], str]) -> list[str]:
-    size = f"{len(module.files)} file{'s' * (len(module.files) > 1)}"
+    size = plural(len(module.files), "file")
     details = [*_wrapped(", ".join(module.symbols)), f"({size})"]
     return [*(f"<b>{text(it)}</b>" for it in _wrapped(module.name)), *map(text, details)]
 
@@ -78,9 +82,11 @@ def _wrapped(text: str) -> list[str]:
 
 def _caption(architecture: Architecture, arrows: Sequence[Dependency], remarks: Sequence[str]) -> list[str]:
     left_out = sum(it.user != it.used for it in architecture.dependencies) - len(arrows)
-    return [
-        *["Arrows lead to what is used, and count pairs of files."] * bool(arrows),
-        *["Dashed arrows are guesses."] * any(it.is_guess for it in arrows),
-        *[f"Weaker dependencies not drawn: {left_out}."] * bool(left_out),
-        *remarks,
-    ] or ["No dependencies between modules were found."]
+    lines = []
+    if arrows:
+        lines.append("Arrows lead to what is used, and count pairs of files.")
+    if any(arrow.is_guess for arrow in arrows):
+        lines.append("Dashed arrows are guesses.")
+    if left_out:
+        lines.append(f"Weaker dependencies not drawn: {left_out}.")
+    return [*lines, *remarks] or ["No dependencies between modules were found."]

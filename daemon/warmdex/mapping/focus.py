@@ -1,4 +1,4 @@
-"""Which files and definitions a caller's words mean."""
+"""Resolves the `focus` argument of `repo_map` to files and definitions."""
 
 import re
 from collections.abc import Iterable
@@ -17,22 +17,25 @@ class Focus(NamedTuple):
 
 
 def find(graph: Graph, files: list[str], text: str) -> Focus:
-    """Each term is a path or its end, else a definition's name, else a part of a path."""
+    """Match each term as the start or end of a path, then as a definition's name, then as any part of a path."""
     text = text.strip()
-    terms = [text] if _at(files, text) else re.findall(r"[^\s,]+", text)
+    terms = [text] if _match_path(files, text) else re.findall(r"[^\s,]+", text)
     if len(terms) > _MAX_TERMS:
         raise WarmdexError(f"focus has {len(terms)} terms, and takes {_MAX_TERMS}. Name folders, or the main ones.")
-    found = {term: _at(files, term) or _named(graph, files, term) or _like(files, term) for term in terms}
+    found = {
+        term: _match_path(files, term) or _match_name(graph, files, term) or _match_substring(files, term)
+        for term in terms
+    }
     return Focus([node for nodes in found.values() for node in nodes], [it for it in terms if not found[it]])
 
 
-def _at(files: list[str], term: str) -> list[Node]:
+def _match_path(files: list[str], term: str) -> list[Node]:
     place = f"/{term.removeprefix('./').strip('/')}/"
     exact = [path for path in files if f"/{path}/".startswith(place)]
-    return _whole(exact or (path for path in files if f"/{path}/".endswith(place)))
+    return _file_nodes(exact or (path for path in files if f"/{path}/".endswith(place)))
 
 
-def _named(graph: Graph, files: list[str], term: str) -> list[Node]:
+def _match_name(graph: Graph, files: list[str], term: str) -> list[Node]:
     name = term.removesuffix("()").replace("::", ".")
     return [
         Node(path, definition.qualified_name)
@@ -42,9 +45,9 @@ def _named(graph: Graph, files: list[str], term: str) -> list[Node]:
     ]
 
 
-def _like(files: list[str], term: str) -> list[Node]:
-    return _whole(path for path in files if term.casefold() in path.casefold())
+def _match_substring(files: list[str], term: str) -> list[Node]:
+    return _file_nodes(path for path in files if term.casefold() in path.casefold())
 
 
-def _whole(paths: Iterable[str]) -> list[Node]:
+def _file_nodes(paths: Iterable[str]) -> list[Node]:
     return [Node(path, "") for path in paths]

@@ -1,4 +1,4 @@
-"""What a file probably uses, where its language's names are not resolved: its includes, and distinctive names."""
+"""Guesses what a file uses from its includes and distinctive names, for languages whose names are not resolved."""
 
 import re
 from collections import defaultdict
@@ -23,15 +23,20 @@ class Guesser:
         self._by_family: dict[str, dict[str, list[Node]]] = {}
 
     def used_by(self, path: str) -> dict[Node, float]:
-        """A name that may mean several definitions is shared out among them."""
+        """Return a weight for each node that a file may use.
+
+        An ambiguous name's weight is divided among its matches.
+        """
         family = family_of(language_of(path))
         used = {Node(included, ""): 1.0 for included in self._included(path)} if family == "c" else {}
         definitions = self._definitions(family)
         for name in self._graph.names_used(path):
-            meant = definitions.get(name, [])
-            meant = [node for node in meant if node.path == path] or (meant if len(meant) <= _MAX_DEFINERS else [])
-            meant = _nearest(path, meant)
-            used.update((node, 1 / len(meant) ** 2) for node in meant)
+            matches = definitions.get(name, [])
+            matches = [node for node in matches if node.path == path] or (
+                matches if len(matches) <= _MAX_DEFINERS else []
+            )
+            matches = _nearest(path, matches)
+            used.update((node, 1 / len(matches) ** 2) for node in matches)
         return used
 
     def _included(self, path: str) -> Iterator[str]:
@@ -52,7 +57,7 @@ class Guesser:
         return found
 
     def _definitions(self, family: str) -> dict[str, list[Node]]:
-        """Those with a distinctive name, by that name; the first of each file."""
+        """Return a language family's definitions that have distinctive names, by name: the first in each file."""
         if family not in self._by_family:
             found = self._by_family[family] = defaultdict(list)
             for path in (path for path in self._files if family_of(language_of(path)) == family):
@@ -64,14 +69,14 @@ class Guesser:
 
 
 def _is_distinctive(name: str, kind: str) -> bool:
-    """Unlike `size` or `open`, which any local variable or library may be called too."""
+    """Whether a name is unlikely to be a local variable's or a library's too, as `size` or `open` might be."""
     if kind in ("field", "variable"):
         return False
     return bool(_TWO_WORDS.search(name)) or (len(name) > 2 and name[0].isupper() and kind != "method")
 
 
 def _nearest(path: str, nodes: list[Node]) -> list[Node]:
-    """Those in the innermost folder around this file that has any."""
+    """Return the nodes in the innermost folder around `path` that contains any."""
     while len(nodes) > 1 and (path := dirname(path)):
         if inside := [node for node in nodes if node.path.startswith(f"{path}/")]:
             return inside

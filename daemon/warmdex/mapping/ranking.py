@@ -1,4 +1,4 @@
-"""The files and definitions that matter most, overall or around a focus."""
+"""Ranks files and definitions with PageRank, overall or around a focus."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -8,14 +8,16 @@ from warmdex.graph.values import Node
 from warmdex.mapping.dependencies import Dependencies
 from warmdex.parsing.outline import Definition
 
-# Rank that flows towards what is used ends in small helpers. Flowing back, it finds the files that tie others together.
-_BACKFLOW = 0.5
+# The weight of PageRank on the reversed graph. Forward rank collects in small helpers; reversed rank finds the files
+# that tie others together.
+_REVERSE_WEIGHT = 0.5
 _DAMPING = 0.8
 _FOCUSED_DAMPING = 0.5  # short walks stay near their start
-_LEAK = 4.0  # a way out of each file, or the one helper that a central file uses would get all its rank
-_OWN_START = 0.15  # what a walk counts for where it begins, or a small script would outrank all that it uses
-_OWN_USE = 0.1  # what a use counts for in the file that has the definition
-_PRIVATE = 0.2
+_SINK_WEIGHT = 4.0  # the weight of each file's edge to a sink, so that a lone helper does not get all its user's rank
+# The share of its teleport rank that a file keeps, so that a small script does not outrank what it uses.
+_TELEPORT_SHARE = 0.15
+_SAME_FILE_WEIGHT = 0.1  # the weight of a use in the file that has the definition
+_PRIVATE_WEIGHT = 0.2
 _MINOR_KINDS = {"field": 0.2, "variable": 0.5, "constant": 0.4, "macro": 0.5, "module": 0.1}
 
 
@@ -28,36 +30,41 @@ class Ranking(NamedTuple):
 def rank(dependencies: Dependencies, focus: Collection[Node] = ()) -> Ranking:
     files, edges = dependencies.files, dependencies.between_files()
     focused = {node.path for node in focus}
-    # More walks start where more is going on, or many tiny files would outvote the large ones.
+    # Start more walks at files that use more, or many tiny files would outweigh the large ones.
     breadths = (1 + sum(node.path != path for node in dependencies.uses.get(path, ())) for path in files)
     starts = [path in focused for path in files] if focused else list(breadths)
-    damping, backflow = (_FOCUSED_DAMPING, 1.0) if focused else (_DAMPING, _BACKFLOW)
+    damping, reverse_weight = (_FOCUSED_DAMPING, 1.0) if focused else (_DAMPING, _REVERSE_WEIGHT)
     forward = _page_ranks(edges, starts, damping)
     backward = _page_ranks({(used, user): weight for (user, used), weight in edges.items()}, starts, damping)
-    ranks = [one + backflow * other for one, other in zip(forward, backward, strict=True)]
+    ranks = [one + reverse_weight * other for one, other in zip(forward, backward, strict=True)]
     scores: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
     for path, share in zip(files, ranks, strict=True):
-        used = [(node, weight * (_OWN_USE if node.path == path else 1)) for node, weight in dependencies.weighted(path)]
+        used = [
+            (node, weight * (_SAME_FILE_WEIGHT if node.path == path else 1))
+            for node, weight in dependencies.weighted(path)
+        ]
         total = sum(weight for _, weight in used) + 1
         for node, weight in used:
             scores[node.path][node.name] += share * weight / total
     for node in focus:
         scores[node.path][node.name] += 1
-    # Rounded, so that equals are ordered by path on any processor.
+    # Rounded, so that ties are ordered by path on any processor.
     order = sorted(zip(files, ranks, strict=True), key=lambda it: (it[0] not in focused, -round(it[1], 10), it[0]))
     return Ranking([path for path, _ in order], Counter(files[used] for _, used in edges), scores)
 
 
-def chief_definitions(outline: Sequence[Definition], scores: Mapping[str, float]) -> list[Definition]:
-    """Best first, but each after those around it; without what is local to a function, and one of any overloads."""
+def top_definitions(outline: Sequence[Definition], scores: Mapping[str, float]) -> list[Definition]:
+    """Return a file's definitions, best first but each after its parents, without locals or repeated overloads."""
     first: dict[str, int] = {}
     worth: dict[int, float] = {}
     for index, definition in enumerate(outline):
         parent = definition.parent
         is_local = parent >= 0 and (parent not in worth or outline[parent].kind in ("function", "method"))
         if not is_local:
-            factor = _MINOR_KINDS.get(definition.kind, 1) * (_PRIVATE if definition.name.startswith(("_", "#")) else 1)
-            # Length decides among those that nothing here uses, such as a library's entry points.
+            factor = _MINOR_KINDS.get(definition.kind, 1) * (
+                _PRIVATE_WEIGHT if definition.name.startswith(("_", "#")) else 1
+            )
+            # Length breaks ties among definitions that nothing here uses, such as a library's entry points.
             length = 1e-9 * (1 + definition.end_line - definition.start_line)
             worth[index] = factor * (scores.get(definition.qualified_name, 0) + length)
             first.setdefault(definition.qualified_name, index)
@@ -71,13 +78,13 @@ def chief_definitions(outline: Sequence[Definition], scores: Mapping[str, float]
 
 
 def _page_ranks(edges: Mapping[tuple[int, int], float], starts: Sequence[float], damping: float) -> list[float]:
-    """`starts` has, for each file, how likely a walk is to begin there."""
+    """Return each file's personalised PageRank. `starts` has the relative chance of a walk starting at each file."""
     import rustworkx
 
     graph: rustworkx.PyDiGraph[None, float] = rustworkx.PyDiGraph()
-    *files, elsewhere = graph.add_nodes_from([None] * (len(starts) + 1))
+    *files, sink = graph.add_nodes_from([None] * (len(starts) + 1))
     graph.add_edges_from([(user, used, weight) for (user, used), weight in edges.items()])
-    graph.add_edges_from([(file, elsewhere, _LEAK) for file in files])
+    graph.add_edges_from([(file, sink, _SINK_WEIGHT) for file in files])
     ranks = rustworkx.pagerank(graph, damping, float, personalization=dict(enumerate(map(float, starts))), tol=1e-10)
-    begun = (1 - damping + damping * ranks[elsewhere]) / sum(starts)
-    return [ranks[file] - (1 - _OWN_START) * begun * starts[file] for file in files]
+    teleport = (1 - damping + damping * ranks[sink]) / sum(starts)
+    return [ranks[file] - (1 - _TELEPORT_SHARE) * teleport * starts[file] for file in files]

@@ -1,4 +1,4 @@
-"""A definition on one line."""
+"""Shortens a definition to a one-line signature."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
 def signature(lines: Sequence[str], definition: Definition) -> str:
-    """From the line of its name to where the brackets close."""
+    """Return the text from the line of the definition's name to where its brackets close."""
     text, first = "", definition.name_line - 1
     for line in lines[first : min(definition.end_line, first + _MAX_LINES)]:
         # In minified code, one line holds many definitions.

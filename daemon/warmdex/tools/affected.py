@@ -26,13 +26,13 @@ def plan(call: Call, project: Project, framework: str) -> Plan:
     changes = impacts.changes_since(call, paths, "")
     if call.is_partial:
         return everything("Indexing has not finished, so what has changed is not known.")
-    if not changes.definitions and not changes.unseen:
+    if not changes.definitions and not changes.untraced:
         return Plan(
             ["No tests ran: no code has changed since the last commit. Leave out `affected` to run all."], None, []
         )
     findings = impacts.trace(call, paths, changes)
-    if findings.doubt:
-        return everything(f"Cannot see the effect of: {findings.doubt}.")
+    if findings.penalty:
+        return everything(f"Cannot see the effect of: {findings.penalty}.")
     reach, selection = findings.reach, findings.selection(paths)
     own = [it for it in selection if not it.path.startswith("../")]
     runner = runners.choose(project, framework, [] if framework else own) if own else None
@@ -45,5 +45,5 @@ def plan(call: Call, project: Project, framework: str) -> Plan:
             f"{len(reach.tests) - count} of those are affected too, but belong to another workspace or framework. "
             "impact lists them."
         )
-    head += [impacts.WEAKER_GUESSES] * reach.has_weaker_guesses
+    head += [impacts.WEAKER_GUESSES] * reach.has_omitted_guesses
     return Plan(head, runner if taken else None, [it.as_argument() for it in taken])

@@ -10,7 +10,7 @@ from warmdex.git import revisions
 from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, analyse
 from warmdex.impact.changes import Changes, Comparison
-from warmdex.impact.suite import Naming, NamingOf
+from warmdex.impact.suite import NamingOf, TestNaming
 from warmdex.sync import listing
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Selected
@@ -25,11 +25,11 @@ _MAX_UNSEEN = 5
 
 class Findings(NamedTuple):
     reach: Reach
-    doubt: str  # why the tests that were reached may not be all; empty if nothing says so
+    penalty: str  # why the tests that were reached may not be all; empty if nothing says so
 
     def selection(self, paths: WorkTreePaths) -> list[Selected]:
         """Nearest first. A file stands for its tests where all of them are wanted."""
-        if self.doubt:
+        if self.penalty:
             return [Selected(paths.shown(path)) for path in self.reach.counts if paths.is_visible(path)]
         reached = self.reach.tests
         by_file = defaultdict(list)
@@ -84,10 +84,10 @@ def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
     paths.report_left_out({change.node.plain_name for change in changes.definitions if change.node.name})
     doubts = [
         f"{paths.shown(path) if paths.is_visible(path) else 'a hidden file'} ({why})"
-        for path, why in list(reach.unseen.items())[:_MAX_UNSEEN]
+        for path, why in list(reach.untraced.items())[:_MAX_UNSEEN]
     ]
-    if len(reach.unseen) > _MAX_UNSEEN:
-        doubts.append(f"{len(reach.unseen) - _MAX_UNSEEN} more files")
+    if len(reach.untraced) > _MAX_UNSEEN:
+        doubts.append(f"{len(reach.untraced) - _MAX_UNSEEN} more files")
     if reach.is_cut_short or is_indexing or graph.changed:
         doubts.append("what there was no time to analyse")
     return Findings(reach, ", ".join(doubts))
@@ -96,11 +96,11 @@ def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
 def _naming(call: Call, paths: WorkTreePaths) -> NamingOf:
     project = Project(call.grant.location, {}, call.settings.tests)
     folders = configured_patterns(project, "testpaths")
-    naming = Naming(*(configured_patterns(project, f"python_{kind}") for kind in Naming._fields))
+    naming = TestNaming(*(configured_patterns(project, f"python_{kind}") for kind in TestNaming._fields))
 
-    def naming_of(path: str) -> Naming | None:
+    def naming_of(path: str) -> TestNaming | None:
         if not path.endswith(".py") or (shown := paths.shown(path)).startswith("../"):
-            return Naming()
+            return TestNaming()
         is_run = not folders or "." in folders or any(fnmatch(f"{shown}/", f"{it}/*") for it in folders)
         return naming if is_run else None
 

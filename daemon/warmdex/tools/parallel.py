@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection
 
-from warmdex.impact.parallel import Siblings, Touched
+from warmdex.impact.siblings import Siblings, Touched
 from warmdex.tools.call import Call
 from warmdex.workspace.roles import has_grammar
 

@@ -11,7 +11,7 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.graph.values import Node
-from warmdex.impact.analysis import Reach, Trail
+from warmdex.impact.analysis import Chain, Reach
 from warmdex.impact.changes import MAX_FILES, Change, Changes
 from warmdex.impact.versions import Version
 from warmdex.testing.runner import Selected
@@ -51,7 +51,7 @@ class Impact(Tool, kw_only=True, frozen=True):
         changes = impacts.changes_since(call, paths, self.base.strip()) if self.base or not is_named else Changes()
         if refusal := self._add_named(call, paths, changes):
             return refusal
-        if not changes.definitions and not changes.unseen:
+        if not changes.definitions and not changes.untraced:
             since = quoted(self.base) if self.base else "the last commit"
             verdict = "These files hold no code." if is_named else f"No code has changed since {since}."
             return Reply([f"{verdict} Name other `symbols` or `files`, or an earlier `base`."], found=False)
@@ -63,13 +63,13 @@ class Impact(Tool, kw_only=True, frozen=True):
         users = [partial(_user, paths, it) for _, it in _nearest_first(paths, reach.users)]
         tests = [partial(_test, paths, reach, *it) for it in _nearest_first(paths, reach.tests)]
         total = reach.test_count
-        if users or (call.is_complete and not reach.has_unread_changes):
+        if users or (call.is_complete and not reach.has_unanalysed_files):
             head = [f"{len(changed)} definition(s) reach {len(users)} user(s) and {len(tests)} of {total} test(s)."]
         else:
             head = [f"{len(changed)} definition(s) reach {len(tests)} of {total} test(s). Their users are not known."]
-        if findings.doubt:
-            head.append(f"Cannot see the effect of: {findings.doubt}. Any test may be affected.")
-        elif reach.has_weaker_guesses:
+        if findings.penalty:
+            head.append(f"Cannot see the effect of: {findings.penalty}. Any test may be affected.")
+        elif reach.has_omitted_guesses:
             head.append(impacts.WEAKER_GUESSES)
         head += _parallel_work(call, changes)
         sections = {
@@ -98,7 +98,7 @@ class Impact(Tool, kw_only=True, frozen=True):
             if has_grammar(path):
                 nodes.append(Node(path, ""))
             else:
-                changes.add_opaque(path)
+                changes.add_untraced(path)
         known = {change.node for change in changes.definitions}
         changes.definitions += [Change(node, "named") for node in dict.fromkeys(nodes) if node not in known]
         return None
@@ -112,8 +112,8 @@ class ImpactTests(Impact, kw_only=True, frozen=True):
     def present(self, call: Call, paths: WorkTreePaths, changes: Changes, findings: Findings) -> Reply:
         call.tokens = sys.maxsize
         ids = [f"\t{it}" for it in dict.fromkeys(map(_id, findings.selection(paths)))]
-        head = [f"Listing every test file. Cannot see the effect of: {findings.doubt}."] * bool(findings.doubt)
-        head += [impacts.WEAKER_GUESSES] * (findings.reach.has_weaker_guesses and not head)
+        head = [f"Listing every test file. Cannot see the effect of: {findings.penalty}."] * bool(findings.penalty)
+        head += [impacts.WEAKER_GUESSES] * (findings.reach.has_omitted_guesses and not head)
         return Reply([*head, *ids], found=bool(ids))
 
 
@@ -149,8 +149,8 @@ def _parallel_work(call: Call, changes: Changes) -> list[str]:
     return parallel.notice(call, by_file, touched, _SIBLINGS_DEADLINE_S)
 
 
-def _nearest_first(paths: WorkTreePaths, trails: Mapping[Node, Trail]) -> list[tuple[Node, Trail]]:
-    visible = ((node, trail) for node, trail in trails.items() if paths.is_visible(node.path))
+def _nearest_first(paths: WorkTreePaths, chains: Mapping[Node, Chain]) -> list[tuple[Node, Chain]]:
+    visible = ((node, chain) for node, chain in chains.items() if paths.is_visible(node.path))
     return sorted(visible, key=lambda it: (it[1].distance, it[0].path, it[1].step.line, it[0].name))
 
 
@@ -172,22 +172,22 @@ def _change(paths: WorkTreePaths, reach: Reach, change: Change) -> str:
     return place + f" ({state})" * (state != "named")
 
 
-def _user(paths: WorkTreePaths, trail: Trail) -> str:
-    user, how, _, line = trail.step
-    return f"{paths.shown(user.path)}:{line} {how}{f' in {user.name[:200]}' * bool(user.name)}\n{_chain(paths, trail)}"
+def _user(paths: WorkTreePaths, chain: Chain) -> str:
+    user, kind, _, line = chain.step
+    return f"{paths.shown(user.path)}:{line} {kind}{f' in {user.name[:200]}' * bool(user.name)}\n{_chain(paths, chain)}"
 
 
-def _test(paths: WorkTreePaths, reach: Reach, test: Node, trail: Trail) -> str:
+def _test(paths: WorkTreePaths, reach: Reach, test: Node, chain: Chain) -> str:
     definition = reach.outlines.definition(test)
-    line = definition.name_line if definition else trail.step.line if trail.step.user.path == test.path else 0
-    return f"{paths.shown(test.path)}:{line or 1} test {test.name[:200]}".rstrip() + f"\n{_chain(paths, trail)}"
+    line = definition.name_line if definition else chain.step.line if chain.step.user.path == test.path else 0
+    return f"{paths.shown(test.path)}:{line or 1} test {test.name[:200]}".rstrip() + f"\n{_chain(paths, chain)}"
 
 
-def _chain(paths: WorkTreePaths, trail: Trail) -> str:
+def _chain(paths: WorkTreePaths, chain: Chain) -> str:
     parts = []
-    for user, how, doubt, line in trail.steps():
+    for user, kind, penalty, line in chain.steps():
         name = (user.name[:200] or paths.shown(user.path)) if paths.is_visible(user.path) else "(hidden)"
-        parts.append(f"{name} {'' if line else f'-{how}'}-{'?' * (doubt > 0)}>" if how else name)
+        parts.append(f"{name} {'' if line else f'-{kind}'}-{'?' * (penalty > 0)}>" if kind else name)
     if len(parts) > _MAX_CHAIN:
         parts[_MAX_CHAIN // 2 : -_MAX_CHAIN // 2] = [f"({len(parts) - _MAX_CHAIN} more) ->"]
-    return "  " + (" ".join(parts) if trail.before else "is itself among the definitions")
+    return "  " + (" ".join(parts) if chain.previous else "is itself among the definitions")

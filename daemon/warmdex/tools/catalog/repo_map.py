@@ -97,7 +97,7 @@ def _blocks(call: Call, graph: Graph, ranked: Ranking, page: slice) -> Iterator[
         # The first files get the most room, and small maps spend theirs on breadth.
         room = min(max(call.tokens // (7 + place), 70), call.tokens - _FRAME_TOKENS) - estimate_tokens(title)
         outline, code, lines = document.outline(), call.lines_of(document), {}
-        for definition in ranking.chief_definitions(outline, ranked.scores.get(path, {})) if code else ():
+        for definition in ranking.top_definitions(outline, ranked.scores.get(path, {})) if code else ():
             line = numbered(definition.name_line, "  " * (definition.parent >= 0) + signature(code, definition))
             if (room := room - estimate_tokens(line)) < 0:
                 break

@@ -1,4 +1,4 @@
-"""Other worktrees of the repository that have changed the same definitions, committed or not."""
+"""Finds other worktrees of the repository that have changed the same definitions, committed or not."""
 
 import os
 import time
@@ -11,7 +11,7 @@ from warmdex.git.worktree import WorkTree
 from warmdex.impact.versions import Version, read_source, version_of
 from warmdex.sync.contents import Contents
 
-Touched = Callable[[str, Version], Iterable[str]]  # from a path and its version, the names that matter
+Touched = Callable[[str, Version], Iterable[str]]  # given a path and its version, returns the names to compare
 
 
 class Overlap(NamedTuple):
@@ -20,7 +20,10 @@ class Overlap(NamedTuple):
 
 
 class Siblings:
-    """Cheap checks come first: most siblings have a file as this tree or the default branch has it."""
+    """Compares files with those of sibling worktrees.
+
+    Cheap checks come first: in most siblings a file equals this tree's copy or the default branch's.
+    """
 
     def __init__(self, tree: WorkTree, contents: Contents, max_bytes: int, deadline: float) -> None:
         self.is_cut_short = False
@@ -31,7 +34,7 @@ class Siblings:
         self._starts: dict[WorkTree, str] = {}
 
     def overlaps(self, paths: Collection[str], touched: Touched) -> Iterator[Overlap]:
-        """Paths are from the work tree's root."""
+        """Yield each definition that a sibling has changed too. Paths are relative to the work tree's root."""
         siblings, branches = self._tree.siblings(), self._tree.default_branches()
         wanted = (f"{branch}:{path}" for path in paths for branch in branches)
         defaults = revisions.blobs(self._tree, wanted, self._max_bytes) if siblings else {}
@@ -46,19 +49,22 @@ class Siblings:
                 theirs = self._read(sibling, path)
                 if theirs is not None and theirs not in known and (theirs or known[1:]):
                     names = [name for name in touched(path, self._version(path, mine)) if name]
-                    names = self._unlike(path, theirs, known, names)
-                    if names and (start := self._at_start(sibling, path)) is not None:
-                        yield from (Overlap(sibling, name) for name in self._unlike(path, theirs, [start], names))
+                    names = self._differing_names(path, theirs, known, names)
+                    if names and (start := self._at_fork_point(sibling, path)) is not None:
+                        yield from (
+                            Overlap(sibling, name) for name in self._differing_names(path, theirs, [start], names)
+                        )
 
-    def _unlike(self, path: str, theirs: bytes, others: list[bytes], names: list[str]) -> list[str]:
+    def _differing_names(self, path: str, theirs: bytes, others: list[bytes], names: list[str]) -> list[str]:
+        """Return the names whose text in `theirs` differs from that in every one of `others`."""
         return [
             name
             for name in names
             if all(self._version(path, theirs).get(name) != self._version(path, it).get(name) for it in others)
         ]
 
-    def _at_start(self, sibling: WorkTree, path: str) -> bytes | None:
-        """The file as it was when the sibling went its own way: one that only lags behind has changed nothing."""
+    def _at_fork_point(self, sibling: WorkTree, path: str) -> bytes | None:
+        """Return the file at the sibling's fork point, so that a sibling that is merely behind shows no change."""
         if sibling not in self._starts:
             self._starts[sibling] = revisions.fork_point(sibling, "HEAD", *revisions.mainlines(self._tree))
         if not (commit := self._starts[sibling]):
