@@ -1,1 +1,1 @@
-"""The tools: their arguments, their rules of access and the wording of their replies."""
+"""The tools: their arguments, their access rules and the wording of their replies."""

@@ -1,4 +1,4 @@
-"""Which workspace a call means, and whether it may write there."""
+"""Decides which workspace a call uses, and whether it may write there."""
 
 import os
 from collections.abc import Sequence
@@ -14,13 +14,15 @@ from warmdex.workspace.location import Location, is_too_broad, is_within, locate
 
 
 class Grant(NamedTuple):
+    """The workspace that a call may use."""
+
     location: Location
     is_writable: bool = True
-    outer: Location | None = None  # the allowed folder that a named workspace lies in, whose rules hold too
+    outer: Location | None = None  # the allowed folder that contains a named workspace; its rules apply too
 
 
 def root_folders(roots: Sequence[str]) -> list[str]:
-    """The folders among a client's roots. The protocol asks for `file:` URIs, but Cursor sends bare paths."""
+    """Return the folders among a client's roots. The protocol requires `file:` URIs, but Cursor sends bare paths."""
     folders = []
     for root in roots:
         with suppress(ValueError):  # a malformed URI, or a name that no file can have
@@ -39,7 +41,7 @@ def _path_of(root: str) -> str:
 
 
 def default_folder(hello: Hello, roots: Sequence[str] = ()) -> str:
-    """The workspace of a call that names none."""
+    """Return the workspace of a call that names none."""
     folder = hello.flags.workspace or (roots[0] if roots else None)
     if not folder and hello.flags.terminal and hello.directory:
         tree = worktree.enclosing(hello.directory)
@@ -52,7 +54,7 @@ def default_folder(hello: Hello, roots: Sequence[str] = ()) -> str:
 
 
 def grant(hello: Hello, roots: Sequence[str], named: str, settings: AccessSettings) -> Grant:
-    """The workspace that a call gets, given its `workspace` argument. Raises if the session may not use it."""
+    """Return the workspace for a call's `workspace` argument. Raises if the session may not use it."""
     default = default_folder(hello, roots)
     if not named:
         return Grant(locate(default))
@@ -81,10 +83,10 @@ def check_breadth(hello: Hello, root: str) -> None:
 
 
 def _is_named_by_user(hello: Hello, root: str) -> bool:
-    """Whether --workspace covers a folder. Roots and CLAUDE_PROJECT_DIR may only say where the client was started."""
+    """Whether --workspace covers a folder. Roots and CLAUDE_PROJECT_DIR may just be where the client started."""
     if not hello.flags.workspace:
         return False
-    # So may a relative path in a client's entry. In a terminal, the user knows which folder it means.
+    # A relative path in a client's entry is as accidental. In a terminal, the user knows which folder it means.
     is_explicit = hello.flags.terminal or os.path.isabs(os.path.expanduser(hello.flags.workspace))
     return is_explicit and is_within(root, os.path.realpath(default_folder(hello)))
 

@@ -1,4 +1,4 @@
-"""Which tests `run_tests` runs for `affected`, and what it says of the rest."""
+"""Selects the tests for `run_tests` with `affected=true`, and says how many were left out."""
 
 from typing import NamedTuple
 
@@ -31,8 +31,8 @@ def plan(call: Call, project: Project, framework: str) -> Plan:
             ["No tests ran: no code has changed since the last commit. Leave out `affected` to run all."], None, []
         )
     findings = impacts.trace(call, paths, changes)
-    if findings.penalty:
-        return everything(f"Cannot see the effect of: {findings.penalty}.")
+    if findings.uncertainty:
+        return everything(f"Cannot see the effect of: {findings.uncertainty}.")
     reach, selection = findings.reach, findings.selection(paths)
     own = [it for it in selection if not it.path.startswith("../")]
     runner = runners.choose(project, framework, [] if framework else own) if own else None
@@ -45,5 +45,6 @@ def plan(call: Call, project: Project, framework: str) -> Plan:
             f"{len(reach.tests) - count} of those are affected too, but belong to another workspace or framework. "
             "impact lists them."
         )
-    head += [impacts.WEAKER_GUESSES] * reach.has_omitted_guesses
+    if reach.has_omitted_guesses:
+        head.append(impacts.GUESSES_LEFT_OUT)
     return Plan(head, runner if taken else None, [it.as_argument() for it in taken])

@@ -1,4 +1,4 @@
-"""What a tool is: a struct whose fields are its arguments, whose docstring describes it, and whose `run` answers."""
+"""The base class of tools: a struct whose fields are the arguments and whose docstring is the description."""
 
 import difflib
 import inspect
@@ -39,7 +39,7 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
         raise NotImplementedError
 
     def relative_to(self, root: str) -> Self:
-        """Agents often know a folder by its absolute path, and patterns are matched against relative ones."""
+        """Return a copy whose `file_pattern` is relative to `root`, since agents often give an absolute one."""
         pattern = getattr(self, "file_pattern", "")
         path = pattern.removeprefix("!")
         if path.startswith("/") and "\0" not in path:
@@ -51,7 +51,7 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
     @classmethod
     def from_arguments(cls, arguments: Json) -> Self:
         fields = _arguments_of(cls)
-        given = {name: _whole_if_can(value) for name, value in arguments.items() if value is not None}
+        given = {name: _int_if_whole(value) for name, value in arguments.items() if value is not None}
         for name in given.keys() - fields.keys():
             close = difflib.get_close_matches(name[:80], fields, n=1)
             hint = f"Did you mean `{close[0]}`? " if close else ""
@@ -69,7 +69,7 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
 
     @classmethod
     def listing(cls) -> Json:
-        """Its entry in `tools/list`."""
+        """Return the tool's entry in `tools/list`."""
         annotations = {
             "readOnlyHint": cls.is_read_only,
             "destructiveHint": cls.is_destructive,
@@ -87,7 +87,7 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
     @classmethod
     def _schema(cls) -> Json:
         schema = msgspec.json.schema(cls)["$defs"][cls.__name__]
-        properties = {name: _plain(details) for name, details in schema["properties"].items()}
+        properties = {name: _compact_schema(details) for name, details in schema["properties"].items()}
         properties["workspace"] = properties.pop("workspace")
         return {"type": "object", "properties": properties, "required": schema.get("required", [])}
 
@@ -100,19 +100,19 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
         return f"Invalid argument `{name}`: {problem[:200]}. {step}"
 
 
-def _whole_if_can(value: object) -> object:
-    """To JSON Schema, 3.0 is an integer."""
+def _int_if_whole(value: object) -> object:
+    """Convert a float such as 3.0 to an int, since JSON Schema counts it as an integer."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 @cache
 def _arguments_of(tool: type[Tool]) -> dict[str, bool]:
-    """Whether each is required."""
+    """Map each argument's name to whether it is required."""
     return {field.name: field.required for field in msgspec.structs.fields(tool)}
 
 
-def _plain(details: dict[str, Any]) -> Json:
-    """Every word of a schema is paid for in each request, so this keeps what a model needs."""
+def _compact_schema(details: dict[str, Any]) -> Json:
+    """Reduce an argument's schema to what a model needs, since it costs tokens in every request."""
     for choice in details.pop("anyOf", ()):
         if choice.get("type") != "null":
             details |= choice

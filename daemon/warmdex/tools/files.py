@@ -1,4 +1,4 @@
-"""Reads a file that a call names. It need not be indexed, and no call waits for the index to read it."""
+"""Reads a file that a call names, straight from the disk: the file need not be indexed."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -16,14 +16,16 @@ _MAX_NAMED_FILES = 5
 
 
 class Row(NamedTuple):
-    """A line, or a piece of one too long for a reply, so that paging reaches all of it."""
+    """A line, or a piece of a line that is too long for one reply, so that paging can reach all of it."""
 
     number: int
     text: str
-    is_rest: bool = False
+    is_continuation: bool = False
 
 
 class NamedFile:
+    """A text file named by a call, read after the access checks."""
+
     def __init__(self, call: Call, file_path: str, *, may_be_new: bool = False) -> None:
         self._call = call
         location, settings = call.grant.location, call.settings.access
@@ -35,12 +37,12 @@ class NamedFile:
             self.data, _ = admission.read(self.real_path, settings.max_file_bytes)
         except FileNotFoundError:
             if file_path.endswith("/"):
-                raise WarmdexError(_why_not(admission.SPECIAL, file_path, 0)) from None
+                raise WarmdexError(_refusal(admission.SPECIAL, file_path, 0)) from None
             if may_be_new:
                 return
             raise WarmdexError(f"File not found: {file_path}. Paths are relative to {location.root}.") from None
         except admission.SkippedError as error:
-            raise WarmdexError(_why_not(str(error), file_path, settings.max_file_bytes)) from None
+            raise WarmdexError(_refusal(str(error), file_path, settings.max_file_bytes)) from None
         self.exists = True
         is_secret = admission.is_secret_name(os.path.basename(self.real_path)) or admission.holds_private_key(self.data)
         if is_secret and not settings.read_secrets:
@@ -72,8 +74,8 @@ class NamedFile:
                 rows += [Row(number, text[cut : cut + width], True) for cut in range(width, len(text), width)]
         return rows
 
-    def noting(self, rows: Sequence[Row]) -> Callable[[int], None]:
-        """For `Reply.on_shown`: notes that the session has read the first so many of these."""
+    def read_recorder(self, rows: Sequence[Row]) -> Callable[[int], None]:
+        """Return a `Reply.on_shown` callback that records the rows that were shown in the session's read log."""
 
         def note(count: int) -> None:
             numbers = sorted({row.number for row in rows[:count]}) or [1]
@@ -86,7 +88,7 @@ class NamedFile:
 
 
 def note_encodings(call: Call, files: Mapping[str, bytes]) -> None:
-    """Adds a note for each legacy encoding among these files, given by path. It says whether that is a guess."""
+    """Add a note for each legacy encoding among these files, saying whether it was declared or guessed."""
     paths_by_encoding: dict[str, list[str]] = {}
     for path, data in files.items():
         decoded = encoding.decode(data)
@@ -109,7 +111,7 @@ def outline_of(call: Call, path: str, data: bytes) -> list[Definition]:
     return decode_outline(content.outline)
 
 
-def _why_not(reason: str, file_path: str, max_bytes: int) -> str:
+def _refusal(reason: str, file_path: str, max_bytes: int) -> str:
     if reason == admission.TOO_LARGE:
         return f"File too large: {file_path} is over {max_bytes} bytes. The limit is `access.max_file_bytes`."
     if reason == admission.UNREADABLE:

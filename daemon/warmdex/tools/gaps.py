@@ -1,4 +1,4 @@
-"""Finds the gaps that files outside the index leave in an answer, and words all gaps."""
+"""Reports an answer's gaps, and finds those caused by files outside the index."""
 
 from collections.abc import Callable, Collection
 
@@ -9,9 +9,9 @@ from warmdex.workspace import admission
 from warmdex.workspace.roles import Role, is_prose, role_of
 
 _MAX_NAMED = 3
-_MAX_READ_BYTES = 64 << 20  # of left-out files, for one call; the files after that count as gaps unread
+_MAX_READ_BYTES = 64 << 20  # per call; further files count as gaps without being read
 _MAY_BE_CODE = (admission.TOO_LARGE, admission.MINIFIED, admission.UNREADABLE)
-_LASTING = {
+_PERMANENT_CAUSES = {
     Cause.NOT_PARSED: "could not be parsed",
     Cause.TOO_DEEP: "could not be fully resolved",
     Cause.LEFT_OUT: "could not be indexed",
@@ -19,26 +19,26 @@ _LASTING = {
 
 
 def report(call: Call, gaps: Collection[Gap], shown: Callable[[str], str] = str) -> None:
-    """Adds a line to the reply for each cause. `shown` turns a path into the caller's, or into nothing to hide it."""
+    """Add a note to the reply for each cause of gaps. `shown` formats a path, or returns "" to hide it."""
     gaps = set(gaps) - call.gaps
     call.gaps.update(gaps)
     if unseen := paths_of(gaps, Cause.OUT_OF_TIME, Cause.CHANGED):
         call.is_partial = True
         call.notes.append(f"Partial answer: {len(unseen)} files are not analysed yet. Ask again shortly for the rest.")
-    for cause, phrase in _LASTING.items():
+    for cause, phrase in _PERMANENT_CAUSES.items():
         if paths := paths_of(gaps, cause):
             named = listed([it for it in map(shown, paths) if it])
             call.notes.append(f"Note: {len(paths)} files that may matter {phrase}. Search them with grep: {named}")
 
 
 def listed(paths: list[str]) -> str:
-    """The first few paths, and a count of the rest."""
+    """Join the first few paths, with a count of the rest."""
     named = ", ".join(paths[:_MAX_NAMED]) or "hidden files"
     return f"{named} and {len(paths) - _MAX_NAMED} more" if len(paths) > _MAX_NAMED else named
 
 
 def left_out_with(call: Call, names: Collection[str], select: Callable[[list[str]], list[str]]) -> set[Gap]:
-    """The files that are too large, minified or unreadable, and may hold one of these names."""
+    """Return a gap for each file that is too large, minified or unreadable, and may contain one of these names."""
     paths = [path for path, why in call.workspace.left_out() if why in _MAY_BE_CODE and not is_prose(path)]
     found, budget = set(), _MAX_READ_BYTES
     for path in select(sorted(paths)) if names else ():

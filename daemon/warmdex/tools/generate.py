@@ -1,4 +1,4 @@
-"""Writes what is derived from the registry: the shim's manifest, and the reference page."""
+"""Generates the shim's manifest and the tool reference page from the registry."""
 
 import json
 import sys
@@ -20,7 +20,7 @@ with the `offset` to go on from. A failure sets `isError` and says what to do ne
 
 
 def generated_files() -> dict[str, str]:
-    """Each one's text, by its path in the repository."""
+    """Return each generated file's text, by its path in the repository."""
     return {
         "shim/warmdex_shim/manifest.json": json.dumps(manifest(), indent=1) + "\n",
         "docs/tools.md": "\n".join([_INTRODUCTION, *map(_section, manifest()["tools"])]),
@@ -29,7 +29,7 @@ def generated_files() -> dict[str, str]:
 
 def _section(tool: Json) -> str:
     schema = tool["inputSchema"]
-    traits = ["Core tool"] * tool["_meta"][CORE_KEY]
+    traits = ["Core tool"] if tool["_meta"][CORE_KEY] else []
     traits.append("Read-only" if tool["annotations"]["readOnlyHint"] else "Left out by `--read-only`")
     rows = [_row(name, details, name in schema["required"]) for name, details in schema["properties"].items()]
     table = ["| Argument | Type | Default | Notes |", "|---|---|---|---|", *rows]

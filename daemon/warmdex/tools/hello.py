@@ -1,4 +1,4 @@
-"""What the daemon knows of a connection: its hello line. Unknown fields, from a newer shim, are ignored."""
+"""The hello line, with which a connection describes itself. Unknown fields, from a newer shim, are ignored."""
 
 import os
 

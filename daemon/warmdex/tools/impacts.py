@@ -1,4 +1,4 @@
-"""What `impact` and `run_tests` share: from a call to its changes, what they reach, and the tests to run."""
+"""What `impact` and `run_tests` share: finding a call's changes, and the tests that they reach."""
 
 from collections import defaultdict
 from fnmatch import fnmatch
@@ -18,18 +18,18 @@ from warmdex.testing.runners.pytest import configured_patterns
 from warmdex.tools.call import Call
 from warmdex.tools.graphs import WorkTreePaths, query_graph
 
-WEAKER_GUESSES = "Weaker guesses lead to more tests, so only the whole suite can clear this change."
+GUESSES_LEFT_OUT = "Weaker guesses lead to more tests, so only the whole suite can clear this change."
 
-_MAX_UNSEEN = 5
+_MAX_LISTED_FILES = 5
 
 
 class Findings(NamedTuple):
     reach: Reach
-    penalty: str  # why the tests that were reached may not be all; empty if nothing says so
+    uncertainty: str  # why other tests may be affected too; empty if there is no known reason
 
     def selection(self, paths: WorkTreePaths) -> list[Selected]:
-        """Nearest first. A file stands for its tests where all of them are wanted."""
-        if self.penalty:
+        """Return the tests to run, nearest first. If all of a file's tests are wanted, the file is selected."""
+        if self.uncertainty:
             return [Selected(paths.shown(path)) for path in self.reach.counts if paths.is_visible(path)]
         reached = self.reach.tests
         by_file = defaultdict(list)
@@ -57,7 +57,7 @@ def changes_since(call: Call, paths: WorkTreePaths, base: str) -> Changes:
             f"{location.root} is not in a git repository, so its changes are not known. Name `symbols` or `files`."
         )
     commit = revisions.starting_point(location.tree, base)
-    call.files()  # for the barrier
+    call.files()  # wait for the index to catch up
     present = (location.prefix + path for path in listing.files(call.workspace, hidden=True))
     originals = {
         path.removeprefix(location.prefix): original
@@ -82,15 +82,15 @@ def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
         call, lambda it: (analyse(it, changes, naming_of), call.is_partial), paths=paths
     )
     paths.report_left_out({change.node.plain_name for change in changes.definitions if change.node.name})
-    doubts = [
+    reasons = [
         f"{paths.shown(path) if paths.is_visible(path) else 'a hidden file'} ({why})"
-        for path, why in list(reach.untraced.items())[:_MAX_UNSEEN]
+        for path, why in list(reach.untraced.items())[:_MAX_LISTED_FILES]
     ]
-    if len(reach.untraced) > _MAX_UNSEEN:
-        doubts.append(f"{len(reach.untraced) - _MAX_UNSEEN} more files")
+    if len(reach.untraced) > _MAX_LISTED_FILES:
+        reasons.append(f"{len(reach.untraced) - _MAX_LISTED_FILES} more files")
     if reach.is_cut_short or is_indexing or graph.changed:
-        doubts.append("what there was no time to analyse")
-    return Findings(reach, ", ".join(doubts))
+        reasons.append("what there was no time to analyse")
+    return Findings(reach, ", ".join(reasons))
 
 
 def _naming(call: Call, paths: WorkTreePaths) -> NamingOf:

@@ -1,4 +1,4 @@
-"""What the tools that map a repository share: which files a map covers, and what it must admit."""
+"""What the tools that map a repository share: which files a map covers, and its warning about guesses."""
 
 import os
 
@@ -13,7 +13,7 @@ from warmdex.workspace.location import is_within
 
 
 def folder_prefix(call: Call, directory: str) -> str:
-    """What the paths in this folder of the workspace start with."""
+    """Check that `directory` is a folder of the workspace, and return it as a path prefix."""
     location = call.grant.location
     real = policy.resolve(location, call.settings.access, directory, folder=True)
     if not is_within(real, location.root):
@@ -24,13 +24,15 @@ def folder_prefix(call: Call, directory: str) -> str:
 
 
 def visible_sources(call: Call, graph: Graph) -> list[str]:
-    """Without generated files, which would crowd the written ones out of a map."""
+    """Return the source files that the call may see, except generated ones, which would crowd a map."""
     written = (path for path in graph.sources if not graph.documents[path].is_generated)
     return [path for path in written if call.settings.access.hidden_files or not policy.is_hidden(path)]
 
 
 def guess_warning(dependencies: Dependencies) -> list[str]:
-    """Nothing, unless the guesses link any files."""
+    """Return a warning line if any dependency between files is a guess."""
     guessed = (path for path in dependencies.guessed if any(node.path != path for node in dependencies.uses[path]))
     languages = ", ".join(sorted({language_of(path) or "script" for path in guessed}))
-    return [f"Dependencies of {languages} files are guesses, from includes and distinctive names."] * bool(languages)
+    if not languages:
+        return []
+    return [f"Dependencies of {languages} files are guesses, from includes and distinctive names."]

@@ -1,4 +1,4 @@
-"""The line that tells of parallel work in other worktrees."""
+"""Formats the notice that other worktrees have changed the same definitions."""
 
 import logging
 import time
@@ -15,9 +15,9 @@ log = logging.getLogger(__name__)
 
 
 def notice(call: Call, paths: Collection[str], touched: Touched, seconds: float) -> list[str]:
-    """Returns a line on other worktrees that changed the same definitions, if any. Paths are from the work tree's root.
+    """Return a line naming other worktrees that changed the same definitions, if there are any.
 
-    It never raises, as it may follow an edit that is already made.
+    Paths are relative to the work tree's root. It never raises, since it may run after an edit has been written.
     """
     tree, sources = call.grant.location.tree, [path for path in paths if has_grammar(path)]
     if not tree or not sources:
@@ -31,13 +31,13 @@ def notice(call: Call, paths: Collection[str], touched: Touched, seconds: float)
     except Exception as error:
         log.warning("Other worktrees were not compared: %r", error)
         siblings.is_cut_short = True
-    parts = [f"{where} has also changed {_some(names, ', ')}" for where, names in found.items()]
+    parts = [f"{where} has also changed {_join_first(names, ', ')}" for where, names in found.items()]
     if not parts:
         return ["Note: not all other worktrees could be checked for parallel work."] if siblings.is_cut_short else []
-    return [" ".join(f"Parallel work: {_some(parts, '; ')}.".splitlines())]
+    return [" ".join(f"Parallel work: {_join_first(parts, '; ')}.".splitlines())]
 
 
-def _some(items: list[str], separator: str) -> str:
+def _join_first(items: list[str], separator: str) -> str:
     shown = items[:_MAX_LISTED]
     if len(items) > _MAX_LISTED:
         shown.append(f"and {len(items) - _MAX_LISTED} more")

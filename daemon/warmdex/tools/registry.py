@@ -83,18 +83,18 @@ class ToolResult(NamedTuple):
 
 @cache
 def manifest() -> Json:
-    """What the shim tells a client before any daemon runs."""
+    """Return what the shim tells a client before any daemon runs."""
     tools = [tool.listing() for tool in TOOLS.values()]
     lists = {"instructions": INSTRUCTIONS, "tools": tools, "resources": extras.RESOURCES, "prompts": extras.PROMPTS}
     return {"digest": hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:16], **lists}
 
 
 def answer(name: str, arguments: Json, call: Call) -> ToolResult:
-    """The one place where an exception becomes a tool's failure."""
-    if not (kind := TOOLS.get(name) or _UNLISTED.get(name)):
+    """Run a tool call. This is the only place where an exception becomes a tool's failure."""
+    if not (tool_class := TOOLS.get(name) or _UNLISTED.get(name)):
         return ToolResult(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(TOOLS)}", True, False)
     try:
-        tool = kind.from_arguments(arguments)
+        tool = tool_class.from_arguments(arguments)
         call.enter(tool.workspace)
         tool = tool.relative_to(call.grant.location.root)
         if not tool.is_read_only:

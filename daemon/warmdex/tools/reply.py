@@ -16,16 +16,16 @@ _TOKEN = re.compile(r" ?[A-Za-z]{1,8}|\d{1,3}|\s{1,16}|[^\s\w]{1,2}|.")
 
 @dataclass
 class Reply:
-    """A location starts its line, and whatever belongs to it is indented."""
+    """A tool's answer: heading lines, then as many blocks as fit. A location starts its line; code is indented."""
 
     head: list[str]
-    blocks: Iterable[str] = ()  # from `offset` on; only those that fit are asked for
+    blocks: Iterable[str] = ()  # starting at `offset`; consumed only as far as they fit
     total: int = 0
     offset: int = 0
     unit: str = "results"
     found: bool = True
     is_error: bool = False
-    on_shown: Callable[[int], None] | None = None  # told how many blocks fitted
+    on_shown: Callable[[int], None] | None = None  # called with the number of blocks that fitted
 
     def render(self, preface: list[str], tokens: int) -> str:
         lines = [*preface, *self.head]
@@ -54,12 +54,12 @@ class Reply:
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side for code, prose and numbers alike, since the client's tokenizer is not known."""
+    """Estimate a text's tokens, erring high, since the client's tokenizer is not known."""
     return max(len(text.encode(errors="replace")) // 3 + 1, len(_TOKEN.findall(text)))
 
 
 def abridged(text: str, tokens: int) -> str:
-    """Without as much of its middle as must go: an error starts with its cause, and ends with the next step."""
+    """Cut the middle out of a text to fit `tokens`. An error starts with its cause and ends with the next step."""
     kept = min(len(text), 3 * tokens) // 2
     shown = text
     while kept and (len(shown) > 3 * tokens or estimate_tokens(shown) > tokens):
@@ -69,7 +69,7 @@ def abridged(text: str, tokens: int) -> str:
 
 
 def quoted(text: str) -> str:
-    """On one line and short, so that a caller's text cannot pass for a part of the reply."""
+    """Quote a caller's text on one short line, so that it cannot be mistaken for a part of the reply."""
     text = text[: 4 * _MAX_QUOTED]
     text = text if text.isprintable() else " ".join(text.split())
     return f"'{text[:_MAX_QUOTED]}…'" if len(text) > _MAX_QUOTED else f"'{text}'"
@@ -85,7 +85,7 @@ def location(path: str, start: int, end: int, definition: Definition | None) -> 
 
 
 def marked(place: str, document: Document) -> str:
-    """A location's line, which says so if a tool wrote the file."""
+    """Append "(generated)" to a location if its file is generated."""
     return f"{place} (generated)" if document.is_generated else place
 
 

@@ -1,9 +1,10 @@
-"""Tells "nothing found" apart from "not looked at"."""
+"""Builds the reply for an empty result, which tells "nothing found" apart from "not searched"."""
 
 from collections import Counter
 from collections.abc import Callable, Container
 
 from warmdex.sync.listing import STILL_GREPPED
+from warmdex.text.plurals import plural
 from warmdex.tools.call import Call
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace import patterns
@@ -14,13 +15,13 @@ _INCONCLUSIVE = "Inconclusive: nothing matches in the files that could be search
 def nothing_found(
     call: Call, verdict: str, file_pattern: str = "", *, inconclusive: str = _INCONCLUSIVE, unindexed_too: bool = False
 ) -> Reply:
-    """The reply for an empty answer. With gaps, `inconclusive` stands in place of the verdict."""
+    """Return the reply for an empty result. If the call has gaps, `inconclusive` replaces the verdict."""
     files = {path: why for path, why in call.files().items() if not why or (unindexed_too and why in STILL_GREPPED)}
     searched = len(patterns.select(file_pattern, files))
     if files and not searched:
         extent = f"No indexed file matches {quoted(file_pattern)}, so nothing was searched."
     else:
-        extent = f"Searched {searched} file{'s' * (searched != 1)}."
+        extent = f"Searched {plural(searched, 'file')}."
     left_out = describe_left_out(call, files, lambda paths: patterns.select(file_pattern, paths), file_pattern)
     return Reply([verdict if call.is_complete else inconclusive, f"{extent} {left_out}".rstrip()], found=False)
 
@@ -28,7 +29,7 @@ def nothing_found(
 def describe_left_out(
     call: Call, covered: Container[str] = (), select: Callable[[list[str]], list[str]] = list, asked: str = ""
 ) -> str:
-    """What was passed over among the paths that `select` keeps, or around the path `asked` about."""
+    """Summarise the files left out of the index: those that `select` keeps, and folders that contain `asked`."""
     reasons = {path: why for path, why in call.workspace.left_out() if path not in covered and path.isprintable()}
     relevant = {*select(list(reasons)), *(path for path in reasons if path[-1] == "/" and f"{asked}/".startswith(path))}
     counts = Counter(reasons[path] for path in relevant)

@@ -96,9 +96,13 @@ class StringReplace(Tool, kw_only=True, frozen=True):
         chosen = [starts.pop(self.occurrence - 1)] if self.occurrence else starts
         summary = [f"Successfully replaced {len(chosen)} occurrence(s) in {file.path}"]
         if others := count - len(chosen):
-            moved = new.count("\n") - old.count("\n")
-            lines = dict.fromkeys(text.line_at(start) + moved * (start > chosen[0]) for start in starts[:_MAX_LISTED])
-            listed = ", ".join(map(str, lines)) + ", ..." * (others > _MAX_LISTED)
+            added_lines = new.count("\n") - old.count("\n")
+            lines = dict.fromkeys(
+                text.line_at(start) + (added_lines if start > chosen[0] else 0) for start in starts[:_MAX_LISTED]
+            )
+            listed = ", ".join(map(str, lines))
+            if others > _MAX_LISTED:
+                listed += ", ..."
             summary.append(f"{others} other occurrence(s) remain, at line {listed}. occurrence=0 replaces all.")
         return Change([Splice(start, start + len(old), new) for start in chosen], lambda _: summary)
 
@@ -166,12 +170,14 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
 
 
 def _defined_with(outline: list[Definition], definition: Definition) -> list[str]:
-    """The other names that the definition's statement defines."""
+    """Return the other names that the definition's statement defines."""
     span = (definition.start_byte, definition.end_byte)
     return [it.name for it in outline if it is not definition and (it.start_byte, it.end_byte) == span]
 
 
 def _has_changed(call: Call, file: NamedFile, definition: Definition) -> bool:
+    """Whether a definition's lines have changed since the session last read them."""
+
     def namesakes(outline: list[Definition]) -> list[Definition]:
         return [it for it in outline if it.qualified_name == definition.qualified_name]
 

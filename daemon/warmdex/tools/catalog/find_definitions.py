@@ -1,4 +1,4 @@
-"""`find_class` and `find_function`: `find_symbol` under the names and with the phrases that Moatless gave it."""
+"""`find_class` and `find_function`: `find_symbol` with Moatless's tool names and reply wording."""
 
 from collections.abc import Collection
 

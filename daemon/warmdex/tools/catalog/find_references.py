@@ -59,7 +59,7 @@ class FindReferences(Tool, kw_only=True, frozen=True):
 
 class _Found(NamedTuple):
     uses: list[Reference]
-    remarks: list[str]  # on the files that hold the name but are not listed
+    remarks: list[str]  # about files that contain the name but are not listed
 
 
 def _find(graph: Graph, paths: WorkTreePaths, node: Node) -> _Found:

@@ -24,14 +24,14 @@ SymbolName = Annotated[str, Meta(max_length=500, description="Plain or dotted: t
 _PAGE = 100
 _NAMESAKES = 3
 _MAX_SIGNATURE_LINES = 8
-# Languages disagree on these, so the general word finds the special ones too.
-_ALSO = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, "type": CLASS_KINDS}
+# Languages disagree on these kinds, so the general one also matches the specific ones.
+_SUBKINDS = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, "type": CLASS_KINDS}
 
 
 class Lookup(NamedTuple):
     page: list[Symbol]
     total: int
-    hint: str = ""  # where nothing was found
+    hint: str = ""  # what to try instead, if nothing was found
 
 
 class FindSymbol(Tool, kw_only=True, frozen=True):
@@ -49,28 +49,28 @@ class FindSymbol(Tool, kw_only=True, frozen=True):
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
-        kinds = {self.kind, *_ALSO.get(self.kind or "", ())}
+        kinds = {self.kind, *_SUBKINDS.get(self.kind or "", ())}
         found = look_up(call, self.name, self.file_pattern, self.offset, lambda it: not self.kind or it.kind in kinds)
         if not found.total:
             where = f" in files matching {quoted(self.file_pattern)}" if self.file_pattern else ""
             verdict = f"{(self.kind or 'symbol').capitalize()} {quoted(self.name)} not found{where}."
             return not_found(call, self.name, verdict, self.file_pattern, found)
         head = [f"Found {found.total} definition(s) of {quoted(self.name)}:"]
-        noting = partial(_note_bodies, call, found.page) if self.include_body else None
+        read_recorder = partial(_record_reads, call, found.page) if self.include_body else None
         return Reply(
-            head, blocks(call, found.page, bodies=self.include_body), found.total, self.offset, on_shown=noting
+            head, blocks(call, found.page, bodies=self.include_body), found.total, self.offset, on_shown=read_recorder
         )
 
 
-def tidied(name: str) -> str:
-    """Without the brackets of a call, which only C++'s `operator()` has in its name."""
+def clean_name(name: str) -> str:
+    """Strip white space and a trailing `()` from a name, except from C++'s `operator()`."""
     if not (name := name.strip()):
         raise WarmdexError("A name is required, and this one is empty. Give the name of a definition.")
     return name if symbols.plain_name(name) == "operator()" else name.removesuffix("()") or name
 
 
 def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Callable[[Definition], bool]) -> Lookup:
-    name = tidied(name)
+    name = clean_name(name)
 
     def ask(view: View) -> Lookup:
         allowed = call.rows(view, file_pattern)
@@ -88,8 +88,8 @@ def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Calla
 def not_found(
     call: Call, name: str, verdict: str, file_pattern: str, lookup: Lookup, shown: Callable[[str], str] = str
 ) -> Reply:
-    """The reply for a name without a definition."""
-    places = occurrences.describe(call, symbols.plain_name(tidied(name)), file_pattern, shown)
+    """Return the reply for a name without a definition, with the places where it occurs."""
+    places = occurrences.describe(call, symbols.plain_name(clean_name(name)), file_pattern, shown)
     inconclusive = f"Inconclusive: {quoted(name)} has no definition in the files that could be parsed."
     answer = nothing_found(call, verdict, file_pattern, inconclusive=inconclusive)
     if lookup.hint:
@@ -106,7 +106,8 @@ def blocks(call: Call, page: list[Symbol], *, bodies: bool = False) -> Iterator[
         yield "\n".join([reply.marked(place, document), *shown])
 
 
-def _note_bodies(call: Call, page: list[Symbol], shown: int) -> None:
+def _record_reads(call: Call, page: list[Symbol], shown: int) -> None:
+    """Record in the session's read log the bodies of the first `shown` symbols."""
     for path, document, definition in page[:shown]:
         data, text = call.file_of(document).data, call.lines_of(document)
         if data:
@@ -116,7 +117,7 @@ def _note_bodies(call: Call, page: list[Symbol], shown: int) -> None:
 
 
 def _signature(lines: list[str], definition: Definition) -> list[str]:
-    """From the name's line until its round brackets are closed."""
+    """Return the numbered lines from the definition's name to where its parentheses close."""
     shown: list[tuple[int, str]] = []
     depth = 0
     last = min(definition.end_line, definition.name_line + _MAX_SIGNATURE_LINES - 1)
@@ -129,7 +130,7 @@ def _signature(lines: list[str], definition: Definition) -> list[str]:
 
 
 def _body(call: Call, lines: list[str], definition: Definition) -> list[str]:
-    """With its own indentation, so that it can be copied into an edit."""
+    """Return the definition's numbered lines, with their indentation kept so that they can be copied into an edit."""
     tokens = call.tokens * 2 // 3
     shown: list[str] = []
     for number, text in enumerate(lines[definition.start_line - 1 : definition.end_line], definition.start_line):

@@ -92,7 +92,7 @@ class Grep(Tool, kw_only=True, frozen=True):
 
 
 def _read(call: Call, path: str, left_out: str, unread: list[str]) -> bytes:
-    """A generated or large file is not worth indexing, but whoever wants every occurrence wants those in it too."""
+    """Read a file to search. Generated and large files are searched too, although they are not indexed."""
     call.check_cancelled()
     try:
         data, _ = admission.read(f"{call.grant.location.root}/{path}", call.settings.access.max_file_bytes)
@@ -105,7 +105,7 @@ def _read(call: Call, path: str, left_out: str, unread: list[str]) -> bytes:
 
 
 def _outline(call: Call, file: FileMatches) -> list[Definition]:
-    """Without values and fields: what encloses a line is its function or class."""
+    """Return the definitions that can enclose a hit, which excludes one-line variables and fields."""
     document = call.workspace.view.files.get(file.path)
     if document is None:
         return []

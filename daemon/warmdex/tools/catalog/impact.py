@@ -1,4 +1,4 @@
-"""`impact`, and the bare list of its tests that `warmdex impact --tests` prints."""
+"""`impact`, and the plain list of test ids that `warmdex impact --tests` prints."""
 
 import os
 import sys
@@ -27,7 +27,7 @@ from warmdex.workspace.roles import has_grammar
 _Names = Annotated[tuple[Annotated[str, Meta(max_length=MAX_PATH_LENGTH)], ...], Meta(max_length=500)]
 
 _PAGE = 80
-_FIRST = 20  # changes, and users, before the tests: each list gets a share of the first page
+_SHOWN_BEFORE_TESTS = 20  # how many changes and users come before the tests, so that all three are on the first page
 _MAX_CHAIN = 8
 _SIBLINGS_DEADLINE_S = 5
 
@@ -67,23 +67,23 @@ class Impact(Tool, kw_only=True, frozen=True):
             head = [f"{len(changed)} definition(s) reach {len(users)} user(s) and {len(tests)} of {total} test(s)."]
         else:
             head = [f"{len(changed)} definition(s) reach {len(tests)} of {total} test(s). Their users are not known."]
-        if findings.penalty:
-            head.append(f"Cannot see the effect of: {findings.penalty}. Any test may be affected.")
+        if findings.uncertainty:
+            head.append(f"Cannot see the effect of: {findings.uncertainty}. Any test may be affected.")
         elif reach.has_omitted_guesses:
-            head.append(impacts.WEAKER_GUESSES)
+            head.append(impacts.GUESSES_LEFT_OUT)
         head += _parallel_work(call, changes)
         sections = {
-            "Definitions:": changed[:_FIRST],
-            "Users, nearest first (? marks a step that is not sure):": users[:_FIRST],
+            "Definitions:": changed[:_SHOWN_BEFORE_TESTS],
+            "Users, nearest first (? marks a step that is not sure):": users[:_SHOWN_BEFORE_TESTS],
             "Tests, nearest first:": tests,
-            "More definitions:": changed[_FIRST:],
-            "More users:": users[_FIRST:],
+            "More definitions:": changed[_SHOWN_BEFORE_TESTS:],
+            "More users:": users[_SHOWN_BEFORE_TESTS:],
         }
         count = sum(map(len, sections.values()))
         return Reply(head, _page(sections, self.offset), count, self.offset, "entries")
 
     def _add_named(self, call: Call, paths: WorkTreePaths, changes: Changes) -> Reply | None:
-        """Returns the answer if a name does not mean one definition."""
+        """Add the `symbols` and `files` arguments to `changes`. Returns a reply if a name is unknown or ambiguous."""
         nodes = []
         for given in self.symbols:
             found = look_up(call, paths, given, "")
@@ -94,7 +94,7 @@ class Impact(Tool, kw_only=True, frozen=True):
                 answer.found = False
                 return answer
             nodes.append(node_of(found.page[0]))
-        for path in [path for given in self.files for path in _files_meant(call, paths, given)]:
+        for path in [path for given in self.files for path in _expand_to_files(call, paths, given)]:
             if has_grammar(path):
                 nodes.append(Node(path, ""))
             else:
@@ -105,27 +105,34 @@ class Impact(Tool, kw_only=True, frozen=True):
 
 
 class ImpactTests(Impact, kw_only=True, frozen=True):
-    """For the CLI alone. Each id is indented, and the list is never cut, since a pipe cannot ask for the rest."""
+    """Lists test ids for the CLI, each after a tab. The list is never cut, since a pipe cannot ask for the rest."""
 
     tool_name = "impact --tests"
 
     def present(self, call: Call, paths: WorkTreePaths, changes: Changes, findings: Findings) -> Reply:
         call.tokens = sys.maxsize
         ids = [f"\t{it}" for it in dict.fromkeys(map(_id, findings.selection(paths)))]
-        head = [f"Listing every test file. Cannot see the effect of: {findings.penalty}."] * bool(findings.penalty)
-        head += [impacts.WEAKER_GUESSES] * (findings.reach.has_omitted_guesses and not head)
+        head = []
+        if findings.uncertainty:
+            head.append(f"Listing every test file. Cannot see the effect of: {findings.uncertainty}.")
+        elif findings.reach.has_omitted_guesses:
+            head.append(impacts.GUESSES_LEFT_OUT)
         return Reply([*head, *ids], found=bool(ids))
 
 
 def _id(test: Selected) -> str:
-    """Go tests packages: given files, it would compile those without the rest. Without `./` a folder is an import."""
+    """Return the argument that makes a test runner run this test.
+
+    For Go that is the package's folder: given a file, Go would compile it without the rest of its package. The folder
+    starts with `./`, or Go would take it for an import path.
+    """
     if not test.path.endswith(".go"):
         return str(test.as_argument())
     folder = os.path.dirname(test.path) or "."
     return folder if folder.partition("/")[0] in (".", "..") else f"./{folder}"
 
 
-def _files_meant(call: Call, paths: WorkTreePaths, given: str) -> list[str]:
+def _expand_to_files(call: Call, paths: WorkTreePaths, given: str) -> list[str]:
     path = paths.named(given)
     if os.path.isfile(f"{call.workspace.location.root}/{path}"):
         return [path]
@@ -158,7 +165,7 @@ def _page(sections: Mapping[str, list[partial[str]]], offset: int) -> Iterator[s
     entries: list[tuple[str, Callable[[], str]]] = [(title, it) for title, own in sections.items() for it in own]
     shown = ""
     for title, write in entries[offset : offset + _PAGE]:
-        yield f"{title}\n" * (title != shown) + write()
+        yield write() if title == shown else f"{title}\n{write()}"
         shown = title
 
 
@@ -169,12 +176,13 @@ def _change(paths: WorkTreePaths, reach: Reach, change: Change) -> str:
         place = reply.location(path, definition.start_line, definition.end_line, definition)
     else:
         place = f"{path} {node.name[:200] or ('top-level code' if state == 'changed' else 'file')}"
-    return place + f" ({state})" * (state != "named")
+    return place if state == "named" else f"{place} ({state})"
 
 
 def _user(paths: WorkTreePaths, chain: Chain) -> str:
     user, kind, _, line = chain.step
-    return f"{paths.shown(user.path)}:{line} {kind}{f' in {user.name[:200]}' * bool(user.name)}\n{_chain(paths, chain)}"
+    inside = f" in {user.name[:200]}" if user.name else ""
+    return f"{paths.shown(user.path)}:{line} {kind}{inside}\n{_chain(paths, chain)}"
 
 
 def _test(paths: WorkTreePaths, reach: Reach, test: Node, chain: Chain) -> str:
@@ -187,7 +195,9 @@ def _chain(paths: WorkTreePaths, chain: Chain) -> str:
     parts = []
     for user, kind, penalty, line in chain.steps():
         name = (user.name[:200] or paths.shown(user.path)) if paths.is_visible(user.path) else "(hidden)"
-        parts.append(f"{name} {'' if line else f'-{kind}'}-{'?' * (penalty > 0)}>" if kind else name)
+        label = "" if line else f"-{kind}"
+        arrow = "-?>" if penalty > 0 else "->"
+        parts.append(f"{name} {label}{arrow}" if kind else name)
     if len(parts) > _MAX_CHAIN:
         parts[_MAX_CHAIN // 2 : -_MAX_CHAIN // 2] = [f"({len(parts) - _MAX_CHAIN} more) ->"]
     return "  " + (" ".join(parts) if chain.previous else "is itself among the definitions")

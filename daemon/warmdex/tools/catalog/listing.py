@@ -45,7 +45,7 @@ class ListFiles(Tool, kw_only=True, frozen=True):
                 else describe_left_out(call, (), lambda paths: [it for it in paths if it.startswith(prefix)], prefix)
             )
             return Reply([f"No files found in directory: {prefix[:-1] or 'root'}", *filter(None, [hint])], found=False)
-        title = f"Files in {prefix[:-1] or 'root directory'}{' (recursive)' * self.recursive}:"
+        title = f"Files in {prefix[:-1] or 'root directory'}{' (recursive)' if self.recursive else ''}:"
         return _listing(call, title, paths, self.offset, self.max_results)
 
 
@@ -87,7 +87,8 @@ class WorkspaceInfo(Tool, kw_only=True, frozen=True):
         if tree:
             lines.append(f"Git Branch: {tree.branch()}")
             remotes = command.run(tree.root, tree.git_dir, "remote", success=(0, 128)).decode(errors="replace").split()
-            lines += [f"Git Remotes: {', '.join(remotes)}"] * bool(remotes)
+            if remotes:
+                lines.append(f"Git Remotes: {', '.join(remotes)}")
         indexed = status.of_workspace(call.indexes, call.workspace)
         lines += [f"Index: {indexed['state']}, {indexed['files']} files", f"Vectors: {indexed['vectors']['state']}"]
         return Reply([*lines, *filter(None, [describe_left_out(call)])])

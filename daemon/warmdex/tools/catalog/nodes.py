@@ -1,4 +1,4 @@
-"""From a name that a caller gives to the node of the graph that it means, for `find_references` and `impact`."""
+"""Resolves a symbol's name to a graph node, for `find_references` and `impact`."""
 
 import re
 
@@ -11,17 +11,17 @@ from warmdex.search.query import name_parts
 from warmdex.search.symbols import Symbol
 from warmdex.tools import reply
 from warmdex.tools.call import Call
-from warmdex.tools.catalog.find_symbol import Lookup, not_found, tidied
+from warmdex.tools.catalog.find_symbol import Lookup, clean_name, not_found
 from warmdex.tools.graphs import WorkTreePaths, query_graph
 from warmdex.tools.reply import Reply, quoted
 
-_PLACED = re.compile(r"([^:]+):([^:].*)")
+_PATH_AND_NAME = re.compile(r"([^:]+):([^:].*)")
 
 
 def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Lookup:
-    """One symbol for each node that the name may mean. It may come as `path:name`."""
+    """Return one symbol for each node that the name may mean. The name may be given as `path:name`."""
     file_path, name = _split(name, file_path)
-    name, file = tidied(name), paths.named(file_path) if file_path else ""
+    name, file = clean_name(name), paths.named(file_path) if file_path else ""
 
     def ask(view: View) -> Lookup:
         allowed = view.mask_of([file]) if file else view.mask()
@@ -39,7 +39,7 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
 
 
 def undefined(call: Call, paths: WorkTreePaths, name: str, file_path: str, lookup: Lookup) -> Reply:
-    """The reply where `look_up` found nothing."""
+    """Return the reply for a name that `look_up` did not find."""
     where = f" in {quoted(file_path)}" if file_path else ""
     verdict = f"Symbol {quoted(name)} not found{where}."
     return not_found(call, _split(name, file_path)[1], verdict, "", lookup, paths.shown)
@@ -61,8 +61,8 @@ def ambiguous(paths: WorkTreePaths, name: str, found: Lookup, page: slice, other
 
 
 def _split(name: str, file_path: str) -> tuple[str, str]:
-    """The file and the name, where the name may come as `path:name`."""
-    placed = None if file_path else _PLACED.fullmatch(name.strip())
+    """Return the file and the name, splitting `path:name` if no `file_path` was given."""
+    placed = None if file_path else _PATH_AND_NAME.fullmatch(name.strip())
     return (placed[1], placed[2]) if placed else (file_path, name)
 
 
@@ -74,7 +74,7 @@ def _one_for_each_node(found: list[Symbol], hint: str = "") -> Lookup:
 
 
 def _inherited(call: Call, paths: WorkTreePaths, name: str, file: str) -> list[Symbol]:
-    """What `Child.save` means where only a base defines it. The file may be that of either."""
+    """Resolve a name such as `Child.save` that only a base class defines. `file` may be either class's."""
     if len(parts := name_parts(name)) < 2:
         return []
     owners = call.query(

@@ -32,7 +32,8 @@ class ReadFile(Tool, kw_only=True, frozen=True):
         blocks = [row.text for row in rows[self.offset :]]
         if blocks and not is_range and file.text.endswith("\n"):
             blocks[-1] += "\n"
-        if split := next((row.number for row in rows[self.offset :] if row.is_rest), None):
+        if split := next((row.number for row in rows[self.offset :] if row.is_continuation), None):
             call.notes.append(f"Note: long lines, from line {split} on, are broken every {file.row_width} characters.")
-        head = [f"File: {file.path}" + f" (lines {start}-{end})" * is_range, ""]
-        return Reply(head, blocks, len(rows), self.offset, "lines", on_shown=file.noting(rows[self.offset :]))
+        title = f"File: {file.path} (lines {start}-{end})" if is_range else f"File: {file.path}"
+        head = [title, ""]
+        return Reply(head, blocks, len(rows), self.offset, "lines", on_shown=file.read_recorder(rows[self.offset :]))

@@ -10,13 +10,14 @@ from warmdex.mapping import dependencies, diagrams, focus, modules, ranking
 from warmdex.mapping.dependencies import Dependencies
 from warmdex.mapping.ranking import Ranking
 from warmdex.mapping.signatures import signature
+from warmdex.text.plurals import plural
 from warmdex.tools import maps
 from warmdex.tools.call import Call
 from warmdex.tools.definition import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.graphs import query_graph
 from warmdex.tools.reply import Reply, estimate_tokens, numbered, quoted
 
-_MAX_FILES_FOR_OUTSIDE_USES = 2000  # in a larger workspace, `directory` is the way to a quick answer
+_MAX_FILES_FOR_OUTSIDE_USES = 2000  # in a larger workspace, uses from outside `directory` are ignored, for speed
 _FILES_AROUND_FOCUS = 40
 _MIN_FILE_TOKENS = 20
 _FRAME_TOKENS = 150  # for the lines before and after the files
@@ -60,7 +61,7 @@ class RepoMap(Tool, kw_only=True, frozen=True):
         if not inside:
             return _Map([f"No source files in {where}. list_files shows what is there."])
         nodes, unmatched = focus.find(graph, sources, self.focus.replace(f"{call.grant.location.root}/", ""))
-        head = [f"No file or definition matches the focus {quoted(', '.join(unmatched))}."] * bool(unmatched)
+        head = [f"No file or definition matches the focus {quoted(', '.join(unmatched))}."] if unmatched else []
         if unmatched and not nodes:
             return _Map([*head, "Find a name with semantic_search, or leave out `focus`."])
         focused = dependencies.worth_mapping([node.path for node in nodes])
@@ -74,13 +75,15 @@ class RepoMap(Tool, kw_only=True, frozen=True):
             drawn = found._replace(files=sorted(ranked.files[:_FILES_AROUND_FOCUS] if nodes else shown))
             return _Map([], diagram=self._diagram(call, graph, drawn, head))
         order = f"nearest to {quoted(self.focus)}" if nodes else "most central"
-        omitted = f" ({len(inside) - len(shown)} of tests, examples and the like left out)" * (len(inside) > len(shown))
+        omitted_count = len(inside) - len(shown)
+        omitted = f" ({omitted_count} of tests, examples and the like left out)" if omitted_count > 0 else ""
         head += [f"Map of {where}: {len(shown)} source files{omitted}, {order} first.", *maps.guess_warning(found)]
         return _Map(head, ranked)
 
     def _diagram(self, call: Call, graph: Graph, drawn: Dependencies, remarks: list[str]) -> str:
-        """It carries its own warnings, as it will be seen apart from the reply."""
-        remarks = remarks + ["Partial: some files are not analysed yet."] * bool(call.is_partial or graph.skipped)
+        """Draw the largest diagram that fits. It includes its own warnings, as it will be viewed without the reply."""
+        if call.is_partial or graph.skipped:
+            remarks = [*remarks, "Partial: some files are not analysed yet."]
         limit = modules.MAX_MODULES
         while True:
             found = modules.find(graph, drawn, limit)
@@ -93,12 +96,13 @@ class RepoMap(Tool, kw_only=True, frozen=True):
 def _blocks(call: Call, graph: Graph, ranked: Ranking, page: slice) -> Iterator[str]:
     for place, path in enumerate(ranked.files[page], page.start):
         document, users = graph.documents[path], ranked.users.get(path, 0)
-        title = path + f" (used by {users} file{'s' * (users > 1)})" * bool(users)
-        # The first files get the most room, and small maps spend theirs on breadth.
+        title = f"{path} (used by {plural(users, 'file')})" if users else path
+        # Earlier files get more room. A small budget goes to more files rather than more lines of each.
         room = min(max(call.tokens // (7 + place), 70), call.tokens - _FRAME_TOKENS) - estimate_tokens(title)
         outline, code, lines = document.outline(), call.lines_of(document), {}
         for definition in ranking.top_definitions(outline, ranked.scores.get(path, {})) if code else ():
-            line = numbered(definition.name_line, "  " * (definition.parent >= 0) + signature(code, definition))
+            indent = "  " if definition.parent >= 0 else ""
+            line = numbered(definition.name_line, indent + signature(code, definition))
             if (room := room - estimate_tokens(line)) < 0:
                 break
             lines[definition.name_line] = line

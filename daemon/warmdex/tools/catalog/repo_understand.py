@@ -28,13 +28,13 @@ from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
 
 _RESULT, _DIAGRAM = "result.json", "graph.puml"
-_SPELLINGS = {"c++": "cpp", "c#": "csharp", "js": "javascript", "ts": "typescript", "golang": "go"}
+_LANGUAGE_ALIASES = {"c++": "cpp", "c#": "csharp", "js": "javascript", "ts": "typescript", "golang": "go"}
 _POLL_WAIT_S = 2
 _INDEXING_WAIT_S = 3600
 _MAX_RUNNING = 4
 _MAX_REMEMBERED = 100
 
-_tasks: dict[str, Future[list[str]]] = {}  # the daemon's, since each command in a terminal is a session of its own
+_tasks: dict[str, Future[list[str]]] = {}  # shared by all sessions, since each terminal command is a new one
 _tasks_lock = threading.Lock()
 
 
@@ -64,7 +64,7 @@ class GetRepoUnderstand(Tool, kw_only=True, frozen=True):
 
     def _job(self, call: Call) -> "_Job":
         language = self.language.strip().lower()
-        if (language := _SPELLINGS.get(language, language)) not in LANGUAGES:
+        if (language := _LANGUAGE_ALIASES.get(language, language)) not in LANGUAGES:
             raise WarmdexError(f"Unsupported language: {quoted(self.language)[1:-1]}. Use: {', '.join(LANGUAGES)}.")
         if not self.output_path.strip():
             raise WarmdexError("`output_path` is empty. Name a folder in the workspace for the two files.")
@@ -79,7 +79,7 @@ class GetRepoUnderstand(Tool, kw_only=True, frozen=True):
 
 
 class _Job(NamedTuple):
-    reader: Call  # whose workspace holds the project
+    reader: Call  # the call whose workspace contains the project
     prefix: str
     language: str
     writer: Call
@@ -109,7 +109,7 @@ class _Job(NamedTuple):
         return NamedFile(self.writer, path, may_be_new=True)
 
     def _analyse(self, graph: Graph) -> tuple[Architecture, list[str]]:
-        graph.deadline = math.inf  # nobody waits for it
+        graph.deadline = math.inf  # no call is waiting for it
         inside = [path for path in maps.visible_sources(self.reader, graph) if path.startswith(self.prefix)]
         files = [path for path in inside if family_of(language_of(path)) == family_of(self.language)]
         if not files:
@@ -148,7 +148,7 @@ class _Job(NamedTuple):
 
 
 def _start(job: _Job) -> str:
-    """Runs a job in the background, and returns the id by which to poll it."""
+    """Run a job in the background, and return the id to poll it with."""
     task_id, task = str(uuid.uuid4()), Future[list[str]]()
 
     def work() -> None:

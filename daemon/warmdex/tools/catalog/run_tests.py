@@ -11,6 +11,7 @@ from warmdex.testing import runners, summary
 from warmdex.testing.execution import Run
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Runner, Selected
+from warmdex.text.plurals import plural
 from warmdex.tools import affected
 from warmdex.tools.call import Call
 from warmdex.tools.definition import MAX_PATH_LENGTH, Tool
@@ -21,7 +22,7 @@ from warmdex_shim import paths
 from warmdex_shim.environment import is_for_tests
 
 _FRAMEWORKS = ", ".join(runners.RUNNERS)
-_UNKNOWN_ID = 4  # pytest's exit code for wrong usage, such as the id of a test that is defined only on some platforms
+_UNKNOWN_ID = 4  # pytest's usage error, as for the id of a test that exists only on some platforms
 
 
 class RunTests(Tool, kw_only=True, frozen=True):
@@ -75,20 +76,20 @@ class RunTests(Tool, kw_only=True, frozen=True):
     def _execute(self, call: Call, runner: type[Runner], project: Project, selection: list[Selected]) -> Run:
         call.deadline.extend(call.settings.tests.timeout_seconds)
         run = Run(runner, project, call.cancelled, lambda seconds, message: call.progress(seconds, None, message))
-        # Not under TMPDIR, which is that of whichever session started the daemon.
+        # Not under TMPDIR, which belongs to whichever session started the daemon.
         run.execute(selection, self.args, scratch_in=Path(paths.store_folder()))
         return run
 
 
 def _detected(project: Project) -> Reply:
-    if not (signs := runners.detect(project)):
+    if not (detected := runners.detect(project)):
         return Reply([f"No testing frameworks detected. {runners.HOW_TO_CONFIGURE}"], found=False)
-    lines = [f"  {name}: {quoted(sign)}" for name, sign in signs.items()]
+    lines = [f"  {name}: {quoted(evidence)}" for name, evidence in detected.items()]
     return Reply(["Detected testing frameworks:", *lines, f"The first is the default. Folder: {project.root}"])
 
 
 def _selected(call: Call, test_path: str) -> Selected:
-    """What is no path is a name in the runner's own terms, such as `shop.tests.CartTests`."""
+    """Parse `test_path`. If it is not a path, it is a name in the runner's own syntax, like `shop.tests.CartTests`."""
     location = call.grant.location
     path, _, name = test_path.partition("::")
     is_path = "/" in path or any(path.endswith(runner.suffixes) for runner in runners.RUNNERS.values())
@@ -111,8 +112,7 @@ def _why_stopped(call: Call) -> str:
     if call.cancelled.is_set():
         return "The call was cancelled."
     seconds = call.settings.tests.timeout_seconds
-    amount, unit = (seconds, "second") if seconds % 60 else (seconds / 60, "minute")
+    duration = plural(seconds, "second") if seconds % 60 else plural(seconds / 60, "minute")
     return (
-        f"Test execution timed out after {amount:g} {unit}{'s' * (amount != 1)}. "
-        "Run fewer tests, or ask the user to raise `tests.timeout_seconds`."
+        f"Test execution timed out after {duration}. Run fewer tests, or ask the user to raise `tests.timeout_seconds`."
     )

@@ -85,7 +85,8 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         if not found.fits_well:
             call.notes.insert(0, _POOR_FIT)
         head = [f"Semantic Search Results for: {quoted(self.query)}", f"Found {found.total} relevant code sections"]
-        head += [f"The query was read as: {asked.kind}"] * self.explain
+        if self.explain:
+            head.append(f"The query was read as: {asked.kind}")
         return Reply(head, self._blocks(call, asked, found.hits), found.total, self.offset)
 
     def _search(self, call: Call, view: View, asked: Query, commits: Commits, vector: QueryVector) -> _Found:
@@ -94,8 +95,9 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         candidates = Candidates(view, asked, allowed)
         ranking = ranker.rank(candidates, commits, lambda: vector.meaning(view), wanted, explain=self.explain)
         hits = [_hit(candidates, ranked) for ranked in ranking.hits]
-        is_foreign = asked.kind == "trace" and bool(hits) and not candidates.spots
-        return _Found(hits, ranking.total, ranking.fits_well, [_NO_FRAME] * is_foreign + vector.notes())
+        is_foreign_trace = asked.kind == "trace" and bool(hits) and not candidates.spots
+        notes = [_NO_FRAME] if is_foreign_trace else []
+        return _Found(hits, ranking.total, ranking.fits_well, notes + vector.notes())
 
     def _blocks(self, call: Call, asked: Query, hits: list[_Hit]) -> Iterator[str]:
         excerpts = Excerpts(asked)
@@ -105,12 +107,12 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             shown = excerpts.choose(lines, hit.start, (definition.name_line if definition else 0, hit.frame_line), rank)
             start = hit.start
             if definition and hit.start < definition.start_line <= hit.end:
-                start = definition.start_line  # the comments above it are searched, but are no part of it
+                start = definition.start_line  # the comments above it are searched, but are not part of its range
             place = reply.marked(reply.location(hit.path, start, hit.end, definition), hit.document)
             block = [place, *reply.dedented(shown)]
             if hit.copies:
                 more = len(hit.ranked.copies) - len(hit.copies)
-                block.append(f"  also at {', '.join(hit.copies)}" + f" and {more} more" * (more > 0))
+                block.append(f"  also at {', '.join(hit.copies)}" + (f" and {more} more" if more > 0 else ""))
             yield "\n".join([*block, _explanation(hit.ranked)] if self.explain else block)
 
 

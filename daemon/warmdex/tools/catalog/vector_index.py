@@ -1,4 +1,4 @@
-"""`build_vector_index`, `vector_index_status` and `clear_vector_index`: they steer and report the embedder."""
+"""`build_vector_index`, `vector_index_status` and `clear_vector_index`: they control the embedder and report on it."""
 
 import time
 from typing import Annotated
@@ -62,13 +62,13 @@ class BuildVectorIndex(Tool, kw_only=True, frozen=True):
         if job := indexes.embedding_job(workspace):
             job.model.retry(now=True)
         indexes.embedder.retry_now()
-        vectors = _follow(call, deadline)
+        vectors = _wait_for_vectors(call, deadline)
         if vectors["state"] == "failed":
             undo = " Call again without `model` to go back to the configured one." if model else ""
             raise WarmdexError(f"Failed to build vector index: {vectors['problem']}. Text search still works.{undo}")
         if vectors["state"] == "complete":
-            return Reply(["Vector index built successfully!", *_facts(call, vectors)])
-        return Reply(["Vector index is not complete.", *_facts(call, vectors), _advice(vectors)])
+            return Reply(["Vector index built successfully!", *_status_lines(call, vectors)])
+        return Reply(["Vector index is not complete.", *_status_lines(call, vectors), _advice(vectors)])
 
     def _check_patterns(self, call: Call) -> None:
         view = call.workspace.view
@@ -88,10 +88,10 @@ class VectorIndexStatus(Tool, kw_only=True, frozen=True):
     tool_name = "vector_index_status"
 
     def run(self, call: Call) -> Reply:
-        call.query(lambda _: None)  # for the barrier
+        call.query(lambda _: None)  # wait for the index to catch up
         vectors = status.of_vectors(call.indexes, call.workspace)
         held = ["Index files exist on disk", "Index loaded in memory"] if vectors["done"] else ["Index is empty"]
-        lines = ["Vector Index Status", *held, *_facts(call, vectors), f"Recommendations: {_advice(vectors)}"]
+        lines = ["Vector Index Status", *held, *_status_lines(call, vectors), f"Recommendations: {_advice(vectors)}"]
         call.notes += meaning.consent_notes(call, is_asked=False)
         return Reply(lines)
 
@@ -111,7 +111,7 @@ class ClearVectorIndex(Tool, kw_only=True, frozen=True):
     def run(self, call: Call) -> Reply:
         if not self.confirm:
             raise WarmdexError("Index clearing requires confirmation. Call again with confirm=true.")
-        call.query(lambda _: None)  # for the barrier
+        call.query(lambda _: None)  # wait for the index to catch up
         call.indexes.save()
         deleted = call.indexes.plans.clear(call.workspace)
         if problem := call.indexes.store.database.problem:
@@ -121,7 +121,7 @@ class ClearVectorIndex(Tool, kw_only=True, frozen=True):
 
 
 def _catch_up(call: Call, deadline: Deadline) -> bool:
-    """Waits for indexing, longer than a query would. Returns whether it has finished."""
+    """Wait for indexing, longer than a query would, and return whether it has finished."""
     ticket = call.workspace.barrier.request()
     while not call.workspace.barrier.wait(ticket, _POLL_S):
         call.check_cancelled()
@@ -130,8 +130,8 @@ def _catch_up(call: Call, deadline: Deadline) -> bool:
     return True
 
 
-def _follow(call: Call, deadline: Deadline) -> Json:
-    """Reports progress until embedding stops or the deadline passes, and returns its state."""
+def _wait_for_vectors(call: Call, deadline: Deadline) -> Json:
+    """Report progress until embedding stops or the deadline passes, and return its status."""
     reported = -1
     while True:
         vectors = status.of_vectors(call.indexes, call.workspace)
@@ -144,7 +144,7 @@ def _follow(call: Call, deadline: Deadline) -> Json:
         call.check_cancelled()
 
 
-def _facts(call: Call, vectors: Json) -> list[str]:
+def _status_lines(call: Call, vectors: Json) -> list[str]:
     view, file_patterns = call.workspace.view, call.indexes.plans.of(call.workspace.location.root).file_patterns
     lines = [f"State: {vectors['state']}"]
     if vectors["model"]:

@@ -12,8 +12,8 @@ from warmdex.tools.definition import FilePath, LineNumber, Offset, Tool
 from warmdex.tools.files import NamedFile, Row
 from warmdex.tools.reply import Reply
 
-_WHOLE_UP_TO = 1000
-_FIRST_LINES = 100
+_MAX_LINES_SHOWN_WHOLE = 1000
+_PREVIEW_LINES = 100
 
 
 class ViewCode(Tool, kw_only=True, frozen=True):
@@ -38,16 +38,17 @@ class ViewCode(Tool, kw_only=True, frozen=True):
             return self._spans(file, head)
         if self.outline:
             entries = [reply.location(file.path, it.start_line, it.end_line, it) for it in file.outline]
-            head += [] if entries else ["No definitions or headings. View it by lines."]
+            if not entries:
+                head.append("No definitions or headings. View it by lines.")
             return Reply(head, entries[self.offset :], len(entries), self.offset, "definitions", found=bool(entries))
         start, end = self._range(len(file.lines))
         rows = file.rows(start, end)
-        is_glimpse = self.start_line is None and not self.offset and end > _WHOLE_UP_TO
+        is_preview = self.start_line is None and not self.offset and end > _MAX_LINES_SHOWN_WHOLE
         if self.end_line and not self.start_line:
             call.notes.append("Note: end_line has no effect without start_line.")
-        if page := rows[self.offset : _FIRST_LINES if is_glimpse else None]:
+        if page := rows[self.offset : _PREVIEW_LINES if is_preview else None]:
             head.append(f"=== Lines {page[0].number}-{page[-1].number} ===")
-        return Reply(head, map(_numbered, page), len(rows), self.offset, "lines", on_shown=file.noting(page))
+        return Reply(head, map(_numbered, page), len(rows), self.offset, "lines", on_shown=file.read_recorder(page))
 
     def _range(self, total: int) -> tuple[int, int]:
         if self.start_line is None:
@@ -64,7 +65,8 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         titles, missing = {}, []
         for name in dict.fromkeys(self.span_ids):
             found = symbols.named_in(file.outline, name, file.path)
-            missing += [] if found else [name[:80]]
+            if not found:
+                missing.append(name[:80])
             for it in found:
                 titles[len(rows)] = (
                     f"=== {it.kind.capitalize()}: {it.qualified_name} ===\nLines {it.start_line}-{it.end_line}:\n"
@@ -76,8 +78,8 @@ class ViewCode(Tool, kw_only=True, frozen=True):
             head.append(f"Suggestions: {', '.join(near)}" if near else "Ask with outline=true for the names.")
         page = rows[self.offset :]
         blocks = (titles.get(index, "") + _numbered(row) for index, row in enumerate(page, self.offset))
-        return Reply(head, blocks, len(rows), self.offset, "lines", found=bool(rows), on_shown=file.noting(page))
+        return Reply(head, blocks, len(rows), self.offset, "lines", found=bool(rows), on_shown=file.read_recorder(page))
 
 
 def _numbered(row: Row) -> str:
-    return f"  {row.number}+ {row.text}" if row.is_rest else reply.numbered(row.number, row.text)
+    return f"  {row.number}+ {row.text}" if row.is_continuation else reply.numbered(row.number, row.text)
