@@ -16,9 +16,9 @@ from pathlib import Path
 
 from benchmarks.edit_judge import Judge
 from harness import Machine, Tree
+from warmdex.languages.registry import language_of, refine
+from warmdex.languages.syntax import TooComplexError
 from warmdex.parsing.definitions import find_definitions
-from warmdex.parsing.languages import language_of, refine
-from warmdex.parsing.syntax import TooComplexError
 
 CORPORA = {
     "C": ("libuv", (".c", ".h")),

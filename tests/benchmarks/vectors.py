@@ -30,9 +30,9 @@ from warmdex.embedding import local, model_files
 from warmdex.embedding.provider import Passage
 from warmdex.index.corpus import CHUNK_RECORD
 from warmdex.index.vectors import VectorIndex, quantise
+from warmdex.languages.registry import language_of
 from warmdex.parsing.content import decode_outline
 from warmdex.parsing.extract import extract
-from warmdex.parsing.languages import language_of
 from warmdex.parsing.pool import Source
 from warmdex.text import encoding, words
 from warmdex.workspace import admission

@@ -11,7 +11,7 @@ FILES = {"mail.py": "def send_messages():\n    pass\n", "main.py": "import mail\
 SLOW_PARSER = """
     import os, sys
     if "warmdex.parsing.extract" in sys.orig_argv:
-        from warmdex.parsing import syntax
+        from warmdex.languages import syntax
         parse = syntax.parse
         def parse_unless_slow(*arguments):
             if os.path.exists({flag!r}):

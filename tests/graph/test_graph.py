@@ -11,7 +11,7 @@ from warmdex.errors import WarmdexError
 from warmdex.graph import cache
 from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
+from warmdex.model.values import Node
 from warmdex.sync.indexes import Indexes
 from warmdex.workspace.location import locate
 from warmdex_shim import paths

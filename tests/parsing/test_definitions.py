@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from warmdex.languages.registry import LANGUAGES, language_of, refine
+from warmdex.languages.syntax import TooComplexError
 from warmdex.parsing.definitions import find_definitions
-from warmdex.parsing.languages import LANGUAGES, language_of, refine
-from warmdex.parsing.syntax import TooComplexError
 
 SAMPLES = Path(__file__).parent / "samples"
 OUTLINES = tomllib.loads(SAMPLES.with_name("outlines.toml").read_text())
@@ -186,5 +186,5 @@ def test_refine(language, source, refined):
 
 
 def test_the_registry_does_not_import_tree_sitter():
-    code = "import sys, warmdex.parsing.languages; print('tree_sitter' in sys.modules)"
+    code = "import sys, warmdex.languages.registry; print('tree_sitter' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from warmdex.parsing.headings import find_sections
+from warmdex.languages.prose.headings import find_sections
 
 
 def sections(text, language):

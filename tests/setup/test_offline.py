@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from harness import Session
-from warmdex.parsing.languages import LANGUAGES
+from warmdex.languages.registry import LANGUAGES
 
 SAMPLES = Path(__file__).parents[1] / "parsing/samples"
 

@@ -6,7 +6,7 @@ from typing import Literal
 from warmdex.editing.indentation import indentation_of
 from warmdex.editing.text_file import Splice
 from warmdex.errors import WarmdexError
-from warmdex.parsing.outline import Definition
+from warmdex.model.outline import Definition
 
 Mode = Literal["replace", "insert_before", "insert_after", "delete"]
 

@@ -15,8 +15,8 @@ import numpy as np
 from warmdex import background
 from warmdex.graph.facts_cache import FactsCache
 from warmdex.index.corpus import Document
+from warmdex.languages.registry import LANGUAGES, language_of
 from warmdex.lazy import cached_property
-from warmdex.parsing.languages import LANGUAGES, language_of
 from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace
 from warmdex.text import terms

@@ -14,9 +14,10 @@ from warmdex import background
 from warmdex.backoff import Backoff
 from warmdex.errors import WarmdexError
 from warmdex.index.corpus import Document
+from warmdex.languages.registry import language_of
+from warmdex.model.facts import Facts
 from warmdex.parsing import fingerprint
-from warmdex.parsing.facts.model import Facts, FactsRequest, Subject
-from warmdex.parsing.languages import language_of
+from warmdex.parsing.pool import FactsRequest, Subject
 from warmdex.store.facts import FactStore
 from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace

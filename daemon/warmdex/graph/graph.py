@@ -9,14 +9,13 @@ from typing import Literal, NamedTuple, TypeVar
 
 from warmdex.deadlines import DeadlineError
 from warmdex.graph.cache import FileResults, GraphCache
-from warmdex.graph.languages import MODULES, family_of
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.graph.values import MISSING, Body, Node, Typed
+from warmdex.languages.registry import family_of, is_resolved, language_of
 from warmdex.model.answer import Answer, Cause, Gap, paths_of
-from warmdex.parsing.facts.model import DEFAULT, NONE, Scope, UseKind
-from warmdex.parsing.languages import language_of
+from warmdex.model.facts import DEFAULT, NONE, Scope, UseKind
+from warmdex.model.values import MISSING, Body, Node, Typed
 from warmdex.text import words
 from warmdex.workspace.roles import is_prose
 
@@ -246,7 +245,7 @@ class Graph:
 
     def _used(self, path: str) -> Mapping[Node, int] | None:
         facts = self._project.facts(path)
-        if facts.language not in MODULES:
+        if not is_resolved(facts.language):
             return None
         used = Counter(node for name in facts.uses for node in self._linker.targets(path, name))
         used.update(node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets)
@@ -305,8 +304,8 @@ class Graph:
         """The types as which an object may pass while it has this member: a mixin's reach beyond its ancestors."""
 
         def lineage_if_inherited(body: Body) -> tuple[Body, ...]:
-            meaning = self._resolver.member((Typed(body, "instance"),), member.plain_name)
-            return self._resolver.lineage(body) if member in meaning.targets else ()
+            resolution = self._resolver.member((Typed(body, "instance"),), member.plain_name)
+            return self._resolver.lineage(body) if member in resolution.targets else ()
 
         # A member that is added from outside its type's body tells its ancestors only by what it overrides.
         found = {body for it in self.bases(member) for body in self._bodies(it.owner)}
@@ -332,7 +331,7 @@ class Graph:
     def _may_use(self, name: str) -> list[str]:
         if name != DEFAULT:
             return self._cache.mentioning(name)
-        return [path for path in self.sources if family_of(language_of(path)) in ("javascript", "")]
+        return [path for path in self.sources if family_of(language_of(path)) in ("ecmascript", "")]
 
     def _imports(self, path: str) -> list[str]:
         facts = self._project.facts(path)
@@ -356,7 +355,7 @@ class Graph:
         return family_of(language_of(path) or self._project.facts(path).language)
 
     def _resolvable(self) -> list[str]:
-        return [path for path in self.sources if language_of(path) in MODULES or not language_of(path)]
+        return [path for path in self.sources if is_resolved(language_of(path)) or not language_of(path)]
 
     def _visit(self, paths: Sequence[str], is_known: Callable[[str], bool] = lambda _: False) -> Iterator[str]:
         """The paths, with their facts loaded a step ahead, for as long as there is time.

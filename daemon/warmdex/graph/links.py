@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.graph.values import UNKNOWN, Body, Doubt, Many, Meaning, Node, Typed, Values, either
-from warmdex.parsing.facts.model import NONE, SUPER, Use, UseKind, sensed
+from warmdex.model.facts import NONE, SUPER, Use, UseKind, sensed
+from warmdex.model.values import UNKNOWN, Body, Doubt, Many, Node, Resolution, Typed, Values, either
 
 Kinds = tuple[UseKind, ...]  # none stands for all
 
@@ -53,28 +53,28 @@ class Linker:
                 meant[look] = self._resolve(path, name, use)[0].targets
             yield from meant[look]
 
-    def _resolve(self, path: str, name: str, use: Use) -> tuple[Meaning, Values]:
+    def _resolve(self, path: str, name: str, use: Use) -> tuple[Resolution, Values]:
         resolver = self._resolver
         names = [sensed(name, sense) for sense in use.senses] or [name]
         try:
             if use.kind == "override" and use.receiver in ("", SUPER):
                 body = resolver.type_around(path, use.scope)
-                return Meaning(resolver.overridden(body, names[0]) if body else ()), ()
+                return Resolution(resolver.overridden(body, names[0]) if body else ()), ()
             receivers = resolver.evaluate(path, use.scope, use.at, use.receiver).values if use.receiver else ()
             if any(isinstance(it, Many) for it in receivers) and resolver.modules(path).extends_any_type:
                 receivers += UNKNOWN.values
-            meanings = [
+            resolutions = [
                 resolver.member(receivers, it) if use.receiver else resolver.evaluate(path, use.scope, use.at, it)
                 for it in names
             ]
-            meaning = either([it for it in meanings if it.targets] or meanings)
-            if not use.receiver and meaning.targets and resolver.modules(path).members_in_scope:
+            resolution = either([it for it in resolutions if it.targets] or resolutions)
+            if not use.receiver and resolution.targets and resolver.modules(path).members_in_scope:
                 receivers = resolver.objects_around(path, use.scope)  # a bare name may reach an override too
-            return self._with_constructors(path, meaning) if use.kind == "call" else meaning, receivers
+            return self._with_constructors(path, resolution) if use.kind == "call" else resolution, receivers
         except TooDeepError:
             return UNKNOWN, ()
 
-    def _with_constructors(self, path: str, callee: Meaning) -> Meaning:
+    def _with_constructors(self, path: str, callee: Resolution) -> Resolution:
         types = tuple(value for value in callee.values if isinstance(value, Typed) and value.form == "type")
         if types and (constructor := self._resolver.modules(path).constructor):
             return callee._replace(targets=callee.targets + self._resolver.member(types, constructor).targets)

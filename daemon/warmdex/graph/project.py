@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
 from warmdex.graph.cache import ANY_FILE, FileResults, GraphCache, Memo
-from warmdex.parsing.facts.model import Facts, Scope
+from warmdex.model.facts import Facts, Scope
 from warmdex.text import encoding
 
 Result = TypeVar("Result")

@@ -6,28 +6,28 @@ Any method may raise `TooDeepError`; `links` turns that into a doubt.
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from warmdex.graph.languages import MODULES
-from warmdex.graph.modules import Modules
 from warmdex.graph.project import CycleError, Project
-from warmdex.graph.values import (
+from warmdex.languages.module_system import ModuleSystem
+from warmdex.languages.registry import LANGUAGES
+from warmdex.model import facts as model
+from warmdex.model.facts import END, NONE, Binding, Expression
+from warmdex.model.values import (
     FOREIGN,
     MISSING,
     UNKNOWN,
     Body,
     Function,
     Many,
-    Meaning,
     Module,
     Node,
     Opaque,
+    Resolution,
     Typed,
     Value,
     Values,
     distinct,
     either,
 )
-from warmdex.parsing.facts import model
-from warmdex.parsing.facts.model import END, NONE, Binding, Expression
 
 _OPERATORS = frozenset({model.CALL, model.INSTANCE, model.TYPE_OF, model.MANY, model.ITEM, model.SUPER})
 _MAX_UNINDEXED_STARS = 16  # trying a few modules for each name is quicker than listing all their names
@@ -36,33 +36,38 @@ _MAX_UNINDEXED_STARS = 16  # trying a few modules for each name is quicker than 
 class Resolver:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._modules = {language: modules(project) for language, modules in MODULES.items()}
-        self._no_modules = Modules(project)
+        self._module_systems: dict[str, ModuleSystem] = {}
 
-    def modules(self, path: str) -> Modules:
-        return self._modules.get(self._project.facts(path).language, self._no_modules)
+    def modules(self, path: str) -> ModuleSystem:
+        return self._module_system(self._project.facts(path).language)
 
-    def evaluate(self, path: str, scope: int, at: int, expression: Expression) -> Meaning:
+    def _module_system(self, language: str) -> ModuleSystem:
+        if language not in self._module_systems:
+            module = LANGUAGES[language].load("modules") if language in LANGUAGES else None
+            self._module_systems[language] = (module.Modules if module else ModuleSystem)(self._project)
+        return self._module_systems[language]
+
+    def evaluate(self, path: str, scope: int, at: int, expression: Expression) -> Resolution:
         head, *steps = expression.split(".")
-        meaning = self._head(path, scope, at, head)
+        resolution = self._head(path, scope, at, head)
         for step in steps:
             if step in _OPERATORS or step.startswith(model.PARAMETER):
-                values = distinct(result for value in meaning.values for result in self._apply(step, value))
-                meaning = Meaning((), values)
+                values = distinct(result for value in resolution.values for result in self._apply(step, value))
+                resolution = Resolution((), values)
             else:
-                meaning = self.member(meaning.values, step)
-        return meaning
+                resolution = self.member(resolution.values, step)
+        return resolution
 
-    def member(self, receivers: Values, name: str) -> Meaning:
+    def member(self, receivers: Values, name: str) -> Resolution:
         return either([self._member(receiver, name) for receiver in receivers]) if receivers else UNKNOWN
 
-    def imported(self, path: str, specifier: str) -> Meaning:
-        def find() -> Meaning:
+    def imported(self, path: str, specifier: str) -> Resolution:
+        def find() -> Resolution:
             return _whole(self.modules(path).find(path, specifier))
 
         return self._project.remember(("import", path, specifier), find)
 
-    def default_export(self, path: str) -> Meaning:
+    def default_export(self, path: str) -> Resolution:
         facts = self._project.facts(path)
         return self._member(Module(facts.language, (path,)), model.DEFAULT) if facts.exports else MISSING
 
@@ -119,19 +124,19 @@ class Resolver:
             number = scope.parent
         return tuple(found)
 
-    def _head(self, path: str, scope: int, at: int, head: str) -> Meaning:
+    def _head(self, path: str, scope: int, at: int, head: str) -> Resolution:
         if head.startswith(model.MODULE):
             return self.imported(path, self._project.facts(path).imports[int(head[1:])])
         if head.startswith(model.BODY):
-            return Meaning((), (self._value_of(Body(path, int(head[1:]))),))
+            return Resolution((), (self._value_of(Body(path, int(head[1:]))),))
         if head in (model.THIS, model.SUPER):
             body = self.type_around(path, scope)
-            return Meaning((), (Typed(body, "instance" if head == model.THIS else "super"),)) if body else UNKNOWN
+            return Resolution((), (Typed(body, "instance" if head == model.THIS else "super"),)) if body else UNKNOWN
         if head in (model.UNKNOWN, model.FOREIGN):
             return UNKNOWN if head == model.UNKNOWN else FOREIGN
         return self._name(path, scope, at, head)
 
-    def _name(self, path: str, number: int, at: int, name: str) -> Meaning:
+    def _name(self, path: str, number: int, at: int, name: str) -> Resolution:
         modules, is_in_function, fallback = self.modules(path), False, MISSING
         while number != NONE:
             scope = self._project.scope(path, number)
@@ -161,24 +166,26 @@ class Resolver:
                 return ambient
         return FOREIGN if name in modules.builtins else fallback._replace(values=(modules.presumed(path, name),))
 
-    def _bound(self, path: str, binding: Binding) -> Meaning:
-        def read() -> Meaning:
+    def _bound(self, path: str, binding: Binding) -> Resolution:
+        def read() -> Resolution:
             if binding.role == "alias":
                 return either([self.evaluate(path, binding.scope, binding.at, value) for value in binding.values])
             targets = self._defined(path, binding)
             if binding.body == NONE:
-                return Meaning(targets, self._values(path, ((it, binding.scope, binding.at) for it in binding.values)))
+                return Resolution(
+                    targets, self._values(path, ((it, binding.scope, binding.at) for it in binding.values))
+                )
             body = Body(path, binding.body)
             if binding.role == "property":
-                return Meaning(targets, self._results(Function(body)))
-            return Meaning(targets, (self._value_of(body),))
+                return Resolution(targets, self._results(Function(body)))
+            return Resolution(targets, (self._value_of(body),))
 
         try:
             return self._project.remember((path, binding), read)
         except CycleError:
             if binding.role == "alias":
                 return UNKNOWN
-            return Meaning(self._defined(path, binding), UNKNOWN.values)  # only its value is in doubt
+            return Resolution(self._defined(path, binding), UNKNOWN.values)  # only its value is in doubt
 
     def _value_of(self, body: Body) -> Value:
         return Typed(body, "type") if self._project.scope(*body).kind == "type" else Function(body)
@@ -193,23 +200,23 @@ class Resolver:
         return distinct(self._all_values(path, expressions))
 
     def _all_values(self, path: str, expressions: Iterable[tuple[Expression, int, int]]) -> Values:
-        meanings = (self.evaluate(path, scope, at, expression) for expression, scope, at in expressions)
-        return tuple(dict.fromkeys(value for meaning in meanings for value in meaning.values))
+        resolutions = (self.evaluate(path, scope, at, expression) for expression, scope, at in expressions)
+        return tuple(dict.fromkeys(value for resolution in resolutions for value in resolution.values))
 
-    def _member(self, receiver: Value, name: str) -> Meaning:
+    def _member(self, receiver: Value, name: str) -> Resolution:
         if isinstance(receiver, Module):
             return self._project.remember((receiver, name), lambda: self._of_module(receiver, name))
         if isinstance(receiver, Typed):
             return self._project.remember((receiver, name), lambda: self._of_type(receiver, name))
         return FOREIGN if receiver is Opaque.FOREIGN or isinstance(receiver, Many) else UNKNOWN
 
-    def _of_module(self, module: Module, name: str) -> Meaning:
-        meaning = self._exported([(module, name, False)])
-        if meaning == MISSING:
-            return meaning._replace(values=(self._modules[module.language].presumed(module, name),))
-        return meaning
+    def _of_module(self, module: Module, name: str) -> Resolution:
+        resolution = self._exported([(module, name, False)])
+        if resolution == MISSING:
+            return resolution._replace(values=(self._module_system(module.language).presumed(module, name),))
+        return resolution
 
-    def _of_type(self, receiver: Typed, name: str) -> Meaning:
+    def _of_type(self, receiver: Typed, name: str) -> Resolution:
         found = []
         for body in self.lineage(receiver.body)[receiver.form == "super" :]:
             declared = self._declared(body, name)
@@ -221,7 +228,7 @@ class Resolver:
             return self._exported(list(spread))
         targets, values, doubt = either(found)
         bound = (Function(value.body, receiver.body) if isinstance(value, Function) else value for value in values)
-        return Meaning(targets, tuple(bound), doubt)
+        return Resolution(targets, tuple(bound), doubt)
 
     def _declared(self, body: Body, name: str) -> list[tuple[str, Binding]]:
         return [
@@ -251,8 +258,8 @@ class Resolver:
         scope = self._project.scope(*part)
         return self._all_values(part.path, ((base, scope.parent, scope.start) for base in scope.bases))
 
-    def _starred(self, path: str, number: int, name: str) -> Meaning:
-        def seek() -> Meaning:
+    def _starred(self, path: str, number: int, name: str) -> Resolution:
+        def seek() -> Resolution:
             return self._exported([(module, name, True) for module in self._stars(path, number, name)])
 
         return self._project.remember(("star", path, number, name), seek)
@@ -283,23 +290,23 @@ class Resolver:
         scopes = [self._project.scope(path, self._project.facts(path).exports) for path in module.files]
         return None if any(scope.stars for scope in scopes) else {name for scope in scopes for name in scope.names}
 
-    def _exported(self, pending: list[tuple[Value, str, bool]]) -> Meaning:
+    def _exported(self, pending: list[tuple[Value, str, bool]]) -> Resolution:
         """Follows re-exports and star imports with a list, since they may go in circles.
 
         Each entry is a module, the name sought in it, and whether a star import led there.
         """
-        found: list[Meaning] = []
+        found: list[Resolution] = []
         seen: set[tuple[str, int, str]] = set()
         is_open = False
         while pending:
             module, name, is_starred = pending.pop()
             if not isinstance(module, Module):
-                meaning = self._member(module, name)
+                resolution = self._member(module, name)
                 is_open |= is_starred and module is Opaque.UNKNOWN
-                found += [meaning] if meaning.targets or not is_starred else []
+                found += [resolution] if resolution.targets or not is_starred else []
                 continue
             is_bound = False
-            for path, exports in self._modules[module.language].holders(module, name):
+            for path, exports in self._module_system(module.language).holders(module, name):
                 if (path, exports, name) in seen or (is_starred and not self.modules(path).star_takes(path, name)):
                     continue
                 seen.add((path, exports, name))
@@ -314,7 +321,7 @@ class Resolver:
                         pending += [(source, member, False) for source in sources]
                     else:
                         found.append(self._bound(path, binding))
-            if not is_bound and (submodule := self._modules[module.language].submodule(module, name)):
+            if not is_bound and (submodule := self._module_system(module.language).submodule(module, name)):
                 found.append(_whole(submodule))
         return either(found) if found else UNKNOWN if is_open else MISSING
 
@@ -368,9 +375,9 @@ class Resolver:
             return UNKNOWN.values
 
 
-def _whole(module: Module | Opaque) -> Meaning:
+def _whole(module: Module | Opaque) -> Resolution:
     if isinstance(module, Module):
-        return Meaning(tuple(Node(path, "") for path in module.files), (module,))
+        return Resolution(tuple(Node(path, "") for path in module.files), (module,))
     return FOREIGN if module is Opaque.FOREIGN else UNKNOWN
 
 

@@ -14,12 +14,12 @@ from itertools import count
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
 from warmdex.impact.changes import Change, Changes
 from warmdex.impact.mentions import Mentions
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import NamingOf, Suite
 from warmdex.impact.users import Step, Users
+from warmdex.model.values import Node
 from warmdex.workspace.roles import Role, is_among_docs, role_of
 
 # For each changed file, guessed tests are added until the selection has this share of all tests, within these bounds.

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from warmdex.git import revisions
 from warmdex.git.changes import Original
 from warmdex.git.worktree import WorkTree
-from warmdex.graph.values import Node
 from warmdex.impact.versions import TOP_LEVEL, Version, differing, read_source, reordered, version_of
+from warmdex.model.values import Node
 from warmdex.sync.contents import Contents
 from warmdex.workspace.roles import Role, has_grammar, is_among_docs, role_of
 from warmdex.workspace.rules import is_nameable

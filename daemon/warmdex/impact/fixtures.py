@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite, is_fixture, is_python
+from warmdex.model.values import Node
 from warmdex.workspace.roles import Role, role_of
 
 _AUTOUSE = re.compile(r"\bautouse\s*=\s*(?!False\b)\w")

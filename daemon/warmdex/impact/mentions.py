@@ -7,10 +7,10 @@ import math
 from collections.abc import Iterator
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite
 from warmdex.impact.users import GUESS_PENALTY, Step
+from warmdex.model.values import Node
 from warmdex.text import words
 from warmdex.workspace.roles import Role, role_of
 

@@ -1,9 +1,9 @@
 """Looks up the definition of a graph node, with a bounded cache of outlines."""
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
+from warmdex.model.outline import Definition
+from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
-from warmdex.parsing.outline import Definition
 
 _MAX_DEFINITIONS = 8000  # one call may visit every file, and the allocator does not give memory back
 

@@ -7,11 +7,11 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
 from warmdex.impact.outlines import Outlines
+from warmdex.languages.registry import language_of
 from warmdex.lazy import cached_property
+from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS
-from warmdex.parsing.languages import language_of
 from warmdex.workspace.roles import Role, role_of
 
 _TEST_NAME = re.compile(r"(^|/)tests?[^/]*$|([._-](tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")

@@ -8,11 +8,11 @@ from functools import cache
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph, Reference
-from warmdex.graph.values import Node
 from warmdex.impact.changes import Change
 from warmdex.impact.fixtures import Fixtures
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite, is_python
+from warmdex.model.values import Node
 from warmdex.workspace.roles import Role, role_of
 
 _SPECIAL = re.compile(r"__\w+__|constructor")

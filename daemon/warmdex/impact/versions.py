@@ -4,8 +4,8 @@ import os
 from collections import Counter, defaultdict
 from itertools import accumulate, groupby
 
+from warmdex.model.outline import Definition
 from warmdex.parsing.content import CALLABLE_KINDS, decode_outline
-from warmdex.parsing.outline import Definition
 from warmdex.sync.contents import Contents
 from warmdex.text import encoding
 from warmdex.workspace import admission

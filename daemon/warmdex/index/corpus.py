@@ -12,8 +12,8 @@ from warmdex.index.integrity import whole_or_exit
 from warmdex.index.path_order import PathOrder
 from warmdex.index.postings import Postings
 from warmdex.index.vectors import NO_SLOT, VectorIndex
+from warmdex.model.outline import Definition
 from warmdex.parsing.content import CHUNK, CHUNK_FIELDS, Content, decode_definition, decode_outline
-from warmdex.parsing.outline import Definition
 from warmdex.store.store import DocumentKey, Store, hash_of, vector_keys
 from warmdex.text import terms
 from warmdex.text.terms import Field

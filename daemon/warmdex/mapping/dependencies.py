@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
 from warmdex.mapping.guesses import Guesser
+from warmdex.model.values import Node
 from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role, role_of
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
+from warmdex.model.values import Node
 
 _MAX_TERMS = 20
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, join, normpath
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.languages import family_of
-from warmdex.graph.values import Node
+from warmdex.languages.registry import family_of, language_of
 from warmdex.lazy import cached_property
-from warmdex.parsing.languages import language_of
+from warmdex.model.values import Node
 
 _MAX_DEFINERS = 4  # a header, and a definition for each of a few platforms
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*(?:include|import)[ \t]*["<]([^">\n]{1,300})[">]', re.MULTILINE)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from warmdex import deadlines, workers
 from warmdex.errors import WarmdexError
-from warmdex.graph.folders import folders_around
 from warmdex.graph.graph import Graph
 from warmdex.mapping import ranking
 from warmdex.mapping.dependencies import Dependencies
 from warmdex.mapping.ranking import Ranking
+from warmdex.model.folders import folders_around
 
 MAX_MODULES = 16  # more would make a diagram unreadable
 

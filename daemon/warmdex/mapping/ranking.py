@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from warmdex.graph.values import Node
 from warmdex.mapping.dependencies import Dependencies
-from warmdex.parsing.outline import Definition
+from warmdex.model.outline import Definition
+from warmdex.model.values import Node
 
 # The weight of PageRank on the reversed graph. Forward rank collects in small helpers; reversed rank finds the files
 # that tie others together.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from warmdex.parsing.outline import Definition
+from warmdex.model.outline import Definition
 
 _WIDTH = 110
 _MAX_LINES = 20

@@ -6,8 +6,8 @@ from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
+from warmdex.model.outline import Definition
 from warmdex.parsing.content import CALLABLE_KINDS
-from warmdex.parsing.outline import Definition
 from warmdex.text.terms import MAX_ROWS
 
 MAX_LINES = 60

@@ -7,9 +7,9 @@ from typing import get_args
 
 import msgspec
 
+from warmdex.languages.registry import language_of
+from warmdex.model.outline import Definition, Kind
 from warmdex.parsing import fingerprint
-from warmdex.parsing.languages import language_of
-from warmdex.parsing.outline import Definition, Kind
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 NO_KIND = 255

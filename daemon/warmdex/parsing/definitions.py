@@ -8,16 +8,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple, cast, get_args
 
 from tree_sitter import Node, Point, Query, QueryCursor
 
+from warmdex.languages.language import Language
+from warmdex.languages.registry import LANGUAGES
+from warmdex.languages.syntax import TooComplexError, faults_in, grammar, parse, parse_spans
+from warmdex.model.outline import Definition, Kind
 from warmdex.parsing.content import CLASS_KINDS
-from warmdex.parsing.languages import LANGUAGES, Language
 from warmdex.parsing.mending import mend
-from warmdex.parsing.outline import Definition, Kind
-from warmdex.parsing.syntax import TooComplexError, faults_in, grammar, parse, parse_spans
 
 # A query's time grows with the square of the depth, so a deeper tree is queried in layers of this many levels.
 _LAYER_DEPTH = 200
@@ -86,9 +86,8 @@ def parse_definitions(source: bytes, language: str) -> Parsed:
 
 @cache
 def _query(language: str) -> Query:
-    folder = files("warmdex.parsing.languages")
-    names = LANGUAGES[language].queries or (language,)
-    return Query(grammar(language), "\n".join((folder / f"{name}.scm").read_text("utf-8") for name in names))
+    traits = LANGUAGES[language]
+    return Query(grammar(language), "\n".join((traits.path / name).read_text("utf-8") for name in traits.queries))
 
 
 class _Finder:

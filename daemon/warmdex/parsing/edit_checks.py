@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from warmdex import workers
-from warmdex.parsing import languages, syntax
+from warmdex.languages import registry, syntax
 from warmdex.parsing.proof.edit import objection
 
 # Tree-sitter forgives what these parsers do not, such as wrong indentation.
@@ -27,9 +27,9 @@ class _NewerSyntaxError(Exception):
 
 def lines_in_strings(path: str, code: str) -> list[int]:
     """The lines, from 0, that begin inside a string, where indentation is data. A docstring's is not."""
-    language = languages.language_of(path)
+    language = registry.language_of(path)
     try:
-        pending = [syntax.parse(code.encode(), language).root_node] if language in languages.LANGUAGES else []
+        pending = [syntax.parse(code.encode(), language).root_node] if language in registry.LANGUAGES else []
     except syntax.TooComplexError:
         return []
     lines: list[int] = []
@@ -49,8 +49,8 @@ def new_fault(path: str, old: str, new: str) -> int:
     with suppress(_NewerSyntaxError):
         if strict and not (old and _strict_fault(strict, old)):
             return _strict_fault(strict, new)
-    language = languages.refine(languages.language_of(path), new.encode())
-    if language not in languages.LANGUAGES:
+    language = registry.refine(registry.language_of(path), new.encode())
+    if language not in registry.LANGUAGES:
         return 0
     before, after = _faults(old, language), _faults(new, language)
     if len(after) <= len(before):

@@ -8,13 +8,13 @@ from itertools import accumulate
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex import workers
-from warmdex.parsing import chunks, definitions, headings, languages, syntax
+from warmdex.languages import registry, syntax
+from warmdex.languages.prose import headings
+from warmdex.model.outline import Definition
+from warmdex.parsing import chunks, definitions, facts
 from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, encode_outline, prominence
-from warmdex.parsing.facts import extract as facts
-from warmdex.parsing.facts.model import FactsRequest
 from warmdex.parsing.generated import is_generated
-from warmdex.parsing.outline import Definition
-from warmdex.parsing.pool import Source
+from warmdex.parsing.pool import FactsRequest, Source
 from warmdex.text import encoding, messages, terms, trigrams
 from warmdex.text.terms import COUNT_BITS, Field
 
@@ -31,7 +31,7 @@ def extract(source: Source) -> Content:
             unparsed = str(error)
     lines = encoding.split_lines(text)
     pieces = chunks.cut(lines, outline)
-    is_code = source.language in languages.LANGUAGES
+    is_code = source.language in registry.LANGUAGES
     owners = [outline[chunk.definition] if chunk.definition >= 0 else None for chunk in pieces]
     # With its definition's full name, a method is found by its class, and a long function's tail by its name.
     texts = [
@@ -69,8 +69,8 @@ def extract(source: Source) -> Content:
 
 
 def _outline(text: bytes, language: str) -> list[Definition]:
-    language = languages.refine(language, text)
-    if language in languages.LANGUAGES:
+    language = registry.refine(language, text)
+    if language in registry.LANGUAGES:
         return definitions.find_definitions(text, language)
     return headings.find_sections(text, language) if language else []
 

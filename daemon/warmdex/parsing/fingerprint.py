@@ -7,16 +7,24 @@ computed once, on import, since the files on disk may be upgraded under a runnin
 import hashlib
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
-from warmdex.parsing.languages import LANGUAGES, PROSE, refinements_of
+from warmdex.languages.registry import LANGUAGES, PROSE, refinements_of
 from warmdex.text import terms
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("charset-normalizer", "pystemmer", "tree-sitter", "tree-sitter-c-sharp", "tree-sitter-language-pack")
-_CONTENT_CODE = ("parsing/*.py", "parsing/languages/*.py", "text/*.py")
-_FACTS_CODE = ("parsing/facts/**/*.py",)
+_CONTENT_CODE = (
+    "languages/language.py",
+    "languages/registry.py",
+    "languages/syntax.py",
+    "model/outline.py",
+    "parsing/*.py",
+    "text/*.py",
+)
+_FACTS_CODE = ("languages/[!_]*.py", "model/*.py")  # not `__init__.py`, which changes whenever a language is added
 # PyStemmer may be built with the system's Snowball, so its version alone does not fix its stems.
 _SAMPLE_WORDS = "added adding emergency evening generously geologist interval organization pasted skies university"
 
@@ -29,10 +37,14 @@ def _read(patterns: Iterable[str]) -> list[bytes]:
     return [path.read_bytes() for pattern in patterns for path in sorted(_PACKAGE.glob(pattern))]
 
 
-def _queries(language: str) -> list[bytes]:
-    known = [LANGUAGES[name] for name in refinements_of(language) if name in LANGUAGES]
-    names = sorted({query for it in known for query in it.queries or (it.name,)})
-    return _read(f"parsing/languages/{name}.scm" for name in names)
+@cache
+def _of_folder(folder: str) -> bytes:
+    return _hash(_read([f"languages/{folder}/**/*.py", f"languages/{folder}/*.scm"]))
+
+
+def _of_language(language: str) -> bytes:
+    folders = ["prose"] if language in PROSE else sorted({it.folder for it in refinements_of(language)})
+    return _hash([_SHARED, language, *map(_of_folder, folders)])
 
 
 _SHARED = _hash(
@@ -44,7 +56,7 @@ _SHARED = _hash(
     ]
 )
 
-# By the language that a file's name implies.
-OF_CONTENT = {language: _hash([_SHARED, language, *_queries(language)]) for language in ("", *PROSE, *LANGUAGES)}
-# Facts are stored under their content's key, so this covers only what is particular to them.
+# By the language that a file's name implies. Each covers the shared code and that language's own folder.
+OF_CONTENT = {language: _of_language(language) for language in ("", *PROSE, *LANGUAGES)}
+# Facts are stored under their content's key, so this covers only the code that all extractors share.
 OF_FACTS = int.from_bytes(_hash(_read(_FACTS_CODE))[:7])

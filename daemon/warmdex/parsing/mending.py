@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from warmdex.parsing.syntax import parse
+from warmdex.languages.syntax import parse
 
 # How many bytes the search for faulty lines may parse: so many times the file's size, within these bounds.
 _MENDING_PASSES = 8

@@ -19,6 +19,19 @@ class Source(msgspec.Struct, array_like=True, frozen=True):
     unparsed: str = ""  # a reason to take it as plain text
 
 
+class Subject(msgspec.Struct, array_like=True, frozen=True):
+    language: str
+    data: bytes
+    outline: bytes
+    unparsed: str = ""  # a reason to give it no facts
+
+
+class FactsRequest(msgspec.Struct, frozen=True):
+    """A worker answers it with the encoded `Facts` of each."""
+
+    subjects: list[Subject]
+
+
 class ParserPool(WorkerPool):
     def __init__(self) -> None:
         # Work in bulk keeps to `size` workers, so an edit elsewhere gets the spare one and never queues behind it.

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import PurePosixPath
 
-from warmdex.parsing.languages import language_of
+from warmdex.languages.registry import language_of
 from warmdex.sync.workspace import Workspace
 from warmdex.text import encoding
 

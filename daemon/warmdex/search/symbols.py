@@ -9,8 +9,8 @@ from rapidfuzz import fuzz
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
 from warmdex.index.view import View
+from warmdex.model.outline import Definition
 from warmdex.parsing.content import prominence
-from warmdex.parsing.outline import Definition
 from warmdex.search.packages import Packages
 from warmdex.search.query import name_parts
 from warmdex.search.scores import Tally

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from warmdex.parsing.languages import language_of
+from warmdex.languages.registry import language_of
 
 _MAX_LINE_LENGTH = 600
 _PLACE = r"(?P<path>(?:[A-Za-z]:)?[^\s:()]+(?::[^\s:()\d][^\s:()]*)?\.\w{1,8})(?:\?[^\s:]*)?:(?P<line>\d{1,9})"

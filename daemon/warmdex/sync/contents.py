@@ -10,8 +10,8 @@ import numpy as np
 
 from warmdex.background import ThreadPool
 from warmdex.index.corpus import CHUNK_RECORD
+from warmdex.languages.registry import language_of
 from warmdex.parsing.content import Content, key_of
-from warmdex.parsing.languages import language_of
 from warmdex.parsing.pool import ParserPool, Source
 from warmdex.store.store import Store
 

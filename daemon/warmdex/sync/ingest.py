@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from warmdex import stamps
 from warmdex.index.corpus import Corpus, Document, NewDocument
+from warmdex.languages.registry import language_of
 from warmdex.parsing import fingerprint
 from warmdex.parsing.content import Content, key_of
-from warmdex.parsing.languages import language_of
 from warmdex.parsing.pool import Source
 from warmdex.store.store import DocumentKey, Store, hash_of
 from warmdex.sync.contents import Contents

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from warmdex import background
 from warmdex.backoff import Backoff
 from warmdex.index.corpus import Document
-from warmdex.parsing.languages import language_of
+from warmdex.languages.registry import language_of
 from warmdex.parsing.pool import Source
 from warmdex.sync.contents import Contents
 

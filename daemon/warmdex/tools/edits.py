@@ -11,7 +11,7 @@ from warmdex.editing import disk, reports
 from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
 from warmdex.impact.versions import differing, version_of
-from warmdex.parsing.outline import Definition
+from warmdex.model.outline import Definition
 from warmdex.text import encoding
 from warmdex.tools import parallel
 from warmdex.tools.call import Call

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
 from warmdex.lazy import cached_property
+from warmdex.model.outline import Definition
 from warmdex.parsing.content import decode_outline
-from warmdex.parsing.outline import Definition
 from warmdex.text import encoding
 from warmdex.tools.call import Call
 from warmdex.workspace import admission, policy

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from warmdex.errors import WarmdexError
 from warmdex.git import changes as git_changes
 from warmdex.git import revisions
-from warmdex.graph.values import Node
 from warmdex.impact.analysis import Reach, analyse
 from warmdex.impact.changes import Changes, Comparison
 from warmdex.impact.suite import NamingOf, TestNaming
+from warmdex.model.values import Node
 from warmdex.sync import listing
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Selected

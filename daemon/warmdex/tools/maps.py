@@ -4,8 +4,8 @@ import os
 
 from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph
+from warmdex.languages.registry import language_of
 from warmdex.mapping.dependencies import Dependencies
-from warmdex.parsing.languages import language_of
 from warmdex.tools.call import Call
 from warmdex.tools.reply import quoted
 from warmdex.workspace import policy

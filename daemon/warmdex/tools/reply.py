@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from warmdex.index.corpus import Document
-from warmdex.parsing.outline import Definition
+from warmdex.model.outline import Definition
 
 DEFAULT_TOKENS = 8000
 

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from warmdex.parsing.languages import LANGUAGES, PROSE, language_of
+from warmdex.languages.registry import LANGUAGES, PROSE, language_of
 
 
 class Role(IntEnum):

@@ -4,11 +4,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from warmdex.parsing import headings, languages
-from warmdex.parsing.outline import Definition
+from warmdex.languages import registry
+from warmdex.languages.prose import headings
+from warmdex.languages.syntax import TooComplexError
+from warmdex.model.outline import Definition
 from warmdex.parsing.proof.tokens import Source, Token, outside_brackets
 from warmdex.parsing.proof.whole import doubt_about, has_open_heredoc
-from warmdex.parsing.syntax import TooComplexError
 
 _OPENS_TEXT = re.compile(rb"""\w{0,3}#*["'`]+|/\*|<<[-~]?["']?[A-Z]\w*""")
 
@@ -37,8 +38,8 @@ def objection(path: str, text: str, name: str, position: int, start: int, end: i
     old = text.encode()
     new = old[:start] + code.encode() + old[end:]
     splice = _Splice(start, end, start + len(code.encode()))
-    language = languages.refine(languages.language_of(path), old)
-    if language not in languages.LANGUAGES:
+    language = registry.refine(registry.language_of(path), old)
+    if language not in registry.LANGUAGES:
         return _lost_section(headings.find_sections(old, language), headings.find_sections(new, language), splice)
     try:
         before = _source(old, language)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from warmdex.languages.registry import LANGUAGES
+from warmdex.languages.syntax import faults_in
 from warmdex.parsing.definitions import Parsed, parse_definitions
-from warmdex.parsing.languages import LANGUAGES
-from warmdex.parsing.syntax import faults_in
 
 _PIECE = re.compile(rb"\w+|\S")
 _TEXT = re.compile(rb"\S")

@@ -7,7 +7,7 @@ So the evidence here is what does not depend on the tree: brackets, semicolons a
 import re
 from itertools import pairwise
 
-from warmdex.parsing.outline import Definition
+from warmdex.model.outline import Definition
 from warmdex.parsing.proof.tokens import Source, Token, outside_brackets
 
 _BOUNDARIES = (b";", b"{", b"}", b":", b",", b"(")

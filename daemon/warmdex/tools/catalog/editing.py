@@ -11,8 +11,8 @@ from warmdex.editing.indentation import fitted
 from warmdex.editing.symbols import Mode, Span
 from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
-from warmdex.parsing.languages import language_of
-from warmdex.parsing.outline import Definition
+from warmdex.languages.registry import language_of
+from warmdex.model.outline import Definition
 from warmdex.search.symbols import named_in, nearest_names
 from warmdex.text import encoding
 from warmdex.tools import reply

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from warmdex.graph.graph import Graph, Reference
-from warmdex.graph.values import Node
+from warmdex.model.values import Node
 from warmdex.text.clipping import clip
 from warmdex.tools import gaps
 from warmdex.tools.call import Call

@@ -8,8 +8,8 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.index.view import View
+from warmdex.model.outline import CodeKind, Definition
 from warmdex.parsing.content import CLASS_KINDS
-from warmdex.parsing.outline import CodeKind, Definition
 from warmdex.search import symbols
 from warmdex.search.symbols import Symbol
 from warmdex.text.clipping import clip

@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.model.answer import Cause, Gap
+from warmdex.model.outline import Definition
 from warmdex.parsing.content import key_of
-from warmdex.parsing.outline import Definition
 from warmdex.search.grep import scan
 from warmdex.search.grep.patterns import Pattern
 from warmdex.search.grep.prefilter import Signatures

@@ -10,10 +10,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from warmdex.errors import WarmdexError
-from warmdex.graph.values import Node
 from warmdex.impact.analysis import Chain, Reach
 from warmdex.impact.changes import MAX_FILES, Change, Changes
 from warmdex.impact.versions import Version
+from warmdex.model.values import Node
 from warmdex.testing.runner import Selected
 from warmdex.tools import impacts, parallel, reply
 from warmdex.tools.call import Call

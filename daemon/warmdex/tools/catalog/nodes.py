@@ -3,8 +3,8 @@
 import re
 
 from warmdex.graph.graph import Graph
-from warmdex.graph.values import Node
 from warmdex.index.view import View
+from warmdex.model.values import Node
 from warmdex.parsing.content import TYPE_KINDS
 from warmdex.search import symbols
 from warmdex.search.query import name_parts

@@ -14,10 +14,9 @@ from warmdex import background
 from warmdex.editing import disk
 from warmdex.errors import WarmdexError, shortage
 from warmdex.graph.graph import Graph
-from warmdex.graph.languages import family_of
+from warmdex.languages.registry import LANGUAGES, family_of, language_of
 from warmdex.mapping import dependencies, diagrams, modules
 from warmdex.mapping.modules import Architecture
-from warmdex.parsing.languages import LANGUAGES, language_of
 from warmdex.tools import maps
 from warmdex.tools.call import Call
 from warmdex.tools.definition import MAX_PATH_LENGTH, Tool

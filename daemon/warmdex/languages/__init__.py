@@ -1,0 +1,48 @@
+"""All that warmdex knows about particular languages. No code outside this package asks which language it has.
+
+Each family of languages has a folder, and a line in `FOLDERS`. Only the first two of its files are required:
+
+    __init__.py   `LANGUAGES`: a `Language` for each member, with its suffixes, grammar and traits
+    outline.scm   a tree-sitter query for definitions
+    facts.py      `extract(root, builder)`: reports scopes, bindings and uses. Without it, uses are matched by name
+    modules.py    `Modules`, a `ModuleSystem`: says which files an import means
+
+The daemon imports each `__init__.py` when it starts, and a `modules.py` when it first resolves a name in that language.
+Neither may import tree-sitter: only the parser workers do.
+
+The captures of `outline.scm`:
+
+    @class, @function, ...  a definition of that kind (any `Kind`). Directly in a type, a function becomes a method,
+                            and a variable or constant a field; in a function, variables and constants are dropped
+    @name                   its name
+    @path                   in place of @name, a name that brings its container: `Cart::total`
+    @container              a container that is written apart from the name: a Go receiver
+    @scope                  no symbol, but what it holds belongs to the type in its @path or @name: a Rust `impl`
+    @local                  no symbol, and its variables are local: a closure
+    @ignore                 a name that later patterns must not define
+    @attribute              part of the definition that follows it, though the grammar keeps it outside
+    @continuation           likewise, of the definition before it
+    @embedded               code between two brackets that the grammar leaves as tokens, to be parsed in its turn
+    @comment                a comment, or something that serves as one
+    @_anything              for the query's own predicates
+
+Where several patterns capture the same name, the first in the file wins.
+"""
+
+FOLDERS = (
+    "python",
+    "ecmascript",
+    "go",
+    "rust",
+    "java",
+    "c",
+    "csharp",
+    "ruby",
+    "php",
+    "kotlin",
+    "swift",
+    "scala",
+    "lua",
+    "bash",
+    "elixir",
+)

@@ -1,0 +1,42 @@
+"""JavaScript, TypeScript and TSX."""
+
+from warmdex.languages.language import Language
+
+_PATH_NOISE = ("exports", "globalThis", "module", "prototype", "this", "window")
+_WRAPPERS = (
+    "ambient_declaration",
+    "export_statement",
+    "expression_statement",
+    "lexical_declaration",
+    "variable_declaration",
+)
+
+
+LANGUAGES = [
+    Language(
+        name="javascript",
+        suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+        interpreters=("node", "nodejs"),
+        queries=("javascript.scm", "outline.scm"),
+        wrappers=_WRAPPERS,
+        path_noise=_PATH_NOISE,
+        semicolons=True,
+    ),
+    Language(
+        name="typescript",
+        suffixes=(".ts", ".mts", ".cts"),
+        interpreters=("bun", "deno", "ts-node", "tsx"),
+        queries=("typescript.scm", "outline.scm"),
+        wrappers=_WRAPPERS,
+        path_noise=_PATH_NOISE,
+        semicolons=True,
+    ),
+    Language(
+        name="tsx",
+        suffixes=(".tsx",),
+        queries=("typescript.scm", "outline.scm"),
+        wrappers=_WRAPPERS,
+        path_noise=_PATH_NOISE,
+        semicolons=True,
+    ),
+]

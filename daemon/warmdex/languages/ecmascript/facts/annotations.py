@@ -1,0 +1,151 @@
+"""Types as they are written. Those with members are in `objects`, and those of functions in `functions`."""
+
+from tree_sitter import Node
+
+from warmdex.languages.ecmascript.facts.walk import (
+    ANYTHING,
+    TYPE,
+    Found,
+    Site,
+    Visitor,
+    Walk,
+    body,
+    few,
+    parts,
+    then,
+    type_key,
+)
+from warmdex.model.facts import CALL, FOREIGN, INSTANCE, ITEM, MANY, THIS, TYPE_OF, UseKind, chain
+
+# The standard generic types that tell something of an object, by the steps from their first argument.
+_GENERICS = {
+    **dict.fromkeys(("Awaited", "NonNullable", "Omit", "Partial", "Pick", "Promise", "Readonly", "Required"), ()),
+    **dict.fromkeys(("Array", "AsyncIterable", "Generator", "Iterable", "ReadonlyArray", "Set"), (MANY,)),
+    **dict.fromkeys(("InstanceType", "ReturnType"), (CALL,)),
+}
+
+
+def named(walk: Walk, names: list[Node], kind: UseKind) -> Found:
+    """The type that these names lead to, through namespaces."""
+    keys: list[str] = []
+    for node in names:
+        walk.facts.use(node, kind if node == names[-1] else "type", chain(*keys), senses=(TYPE,))
+        keys.append(type_key(walk.name_of(node)))
+    return (chain(*keys, CALL),)
+
+
+def names_in(dotted: Node) -> list[Node]:
+    return [name for part in parts(dotted) for name in names_in(part)] or [dotted]
+
+
+def _name(walk: Walk, node: Node, site: Site) -> Found:
+    return named(walk, names_in(node), "subclass" if site.kind == "subclass" else "type")
+
+
+def _generic(walk: Walk, node: Node, site: Site) -> Found:
+    found = walk.field(node, "name", site)
+    arguments = [walk.visit(argument) for argument in parts(node.child_by_field_name("type_arguments"))]
+    steps = _GENERICS.get(walk.name_of(node.child_by_field_name("name")))
+    return found if steps is None or not arguments else then(arguments[0], *steps)
+
+
+def _alias(walk: Walk, node: Node, _: Site) -> None:
+    facts = walk.facts
+    number = facts.open("function", node)
+    with facts.inside(number) as scope:
+        walk.field(node, "type_parameters")
+        found = walk.field(node, "value")
+        scope.returns = [(it, number, node.start_byte) for it in found]
+    if name := node.child_by_field_name("name"):
+        walk.claim(name, found)
+        walk.define(name, body(number), key=type_key(facts.text(name)))
+
+
+def _parameter(walk: Walk, node: Node, _: Site) -> None:
+    """It stands for its constraint. The grammar takes the `out` of `<out T>` for the name, and `T` for an error."""
+    names = [it for part in parts(node) for it in (parts(part) if part.is_error else [part]) if "identifier" in it.type]
+    bound = then(walk.field(node, "constraint"), TYPE_OF)
+    walk.field(node, "value")
+    for name in names:
+        walk.facts.bind(type_key(walk.facts.text(name)), bound, node.start_byte)
+
+
+def _placeholder(walk: Walk, node: Node, _: Site) -> None:
+    """`infer T` and `K in Keys`."""
+    for name in parts(node)[:1]:
+        walk.facts.bind(type_key(walk.facts.text(name)), ANYTHING, node.start_byte)
+    walk.visit_all(parts(node)[1:])
+
+
+def _conditional(walk: Walk, node: Node, _: Site) -> Found:
+    walk.field(node, "left")
+    with walk.block(node):
+        walk.field(node, "right")
+        found = walk.field(node, "consequence")
+        inferred = set(walk.facts.scope.names)
+    found = ANYTHING if any(it.partition(".")[0] in inferred for it in found) else found
+    return few([*found, *walk.field(node, "alternative")])
+
+
+def _intersection(walk: Walk, node: Node, _: Site) -> Found:
+    members = walk.visit_all(parts(node))
+    if THIS in members:
+        return (THIS,)
+    number = walk.facts.open("type", node)
+    walk.facts.scopes[number].bases = list(members)
+    return body(number, INSTANCE)
+
+
+def _lookup(walk: Walk, node: Node, _: Site) -> Found:
+    whole, index = parts(node)[0], parts(node)[-1]
+    found = walk.visit(whole)
+    if index.type == "literal_type" and (name := walk.name_of(index)):
+        walk.use_member(index, found, Site("type"))
+        return then(found, name)
+    walk.visit(index)
+    return then(found, ITEM)
+
+
+def _keyword(walk: Walk, node: Node, _: Site) -> Found:
+    word = walk.facts.text(node)
+    if word in ("never", "null", "undefined", "void"):
+        return ()
+    return ANYTHING if word in ("any", "object", "unknown") else (FOREIGN,)
+
+
+def _predicate(walk: Walk, node: Node, _: Site) -> Found:
+    walk.field(node, "type")
+    return (FOREIGN,)
+
+
+def _tuple(walk: Walk, node: Node, _: Site) -> Found:
+    return then(walk.visit_all(part.child_by_field_name("type") or part for part in parts(node)), MANY)
+
+
+def _inner(walk: Walk, node: Node, _: Site) -> Found:
+    """`typeof x` and `import("m").T` hold expressions, which then are uses as types."""
+    return walk.visit_all(node.named_children, Site("type"))
+
+
+_WRAPPERS = ("constraint", "optional_type", "parenthesized_type", "readonly_type", "type_annotation", "union_type")
+
+VISITORS: dict[str, Visitor] = {
+    **dict.fromkeys(_WRAPPERS, _inner),
+    "array_type": lambda walk, node, site: then(_inner(walk, node, site), MANY),
+    "conditional_type": _conditional,
+    "generic_type": _generic,
+    "infer_type": _placeholder,
+    "intersection_type": _intersection,
+    "literal_type": _keyword,
+    "lookup_type": _lookup,
+    "mapped_type_clause": _placeholder,
+    "nested_type_identifier": _name,
+    "predefined_type": _keyword,
+    "this_type": lambda *_: (THIS,),
+    "tuple_type": _tuple,
+    "type_alias_declaration": _alias,
+    "type_identifier": _name,
+    "type_parameter": _parameter,
+    "type_predicate": _predicate,
+    "type_query": _inner,
+}

@@ -1,0 +1,203 @@
+"""Names, members, calls, operators and JSX."""
+
+from tree_sitter import Node
+
+from warmdex.languages.ecmascript.facts import annotations, modules
+from warmdex.languages.ecmascript.facts.walk import (
+    ANYTHING,
+    TYPE,
+    Found,
+    Site,
+    Visitor,
+    Walk,
+    body,
+    few,
+    parts,
+    then,
+    type_key,
+)
+from warmdex.model.facts import CALL, DEFAULT, FOREIGN, ITEM, MANY, NONE, PARAMETER, SUPER, UNKNOWN
+
+# An array's methods that hand each item to a function, and those of them that give an array of the same items.
+_KEEPING_ITEMS = frozenset({"filter", "sort", "toSorted"})
+_VISITING_ITEMS = _KEEPING_ITEMS | {"every", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some"}
+
+
+def _identifier(walk: Walk, node: Node, site: Site) -> Found:
+    name = walk.name_of(node)
+    if name == "exports" and walk.declaring(name) == NONE:
+        return (walk.own_module(),)
+    walk.facts.use(node, site.kind, alias=site.alias)
+    return (name or UNKNOWN,)
+
+
+def _member(walk: Walk, node: Node, site: Site) -> Found:
+    if modules.is_whole_export(walk, node):
+        return (walk.own_module(),)
+    if misread := _misread_cast(walk, node):
+        return misread
+    owner, member = node.child_by_field_name("object"), node.child_by_field_name("property")
+    receivers, name = walk.visit(owner), walk.name_of(member)
+    if not member or not name:
+        return ANYTHING
+    if name == "prototype":
+        return then(receivers, CALL)
+    if site.kind == "type" and modules.is_loaded(walk, owner):
+        walk.facts.use(member, "type", receivers[0], senses=(TYPE, ""))
+        return then(receivers, type_key(name), CALL)
+    if name == "default" and modules.is_module(walk, owner):
+        name = DEFAULT
+    walk.use_member(member, receivers, site, name=name)
+    return then(receivers, name)
+
+
+def _misread_cast(walk: Walk, node: Node) -> Found:
+    """The grammar reads `x as a.b.C` as `(x as a.b).C`."""
+    names: list[Node] = []
+    while node.type == "member_expression":
+        node, name = parts(node)[0], parts(node)[-1]
+        names.insert(0, name)
+    if node.type not in ("as_expression", "satisfies_expression") or parts(node)[-1].type != "nested_type_identifier":
+        return ()
+    declared = annotations.named(walk, [*annotations.names_in(parts(node)[-1]), *names], "type")
+    found = walk.visit(parts(node)[0], Site(expected=declared))
+    return declared if node.type == "as_expression" else found or ANYTHING
+
+
+def _subscript(walk: Walk, node: Node, site: Site) -> Found:
+    receivers, index = walk.field(node, "object"), node.child_by_field_name("index")
+    if index and index.type == "string" and (name := walk.name_of(index)):
+        walk.use_member(index, receivers, site)
+        return then(receivers, name)
+    walk.visit(index)
+    return then(receivers, ITEM)
+
+
+def _call(walk: Walk, node: Node, site: Site) -> Found:
+    if modules.is_loaded(walk, node):
+        return modules.load(walk, node, site.alias)
+    callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+    functions = walk.visit(callee, Site("call"))
+    walk.field(node, "type_arguments")
+    method = walk.name_of(callee.child_by_field_name("property")) if callee else ""
+    owners = [function.rpartition(".")[0] or UNKNOWN for function in functions]
+    for index, argument in enumerate(parts(node.child_by_field_name("arguments"))):
+        expected = then(functions, f"{PARAMETER}{index}")
+        if method in _VISITING_ITEMS and argument.type in ("arrow_function", "function_expression"):
+            expected = few([*expected, *_taking(walk, argument, then(owners, ITEM))])
+        walk.visit(argument, Site(expected=expected))
+    if method == "bind":
+        return owners
+    return few([*then(functions, CALL), *(owners if method in _KEEPING_ITEMS else ())])
+
+
+def _taking(walk: Walk, node: Node, values: Found) -> Found:
+    """The type of a function that takes these values."""
+    number = walk.facts.open("function", node)
+    walk.facts.scopes[number].parameters = [PARAMETER]
+    walk.facts.bind(PARAMETER, values, node.start_byte, into=number)
+    return body(number)
+
+
+def _super(walk: Walk, node: Node, site: Site) -> Found:
+    inherited = then(walk.frame.this, SUPER)
+    if site.kind != "call":
+        return inherited
+    walk.use_member(node, inherited, site, name="constructor")
+    return then(inherited, "constructor")
+
+
+def _binary(walk: Walk, node: Node, site: Site) -> Found:
+    operator = node.child_by_field_name("operator")
+    if operator is None or operator.type not in ("&&", "||", "??"):
+        walk.visit_all(node.named_children)
+        return (FOREIGN,)
+    left, right = walk.field(node, "left"), walk.field(node, "right", Site(expected=site.expected))
+    return right if operator.type == "&&" else few([*left, *right])
+
+
+def _ternary(walk: Walk, node: Node, site: Site) -> Found:
+    walk.field(node, "condition")
+    return walk.visit_all(parts(node)[1:], Site(expected=site.expected))
+
+
+def _cast(walk: Walk, node: Node, site: Site) -> Found:
+    """`x as T`, `x as const` and `x satisfies T`."""
+    value, *annotation = parts(node)
+    declared = walk.visit_all(annotation)
+    found = walk.visit(value, site._replace(expected=declared or site.expected))
+    return declared if annotation and node.type == "as_expression" else found
+
+
+def _assertion(walk: Walk, node: Node, _: Site) -> Found:
+    """`<T>x`."""
+    declared = walk.visit_all(parts(parts(node)[0]))
+    walk.visit_all(parts(node)[1:], Site(expected=declared))
+    return declared
+
+
+def _array(walk: Walk, node: Node, site: Site) -> Found:
+    items = walk.visit_all(node.named_children, Site(expected=then(site.expected, ITEM)))
+    return then(few([*items, UNKNOWN]), MANY)  # more may be added
+
+
+def _operand(walk: Walk, node: Node, site: Site) -> Found:
+    """Of what has the value of its first part, such as `x!` and `await x`."""
+    found = walk.visit_all(parts(node)[:1], site)
+    walk.visit_all(parts(node)[1:])
+    return found
+
+
+def _element(walk: Walk, node: Node, _: Site) -> None:
+    """A tag in lower case is the platform's own. A component's attributes are members of its first parameter."""
+    tag = node.child_by_field_name("name")
+    is_component = tag and (tag.type == "member_expression" or not walk.facts.text(tag)[:1].islower())
+    components = walk.visit(tag, Site("call")) if is_component else ()
+    walk.field(node, "type_arguments")
+    properties = then(components, f"{PARAMETER}0")
+    for attribute in node.children_by_field_name("attribute"):
+        if attribute.type != "jsx_attribute":
+            walk.visit(attribute)
+            continue
+        key, *value = parts(attribute)
+        name = walk.name_of(key)
+        if name and properties:
+            walk.use_member(key, properties)
+        walk.visit_all(value, Site(expected=then(properties, name) if name else ()))
+
+
+def _decorator(walk: Walk, node: Node, _: Site) -> Found:
+    return walk.visit_all(node.named_children, Site("call"))
+
+
+_TRANSPARENT = (
+    "await_expression",
+    "instantiation_expression",
+    "jsx_expression",
+    "non_null_expression",
+    "parenthesized_expression",
+)
+
+VISITORS: dict[str, Visitor] = {
+    **dict.fromkeys(_TRANSPARENT, _operand),
+    **dict.fromkeys(("false", "number", "regex", "string", "true"), lambda *_: (FOREIGN,)),
+    **dict.fromkeys(("jsx_closing_element", "null", "undefined"), lambda *_: ()),
+    "array": _array,
+    "as_expression": _cast,
+    "binary_expression": _binary,
+    "call_expression": _call,
+    "decorator": _decorator,
+    "identifier": _identifier,
+    "jsx_opening_element": _element,
+    "jsx_self_closing_element": _element,
+    "member_expression": _member,
+    "nested_identifier": _member,
+    "new_expression": _call,
+    "satisfies_expression": _cast,
+    "shorthand_property_identifier": _identifier,
+    "subscript_expression": _subscript,
+    "super": _super,
+    "ternary_expression": _ternary,
+    "this": lambda walk, *_: walk.frame.this,
+    "type_assertion": _assertion,
+}

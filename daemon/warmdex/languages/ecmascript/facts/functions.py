@@ -1,0 +1,107 @@
+"""Functions, their signatures and their results."""
+
+from tree_sitter import Node
+
+from warmdex.languages.ecmascript.facts import variables
+from warmdex.languages.ecmascript.facts.walk import (
+    ANYTHING,
+    Found,
+    Frame,
+    Site,
+    Visitor,
+    Walk,
+    body,
+    has_keyword,
+    parts,
+    then,
+)
+from warmdex.model.facts import CALL, NONE, PARAMETER, THIS
+
+_MODIFIERS = ("accessibility_modifier", "override_modifier", "readonly")
+
+
+def function(walk: Walk, node: Node, this: Found, expected: Found = (), *, owner: int = NONE) -> int:
+    """Gives its scope. `owner` is the class of which a constructor's parameters may be members."""
+    facts, field = walk.facts, node.child_by_field_name
+    number = facts.open("function", node)
+    parameters = parts(field("parameters")) or node.children_by_field_name("parameter")
+    if parameters and (first := parameters[0].child_by_field_name("pattern")) and first.type == "this":
+        this = walk.field(parameters.pop(0), "type")
+    scope = facts.scopes[number]
+    for index, parameter in enumerate(parameters):
+        # What the caller's signature says of a parameter is read outside, where the parameters hide nothing.
+        scope.parameters.append(walk.name_of(_pattern_of(parameter)) or f"<{index}>")
+        if not parameter.child_by_field_name("type"):
+            given = then(expected, f"{PARAMETER}{index}") if _pattern_of(parameter).type != "rest_pattern" else ()
+            facts.bind(scope.parameters[-1], given or ANYTHING, node.start_byte, into=number)
+    with facts.inside(number), walk.within(Frame(number, this)):
+        walk.field(node, "type_parameters")
+        for name, parameter in zip(scope.parameters, parameters, strict=True):
+            _parameter(walk, parameter, name, owner)
+        if annotation := field("return_type") or field("type"):
+            walk.frame = Frame(number, this, walk.visit(annotation) or ANYTHING)
+            scope.returns = [(it, number, node.start_byte) for it in walk.frame.result]
+        if (code := field("body")) and code.type == "statement_block":
+            walk.visit_all(code.named_children)
+        elif code:
+            _result(walk, code)
+        if not annotation and has_keyword(node, "*"):
+            scope.returns = []
+    return number
+
+
+def _pattern_of(parameter: Node) -> Node:
+    return parameter.child_by_field_name("pattern") or parameter.child_by_field_name("left") or parameter
+
+
+def _parameter(walk: Walk, node: Node, name: str, owner: int) -> None:
+    facts, pattern = walk.facts, _pattern_of(node)
+    walk.visit_all(node.children_by_field_name("decorator"))
+    if annotation := node.child_by_field_name("type"):
+        facts.bind(name, walk.visit(annotation), node.start_byte)
+    if default := node.child_by_field_name("value") or node.child_by_field_name("right"):
+        found = walk.visit(default, Site(expected=(name,)))
+        if not annotation:
+            facts.bind(name, found, node.start_byte)
+    if pattern.type != "identifier":
+        variables.declare(walk, pattern, (name,))
+    elif owner != NONE and has_keyword(node, *_MODIFIERS):
+        walk.define(pattern, (name,), into=owner)
+
+
+def _result(walk: Walk, node: Node) -> None:
+    facts, frame = walk.facts, walk.frame
+    found = walk.visit(node, Site(expected=frame.result))
+    if not frame.result:
+        found = (THIS,) if node.type == "this" and found != ANYTHING else found
+        facts.scopes[frame.scope].returns += [(it, facts.current, node.start_byte) for it in found]
+
+
+def _return(walk: Walk, node: Node, _: Site) -> None:
+    for value in parts(node):
+        _result(walk, value)
+
+
+def _declaration(walk: Walk, node: Node, _: Site) -> None:
+    """In a function whose name is a class's, `this` is what calling it makes."""
+    name = walk.name_of(node.child_by_field_name("name"))
+    number = function(walk, node, then((name,), CALL) if name[:1].isupper() else ANYTHING)
+    for it in node.children_by_field_name("name"):
+        walk.define(it, body(number))
+
+
+def _expression(walk: Walk, node: Node, site: Site) -> Found:
+    number = function(walk, node, walk.frame.this if node.type == "arrow_function" else site.this, site.expected)
+    for name in node.children_by_field_name("name"):
+        if walk.name_of(name) not in walk.facts.scopes[number].names:
+            walk.define(name, body(number), into=number)
+    return body(number)
+
+
+_EXPRESSIONS = ("arrow_function", "constructor_type", "function_expression", "function_type", "generator_function")
+
+VISITORS: dict[str, Visitor] = {
+    **dict.fromkeys(_EXPRESSIONS, _expression),
+    **dict.fromkeys(("function_declaration", "function_signature", "generator_function_declaration"), _declaration),
+    "return_statement": _return,
+}

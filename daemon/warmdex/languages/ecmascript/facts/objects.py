@@ -1,0 +1,178 @@
+"""What has members: classes, interfaces, object literals and their types, enums and namespaces.
+
+A member is no bare name, so members are visited outside the scope that they are bound in.
+"""
+
+from tree_sitter import Node
+
+from warmdex.languages.ecmascript.facts.functions import function
+from warmdex.languages.ecmascript.facts.walk import (
+    ANYTHING,
+    Found,
+    Frame,
+    Site,
+    Visitor,
+    Walk,
+    body,
+    has_keyword,
+    parts,
+    then,
+    type_key,
+)
+from warmdex.model.facts import CALL, FOREIGN, INSTANCE, NONE, SUPER, UNKNOWN, Expression
+
+_METHODS = ("abstract_method_signature", "method_definition", "method_signature")
+_FIELDS = ("field_definition", "property_signature", "public_field_definition")
+
+
+def _class(walk: Walk, node: Node, _: Site) -> Found:
+    """Or an interface. The type's scope lies in a block that holds its type parameters."""
+    facts, name = walk.facts, node.child_by_field_name("name")
+    outer = facts.current
+    walk.visit_all(node.children_by_field_name("decorator"))
+    with walk.block(node):
+        number = facts.open("type", node)
+        if name:
+            into = facts.current if node.type == "class" else outer
+            walk.define(name, body(number), key=type_key(facts.text(name)), into=into)
+            if node.type != "interface_declaration":
+                walk.define(name, body(number), into=into)
+                walk.members[into, facts.text(name)] = number
+        walk.field(node, "type_parameters")
+        for clause in parts(node):
+            if clause.type in ("class_heritage", "extends_type_clause"):
+                facts.scopes[number].bases += _bases(walk, clause)
+        with walk.within(walk.frame._replace(this=body(number, INSTANCE))):
+            for member in parts(node.child_by_field_name("body")):
+                _member(walk, member, number)
+    return body(number)
+
+
+def _bases(walk: Walk, clause: Node) -> list[Expression]:
+    found: list[Expression] = []
+    for part in parts(clause):
+        if part.type in ("extends_clause", "implements_clause"):
+            found += _bases(walk, part)
+        elif part.type == "type_arguments":
+            walk.visit(part)
+        else:
+            found += walk.visit(part, Site("subclass"))
+    return found
+
+
+def _member(walk: Walk, node: Node, owner: int, expected: Found = ()) -> None:
+    facts, field = walk.facts, node.child_by_field_name
+    this = body(owner) if has_keyword(node, "static") else body(owner, INSTANCE)
+    if node.type in ("call_signature", "construct_signature"):
+        facts.bind(CALL, body(function(walk, node, this)), node.start_byte, into=owner)
+        return
+    if node.type == "index_signature":
+        with walk.block(node):
+            walk.visit_all(part for part in parts(node) if part.type != "identifier")
+        return
+    key = field("name") or field("property")
+    if key is None or node.type not in (*_METHODS, *_FIELDS):
+        with walk.within(walk.frame._replace(this=this)):
+            walk.visit(node)
+        return
+    walk.visit_all(node.children_by_field_name("decorator"))
+    name = _key(walk, key)
+    if name and name != "constructor" and facts.scopes[owner].bases and facts.definition(key) != NONE:
+        with facts.inside(owner):
+            facts.use(key, "override", SUPER, name=name)
+    if node.type in _FIELDS:
+        declared = walk.field(node, "type") if field("type") else ()
+        with walk.within(walk.frame._replace(this=this)):
+            found = walk.field(node, "value", Site(expected=declared, this=this)) if field("value") else ()
+        walk.claim(key, found)
+        walk.define(key, declared or found, into=owner)
+        return
+    number = function(walk, node, this, then(expected, name) if name else (), owner=owner)
+    definition = walk.claim(key, body(number))
+    if name and has_keyword(node, "get"):
+        facts.bind(name, (), node.start_byte, into=owner, definition=definition, body=number, role="property")
+    else:
+        walk.define(key, () if has_keyword(node, "set") else body(number), into=owner)
+
+
+def _key(walk: Walk, key: Node) -> str:
+    if key.type == "computed_property_name":
+        walk.visit(key)
+    return walk.name_of(key)
+
+
+def _object_type(walk: Walk, node: Node, _: Site) -> Found:
+    number = walk.facts.open("type", node)
+    for member in parts(node):
+        _member(walk, member, number)
+    return body(number, INSTANCE)
+
+
+def _object(walk: Walk, node: Node, site: Site) -> Found:
+    """Its keys use the members of the type that is expected of it, and its methods override them."""
+    facts = walk.facts
+    number = facts.open("type", node)
+    scope, this = facts.scopes[number], body(number, INSTANCE)
+    scope.bases = [it for it in site.expected if it != UNKNOWN]
+    for member in parts(node):
+        if member.type == "spread_element":
+            scope.bases[:0] = walk.visit_all(parts(member))
+        elif member.type in ("pair", "shorthand_property_identifier"):
+            key, value = member.child_by_field_name("key") or member, member.child_by_field_name("value") or member
+            name = _key(walk, key)
+            if name and facts.definition(key) != NONE and key != value:
+                with facts.inside(number):
+                    facts.use(key, "override", SUPER, name=name)
+            elif name and site.expected:
+                walk.use_member(key, site.expected)
+            is_alias = key == value or bool(site.alias and value.type == "identifier")
+            alias = name if is_alias and key != value else ""
+            found = walk.visit(value, Site("other", then(site.expected, name) if name else (), alias, this))
+            walk.define(key, found, into=number, role="alias" if is_alias else "value")
+        else:
+            _member(walk, member, number, site.expected)
+    return this
+
+
+def _enum(walk: Walk, node: Node, _: Site) -> None:
+    number = _define_namespace(walk, node)
+    with walk.block(node):
+        for member in parts(node.child_by_field_name("body")):
+            walk.field(member, "value")
+            name = member.child_by_field_name("name") or member
+            walk.define(name, (FOREIGN,))
+            for key in (walk.name_of(name), type_key(walk.name_of(name))):
+                walk.define(name, (FOREIGN,), key=key, into=number)
+
+
+def _namespace(walk: Walk, node: Node, _: Site) -> None:
+    facts = walk.facts
+    number = _define_namespace(walk, node)
+    with walk.block(node), walk.within(Frame(facts.current, ANYTHING)):
+        walk.visit_all(parts(node.child_by_field_name("body")))
+        for key in facts.scope.names:
+            facts.bind(key, (key,), node.start_byte, into=number, role="alias")
+
+
+def _define_namespace(walk: Walk, node: Node) -> int:
+    """Gives the scope of its members. `namespace A.B` defines one within the other."""
+    names, name = [], node.child_by_field_name("name")
+    while name and (last := name.child_by_field_name("property")):
+        names.append(last)
+        name = name.child_by_field_name("object")
+    number = walk.facts.current
+    for part in [name, *reversed(names)]:
+        outer, number = number, walk.facts.open("type", node)
+        if part and part.type != "string":
+            walk.define(part, body(number, INSTANCE), into=outer)
+            walk.define(part, body(number), key=type_key(walk.facts.text(part)), into=outer)
+    return number
+
+
+VISITORS: dict[str, Visitor] = {
+    **dict.fromkeys(("abstract_class_declaration", "class", "class_declaration", "interface_declaration"), _class),
+    **dict.fromkeys(("internal_module", "module"), _namespace),
+    "enum_declaration": _enum,
+    "object": _object,
+    "object_type": _object_type,
+}

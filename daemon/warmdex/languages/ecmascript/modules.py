@@ -1,0 +1,120 @@
+"""The imports of JavaScript and TypeScript: relative paths, `tsconfig` paths, and the workspace's own packages."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from posixpath import commonpath, dirname, splitext
+
+from warmdex.languages.ecmascript.settings import Package, Settings, beside, split_package, substituted
+from warmdex.languages.module_system import ModuleSystem, Project
+from warmdex.languages.registry import language_of
+from warmdex.model.facts import DEFAULT, plain
+from warmdex.model.values import Module, Opaque
+
+_LANGUAGES = ("javascript", "typescript", "tsx")
+# What may lie behind each ending of a specifier, in the order in which the compiler tries them.
+_SOURCES = {
+    "": (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs"),
+    ".js": (".ts", ".tsx", ".js", ".jsx"),
+    ".jsx": (".tsx", ".jsx"),
+    ".mjs": (".mts", ".mjs", ".ts"),
+    ".cjs": (".cts", ".cjs", ".ts"),
+}
+_DECLARATIONS = {".js": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
+_OUTPUT_FOLDERS = frozenset({"build", "cjs", "dist", "es", "esm", "lib", "out", "types"})
+_NODE_MODULES = frozenset(
+    {"assert", "buffer", "child_process", "cluster", "crypto", "dgram", "dns", "events", "fs", "http", "http2", "https"}
+    | {"module", "net", "os", "path", "perf_hooks", "process", "querystring", "readline", "stream", "timers", "tls"}
+    | {"tty", "url", "util", "v8", "vm", "worker_threads", "zlib"}
+)
+
+
+class Modules(ModuleSystem):
+    builtins = frozenset(
+        {"Array", "BigInt", "Boolean", "Buffer", "Date", "Error", "Function", "Intl", "JSON", "Map", "Math", "Number"}
+        | {"Object", "Promise", "Proxy", "Reflect", "RegExp", "Set", "String", "Symbol", "URL", "WeakMap", "WeakSet"}
+        | {"console", "document", "process"}
+    )
+    constructor = "constructor"
+    locals_escape = True
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._settings = Settings(project)
+
+    def find(self, importer: str, specifier: str) -> Module | Opaque:
+        if not specifier:
+            return Module("javascript", (importer,))
+        folder, specifier = dirname(importer), specifier.partition("?")[0]
+        return self.project.remember(("ecmascript", folder, specifier), lambda: self._find(folder, specifier))
+
+    def ambient(self, path: str, name: str) -> Sequence[str]:
+        """Scripts, which neither import nor export, share their names. Of two that define one, either may be loaded."""
+        if name in self.builtins or self.project.facts(path).exports:
+            return ()
+        defining = (it for it in self.project.defining(plain(name)) if language_of(it) in _LANGUAGES)
+        scripts = [it for it in defining if not self.project.facts(it).exports]
+        return scripts if len(scripts) == 1 else ()
+
+    def star_takes(self, path: str, name: str) -> bool:
+        return plain(name) != DEFAULT
+
+    def _find(self, folder: str, specifier: str) -> Module | Opaque:
+        if specifier.partition("/")[0] in (".", ".."):
+            return self._first([beside(folder, specifier)]) or Opaque.UNKNOWN
+        for options in self._settings.options_for(folder):
+            if found := self._first(options.places_of(specifier)):
+                return found
+        around = self._settings.packages_around(folder)
+        if specifier.startswith("#") and around:
+            return self._built(around[0], substituted(around[0].imports, specifier)) or Opaque.UNKNOWN
+        name, subpath = split_package(specifier)
+        if name.startswith("node:") or name in _NODE_MODULES:
+            return Opaque.FOREIGN
+        if packages := self._settings.packages_named(name):
+            package = _nearest(packages, folder)
+            return (package and self._built(package, package.entries(subpath))) or Opaque.UNKNOWN
+        # Any other name may be an alias in a bundler's settings.
+        return Opaque.FOREIGN if any(name in package.dependencies for package in around) else Opaque.UNKNOWN
+
+    def _built(self, package: Package, entries: Sequence[str]) -> Module | Opaque | None:
+        """A package names the output of its build, which a workspace seldom holds. So the sources are tried too."""
+        places = [beside(package.folder, entry) for entry in entries]
+        sources = [it for options in self._settings.options_for(package.folder) for it in options.sources_of(places)]
+        return self._first([*sources, *places, *(it for entry in entries for it in _usual_sources(package, entry))])
+
+    def _first(self, places: Iterable[str]) -> Module | Opaque | None:
+        paths = self.project.paths
+        for place in places:
+            mains = [beside(place, it) for package in self._settings.package_in(place) for it in package.mains]
+            for candidate in (place, *mains, *(beside(it, "index") for it in (*mains, place))):
+                if files := _files(candidate, paths):
+                    return Module("javascript", files)
+            if place in paths:
+                return Opaque.FOREIGN  # data, a style sheet
+        return None
+
+
+def _files(place: str, paths: Collection[str]) -> tuple[str, ...]:
+    """A source file, and the declarations that are written for it."""
+    stem, suffix = splitext(place)
+    for output, declaration in _DECLARATIONS.items():
+        if place.endswith(declaration):
+            stem, suffix = place.removesuffix(declaration), output
+    if suffix not in _SOURCES:
+        if place in paths and language_of(place) in _LANGUAGES:
+            return (place,)
+        stem, suffix = place, ""
+    source = next((stem + it for it in _SOURCES[suffix] if stem + it in paths), "")
+    return tuple(it for it in (source, stem + _DECLARATIONS.get(suffix, ".d.ts")) if it in paths)
+
+
+def _usual_sources(package: Package, entry: str) -> Iterator[str]:
+    segments = beside("", entry).split("/")
+    while len(segments) > 1 and segments[0] in _OUTPUT_FOLDERS:
+        segments.pop(0)
+    yield beside(package.folder, "/".join(["src", *segments]))
+    yield beside(package.folder, "/".join(segments))
+
+
+def _nearest(packages: Sequence[Package], folder: str) -> Package | None:
+    shared = [len(commonpath([package.folder, folder])) for package in packages]
+    return packages[shared.index(max(shared))] if shared.count(max(shared)) == 1 else None

@@ -1,0 +1,5 @@
+"""Java."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [Language(name="java", suffixes=(".java",), wrappers=("constant_declaration", "field_declaration"))]

@@ -1,0 +1,5 @@
+"""Kotlin."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [Language(name="kotlin", family="java", suffixes=(".kt", ".kts"), interpreters=("kotlin",))]

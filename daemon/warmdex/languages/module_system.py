@@ -1,0 +1,82 @@
+"""The part of resolution that differs between languages."""
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from typing import ClassVar, Protocol, TypeVar
+
+from warmdex.model.facts import Facts, Scope
+from warmdex.model.values import Body, Module, Opaque
+
+Result = TypeVar("Result")
+
+
+class Project(Protocol):
+    """What a `ModuleSystem` may ask about the workspace. The graph implements it, and records which files were read."""
+
+    @property
+    def paths(self) -> Collection[str]: ...
+
+    def facts(self, path: str) -> Facts: ...
+
+    def scope(self, path: str, number: int) -> Scope: ...
+
+    def text(self, path: str) -> str:
+        """The content of any file in `paths`, such as a build's settings."""
+
+    def mentioning(self, name: str) -> list[str]:
+        """The source files that may hold this word."""
+
+    def defining(self, name: str) -> list[str]:
+        """The source files that define this name, in any case."""
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Returns what `compute` does, cached until a file changes."""
+
+    def of_layout(self, build: Callable[[Collection[str]], Result]) -> Result:
+        """Returns what `build` makes of the paths, cached until a file is added or removed."""
+
+
+class ModuleSystem:
+    """One is made for each call, so it keeps nothing itself: it has `Project.of_layout` and `Project.remember`.
+
+    This base class serves the languages that have none of their own.
+    """
+
+    builtins: ClassVar[frozenset[str]] = frozenset()
+    constructor: ClassVar[str] = ""  # the member that calling a type runs
+    members_in_scope: ClassVar[bool] = False  # whether a method sees its type's members as bare names
+    nearest_base_wins: ClassVar[bool] = False  # whether members are sought level by level, as in Go's embedding
+    has_macros: ClassVar[bool] = False  # one may turn a bare name that is bound nowhere into a member's
+    extends_any_type: ClassVar[bool] = False  # whether what looks like a library's collection may have members of ours
+    locals_escape: ClassVar[bool] = False  # whether what a function defines is often handed out as an object's member
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def find(self, importer: str, specifier: str) -> Module | Opaque:
+        """What an entry of `Facts.imports` means: FOREIGN only if it surely lies outside the workspace."""
+        return Opaque.UNKNOWN
+
+    def holders(self, module: Module, name: str) -> Sequence[Body]:
+        """The scopes in which a member of the module is sought."""
+        return [Body(path, self.project.facts(path).exports) for path in module.files]
+
+    def presumed(self, within: Module | str, name: str) -> Module | Opaque:
+        """What a name that is bound nowhere in a module or a file may be the start of, such as a package's path."""
+        return Opaque.UNKNOWN
+
+    def submodule(self, module: Module, name: str) -> Module | None:
+        """Asked when none of the module's files exports the name."""
+        return None
+
+    def ambient(self, path: str, name: str) -> Sequence[str]:
+        """The files whose exports this one sees without an import, as in its own package. Asked for a bare name."""
+        return ()
+
+    def extending(self, path: str, name: str) -> Sequence[str]:
+        """The files that may hold "extension" scopes for the type of this plain name, which `path` defines."""
+        return ()
+
+    def star_takes(self, path: str, name: str) -> bool:
+        """Whether a star import of this file takes the name."""
+        public = self.project.facts(path).public
+        return public is None or name in public

@@ -1,0 +1,57 @@
+"""Finds a language by its name, or by a file's name and content."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import import_module
+
+from warmdex.languages import FOLDERS, prose
+from warmdex.languages.language import Language
+
+LANGUAGES: Mapping[str, Language] = {
+    language.name: replace(language, folder=folder, family=language.family or folder)
+    for folder in FOLDERS
+    for language in import_module(f"{__package__}.{folder}").LANGUAGES
+}
+PROSE = prose.SUFFIXES
+
+_BY_SUFFIX = {suffix: name for name, suffixes in PROSE.items() for suffix in suffixes} | {
+    suffix: language.name for language in LANGUAGES.values() for suffix in language.suffixes
+}
+_BY_FILE_NAME = {name: language.name for language in LANGUAGES.values() for name in language.file_names}
+_BY_INTERPRETER = {name: language.name for language in LANGUAGES.values() for name in language.interpreters}
+
+_SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*(?:\S*/)?)?([a-z-]+)[\d.]*(?!\S)")
+
+
+def language_of(path: str) -> str:
+    """The language that the file's name implies, or "" if it implies none."""
+    name = path[path.rfind("/") + 1 :]
+    return _BY_FILE_NAME.get(name) or _BY_SUFFIX.get(name[name.rfind(".") :].lower(), "")
+
+
+def family_of(language: str) -> str:
+    """Languages of one family can use each other's definitions."""
+    return LANGUAGES[language].family if language in LANGUAGES else language
+
+
+def refine(language: str, source: bytes) -> str:
+    """Corrects `language_of` by the content: a script's shebang, or a dialect, such as C++ in a `.h` file."""
+    if not language and (shebang := _SHEBANG.match(source, 0, 256)):
+        return _BY_INTERPRETER.get(shebang[1].decode(), "")
+    if language in LANGUAGES:
+        for dialect, sign in LANGUAGES[language].dialects.items():
+            if sign.search(b"\n" + source):
+                return dialect
+    return language
+
+
+def refinements_of(language: str) -> list[Language]:
+    """Every language that `refine` may return for this one."""
+    if not language:
+        return [it for it in LANGUAGES.values() if it.interpreters]
+    return [LANGUAGES[name] for name in (language, *LANGUAGES[language].dialects)] if language in LANGUAGES else []
+
+
+def is_resolved(language: str) -> bool:
+    return language in LANGUAGES and LANGUAGES[language].is_resolved

@@ -1,0 +1,17 @@
+"""Rust."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [
+    Language(
+        name="rust",
+        suffixes=(".rs",),
+        name_inside={
+            "dynamic_type": "trait",
+            "generic_type": "type",
+            "pointer_type": "type",
+            "reference_type": "type",
+            "scoped_type_identifier": "name",
+        },
+    )
+]

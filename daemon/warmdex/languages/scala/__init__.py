@@ -1,0 +1,13 @@
+"""Scala."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [
+    Language(
+        name="scala",
+        family="java",
+        suffixes=(".scala", ".sbt", ".sc"),
+        interpreters=("scala",),
+        wrappers=("enum_case_definitions",),
+    )
+]

@@ -1,0 +1,5 @@
+"""Swift."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [Language(name="swift", suffixes=(".swift",), interpreters=("swift",))]

@@ -1,0 +1,239 @@
+"""One pass over a tree that notes each use and works out each node's `Expression`.
+
+These languages declare a variable before its use, so the walker settles shadowing itself: each local gets a name of
+its own in the facts, such as `cart/#3`.
+"""
+
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from warmdex.languages.builder import Builder
+from warmdex.model.facts import (
+    CALL,
+    END,
+    INSTANCE,
+    ITEM,
+    MANY,
+    NONE,
+    TYPE_OF,
+    UNKNOWN,
+    Expression,
+    ScopeKind,
+    UseKind,
+    chain,
+    plain,
+    sensed,
+)
+
+_MAX_EXPRESSION = 400
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra or child.is_error] if node else []
+
+
+def of_form(node: Node | None, *forms: str) -> list[Node]:
+    return [child for child in node.children if child.type in forms] if node else []
+
+
+class Walker:
+    """A subclass fills in the tables, and has a method `on_FORM` for each form of node that they do not cover."""
+
+    # Forms of node
+    names: ClassVar[frozenset[str]]
+    members: ClassVar[frozenset[str]]  # a receiver, then a name
+    generics: ClassVar[frozenset[str]]  # a name, then type arguments
+    blocks: ClassVar[frozenset[str]]  # their variables end with them
+    skipped: ClassVar[frozenset[str]]
+    transparent: ClassVar[frozenset[str]]  # they stand for their last part
+    casts: ClassVar[frozenset[str]]
+    indexes: ClassVar[frozenset[str]]  # an item of their first part
+    types: ClassVar[frozenset[str]]  # they are types wherever they stand
+    arrays: ClassVar[Mapping[str, str]]  # each with the field of its items' type
+    keywords: ClassVar[Mapping[str, Expression]] = {}
+    # Names in the standard library
+    collections: ClassVar[frozenset[str]] = frozenset()  # generic types that hold values of their first argument
+    pointers: ClassVar[frozenset[str]] = frozenset()  # generic types that pass for their first argument
+    item_methods: ClassVar[frozenset[str]] = frozenset()  # they return a collection's item
+    view_methods: ClassVar[frozenset[str]] = frozenset()  # they return a collection of the same items
+
+    members_in_scope: ClassVar[bool] = False
+    type_sense: ClassVar[str] = ""
+
+    def __init__(self, facts: Builder) -> None:
+        self.facts = facts
+        self.locals: ChainMap[str, Expression] = ChainMap()
+        self._count = 0
+        self._visitors: dict[str, Callable[[Node], Expression | None]] = {
+            name.removeprefix("on_"): getattr(self, name) for name in dir(self) if name.startswith("on_")
+        }
+
+    @classmethod
+    def extract(cls, root: Node, facts: Builder) -> None:
+        cls(facts).file(root)
+
+    def file(self, root: Node) -> None:
+        raise NotImplementedError
+
+    def visit(self, node: Node | None) -> Expression:
+        if node is None or (form := node.type) in self.skipped:
+            return UNKNOWN
+        if visitor := self._visitors.get(form):
+            return visitor(node) or UNKNOWN
+        if form in self.types:
+            return self.type(node)
+        if form in self.names or form in self.members or form in self.generics:
+            return self.reference(node, "other")
+        if form in self.blocks:
+            with self.block():
+                self.visit_all(node.named_children)
+            return UNKNOWN
+        declared = node.child_by_field_name("type")
+        inner = [self.type(part) if part == declared else self.visit(part) for part in parts(node)] or [UNKNOWN]
+        if form in self.casts and declared:
+            return inner[parts(node).index(declared)]
+        if form in self.indexes and not (inner[1:] and ".." in self.facts.text(parts(node)[-1])):  # or it is a slice
+            return chain(inner[0], ITEM)
+        return inner[-1] if form in self.transparent else self.keywords.get(form, UNKNOWN)
+
+    def visit_all(self, nodes: Iterable[Node], but: Iterable[Node | None] = ()) -> None:
+        for node in nodes:
+            if node not in but:
+                self.visit(node)
+
+    def reference(self, node: Node | None, kind: UseKind, sense: str = "", receiver: Expression = "") -> Expression:
+        """Of a name that may have a receiver and type arguments."""
+        if node is None:
+            return UNKNOWN
+        if node.type in self.names:
+            return self.name(node, kind, sense, receiver)
+        inner = parts(node)
+        if node.type in self.generics and inner:
+            for argument in inner[1:]:
+                self.type(argument)
+            return self.reference(inner[0], kind, self.generic_sense(node, sense), receiver)
+        if node.type in self.members and inner[1:]:
+            self.visit_all(inner[1:-1])
+            return self.member(node, kind, sense)
+        if node.type in self.members:
+            return self.reference(next(iter(inner), None), kind, sense, UNKNOWN)
+        return self.visit(node)
+
+    def member(self, node: Node, kind: UseKind, sense: str) -> Expression:
+        inner = parts(node)
+        return self.reference(inner[-1], kind, sense, self.reference(inner[0], "other"))
+
+    def generic_sense(self, node: Node, sense: str) -> str:
+        return sense
+
+    def name(self, node: Node, kind: UseKind, sense: str = "", receiver: Expression = "") -> Expression:
+        text = self.facts.text(node)
+        if not receiver and (local := self.local_named(text, sense)):
+            return local
+        if not text or len(receiver) > _MAX_EXPRESSION:
+            receiver = UNKNOWN
+        self.facts.use(node, kind, receiver, senses=(sense,) if sense else ())
+        return chain(receiver, sensed(text, sense)) if receiver else sensed(text, sense)
+
+    def local_named(self, name: str, sense: str) -> Expression:
+        return self.locals.get(name, "")
+
+    def called(self, callee: Expression) -> Expression:
+        receiver, _, method = callee.rpartition(".")
+        method, result = plain(method), chain(callee, CALL)
+        if receiver and method in self.item_methods:
+            return self.either([result, chain(receiver, ITEM)])
+        if receiver and method in self.view_methods:
+            return self.either([result, chain(receiver, ITEM, MANY)])
+        return result
+
+    def type(self, node: Node | None, kind: UseKind = "type") -> Expression:
+        """An object of this type."""
+        if node is None or (form := node.type) in self.skipped:
+            return UNKNOWN
+        if form in self._visitors and form not in self.members and form not in self.names:
+            return self.visit(node)
+        inner = parts(node)
+        if form in self.generics and inner[1:]:
+            generic = self.facts.text((parts(inner[0]) or inner)[-1 if parts(inner[0]) else 0])
+            if generic in self.collections or generic in self.pointers:
+                self.reference(inner[0], kind, self.generic_sense(node, self.type_sense))
+                held = [self.type(it) for it in parts(inner[-1]) if it.type not in self.skipped] or [UNKNOWN]
+                return held[0] if generic in self.pointers else chain(held[0], MANY)
+        if form in self.names or form in self.members or form in self.generics:
+            named = self.reference(node, kind, self.type_sense)
+            return named.removesuffix(f".{TYPE_OF}") if named.endswith(TYPE_OF) else chain(named, INSTANCE)
+        if form in self.arrays:
+            item = node.child_by_field_name(self.arrays[form])
+            self.visit_all(inner, but=[item])
+            return chain(self.type(item), MANY)
+        if form in self.transparent:
+            return [UNKNOWN, *(self.type(part, kind) for part in inner)][-1]
+        for part in inner:
+            self.type(part)
+        return UNKNOWN
+
+    def either(self, values: Iterable[Expression], name: str = "") -> Expression:
+        """Gives the alternatives a name that nothing else has."""
+        self._count += 1
+        unique = sensed(name, f"#{self._count}")
+        self.facts.bind(unique, values, 0)
+        return unique
+
+    def local(self, name: Node | None, value: Expression = UNKNOWN) -> None:
+        if name:
+            text = self.facts.text(name)
+            self.locals[text] = UNKNOWN if value.startswith(UNKNOWN) else self.either([value], text)
+
+    def type_variables(self, bounds: Iterable[tuple[Node, list[Node]]]) -> None:
+        """Each passes for its bounds, which may name any of them."""
+        merged: dict[str, list[Node]] = {}
+        for name, types in bounds:
+            merged.setdefault(self.facts.text(name), []).extend(types)
+        self.locals.update(dict.fromkeys(merged, UNKNOWN))
+        for text, types in merged.items():
+            if types:
+                self.locals[text] = chain(self.either([self.type(it) for it in types], text), TYPE_OF)
+
+    def define(
+        self,
+        name: Node | None,
+        value: Expression = UNKNOWN,
+        *,
+        body: int = NONE,
+        senses: Iterable[str] = ("",),
+        into: int | None = None,
+        known_as: str = "",
+    ) -> None:
+        facts = self.facts
+        if name is None:
+            return
+        is_member = facts.scopes[facts.current if into is None else into].kind in ("type", "extension")
+        since = END if is_member and not self.members_in_scope else 0
+        for sense in senses:
+            key = sensed(known_as or facts.text(name), sense)
+            facts.bind(
+                key, [value], name.start_byte, since=since, into=into, definition=facts.definition(name), body=body
+            )
+
+    def open(self, kind: ScopeKind, node: Node, name: Node | None = None) -> int:
+        return self.facts.open(kind, node, self.facts.definition(name) if name else NONE)
+
+    def returns(self, value: Expression) -> None:
+        self.facts.scope.returns = [(value, self.facts.current, self.facts.scope.start)]
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        outer, self.locals = self.locals, self.locals.new_child()
+        yield
+        self.locals = outer
+
+    @contextmanager
+    def inside(self, scope: int) -> Iterator[int]:
+        with self.facts.inside(scope), self.block():
+            yield scope

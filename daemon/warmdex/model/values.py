@@ -1,0 +1,91 @@
+"""What an expression can stand for, and what a name can mean."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+
+class Node(NamedTuple):
+    """A definition. Those of one name in one file, such as overloads, are one node. It outlives edits to the file."""
+
+    path: str
+    name: str  # qualified; empty for the file itself
+
+    @property
+    def plain_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def owner(self) -> "Node":
+        """The definition around it, or else its file."""
+        return Node(self.path, self.name.rpartition(".")[0])
+
+
+class Opaque(Enum):
+    UNKNOWN = "could be anything"
+    FOREIGN = "is defined outside the workspace"
+
+
+class Module(Struct, frozen=True):
+    language: str
+    files: tuple[str, ...]  # whose exports are its members
+    places: tuple[str, ...] = ()  # where its language's `Modules` looks for submodules
+
+
+class Body(NamedTuple):
+    """The scope of a type or a function."""
+
+    path: str
+    scope: int
+
+
+class Typed(Struct, frozen=True):
+    """A type or one of its objects. A "subtype" or an "instance" may turn out to be of a type derived from it."""
+
+    body: Body
+    form: Literal["type", "subtype", "instance", "super"]
+
+
+class Function(Struct, frozen=True):
+    body: Body
+    owner: Body | None = None  # the type on which it was looked up
+
+
+class Many(Struct, frozen=True):
+    item: "Value"
+
+
+Value = Opaque | Module | Typed | Function | Many
+Values = tuple[Value, ...]
+# Why a name may mean something besides its targets: its receiver is not known, or has no such member.
+Doubt = Literal["", "unknown", "missing"]
+
+
+class Resolution(NamedTuple):
+    targets: tuple[Node, ...] = ()
+    values: Values = ()
+    doubt: Doubt = ""
+
+
+UNKNOWN = Resolution((), (Opaque.UNKNOWN,), "unknown")
+MISSING = Resolution((), (Opaque.UNKNOWN,), "missing")
+FOREIGN = Resolution((), (Opaque.FOREIGN,))
+
+_MAX_VALUES = 16
+
+
+def distinct(values: Iterable[Value]) -> Values:
+    found = tuple(dict.fromkeys(values))
+    return found if len(found) <= _MAX_VALUES else (Opaque.UNKNOWN,)
+
+
+def either(resolutions: list[Resolution]) -> Resolution:
+    if len(resolutions) == 1:
+        return resolutions[0]
+    return Resolution(
+        tuple(dict.fromkeys(target for resolution in resolutions for target in resolution.targets)),
+        distinct(value for resolution in resolutions for value in resolution.values),
+        max((resolution.doubt for resolution in resolutions), default=""),
+    )

@@ -1,1 +1,0 @@
-"""The extractors for languages that declare their types. `walker` has what they share."""
