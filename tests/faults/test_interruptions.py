@@ -15,7 +15,10 @@ IS_FULL = bool(os.environ.get("WARMDEX_TEST_FULL"))
 
 
 def test_a_daemon_killed_in_mid_edit_leaves_the_file_whole_and_nothing_beside_it(machine, start_altered, tree):
-    start_altered("import os\nos.fsync = lambda _: os.kill(os.getpid(), 9)")
+    start_altered(f"""
+        import glob, os
+        os.fsync = lambda _: glob.glob("{tree}/.*.warmdex-edit") and os.kill(os.getpid(), 9)
+    """)
     session = machine.session(tree.write({"a.py": module("invoice")}))
     assert "may or may not" in session.refused("string_replace", file_path="a.py", old_str="invoice", new_str="x")
     assert len(list(tree.root.iterdir())) == 2
@@ -42,7 +45,7 @@ def test_each_file_that_a_killed_daemon_left_may_be_damaged_too(machine, shared,
     daemon, store = machine.daemon(), machine.state / "store"
     with frozen(daemon):
         tree.write({f"lib/m{number}.py": module(f"w{number}x") for number in range(300)})
-    wait_until(lambda: (store / next(store.glob("*-wal"))).stat().st_size)
+    wait_until(lambda: (store / next(store.glob("index-*-wal"))).stat().st_size)
     daemon.kill()
     wait_until(lambda: not is_running(daemon.pid))
     left = shutil.copytree(store, tmp_path / "left", ignore=shutil.ignore_patterns("*.sock"))
