@@ -66,7 +66,7 @@ def test_an_edit_changes_only_the_bytes_asked_for(session, tree, seed):
         codec, mark = rng.choice([("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("cp1252", "")])
         endings = rng.choice([["\n"], ["\r\n"], ["\n", "\r\n"]])
         extras = ["", " é", " €", "\t", " \x0c"] + ([] if codec == "cp1252" else [" 🎉", " \u2028", " 日本"])
-        lines = [["café first", rng.choice(endings)]]
+        lines = [["é first", rng.choice(endings)]]
         lines += [[f"<{number}>{rng.choice(extras)}", rng.choice(endings)] for number in range(rng.randint(2, 9))]
         lines[-1][1] = rng.choice([lines[-1][1], ""])
         path = f"{rng.random()}.txt"

@@ -126,6 +126,8 @@ def test_a_declaration_is_believed(session, tree):
     [
         "Créé par l'équipe",
         "café",
+        "é",
+        "été",
         "© 2004 Acme",
         "Größe",
         "don’t",

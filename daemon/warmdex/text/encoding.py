@@ -145,12 +145,12 @@ def _detect(data: bytes) -> str:
 def _sample(data: bytes) -> bytes:
     """Returns every non-ASCII run with a little of its line, since the code around it would drown the evidence.
 
-    charset-normalizer expects prose. The padding and the word between excerpts keep a lone `€` or `à` from counting as
+    charset-normalizer expects prose. The padding and the word after each excerpt keep a lone `€` or `à` from counting as
     noise. It skips most checks on fewer than four characters, so a short sample is repeated. It is repeated no further
     than needed beyond ten words, where a word as full of accents as `Créé` starts to count against the encoding.
     """
-    sample = b" and ".join(
-        line[max(run.start() - _CONTEXT_BYTES, 0) : run.end() + _CONTEXT_BYTES].ljust(2 * _CONTEXT_BYTES)
+    sample = b"".join(
+        line[max(run.start() - _CONTEXT_BYTES, 0) : run.end() + _CONTEXT_BYTES].ljust(2 * _CONTEXT_BYTES) + b" and "
         for line in data.splitlines()
         if not line.isascii()
         for run in _NON_ASCII_RUN.finditer(line)
