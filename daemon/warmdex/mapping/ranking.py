@@ -2,7 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import repeat
 from typing import NamedTuple
+
+import numpy as np
 
 from warmdex.mapping.dependencies import Dependencies
 from warmdex.model.outline import Definition
@@ -18,6 +21,8 @@ _SINK_WEIGHT = 4.0  # the weight of each file's edge to a sink, so that a lone h
 _TELEPORT_SHARE = 0.15
 _SAME_FILE_WEIGHT = 0.1  # the weight of a use in the file that has the definition
 _PRIVATE_WEIGHT = 0.2
+_TOLERANCE = 1e-10  # per node
+_MAX_ITERATIONS = 200
 _MINOR_KINDS = {"field": 0.2, "variable": 0.5, "constant": 0.4, "macro": 0.5, "module": 0.1}
 
 
@@ -78,13 +83,18 @@ def top_definitions(outline: Sequence[Definition], scores: Mapping[str, float]) 
 
 
 def _page_ranks(edges: Mapping[tuple[int, int], float], starts: Sequence[float], damping: float) -> list[float]:
-    """Return each file's personalised PageRank. `starts` has the relative chance of a walk starting at each file."""
-    import rustworkx
-
-    graph: rustworkx.PyDiGraph[None, float] = rustworkx.PyDiGraph()
-    *files, sink = graph.add_nodes_from([None] * (len(starts) + 1))
-    graph.add_edges_from([(user, used, weight) for (user, used), weight in edges.items()])
-    graph.add_edges_from([(file, sink, _SINK_WEIGHT) for file in files])
-    ranks = rustworkx.pagerank(graph, damping, float, personalization=dict(enumerate(map(float, starts))), tol=1e-10)
-    teleport = (1 - damping + damping * ranks[sink]) / sum(starts)
-    return [ranks[file] - (1 - _TELEPORT_SHARE) * teleport * starts[file] for file in files]
+    """Return each file's PageRank. `starts` has the relative chance of a walk starting at each file."""
+    sink = len(starts)  # one more node, which every file has an edge to, and from which walks start again
+    sources = np.array([*(user for user, _ in edges), *range(sink)], np.intp)
+    targets = np.array([*(used for _, used in edges), *repeat(sink, sink)], np.intp)
+    weights = np.array([*edges.values(), *repeat(_SINK_WEIGHT, sink)])
+    weights /= np.bincount(sources, weights)[sources]
+    start_chances = np.array([*starts, 0]) / sum(starts)
+    ranks = np.full(sink + 1, 1 / (sink + 1))
+    for _ in range(_MAX_ITERATIONS):
+        teleported = (1 - damping + damping * ranks[sink]) * start_chances
+        updated = teleported + damping * np.bincount(targets, weights * ranks[sources])
+        if np.abs(updated - ranks).sum() < len(ranks) * _TOLERANCE:
+            break
+        ranks = updated
+    return list((ranks - (1 - _TELEPORT_SHARE) * teleported)[:sink].tolist())
