@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from sys import intern
 from weakref import WeakValueDictionary
 
 from warmdex import stamps
 from warmdex.git import command
+from warmdex.git.tracked import TrackedPaths
 from warmdex.git.worktree import WorkTree
 from warmdex_shim import paths
 
 # By the digest of git's listing, since most worktrees of a repository track the same paths.
-_tracked_by_listing: WeakValueDictionary[int, frozenset[str]] = WeakValueDictionary()
+_tracked_by_listing: WeakValueDictionary[int, TrackedPaths] = WeakValueDictionary()
 
 
 class GitIgnores:
@@ -21,8 +21,9 @@ class GitIgnores:
         self.root = root
         self.tree = tree
         self.problem = ""
-        self._tracked = frozenset[str]()  # files, and with a closing slash the folders that hold them
-        self._listing_digest: int | None = None
+        self.tracked = TrackedPaths()
+        self._core_settings: list[str] = []
+        self._global_ignore_file = ""
         self._index = stamps.Watched()
         if tree:
             own = (f"{tree.common_dir}/config", f"{tree.common_dir}/info/exclude", f"{tree.git_dir}/config.worktree")
@@ -42,21 +43,33 @@ class GitIgnores:
         self._git_dir = _empty_repository()
         self._outer_rules = self._watch_outer_rules()
 
+    def fingerprint(self) -> tuple[object, ...] | None:
+        """Identifies the rules from outside the work tree, also to another process. None if they may have changed."""
+        ignore_files = [self._outer_rules.stamp_of(self._global_ignore_file)]
+        if self.tree:
+            ignore_files.append(self._own_rules.stamp_of(f"{self.tree.common_dir}/info/exclude"))
+        if self.rules_changed():
+            return None
+        return self.root, self.tree, self.problem, self._core_settings, ignore_files
+
     def rules_changed(self) -> bool:
-        """Whether a rule outside the work tree has; those inside raise events."""
+        """Whether a rule outside the work tree has changed. Those inside it raise events."""
         return self._own_rules.changed() or self._outer_rules.changed()
 
     def may_have_changed(self) -> bool:
-        """Such a rule, or which paths are tracked."""
+        """Whether a rule outside the work tree, or the set of tracked paths, may have changed."""
         return self.rules_changed() or self._index.changed()
 
     def tracks(self, path: str, *, is_folder: bool) -> bool:
-        """A submodule is a folder that git lists as it does a file."""
-        return path in self._tracked or (is_folder and f"{path}/" in self._tracked)
+        # Git lists a submodule's folder as it does a file.
+        return self.tracked.has_file(path) or (is_folder and self.tracked.has_folder(path))
 
     def tracking_changes(self) -> set[str]:
         """The paths that became tracked or untracked since this was last asked."""
-        return {path.removesuffix("/") for path in self._read_index()} if self._index.changed() else set()
+        before = self.tracked
+        if self._index.changed():
+            self._read_index()
+        return self.tracked.difference(before)
 
     def ignored(self, untracked: Sequence[str]) -> set[str]:
         if not untracked:
@@ -66,16 +79,11 @@ class GitIgnores:
         output = self._git("check-ignore", "--no-index", "--stdin", "-z", stdin=asked, success=(0, 1))
         return {path.removeprefix("./") for path in command.null_separated(output)}
 
-    def _read_index(self) -> frozenset[str]:
+    def _read_index(self) -> None:
         self._index = stamps.Watched(f"{self._git_dir}/index")
         listing = self._git("ls-files", "-z")
-        # `git status` and most commits write the index, and leave the list as it was.
-        if (digest := hash(listing)) == self._listing_digest:
-            return frozenset()
-        self._listing_digest = digest
-        tracked = _tracked_by_listing[digest] = _tracked_by_listing.get(digest) or _with_folders(listing)
-        changed, self._tracked = tracked ^ self._tracked, tracked
-        return changed
+        digest = hash(listing)
+        self.tracked = _tracked_by_listing[digest] = _tracked_by_listing.get(digest) or TrackedPaths(listing)
 
     def _watch_outer_rules(self) -> stamps.Watched:
         home = os.path.expanduser("~")
@@ -85,6 +93,7 @@ class GitIgnores:
         # Stamped before git reads them, so that no change falls in between.
         watched = stamps.Watched(*files)
         listed = command.null_separated(self._git("config", "--list", "--show-origin", "-z"))
+        self._core_settings = [setting for setting in listed[1::2] if setting.startswith("core.")]
         for origin, setting in zip(listed[0::2], listed[1::2], strict=True):
             file = origin.removeprefix("file:") if origin.startswith("file:") else ""
             files.add(file)
@@ -95,19 +104,12 @@ class GitIgnores:
                 files.add(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
                 if self.tree and key.startswith("includeif.onbranch:"):
                     files.update(f"{self.tree.git_dir}/{name}" for name in ("HEAD", "reftable/tables.list"))
-        watched.add(os.path.join(self.root, path) for path in (*files, excludes) if path)
+        self._global_ignore_file = os.path.join(self.root, excludes) if excludes else ""
+        watched.add([self._global_ignore_file, *(os.path.join(self.root, path) for path in files if path)])
         return watched
 
     def _git(self, *arguments: str, stdin: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
         return command.run(self.root, self._git_dir, *arguments, stdin=stdin, success=success)
-
-
-def _with_folders(listing: bytes) -> frozenset[str]:
-    tracked = set(map(intern, command.null_separated(listing)))  # as the scanner holds them
-    folders = tracked
-    while folders := {intern(path[: path.rfind("/", 0, -1) + 1]) for path in folders} - tracked - {""}:
-        tracked |= folders
-    return frozenset(tracked)
 
 
 def _empty_repository() -> str:

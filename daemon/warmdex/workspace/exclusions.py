@@ -33,6 +33,10 @@ class Exclusions(NamedTuple):
             return self.with_patterns(folder, encoding.split_lines(encoding.readable(data)))
         return self
 
+    def patterns(self) -> list[tuple[str, list[object]]]:
+        """Each set of rules as it was written, with its folder."""
+        return [(folder, [pattern.pattern for pattern in spec.patterns]) for folder, spec in self.rules]
+
     def exclude(self, path: str, *, is_folder: bool) -> bool:
         for folder, spec in self.rules:
             verdict = spec.check_file(normalize("NFC", path[len(folder) :]) + ("/" if is_folder else "")).include

@@ -4,7 +4,11 @@ import os
 import stat
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+import pathspec
+from xxhash import xxh3_64_digest
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
@@ -30,12 +34,21 @@ OFF_LIMITS = "the home folder or warmdex's own"
 RULE_FILES = frozenset({".git", ".gitignore", IGNORE_FILE, "pyvenv.cfg"})
 
 
+# Saved verdicts hold only for the code that made them. It is read on import, since it may be upgraded under a daemon.
+_CODE = xxh3_64_digest(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
 class Scope(NamedTuple):
     """The rules in force within one folder."""
 
     git: GitIgnores
     exclusions: Exclusions
     closed: str = ""  # why nothing in the folder is indexed
+
+    def fingerprint(self) -> bytes:
+        """Identifies these rules, apart from `.gitignore` files and the tracked paths. Empty if that is not certain."""
+        git = self.git.fingerprint()
+        return _hash(git, self.exclusions.patterns(), self.closed) if git else b""
 
 
 class Candidate(NamedTuple):
@@ -48,13 +61,14 @@ class Rules:
     """One reading of the rules that come from outside the workspace."""
 
     def __init__(self, location: Location, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._root = location.root
         self._configured = Exclusions().with_patterns(f"{location.top}/", settings.index.exclude)
         homes = (os.path.expanduser("~"), paths.store_folder(), os.path.dirname(paths.log_file()))
         self._off_limits = {os.path.realpath(folder) for folder in homes}
         above = _folders_above(location)
-        self._above = stamps.Watched(*(folder + name for folder in above for name in (".gitignore", IGNORE_FILE)))
+        self._files_above = [folder + name for folder in above for name in (".gitignore", IGNORE_FILE)]
+        self._above = stamps.Watched(*self._files_above)
         self._enclosing = GitIgnores(location.tree.root if location.tree else location.root, location.tree)
         self._inner = inner = location.prefix.rstrip("/")
         self._was_tracked = self._enclosing.tracks(inner, is_folder=True)
@@ -67,6 +81,15 @@ class Rules:
             exclusions = exclusions.with_file_in(folder)
         self.top = Scope(self._enclosing, exclusions)
 
+    def fingerprint(self) -> bytes:
+        """Identifies these rules, also to another process. Empty if they may have changed since they were read."""
+        top = self.top.fingerprint()
+        if not top or self._above.changed():
+            return b""
+        above = [self._above.stamp_of(path) for path in self._files_above]
+        code = (_CODE, pathspec.__version__)
+        return _hash(code, self._root, settings_fingerprint(self.settings), sorted(self._off_limits), above, top)
+
     def changed(self, settings: Settings) -> bool:
         if self._own_changed(settings) or self.top.git.rules_changed():
             return True
@@ -74,11 +97,14 @@ class Rules:
         return is_ignored and (self._enclosing.rules_changed() or self._inner in self._enclosing.tracking_changes())
 
     def root_became_untracked(self) -> bool:
-        """Then it may be an ignored folder, which has other rules. Ask once git's index has been read again."""
+        """Whether git no longer tracks the root, which may make it an ignored folder with other rules.
+
+        Call this after git's index has been read again.
+        """
         return self._was_tracked and not self._enclosing.tracks(self._inner, is_folder=True)
 
     def may_have_changed(self, settings: Settings) -> bool:
-        """As `changed`, or in what git tracks. Unlike that, it asks nothing of git."""
+        """Whether the rules or the tracked paths may have changed. Unlike `changed`, this never runs git."""
         return self._own_changed(settings) or any(git.may_have_changed() for git in {self.top.git, self._enclosing})
 
     def enter(self, outer: Scope, folder: str, names: set[str]) -> Scope:
@@ -95,7 +121,7 @@ class Rules:
         return outer if scope == outer else scope  # most folders share one
 
     def judge(self, candidates: Sequence[Candidate]) -> list[str]:
-        """For each, why it is left out, or nothing."""
+        """Returns for each candidate why it is left out, or an empty string if it is admitted."""
         untracked: dict[GitIgnores, list[str]] = defaultdict(list)
         inner_paths = [_within(scope.git, path) for scope, path, _ in candidates]
         for (scope, _, mode), inner in zip(candidates, inner_paths, strict=True):
@@ -109,11 +135,11 @@ class Rules:
         ]
 
     def _own_changed(self, settings: Settings) -> bool:
-        was = self._settings
+        was = self.settings
         return (settings.index, settings.access) != (was.index, was.access) or self._above.changed()
 
     def _own_verdict(self, candidate: Candidate, inner: str) -> str:
-        (scope, path, mode), access = candidate, self._settings.access
+        (scope, path, mode), access = candidate, self.settings.access
         name, is_folder = path.rpartition("/")[2], stat.S_ISDIR(mode)
         if name in policy.VERSION_CONTROL_NAMES:
             return VERSION_CONTROL
@@ -142,6 +168,14 @@ class Rules:
         )
 
 
+def settings_fingerprint(settings: Settings) -> bytes:
+    return _hash(settings.index, settings.access)
+
+
+def _hash(*parts: object) -> bytes:
+    return xxh3_64_digest(ascii(parts).encode())
+
+
 def _within(git: GitIgnores, path: str) -> str:
     return path[len(git.root.rstrip("/")) + 1 :]
 
@@ -156,5 +190,5 @@ def _folders_above(location: Location) -> list[str]:
 
 
 def is_nameable(name: str) -> bool:
-    """A line break would break a reply's format, and a stray byte cannot travel in JSON."""
+    """Whether replies can hold a name. A line break would break their format, and JSON cannot carry a stray byte."""
     return name.isprintable() or not any(char < " " or "\ud800" <= char <= "\udfff" for char in name)

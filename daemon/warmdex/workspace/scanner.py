@@ -1,7 +1,6 @@
-"""Keeps a picture of the workspace's folders, and finds what differs from it.
+"""Keeps a record of the workspace's folders, and finds what differs from it.
 
-Paths are relative to the root. A folder's path ends in a slash, and the root's is empty. Names and paths are
-interned, so that a repository's worktrees hold each once.
+Paths are relative to the root. A folder's path ends in a slash, and the root's is empty.
 """
 
 import os
@@ -9,42 +8,34 @@ import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache
 from sys import intern
 
 from warmdex import stamps
 from warmdex.config.schema import Settings
 from warmdex.git.command import GitError
 from warmdex.git.ignores import GitIgnores
+from warmdex.git.tracked import TrackedPaths
 from warmdex.workspace import admission
+from warmdex.workspace.folders import Entry, Folder
 from warmdex.workspace.location import Location, folded
-from warmdex.workspace.rules import RULE_FILES, VERSION_CONTROL, Candidate, Rules, Scope
+from warmdex.workspace.rules import RULE_FILES, VERSION_CONTROL, Candidate, Rules, Scope, settings_fingerprint
+from warmdex.workspace.state import SavedFolder, SavedScan, decode, encode
 from warmdex.workspace.watchers.interface import Events, Watcher
 
 _RETRIES = 2
 _UNREADABLE = -1  # the type of an entry that cannot be looked at
-_kind_of = cache(stat.S_IFMT)  # so that entries share a few integers
-
-
-@dataclass(slots=True)
-class _Entry:
-    kind: int  # the file type bits of its mode
-    stamp: int
-    left_out: str | None  # why; empty if it is admitted, None if it must be judged again
-
-
-@dataclass(slots=True)
-class _Folder:
-    scope: Scope
-    stamp: int = stamps.UNSURE
-    entries: dict[str, _Entry] = field(default_factory=dict)
+_MAX_UNPACKED = 16  # a few folders stay unpacked between rounds, since the next edit is likely to be in one of them
 
 
 class Scanner:
-    """Used by one thread, apart from `is_current`, `left_out` and `problems`."""
+    """Used by one thread, apart from `is_current`, `left_out` and `problems`.
 
-    def __init__(self, location: Location, watcher: Watcher) -> None:
+    Given the `state` of an earlier scanner, the first `catch_up` reports only what differs from that state. A file
+    whose stamp was unsure differs, and so does every file if the settings do. If the state is damaged or of another
+    format, `is_restored` is false and the scanner starts from nothing: it reports every file, and none as gone.
+    """
+
+    def __init__(self, location: Location, watcher: Watcher, state: bytes | None = None) -> None:
         # Files that may have changed, with their stamps, or None if they are gone. The reader removes what it applied.
         self.changes: dict[str, int | None] = {}
         self._location = location
@@ -52,9 +43,12 @@ class Scanner:
         self._watcher = watcher
         self._rules: Rules | None = None
         self._root_identity = (0, 0)
-        self._folders: dict[str, _Folder] = {}
+        self._folders: dict[str, Folder] = {}
+        self._unpacked: set[Folder] = set()
         self._unwatched: set[str] = set()
         self._nested: dict[str, GitIgnores] = {}
+        self._saved = decode(state) if state else None  # until its folders are taken over
+        self.is_restored = self._saved is not None
 
     def catch_up(self, settings: Settings, *, sweep: bool, suspects: set[str]) -> set[str]:
         """Bring `changes` up to now. With `sweep`, that includes the folders whose events prove nothing.
@@ -63,6 +57,7 @@ class Scanner:
         """
         events = self._watcher.drain(is_awaited=sweep)
         events.paths.update(suspects)
+        saved = self._saved
         for _ in range(_RETRIES):
             # Git fails on a repository or a folder that is moved under it. A full scan sees where things are now.
             with suppress(GitError):
@@ -70,7 +65,31 @@ class Scanner:
                 break
         else:
             self._take_in(events, settings, sweep)
-        return suspects | events.written
+        to_reread = suspects | events.written
+        if saved and saved.settings == settings_fingerprint(settings):
+            self._discard_unchanged(saved, keep=to_reread)
+        if len(self._unpacked) > _MAX_UNPACKED:
+            while self._unpacked:
+                self._unpacked.pop().pack()
+        return to_reread
+
+    def state(self) -> bytes:
+        """Returns the record of the folders, for a later scanner. It is valid only while `changes` is empty."""
+        if self._saved:
+            return encode(self._saved)
+        rules, folders = self._rules, []
+        for path, folder in sorted(self._folders.items()):
+            scope, tracked = None, b""
+            outer = self._outer_scope(rules, path) if rules else None
+            if outer and folder.scope != outer:
+                scope = folder.scope.fingerprint()
+                tracked = folder.scope.git.tracked.listing if folder.scope.git is not outer.git else b""
+            folders.append(SavedFolder(os.fsencode(path), folder.stamp, folder.pack(), scope, tracked))
+        self._unpacked.clear()
+        if not rules:
+            return encode(SavedScan(b"", b"", b"", folders))
+        tracked = rules.top.git.tracked.listing
+        return encode(SavedScan(settings_fingerprint(rules.settings), rules.fingerprint(), tracked, folders))
 
     def is_current(self, settings: Settings) -> bool:
         """Whether `catch_up` is sure to find nothing. This changes nothing, and takes only a few stats."""
@@ -86,30 +105,32 @@ class Scanner:
         for path, folder in list(self._folders.items()):
             if folder.scope.closed:
                 yield path or "./", folder.scope.closed
-                continue
-            for name, entry in list(folder.entries.items()):
-                if entry.left_out and entry.left_out != VERSION_CONTROL:
-                    yield path + name + ("/" if entry.kind == stat.S_IFDIR else ""), entry.left_out
+            elif folder.may_leave_out():
+                for name, entry in list(folder.peek().items()):
+                    if entry.left_out and entry.left_out != VERSION_CONTROL:
+                        yield path + name + ("/" if entry.kind == stat.S_IFDIR else ""), entry.left_out
 
     def problems(self) -> list[str]:
         tops = [folder.scope.git] if (folder := self._folders.get("")) else []
         return [git.problem for git in (*tops, *list(self._nested.values())) if git.problem]
 
     def _take_in(self, events: Events, settings: Settings, sweep: bool) -> None:
-        # Until this succeeds the picture is in doubt, so that a failure leads to a full scan.
+        # Until this succeeds the record is in doubt, so that a failure leads to a full scan.
         rules, self._rules = self._rules, None
         identity = self._identify_root()
         if events.lost or identity != self._root_identity or (rules and rules.changed(settings)):
             rules = None
-        paths = {*events.paths, *self._tracking_changes("", rules.top.git)} if rules else set()
+        paths = {*events.paths, *self._retrack("", rules.top.git, rules.top.git.tracking_changes())} if rules else set()
         if not rules or rules.root_became_untracked():
             self._root_identity = identity
             rules = Rules(self._location, settings)
-            self._visit(rules, rescans={""}, paths=set())
+            rescans, paths = self._restore(rules, self._saved) if self._saved else ({""}, set())
+            self._visit(rules, rescans, paths | events.paths)
         else:
             rescans = {folder for folder, git in self._nested.items() if git.rules_changed()}
             for folder in self._nested.keys() - rescans:
-                paths.update(self._tracking_changes(folder, self._nested[folder]))
+                git = self._nested[folder]
+                paths.update(self._retrack(folder, git, git.tracking_changes()))
             # A write through one hard link raises no event for the others.
             if events.needs_sweep or any(map(self._has_other_links, paths)):
                 paths.update(self._sweep(self._folders))
@@ -118,10 +139,62 @@ class Scanner:
             self._visit(rules, rescans, paths)
         self._rules = rules
 
+    def _restore(self, rules: Rules, saved: SavedScan) -> tuple[set[str], set[str]]:
+        """Take over the saved folders, and sweep them. Returns the folders to scan again, and the paths to look at."""
+        folders = {os.fsdecode(folder.path): folder for folder in saved.folders}
+        self._folders = {path: Folder(rules.top, it.stamp, it.entries) for path, it in folders.items()}
+        self._saved = None
+        if not saved.rules or saved.rules != rules.fingerprint():
+            return {""}, set()
+        rescans: set[str] = set()
+        paths: set[str] = set()
+        listings = [("", rules.top.git, saved.tracked)]
+        for path, was in folders.items():
+            if path not in self._folders or _is_below(path, rescans):
+                continue
+            if path and self._look_at(path[:-1])[0] != stat.S_IFDIR:
+                # It may have become a link, and nothing must be watched through that.
+                parent, name = _split(path[:-1])
+                self._drop(path[:-1], self._entries(self._folders[parent]).pop(name))
+                paths.add(path[:-1])
+                continue
+            outer = self._outer_scope(rules, path)
+            scope = rules.enter(outer, self._base + path, was.entries.rule_files())
+            if was.scope == b"" or was.scope != (None if scope == outer else scope.fingerprint()):
+                rescans.add(path)
+                continue
+            self._folders[path].scope = scope
+            if scope.git is not outer.git:
+                self._nested[path] = scope.git
+                listings.append((path, scope.git, was.tracked))
+            self._watch(path)
+            paths.update(self._sweep([path]))
+        for path, git, listing in listings:
+            if listing != git.tracked.listing:
+                paths.update(self._retrack(path, git, git.tracked.difference(TrackedPaths(listing))))
+        return rescans, paths
+
+    def _discard_unchanged(self, saved: SavedScan, keep: set[str]) -> None:
+        """Remove from `changes` the files that are as they were in the saved state."""
+        by_folder: dict[str, list[str]] = {}
+        for parent, name in map(_split, self.changes.keys() - keep):
+            by_folder.setdefault(parent, []).append(name)
+        packed = {folder.path: folder.entries for folder in saved.folders}
+        for parent, names in by_folder.items():
+            entries = folder.unpack() if (folder := packed.get(os.fsencode(parent))) else {}
+            for name in names:
+                was, stamp = entries.get(name), self.changes[parent + name]
+                if not was or was.kind != stat.S_IFREG or was.left_out:
+                    is_unchanged = stamp is None
+                else:
+                    is_unchanged = stamp is not None and not stamps.differ(was.stamp, stamp)
+                if is_unchanged:
+                    del self.changes[parent + name]
+
     def _visit(self, rules: Rules, rescans: set[str], paths: set[str]) -> None:
         """Look at these paths, and at everything in these folders and in any folder among the paths."""
         rescans |= {folder for folder, name in map(_split, paths) if name in RULE_FILES and folder in self._folders}
-        rescans.update(self._respelt(paths))
+        rescans.update(self._with_similar_names(paths))
         rescans = {folder for folder in rescans if not _is_below(folder, rescans)}
         # A folder among the paths is listed or dropped whole. It may have become a link, so look at nothing through it.
         covered = rescans | {folder for path in paths if (folder := f"{path}/") in self._folders}
@@ -132,17 +205,17 @@ class Scanner:
         while folders:
             folders = self._examine(rules, [(folder, name) for folder in folders for name in self._list(rules, folder)])
 
-    def _respelt(self, paths: set[str]) -> Iterator[str]:
+    def _with_similar_names(self, paths: set[str]) -> Iterator[str]:
         """The folders where a new name differs from another only in case or composition.
 
         On macOS both may lead to one file, and only a listing tells which is its name.
         """
         new: dict[str, set[str]] = {}
         for parent, name in map(_split, paths):
-            if (folder := self._folders.get(parent)) and name not in folder.entries:
+            if (folder := self._folders.get(parent)) and name not in self._entries(folder):
                 new.setdefault(parent, set()).add(name)
         for parent, names in new.items():
-            spellings = Counter(map(folded, names.union(self._folders[parent].entries)))
+            spellings = Counter(map(folded, names.union(self._entries(self._folders[parent]))))
             if any(spellings[folded(name)] > 1 for name in names):
                 yield parent
 
@@ -152,15 +225,13 @@ class Scanner:
         if path:
             parent, name = _split(path[:-1])
             outer = self._folders.get(parent)
-            if not (outer and (entry := outer.entries.get(name)) and entry.kind == stat.S_IFDIR and not entry.left_out):
+            entry = self._entries(outer).get(name) if outer else None
+            if not (outer and entry and entry.kind == stat.S_IFDIR and not entry.left_out):
                 return set()  # dropped since it was noted
             scope = outer.scope
-        folder = self._folders.setdefault(path, _Folder(scope))
+        folder = self._folders.setdefault(path, Folder(scope))
         # Watch first and list second, so that no file slips in between.
-        if self._watcher.watch(path):
-            self._unwatched.discard(path)
-        else:
-            self._unwatched.add(path)
+        self._watch(path)
         folder.stamp = stamps.of_folder(self._base + path)
         try:
             names = set(os.listdir(self._base + path))
@@ -172,28 +243,43 @@ class Scanner:
         self._nested.pop(path, None)
         if folder.scope.git is not scope.git:
             self._nested[path] = folder.scope.git
-        for name in folder.entries.keys() - names:
-            self._drop(path + name, folder.entries.pop(name))
-        for known in folder.entries.values():
+        entries = self._entries(folder)
+        for name in entries.keys() - names:
+            self._drop(path + name, entries.pop(name))
+        for known in entries.values():
             known.left_out = None
         return names
 
+    def _watch(self, path: str) -> None:
+        if self._watcher.watch(path):
+            self._unwatched.discard(path)
+        else:
+            self._unwatched.add(path)
+
+    def _outer_scope(self, rules: Rules, path: str) -> Scope:
+        return self._folders[_split(path[:-1])[0]].scope if path else rules.top
+
+    def _entries(self, folder: Folder) -> dict[str, Entry]:
+        self._unpacked.add(folder)
+        return folder.unpack()
+
     def _examine(self, rules: Rules, names: Iterable[tuple[str, str]]) -> list[str]:
         """Record what is at each folder and name now. Returns the admitted folders among them."""
-        found: list[tuple[str, _Entry, int]] = []
-        unjudged: list[tuple[Candidate, _Entry]] = []
+        found: list[tuple[str, Entry, int]] = []
+        unjudged: list[tuple[Candidate, Entry]] = []
         for parent, name in names:
             if (folder := self._folders.get(parent)) is None:
                 continue
-            path, entry = parent + name, folder.entries.get(name)
+            entries = self._entries(folder)
+            path, entry = parent + name, entries.get(name)
             kind, stamp = self._look_at(path) if name in RULE_FILES or not folder.scope.closed else (0, 0)
             if entry and entry.kind != kind:
-                self._drop(path, folder.entries.pop(name))
+                self._drop(path, entries.pop(name))
                 entry = None
             if not kind:
                 continue
             if entry is None:
-                entry = folder.entries[intern(name)] = _Entry(kind, stamp, None)
+                entry = entries[name] = Entry(kind, stamp, None)
             if entry.left_out is None:
                 if folder.scope.closed or kind == _UNREADABLE:
                     entry.left_out = folder.scope.closed or admission.UNREADABLE
@@ -213,7 +299,7 @@ class Scanner:
                 self.changes[intern(path)] = stamp
         return folders
 
-    def _drop(self, path: str, entry: _Entry) -> None:
+    def _drop(self, path: str, entry: Entry) -> None:
         dropped = [(path, entry)]
         while dropped:
             path, entry = dropped.pop()
@@ -223,7 +309,7 @@ class Scanner:
                 self._watcher.unwatch(path)
                 self._unwatched.discard(path)
                 self._nested.pop(path, None)
-                dropped += [(path + name, inner) for name, inner in folder.entries.items()]
+                dropped += [(path + name, inner) for name, inner in folder.peek().items()]
 
     def _sweep(self, folders: Iterable[str]) -> Iterator[str]:
         """The paths that events would have named, found by comparing stamps."""
@@ -231,6 +317,9 @@ class Scanner:
             folder = self._folders[path]
             stamp = stamps.of_folder(self._base + path)
             relisted = stamps.differ(folder.stamp, stamp)
+            if not relisted and folder.are_files_unchanged(self._base + path):
+                continue
+            entries = folder.peek()
             if relisted:
                 folder.stamp = stamp
                 try:
@@ -239,21 +328,21 @@ class Scanner:
                     names = None
                 if (names is None) != (folder.scope.closed == admission.UNREADABLE):
                     yield f"{path}.gitignore"  # whether it can be read has changed, so have it opened afresh
-                yield from (path + name for name in (names or set()).difference(folder.entries))
-            for name, entry in folder.entries.items():
-                matters = name in RULE_FILES or (entry.kind == stat.S_IFREG and not entry.left_out)
-                if matters or relisted:
+                yield from (path + name for name in (names or set()).difference(entries))
+            for name, entry in entries.items():
+                needs_stamp = entry.needs_stamp(name)
+                if needs_stamp or relisted:
                     kind, stamp = self._look_at(path + name)
-                    if kind != entry.kind or (matters and stamps.differ(entry.stamp, stamp)):
+                    if kind != entry.kind or (needs_stamp and stamps.differ(entry.stamp, stamp)):
                         yield path + name
 
-    def _tracking_changes(self, folder: str, git: GitIgnores) -> Iterator[str]:
-        """The paths whose verdict `git add` or `git rm --cached` may have changed."""
+    def _retrack(self, folder: str, git: GitIgnores, changed: set[str]) -> Iterator[str]:
+        """Of the paths that became tracked or untracked, mark and yield those whose verdict may have changed."""
         prefix = "" if folder else self._location.prefix
-        for inner in git.tracking_changes():
+        for inner in changed:
             parent, name = _split(folder + inner.removeprefix(prefix))
             known = self._folders.get(parent) if inner.startswith(prefix) else None
-            entry = known.entries.get(name) if known else None
+            entry = self._entries(known).get(name) if known else None
             if not entry:
                 continue
             opened = self._folders.get(f"{parent}{name}/")
@@ -271,7 +360,7 @@ class Scanner:
         except OSError as error:
             admission.reason_for(error)
             return _UNREADABLE, stamps.MISSING
-        kind = _kind_of(status.st_mode)
+        kind = stat.S_IFMT(status.st_mode)
         # A folder's times move with its contents, and `.git` would never look unchanged.
         return kind, status.st_ino if kind == stat.S_IFDIR else stamps.of(status)
 
