@@ -1,6 +1,9 @@
 """Looks up the definition of a graph node, with a bounded cache of outlines."""
 
+from cachetools import FIFOCache
+
 from warmdex.graph.graph import Graph
+from warmdex.lazy import cached_property
 from warmdex.model.outline import Definition
 from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
@@ -8,25 +11,33 @@ from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 _MAX_DEFINITIONS = 8000  # one call may visit every file, and the allocator does not give memory back
 
 
+class _FileOutline:
+    def __init__(self, path: str, definitions: list[Definition]) -> None:
+        self.path = path
+        self.by_name = {definition.qualified_name: definition for definition in definitions}
+
+    @cached_property
+    def members(self) -> dict[str, list[Node]]:
+        by_container: dict[str, list[Node]] = {}
+        for name, definition in self.by_name.items():
+            by_container.setdefault(definition.container, []).append(Node(self.path, name))
+        return by_container
+
+
 class Outlines:
     def __init__(self, graph: Graph) -> None:
-        self._size = 0
         self._documents = graph.documents
-        self._by_path: dict[str, dict[str, Definition]] = {}
-        self._members: dict[str, dict[str, list[Node]]] = {}
+        # The size is capped so that a file with more definitions than the limit is still cached, alone.
+        self._cache = FIFOCache[str, _FileOutline](
+            _MAX_DEFINITIONS, getsizeof=lambda outline: min(len(outline.by_name), _MAX_DEFINITIONS)
+        )
 
     def of(self, path: str) -> dict[str, Definition]:
         """Return a file's definitions by qualified name.
 
         If a name repeats the last definition wins, since overloads come before their implementation.
         """
-        if path not in self._by_path:
-            if self._size > _MAX_DEFINITIONS:
-                self._by_path, self._members, self._size = {}, {}, 0
-            outline = self._documents[path].outline() if path in self._documents else []
-            self._size += len(outline)
-            self._by_path[path] = {definition.qualified_name: definition for definition in outline}
-        return self._by_path[path]
+        return self._outline(path).by_name
 
     def definition(self, node: Node) -> Definition | None:
         return self.of(node.path).get(node.name)
@@ -46,9 +57,12 @@ class Outlines:
 
     def members(self, node: Node) -> list[Node]:
         """Return the definitions directly inside a definition or a file."""
-        if node.path not in self._members:
-            outline = self.of(node.path)
-            by_container = self._members[node.path] = {}
-            for name, definition in outline.items():
-                by_container.setdefault(definition.container, []).append(Node(node.path, name))
-        return self._members[node.path].get(node.name, [])
+        return self._outline(node.path).members.get(node.name, [])
+
+    def _outline(self, path: str) -> _FileOutline:
+        try:
+            return self._cache[path]
+        except KeyError:
+            definitions = self._documents[path].outline() if path in self._documents else []
+            outline = self._cache[path] = _FileOutline(path, definitions)
+            return outline
