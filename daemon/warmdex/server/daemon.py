@@ -22,7 +22,7 @@ from warmdex.server.sessions import McpSession
 from warmdex.store.migration import migrate
 from warmdex.sync import status
 from warmdex.sync.indexes import Indexes
-from warmdex.tools import keys, registry
+from warmdex.tools import api_keys, registry
 from warmdex.tools.hello import Hello
 from warmdex_shim import __version__, launch, paths
 from warmdex_shim.wire import Json
@@ -183,13 +183,13 @@ class Daemon:
             await connection.send(welcome)
             self._sessions.add(session := McpSession(self._indexes, hello, connection))
             try:
-                with keys.session_api_keys(self._indexes, hello):
+                with api_keys.session_api_keys(self._indexes, hello):
                     await session.serve()
             finally:
                 self._sessions.discard(session)
         elif hello.command in COMMANDS:
             self._clients[connection] = hello
-            with connection.at_work(), keys.session_api_keys(self._indexes, hello):
+            with connection.at_work(), api_keys.session_api_keys(self._indexes, hello):
                 await connection.send(welcome | await COMMANDS[hello.command](self._indexes, hello, connection))
         else:
             raise WarmdexError(

@@ -20,7 +20,7 @@ from warmdex.sync import listing
 from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace
 from warmdex.text import encoding
-from warmdex.tools import access, keys
+from warmdex.tools import access, api_keys
 from warmdex.tools.hello import Hello
 from warmdex.tools.reply import DEFAULT_TOKENS
 from warmdex.workspace import policy
@@ -112,7 +112,7 @@ class Call:
 
     @cached_property
     def workspace(self) -> Workspace:
-        keys.note_visit(self.indexes, self.hello, self._roots, self.grant.location)
+        api_keys.note_visit(self.indexes, self.hello, self._roots, self.grant.location)
         return self.indexes.open(self.grant.location)
 
     @cached_property

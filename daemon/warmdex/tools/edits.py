@@ -13,9 +13,9 @@ from warmdex.errors import WarmdexError
 from warmdex.impact.versions import differing, version_of
 from warmdex.model.outline import Definition
 from warmdex.text import encoding
-from warmdex.tools import parallel
+from warmdex.tools import parallel_work
 from warmdex.tools.call import Call
-from warmdex.tools.files import NamedFile
+from warmdex.tools.named_file import NamedFile
 from warmdex.tools.reply import Reply
 from warmdex.workspace import policy
 
@@ -57,7 +57,7 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
 
 
 def _parallel_work(call: Call, file: NamedFile, new: bytes) -> list[str]:
-    return parallel.notice(
+    return parallel_work.notice(
         call,
         [call.grant.location.prefix + file.path] * (new != file.data),
         lambda path, now: differing(version_of(call.indexes.contents, path, file.data), now),

@@ -7,7 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError, shortage
-from warmdex.tools import extras
+from warmdex.tools import resources_and_prompts
+from warmdex.tools.base import Tool
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.editing import EditSymbol, StringReplace, WriteFile
 from warmdex.tools.catalog.find_definitions import FindClass, FindFunction
@@ -23,7 +24,6 @@ from warmdex.tools.catalog.run_tests import RunTests
 from warmdex.tools.catalog.semantic_search import SemanticSearch
 from warmdex.tools.catalog.vector_index import BuildVectorIndex, ClearVectorIndex, VectorIndexStatus
 from warmdex.tools.catalog.view_code import ViewCode
-from warmdex.tools.definition import Tool
 from warmdex.tools.reply import abridged
 from warmdex_shim.wire import Json
 
@@ -85,7 +85,12 @@ class ToolResult(NamedTuple):
 def manifest() -> Json:
     """Return what the shim tells a client before any daemon runs."""
     tools = [tool.listing() for tool in TOOLS.values()]
-    lists = {"instructions": INSTRUCTIONS, "tools": tools, "resources": extras.RESOURCES, "prompts": extras.PROMPTS}
+    lists = {
+        "instructions": INSTRUCTIONS,
+        "tools": tools,
+        "resources": resources_and_prompts.RESOURCES,
+        "prompts": resources_and_prompts.PROMPTS,
+    }
     return {"digest": hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:16], **lists}
 
 

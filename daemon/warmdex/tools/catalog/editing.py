@@ -16,10 +16,10 @@ from warmdex.model.outline import Definition
 from warmdex.search.symbols import named_in, nearest_names
 from warmdex.text import encoding
 from warmdex.tools import reply
+from warmdex.tools.base import FilePath, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePath, Tool
 from warmdex.tools.edits import Change, edit, lines_in_strings, prove_harmless
-from warmdex.tools.files import NamedFile, outline_of
+from warmdex.tools.named_file import NamedFile, outline_of
 from warmdex.tools.reply import Reply, quoted
 
 _COMMENT = re.compile(r"//|/\*|--|#\s")

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from warmdex.parsing.content import CLASS_KINDS
 from warmdex.search.symbols import plain_name
+from warmdex.tools.base import FilePattern, Offset, Tool
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.find_symbol import SymbolName, blocks, look_up, not_found
-from warmdex.tools.definition import FilePattern, Offset, Tool
 from warmdex.tools.reply import Reply, quoted
 
 

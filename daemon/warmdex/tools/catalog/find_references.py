@@ -9,13 +9,13 @@ from warmdex.graph.graph import Graph, Reference
 from warmdex.model.values import Node
 from warmdex.text.clipping import clip
 from warmdex.tools import gaps
+from warmdex.tools.base import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.find_symbol import SymbolName
 from warmdex.tools.catalog.nodes import ambiguous, look_up, node_of, place_of, undefined
-from warmdex.tools.definition import MAX_PATH_LENGTH, Offset, Tool
+from warmdex.tools.empty_results import nothing_found
 from warmdex.tools.graphs import WorkTreePaths, query_graph
 from warmdex.tools.reply import Reply, marked
-from warmdex.tools.scope import nothing_found
 
 _MAX_PAGE = 500  # more would not fit a reply
 

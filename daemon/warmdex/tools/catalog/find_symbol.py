@@ -14,10 +14,10 @@ from warmdex.search import symbols
 from warmdex.search.symbols import Symbol
 from warmdex.text.clipping import clip
 from warmdex.tools import occurrences, reply
+from warmdex.tools.base import FilePattern, Offset, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePattern, Offset, Tool
+from warmdex.tools.empty_results import nothing_found
 from warmdex.tools.reply import Reply, quoted
-from warmdex.tools.scope import nothing_found
 
 SymbolName = Annotated[str, Meta(max_length=500, description="Plain or dotted: total, Cart.total")]
 

@@ -17,11 +17,11 @@ from warmdex.sync.listing import STILL_GREPPED
 from warmdex.text import encoding
 from warmdex.text.clipping import clip
 from warmdex.tools import reply
+from warmdex.tools.base import FilePattern, MaxResults, Offset, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePattern, MaxResults, Offset, Tool
-from warmdex.tools.files import note_encodings, outline_of
+from warmdex.tools.empty_results import nothing_found
+from warmdex.tools.named_file import note_encodings, outline_of
 from warmdex.tools.reply import Reply, quoted
-from warmdex.tools.scope import nothing_found
 from warmdex.workspace import admission, patterns
 
 

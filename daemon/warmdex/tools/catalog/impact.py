@@ -15,12 +15,12 @@ from warmdex.impact.changes import MAX_FILES, Change, Changes
 from warmdex.impact.versions import Version
 from warmdex.model.values import Node
 from warmdex.testing.runner import Selected
-from warmdex.tools import impacts, parallel, reply
+from warmdex.tools import change_analysis, parallel_work, reply
+from warmdex.tools.base import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.nodes import ambiguous, look_up, node_of, undefined
-from warmdex.tools.definition import MAX_PATH_LENGTH, Offset, Tool
+from warmdex.tools.change_analysis import Findings
 from warmdex.tools.graphs import WorkTreePaths
-from warmdex.tools.impacts import Findings
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace.roles import has_grammar
 
@@ -48,14 +48,16 @@ class Impact(Tool, kw_only=True, frozen=True):
     def run(self, call: Call) -> Reply:
         paths = WorkTreePaths(call)
         is_named = bool(self.symbols or self.files)
-        changes = impacts.changes_since(call, paths, self.base.strip()) if self.base or not is_named else Changes()
+        changes = (
+            change_analysis.changes_since(call, paths, self.base.strip()) if self.base or not is_named else Changes()
+        )
         if refusal := self._add_named(call, paths, changes):
             return refusal
         if not changes.definitions and not changes.untraced:
             since = quoted(self.base) if self.base else "the last commit"
             verdict = "These files hold no code." if is_named else f"No code has changed since {since}."
             return Reply([f"{verdict} Name other `symbols` or `files`, or an earlier `base`."], found=False)
-        return self.present(call, paths, changes, impacts.trace(call, paths, changes))
+        return self.present(call, paths, changes, change_analysis.trace(call, paths, changes))
 
     def present(self, call: Call, paths: WorkTreePaths, changes: Changes, findings: Findings) -> Reply:
         reach = findings.reach
@@ -70,7 +72,7 @@ class Impact(Tool, kw_only=True, frozen=True):
         if findings.uncertainty:
             head.append(f"Cannot see the effect of: {findings.uncertainty}. Any test may be affected.")
         elif reach.has_omitted_guesses:
-            head.append(impacts.GUESSES_LEFT_OUT)
+            head.append(change_analysis.GUESSES_LEFT_OUT)
         head += _parallel_work(call, changes)
         sections = {
             "Definitions:": changed[:_SHOWN_BEFORE_TESTS],
@@ -116,7 +118,7 @@ class ImpactTests(Impact, kw_only=True, frozen=True):
         if findings.uncertainty:
             head.append(f"Listing every test file. Cannot see the effect of: {findings.uncertainty}.")
         elif findings.reach.has_omitted_guesses:
-            head.append(impacts.GUESSES_LEFT_OUT)
+            head.append(change_analysis.GUESSES_LEFT_OUT)
         return Reply([*head, *ids], found=bool(ids))
 
 
@@ -153,7 +155,7 @@ def _parallel_work(call: Call, changes: Changes) -> list[str]:
         is_whole = any(state == "named" and not node.name for node, state in by_file[path])
         return version if is_whole else [change.node.name for change in by_file[path]]
 
-    return parallel.notice(call, by_file, touched, _SIBLINGS_DEADLINE_S)
+    return parallel_work.notice(call, by_file, touched, _SIBLINGS_DEADLINE_S)
 
 
 def _nearest_first(paths: WorkTreePaths, chains: Mapping[Node, Chain]) -> list[tuple[Node, Chain]]:

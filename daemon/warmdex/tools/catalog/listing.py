@@ -9,10 +9,10 @@ from msgspec import Meta
 from warmdex.errors import WarmdexError
 from warmdex.git import command
 from warmdex.sync import status
+from warmdex.tools.base import FilePath, MaxResults, Offset, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePath, MaxResults, Offset, Tool
+from warmdex.tools.empty_results import describe_left_out
 from warmdex.tools.reply import Reply, quoted
-from warmdex.tools.scope import describe_left_out
 from warmdex.workspace import patterns, policy
 
 

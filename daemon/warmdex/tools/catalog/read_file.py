@@ -1,9 +1,9 @@
 """`read_file`."""
 
 from warmdex.errors import WarmdexError
+from warmdex.tools.base import FilePath, LineNumber, Offset, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePath, LineNumber, Offset, Tool
-from warmdex.tools.files import NamedFile
+from warmdex.tools.named_file import NamedFile
 from warmdex.tools.reply import Reply
 
 

@@ -11,9 +11,9 @@ from warmdex.mapping.dependencies import Dependencies
 from warmdex.mapping.ranking import Ranking
 from warmdex.mapping.signatures import signature
 from warmdex.text.plurals import plural
-from warmdex.tools import maps
+from warmdex.tools import map_scope
+from warmdex.tools.base import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.graphs import query_graph
 from warmdex.tools.reply import Reply, estimate_tokens, numbered, quoted
 
@@ -43,7 +43,7 @@ class RepoMap(Tool, kw_only=True, frozen=True):
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
-        prefix = maps.folder_prefix(call, self.directory)
+        prefix = map_scope.folder_prefix(call, self.directory)
         call.tokens = min(call.tokens, self.max_tokens)
         page = slice(self.offset, self.offset + call.tokens // _MIN_FILE_TOKENS)
         (head, ranked, diagram), graph = query_graph(
@@ -56,7 +56,7 @@ class RepoMap(Tool, kw_only=True, frozen=True):
 
     def _map(self, call: Call, graph: Graph, prefix: str) -> _Map:
         where = quoted(prefix) if prefix else "the workspace"
-        sources = maps.visible_sources(call, graph)
+        sources = map_scope.visible_sources(call, graph)
         inside = [path for path in sources if path.startswith(prefix)]
         if not inside:
             return _Map([f"No source files in {where}. list_files shows what is there."])
@@ -77,7 +77,7 @@ class RepoMap(Tool, kw_only=True, frozen=True):
         order = f"nearest to {quoted(self.focus)}" if nodes else "most central"
         omitted_count = len(inside) - len(shown)
         omitted = f" ({omitted_count} of tests, examples and the like left out)" if omitted_count > 0 else ""
-        head += [f"Map of {where}: {len(shown)} source files{omitted}, {order} first.", *maps.guess_warning(found)]
+        head += [f"Map of {where}: {len(shown)} source files{omitted}, {order} first.", *map_scope.guess_warning(found)]
         return _Map(head, ranked)
 
     def _diagram(self, call: Call, graph: Graph, drawn: Dependencies, remarks: list[str]) -> str:

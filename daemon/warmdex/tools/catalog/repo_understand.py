@@ -17,11 +17,11 @@ from warmdex.graph.graph import Graph
 from warmdex.languages.registry import LANGUAGES, family_of, language_of
 from warmdex.mapping import dependencies, diagrams, modules
 from warmdex.mapping.modules import Architecture
-from warmdex.tools import maps
+from warmdex.tools import map_scope
+from warmdex.tools.base import MAX_PATH_LENGTH, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import MAX_PATH_LENGTH, Tool
-from warmdex.tools.files import NamedFile
 from warmdex.tools.graphs import query_graph
+from warmdex.tools.named_file import NamedFile
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
@@ -71,7 +71,7 @@ class GetRepoUnderstand(Tool, kw_only=True, frozen=True):
         project = os.path.join(root, self.project_path)
         is_elsewhere = "\0" in project or not is_within(os.path.realpath(project), root)
         reader = call.detached(project if is_elsewhere else call.named_workspace)
-        job = _Job(reader, maps.folder_prefix(reader, project), language, call, self.output_path)
+        job = _Job(reader, map_scope.folder_prefix(reader, project), language, call, self.output_path)
         for name in (_RESULT, _DIAGRAM):
             job.output(name)
         return job
@@ -109,13 +109,13 @@ class _Job(NamedTuple):
 
     def _analyse(self, graph: Graph) -> tuple[Architecture, list[str]]:
         graph.deadline = math.inf  # no call is waiting for it
-        inside = [path for path in maps.visible_sources(self.reader, graph) if path.startswith(self.prefix)]
+        inside = [path for path in map_scope.visible_sources(self.reader, graph) if path.startswith(self.prefix)]
         files = [path for path in inside if family_of(language_of(path)) == family_of(self.language)]
         if not files:
             present = ", ".join(sorted({language_of(path) for path in inside} - {""})) or "none"
             raise WarmdexError(f"The project has no {self.language} files. Its languages are: {present}.")
         found = dependencies.gather(graph, dependencies.worth_mapping(files))
-        return modules.find(graph, found), maps.guess_warning(found)
+        return modules.find(graph, found), map_scope.guess_warning(found)
 
     def _described(self, found: Architecture, number: int) -> dict[str, object]:
         module = found.modules[number]

@@ -12,9 +12,9 @@ from warmdex.testing.execution import Run
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Runner, Selected
 from warmdex.text.plurals import plural
-from warmdex.tools import affected
+from warmdex.tools import affected_tests
+from warmdex.tools.base import MAX_PATH_LENGTH, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import MAX_PATH_LENGTH, Tool
 from warmdex.tools.reply import Reply, estimate_tokens, quoted
 from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
@@ -51,7 +51,7 @@ class RunTests(Tool, kw_only=True, frozen=True):
         if self.affected and self.test_path:
             raise WarmdexError("`affected` chooses the tests itself. Leave out test_path or affected.")
         if self.affected:
-            head, runner, selection = affected.plan(call, project, self.framework)
+            head, runner, selection = affected_tests.plan(call, project, self.framework)
         else:
             selection = [_selected(call, self.test_path)] if self.test_path else []
             head, runner = [], runners.choose(project, self.framework, selection)

@@ -14,11 +14,11 @@ from warmdex.search.excerpts import Excerpts
 from warmdex.search.query import Query
 from warmdex.sync.history import Commits
 from warmdex.tools import reply
+from warmdex.tools.base import FilePattern, Offset, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePattern, Offset, Tool
+from warmdex.tools.empty_results import nothing_found
 from warmdex.tools.meaning import QueryVector
 from warmdex.tools.reply import Reply, quoted
-from warmdex.tools.scope import nothing_found
 
 MAX_QUERY_LENGTH = 200_000
 

@@ -10,8 +10,8 @@ from warmdex.embedding import model_files, services
 from warmdex.errors import WarmdexError
 from warmdex.sync import plans, status
 from warmdex.tools import meaning
+from warmdex.tools.base import FilePattern, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePattern, Tool
 from warmdex.tools.reply import Reply, quoted
 from warmdex_shim.wire import Json
 

@@ -7,9 +7,9 @@ from msgspec import Meta
 from warmdex.errors import WarmdexError
 from warmdex.search import symbols
 from warmdex.tools import reply
+from warmdex.tools.base import FilePath, LineNumber, Offset, Tool
 from warmdex.tools.call import Call
-from warmdex.tools.definition import FilePath, LineNumber, Offset, Tool
-from warmdex.tools.files import NamedFile, Row
+from warmdex.tools.named_file import NamedFile, Row
 from warmdex.tools.reply import Reply
 
 _MAX_LINES_SHOWN_WHOLE = 1000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from warmdex.testing import runners
 from warmdex.testing.project import Project
 from warmdex.testing.runner import Runner, Selected
-from warmdex.tools import impacts
+from warmdex.tools import change_analysis
 from warmdex.tools.call import Call
 from warmdex.tools.graphs import WorkTreePaths
 
@@ -20,17 +20,17 @@ def plan(call: Call, project: Project, framework: str) -> Plan:
     def everything(reason: str) -> Plan:
         return Plan([f"Ran every test. {reason}"], runners.choose(project, framework, []), [])
 
-    if not impacts.is_in_git(call):
+    if not change_analysis.is_in_git(call):
         return everything("Outside a git repository, what has changed is not known.")
     paths = WorkTreePaths(call)
-    changes = impacts.changes_since(call, paths, "")
+    changes = change_analysis.changes_since(call, paths, "")
     if call.is_partial:
         return everything("Indexing has not finished, so what has changed is not known.")
     if not changes.definitions and not changes.untraced:
         return Plan(
             ["No tests ran: no code has changed since the last commit. Leave out `affected` to run all."], None, []
         )
-    findings = impacts.trace(call, paths, changes)
+    findings = change_analysis.trace(call, paths, changes)
     if findings.uncertainty:
         return everything(f"Cannot see the effect of: {findings.uncertainty}.")
     reach, selection = findings.reach, findings.selection(paths)
@@ -46,5 +46,5 @@ def plan(call: Call, project: Project, framework: str) -> Plan:
             "impact lists them."
         )
     if reach.has_omitted_guesses:
-        head.append(impacts.GUESSES_LEFT_OUT)
+        head.append(change_analysis.GUESSES_LEFT_OUT)
     return Plan(head, runner if taken else None, [it.as_argument() for it in taken])
