@@ -57,7 +57,8 @@ def main(source):
             session, peers = machine.session(tree), []
             for pattern in (*LITERALS, *REGEXES):
                 ours, theirs = milliseconds(session.call, "grep", pattern=pattern), milliseconds(ripgrep, tree, pattern)
-                peers += [theirs] * (pattern in LITERALS)
+                if pattern in LITERALS:
+                    peers.append(theirs)
                 same = "same hits" if agrees(session, tree, pattern) else "DIFFERENT HITS"
                 print(f"grep {pattern:24} {ours:7.1f} ms  ripgrep {theirs:6.1f} ms  ratio {ours / theirs:5.2f}  {same}")
             for tool, arguments in OTHERS:

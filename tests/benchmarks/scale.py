@@ -242,7 +242,8 @@ def crowd(arguments):
                 for other, functions in written.items():
                     for place, name in functions[-1:]:
                         found = [hit.path for hit in session.symbol(name).hits if hit.name == name]
-                        assert found == [place] * (other is tree), f"{name} of {other}, asked in {tree}: {found}"
+                        expected = [place] if other is tree else []
+                        assert found == expected, f"{name} of {other}, asked in {tree}: {found}"
             return times
 
         start = time.perf_counter()

@@ -172,7 +172,8 @@ class Soak:
             number = chance.randrange(_MODULES)
             for name in _BRANCHES:
                 answer = self._ask(session, "find_symbol", name=f"load_{name}{number}x")
-                expected = [f"{name}/m{number}.py" if number % 4 == 0 else f"lib/m{number}.py"] * (name == branch)
+                path = f"{name}/m{number}.py" if number % 4 == 0 else f"lib/m{number}.py"
+                expected = [path] if name == branch else []
                 self._expect(answer.paths == expected, f"stale: on {branch}\n{answer}")
             yield
 

@@ -76,7 +76,8 @@ def cpu_seconds(process_id):
 
 def print_table(columns):
     """Each column is a title and its figures by name. With two, their ratio follows."""
-    print(f"{'':30}" + "".join(f"{title:>14}" for title in columns) + f"{'ratio':>10}" * (len(columns) == 2))
+    ratio_title = f"{'ratio':>10}" if len(columns) == 2 else ""
+    print(f"{'':30}" + "".join(f"{title:>14}" for title in columns) + ratio_title)
     for name in next(iter(columns.values())):
         values = [figures[name] for figures in columns.values()]
         ratio = f"{values[0] / values[1]:10.3f}" if len(values) == 2 and values[1] else ""

@@ -29,7 +29,7 @@ MANAGE = """
 def test_unittest_is_counted_and_an_id_runs_its_test(session, tree, package):
     tree.write({"tests/test_cart.py": CART} | package)
     answer = session.call("run_tests", framework="unittest")
-    test = "tests." * bool(package) + "test_cart.Cart.test_total"
+    test = ("tests." if package else "") + "test_cart.Cart.test_total"
     assert "Total tests: 3, Passed: 1, Failed: 1, Skipped: 1" in answer
     assert f"tests/test_cart.py:10 FAILED {test} (items=3)\n" in answer
     assert "AssertionError: 3 != 2" in answer

@@ -101,7 +101,7 @@ class TestEditSymbol:
     )
     def test_inserts_and_deletes_leave_tidy_blank_lines(self, session, tree, symbol, mode, old, new):
         before = (tree.write({"cart.py": CART}) / "cart.py").read_text()
-        edit_symbol(session, "cart.py", symbol, "def new():\n    pass" * (mode != "delete"), mode=mode)
+        edit_symbol(session, "cart.py", symbol, "" if mode == "delete" else "def new():\n    pass", mode=mode)
         assert (tree / "cart.py").read_text() == before.replace(old, new)
 
     def test_unusual_characters_above_a_symbol_do_not_shift_the_edit(self, session, tree):

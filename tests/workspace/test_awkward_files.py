@@ -65,7 +65,8 @@ def test_links_that_loop_and_folders_that_may_not_be_read(machine, tree, watcher
     for mode in (0, 0o755, 0o400, 0o755, 0o100, 0o755):
         (tree / "locked").chmod(mode)
         (tree / "d.py").chmod(0o644 if mode == 0o755 else 0)
-        assert indexed(session) == ["d.py", "locked/deep/c.py"] * (mode == 0o755) + ["one/a.py", "two/b.py"]
+        readable = ["d.py", "locked/deep/c.py"] if mode == 0o755 else []
+        assert indexed(session) == [*readable, "one/a.py", "two/b.py"]
         if not mode:
             unreadable = dict.fromkeys(["locked/", "d.py"], "not readable")
             assert machine.skipped(tree) == dict.fromkeys(links, "symbolic link") | unreadable

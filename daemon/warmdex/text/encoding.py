@@ -145,7 +145,7 @@ def _detect(data: bytes) -> str:
 def _sample(data: bytes) -> bytes:
     """Returns every non-ASCII run with a little of its line, since the code around it would drown the evidence.
 
-    charset-normalizer expects prose. The padding and the word after each excerpt keep a lone `€` or `à` from counting as
+    charset-normalizer expects prose. The padding and a word after each excerpt keep a lone `€` or `à` from counting as
     noise. It skips most checks on fewer than four characters, so a short sample is repeated. It is repeated no further
     than needed beyond ten words, where a word as full of accents as `Créé` starts to count against the encoding.
     """
