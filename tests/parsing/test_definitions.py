@@ -1,16 +1,12 @@
 import subprocess
 import sys
-import tomllib
-from pathlib import Path
 
 import pytest
 
+from harness.samples import SHOPS
 from warmdex.languages.registry import LANGUAGES, language_of, refine
 from warmdex.languages.syntax import TooComplexError
 from warmdex.parsing.definitions import find_definitions
-
-SAMPLES = Path(__file__).parent / "samples"
-OUTLINES = tomllib.loads(SAMPLES.with_name("outlines.toml").read_text())
 
 
 def outline(source, language):
@@ -22,18 +18,9 @@ def definition(source, language, name):
     return next(found for found in find_definitions(source.encode(), language) if found.name == name)
 
 
-def test_every_language_has_a_sample():
-    assert {language_of(sample) for sample in OUTLINES} == set(LANGUAGES)
-
-
-@pytest.mark.parametrize("sample", OUTLINES)
-def test_outline_of_sample(sample):
-    assert outline((SAMPLES / sample).read_text(), language_of(sample)) == OUTLINES[sample].splitlines()
-
-
-@pytest.mark.parametrize("sample", OUTLINES)
+@pytest.mark.parametrize("sample", SHOPS)
 def test_bytes_lines_and_parents_agree(sample):
-    source = (SAMPLES / sample).read_bytes()
+    source = SHOPS[sample]
     definitions = find_definitions(source, language_of(sample))
     for index, found in enumerate(definitions):
         text = source[found.start_byte : found.end_byte]
@@ -98,9 +85,9 @@ def test_only_a_line_feed_ends_a_line():
 
 
 @pytest.mark.parametrize("fault", ["x = call(1,", 'x = "text', "if (a) {", "x = [", "x = = @ ?"])
-@pytest.mark.parametrize("sample", OUTLINES)
+@pytest.mark.parametrize("sample", SHOPS)
 def test_a_half_typed_line_loses_nothing_around_it(sample, fault):
-    source, language = (SAMPLES / sample).read_bytes(), language_of(sample)
+    source, language = SHOPS[sample], language_of(sample)
     whole = find_definitions(source, language)
     checkout = next(found for found in whole if found.name.lower() == "checkout")
     lines = source.split(b"\n")

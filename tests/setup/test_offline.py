@@ -3,15 +3,14 @@ import socket
 import sys
 from pathlib import Path
 
+from harness.SHOPS import SHOPS
+
 from harness import Session
 from warmdex.languages.registry import LANGUAGES
 
-SAMPLES = Path(__file__).parents[1] / "parsing/samples"
-
 
 def test_a_clean_install_without_a_network_finds_symbols_in_every_language(user, tree):
-    samples = {path.name: path.read_bytes() for path in SAMPLES.iterdir() if path.is_file()}
-    suffixes = {Path(name).suffix for name in samples}
+    suffixes = {Path(name).suffix for name in SHOPS}
     assert all(suffixes & set(language.suffixes) for language in LANGUAGES.values())
     with socket.socket() as closed:
         # Every request goes to a port on which nothing listens, and no cache holds a model or a grammar.
@@ -24,13 +23,13 @@ def test_a_clean_install_without_a_network_finds_symbols_in_every_language(user,
         assert "Skipped: Fetch the model" in user.install()
 
         entry = user.read(user.claude_json)["mcpServers"]["warmdex"]
-        session = Session([entry["command"], *entry["args"]], tree.write(samples), user.env).open()
+        session = Session([entry["command"], *entry["args"]], tree.write(SHOPS), user.env).open()
         try:
             found = {path for name in ("checkout", "Checkout") for path in session.symbol(name).paths}
             answer = session.search("checkout the cart")
         finally:
             session.close()
-    assert found == samples.keys()
+    assert found == SHOPS.keys()
     assert answer.hits
     assert "all-MiniLM-L6-v2" in answer
 

@@ -1,13 +1,11 @@
 """`edit_symbol`."""
 
 import re
-from pathlib import Path
 
 import pytest
 
 from harness.edits import CART, edit_symbol
-
-SAMPLES = Path(__file__).parents[1] / "parsing" / "samples"
+from harness.samples import SHOPS
 
 
 def body(session, path, symbol):
@@ -253,10 +251,10 @@ class TestOtherCodeIsUnharmed:
         assert "syntax error near line 1" in edit_symbol(session, "a.js", "f", "function f() { a = = 1; }")
         assert (tree / "a.js").read_text() == "function f() { a = = 1; }\nfunction g() {}\n"
 
-    @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda sample: sample.name)
+    @pytest.mark.parametrize("sample", SHOPS)
     def test_every_language_can_be_edited(self, session, tree, sample):
-        before = sample.read_text()
-        tree.write({sample.name: before.encode()})
-        symbol = "Checkout" if sample.suffix in (".cs", ".go", ".tsx") else "checkout"
-        edit_symbol(session, sample.name, symbol, mode="delete")
-        assert len((tree / sample.name).read_text()) < len(before)
+        before = SHOPS[sample].decode()
+        tree.write({sample: before.encode()})
+        symbol = "Checkout" if sample.endswith((".cs", ".go", ".tsx")) else "checkout"
+        edit_symbol(session, sample, symbol, mode="delete")
+        assert len((tree / sample).read_text()) < len(before)

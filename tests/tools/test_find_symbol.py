@@ -1,10 +1,8 @@
-from pathlib import Path
-
 import pytest
 
 from harness import Hit
+from harness.samples import SHOPS
 
-SAMPLES = Path(__file__).parents[1] / "parsing/samples"
 SHOP = {
     "src/shop/cart.py": '''
         LIMIT = 3
@@ -108,6 +106,5 @@ def test_lines_agree_with_grep_below_unusual_characters(session, tree):
 
 
 def test_every_language_yields_symbols(session, tree):
-    samples = {sample.name: sample.read_bytes() for sample in SAMPLES.iterdir() if sample.is_file()}
-    tree.write(samples)
-    assert {path for name in ("checkout", "Checkout") for path in session.symbol(name).paths} == samples.keys()
+    tree.write(SHOPS)
+    assert {path for name in ("checkout", "Checkout") for path in session.symbol(name).paths} == SHOPS.keys()
