@@ -268,7 +268,9 @@ class Graph:
         ]
         heirs = self._heirs(owner, node) if owner.name and any(not link.doubt for link in others) else set()
         uncertain = [link for link in others if link.doubt or not heirs.isdisjoint(link.through)]
-        return _Uses.of(sure, uncertain + self._uncertain_under_aliases([*sure, *uncertain]))
+        # Every module may have a default export, so an unresolved default import is no sign of this one.
+        aliased = [link for link in sure if link.alias != DEFAULT]
+        return _Uses.of(sure, uncertain + self._uncertain_under_aliases([*aliased, *uncertain]))
 
     def _is_local(self, node: Node) -> bool:
         """Whether a function defines it, so that nothing outside can name it."""
