@@ -1,4 +1,4 @@
-"""Runs the daemon's background work in threads that outlive any fault, and says which of it is failing."""
+"""Runs the daemon's background work in threads that survive any fault, and reports which tasks are failing."""
 
 import contextvars
 import logging
@@ -125,7 +125,7 @@ class Task:
                     return
                 work()
                 self._note_success()
-            except BaseException as error:  # a panic in a Rust extension is no `Exception`
+            except BaseException as error:  # a panic in a Rust extension is not an `Exception`
                 with suppress(Exception):
                     self._note_failure(error)
 
@@ -154,7 +154,7 @@ class Task:
         with self._changed:
             if self._work is None:
                 return
-            # The retry is arranged first, since wording the problem takes memory that may be lacking.
+            # Schedule the retry first: describing the problem needs memory, which may have run out.
             self._due_at = time.monotonic()
             if not (self._skips_pause and self._is_running):
                 self._retry_at = self._due_at + min(_FIRST_RETRY_S * 2 ** min(self.failures, 16), _LONGEST_RETRY_S)

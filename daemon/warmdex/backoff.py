@@ -1,4 +1,4 @@
-"""When to try again what has failed."""
+"""Exponential backoff for retries."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and words for the others."""
+"""The error class whose messages users see, and descriptions of other errors."""
 
 import errno
 

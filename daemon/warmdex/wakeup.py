@@ -5,7 +5,7 @@ from contextlib import suppress
 
 
 class Wakeup:
-    """Sockets rather than a pipe: setting one that is closed fails safely, and never hits a reused descriptor."""
+    """Uses sockets rather than a pipe, so that setting a closed event cannot write to a reused descriptor."""
 
     def __init__(self) -> None:
         self._reader, self._writer = socket.socketpair()

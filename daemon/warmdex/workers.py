@@ -21,7 +21,7 @@ Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 _LINGER_S = 30
-_OVERTIME_S = 2  # so that a living daemon is the first to notice a missed time limit
+_OVERTIME_S = 2  # extra time before a worker ends itself, so that a live daemon notices the time-out first
 _AWAITED = "a worker process"
 _NUMBER = struct.Struct("<Q")
 
@@ -64,7 +64,7 @@ class _Worker:
 
 
 class WorkerPool:
-    """Runs `python -m module` on demand, `size + spare` times at most; the module calls `serve`."""
+    """Runs up to `size + spare` processes of `python -m module`, on demand. The module must call `serve`."""
 
     def __init__(
         self,
@@ -168,7 +168,7 @@ _shared: list[WorkerPool] = []
 
 
 def shared_pool(module: str, *, size: int) -> WorkerPool:
-    """Returns a pool that the daemon trims and closes. With its spare worker, one that hangs holds up nobody."""
+    """Returns a pool that the daemon trims and closes. It has a spare worker, in case one hangs."""
     _shared.append(WorkerPool(module, size=size, spare=1))
     return _shared[-1]
 
@@ -178,7 +178,7 @@ def shared_pools() -> list[WorkerPool]:
 
 
 def serve(handle: Callable[[Request], object], request: type[Request], *, niceness: int = 0) -> None:
-    """A worker's main loop. It ends with the daemon, even if that is killed, or else by its request's time limit."""
+    """Runs a worker's main loop, until the daemon exits or is killed, or a request exceeds its time limit."""
     os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     connection, decoder = socket.socket(fileno=0), msgspec.msgpack.Decoder(request)

@@ -1,4 +1,4 @@
-"""What leaves this process of its environment. A shim inherits its client's secrets, so these are allow-lists."""
+"""Allow-lists of the environment variables that are passed on, since a shim inherits its client's secrets."""
 
 import os
 import sys
@@ -41,7 +41,7 @@ def insist_on_utf8() -> None:
 
 
 def daemon_environment() -> dict[str, str]:
-    """What a daemon starts with. It outlives this session, and serves others."""
+    """Return the environment to start a daemon with. The daemon outlives this session, and serves others."""
     environment = {
         name: value
         for name, value in os.environ.items()
@@ -55,7 +55,7 @@ def daemon_environment() -> dict[str, str]:
 
 
 def session_environment() -> dict[str, str]:
-    """What goes in the hello line, for this session's calls alone."""
+    """Return the variables for the hello line, which apply only to this session's calls."""
     return {
         name: value
         for name, value in os.environ.items()

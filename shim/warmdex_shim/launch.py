@@ -32,7 +32,7 @@ class UnreachableError(Exception):
 
 
 class Claim(NamedTuple):
-    """The lock and the listening socket, whose holder is the daemon."""
+    """The lock and the listening socket. The process that holds them is the daemon."""
 
     lock: int
     listener: socket.socket
@@ -40,13 +40,13 @@ class Claim(NamedTuple):
 
 
 def patience() -> float:
-    """How long a daemon may stay silent before it counts as stuck. One that is at work says so twice a second."""
+    """Return the seconds of silence after which a daemon counts as stuck. A busy one sends two heartbeats a second."""
     seconds = os.environ.get("WARMDEX_DAEMON_TIMEOUT", "")
     return min(float(seconds), _LONGEST_PATIENCE_S) if seconds.isdecimal() and float(seconds) else _PATIENCE_S
 
 
 def connect() -> socket.socket | None:
-    """Connect to the daemon, starting one if needed. None while the lock's holder does not listen, as on exit."""
+    """Connect to the daemon, starting one if needed. Returns None if the lock's holder is not listening."""
     if paths.purge_mark_stamp() not in (None, _FIRST_PURGE_MARK):
         raise UnreachableError("warmdex was uninstalled. Use other tools, or run `warmdex install`.")
     if connection := connect_if_running() or _connect_to(service_socket()):
@@ -97,7 +97,7 @@ def record(won: Claim, pid: int | None = None) -> None:
 
 
 def recorded() -> Json:
-    """The socket and process id that the lock's last holder wrote down."""
+    """Return the socket and process id that the lock's last holder recorded."""
     return _read_note(paths.lock_file(), 1024)
 
 
@@ -127,10 +127,10 @@ def why_it_hangs_up(first_pid: object) -> str:
 
 
 def why_it_died() -> str:
-    last_words = ""
+    last_output = ""
     with suppress(OSError, IndexError), open(paths.crash_file(), errors="replace") as file:
-        last_words = f" Its last output: {file.read().strip().splitlines()[-1][:300].rstrip('.')}."
-    return f"{last_words} See the logs in {os.path.dirname(paths.log_file())}."
+        last_output = f" Its last output: {file.read().strip().splitlines()[-1][:300].rstrip('.')}."
+    return f"{last_output} See the logs in {os.path.dirname(paths.log_file())}."
 
 
 def daemon_command(python: str, descriptors: list[int]) -> list[str]:

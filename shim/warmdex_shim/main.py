@@ -77,7 +77,7 @@ def _serve(session: Session) -> None:
             if not block:
                 leave_at = time.monotonic() + _LINGER_S
         elif not warmed:
-            # The opening is answered first; then the index can warm while the model thinks.
+            # Connect once the handshake is answered, so that the index warms up while the model thinks.
             warmed = True
             relay.connect()
         session.tick()

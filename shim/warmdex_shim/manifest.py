@@ -19,7 +19,7 @@ class Manifest:
         self._flags = flags
 
     def listed(self, kind: str) -> list[Json]:
-        """One of `LISTS`, as the client is to see it."""
+        """Return the entries of one of `LISTS`, filtered for the client."""
         if kind != "tools":
             return [{key: value for key, value in entry.items() if key != "_meta"} for entry in self.content[kind]]
         return [

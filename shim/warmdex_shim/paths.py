@@ -26,7 +26,7 @@ def config_file() -> str:
 
 
 def state_folder() -> str:
-    """What `warmdex install` notes down, and the user's choices. Unlike the index, they cannot be derived again."""
+    """Return the folder for the install receipt and the user's choices, which, unlike the index, cannot be rebuilt."""
     return _folder("", "XDG_STATE_HOME", ".local/state", "Library/Application Support")
 
 
@@ -35,7 +35,7 @@ def choices_file() -> str:
 
 
 def service_file() -> str:
-    """Says where the service listens, and which installation it runs."""
+    """Return the file that says where the service listens, and which installation it runs."""
     return os.path.join(state_folder(), "service.json")
 
 
@@ -56,7 +56,10 @@ def lock_file() -> str:
 
 
 def new_socket_path() -> str:
-    """Where to bind. Clients differ in the variables that they pass on, so look a socket up in the lock file."""
+    """Return the path to bind a new socket to.
+
+    To connect, read the path from the lock file instead: it depends on variables that not all clients pass on.
+    """
     return _socket_path(store_folder(), "daemon.sock")
 
 

@@ -1,4 +1,4 @@
-"""The shim's side of the socket: sends requests, and sees each to an answer even if the daemon dies or hangs."""
+"""The shim's side of the socket: sends requests, and answers each one even if the daemon dies or hangs."""
 
 import json
 import socket
@@ -11,14 +11,14 @@ from itertools import count
 from warmdex_shim import launch, wire
 from warmdex_shim.wire import Json
 
-_MAX_CUTS = 3
+_MAX_DISCONNECTIONS = 3
 _OUTCOME_UNKNOWN = "This call may or may not have taken effect. Check its outcome before you repeat it."
 
 _numbers = count(1)
 
 
 class Request:
-    """A tool call. It travels under a number of ours, so no id that a client picks or reuses can confuse the daemon."""
+    """A tool call. It is sent with an id of our own, so that a client's odd or reused ids cannot confuse the daemon."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class Request:
         self.line = wire.encode(wire.request(self.number, "tools/call", params, {**meta, "progressToken": self.number}))
         self.done = done
         self.delivered = False
-        self.cut_by: list[object] = []  # each time, the id of the daemon's process
+        self.disconnections: list[object] = []  # the daemon's process id at each disconnection
         self._repeatable = repeatable
         self._progress = progress
         self._furthest = -1.0
@@ -44,11 +44,11 @@ class Request:
     def may_have_acted(self) -> bool:
         return self.delivered and not self._repeatable
 
-    def advance(self, news: Json) -> None:
-        # The protocol lets progress only rise, and a call that is repeated on a new daemon starts over.
-        if news["progress"] > self._furthest:
-            self._furthest = news["progress"]
-            self._progress(news)
+    def advance(self, update: Json) -> None:
+        # The protocol requires progress to increase, but a call that is retried on a new daemon starts from zero.
+        if update["progress"] > self._furthest:
+            self._furthest = update["progress"]
+            self._progress(update)
 
     def fail(self, reason: str) -> None:
         text = f"{reason} {_OUTCOME_UNKNOWN}" if self.may_have_acted else reason
@@ -56,7 +56,10 @@ class Request:
 
 
 class Relay:
-    """Never blocks: its owner selects on `connection`, calls `read` or `write`, and then `tick`."""
+    """A non-blocking connection to the daemon.
+
+    Its owner selects on `connection`, calls `read` or `write`, then `tick`.
+    """
 
     def __init__(self, hello: Json, on_welcome: Callable[[Json], None]) -> None:
         self.connection: socket.socket | None = None
@@ -76,11 +79,11 @@ class Relay:
     def connect(self) -> None:
         if not self.connection and not self.is_connecting:
             self.is_connecting = True
-            self._renew_patience()
+            self._reset_timeout()
 
     def submit(self, request: Request) -> None:
         if not self.pending:
-            self._renew_patience()
+            self._reset_timeout()
         self.pending[request.number] = request
         if self._is_greeted:
             self._queue(request.line, request)
@@ -122,7 +125,7 @@ class Relay:
                 self._receive(wire.error(wire.leading_id(line), wire.INTERNAL_ERROR, "The reply is too long to send."))
             else:
                 self._receive(json.loads(line))
-        self._renew_patience()
+        self._reset_timeout()
 
     def tick(self) -> None:
         if self.is_connecting:
@@ -169,11 +172,11 @@ class Relay:
     def _recover(self) -> None:
         self._disconnect()
         for request in list(self.pending.values()):
-            request.cut_by.append(launch.recorded().get("pid"))
+            request.disconnections.append(launch.recorded().get("pid"))
             if request.may_have_acted:
                 self.pending.pop(request.number).fail("The warmdex daemon stopped.")
-            elif len(request.cut_by) >= _MAX_CUTS:
-                self.pending.pop(request.number).fail(launch.why_it_hangs_up(request.cut_by[0]))
+            elif len(request.disconnections) >= _MAX_DISCONNECTIONS:
+                self.pending.pop(request.number).fail(launch.why_it_hangs_up(request.disconnections[0]))
         if self.pending:
             self.connect()
 
@@ -181,7 +184,7 @@ class Relay:
         self._outbox.append((memoryview(line), request))
         self.write()
 
-    def _renew_patience(self) -> None:
+    def _reset_timeout(self) -> None:
         self._give_up_at = time.monotonic() + launch.patience()
 
     def _is_overdue(self) -> bool:

@@ -1,4 +1,4 @@
-"""What travels over stdio and the socket: one JSON object a line."""
+"""The message format on stdio and the socket: one JSON object per line."""
 
 import json
 import os
@@ -96,7 +96,7 @@ def notification(method: str, params: Json) -> Json:
 
 
 def leading_id(line: bytes) -> str | int | None:
-    """The id of a message that cannot be parsed, where it stands before the params."""
+    """Return the id of a message that cannot be parsed, if it comes before the params."""
     head = line[:_HEAD_BYTES].partition(b'"params"')[0]
     found = re.search(rb'"id"\s*:\s*(-?[1-9]\d*|0|"[ !#-\[\]-~]*")\s*,', head)
     return json.loads(found[1]) if found else None

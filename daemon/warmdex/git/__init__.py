@@ -1,1 +1,1 @@
-"""What git knows. It is run so that it takes no lock and starts no program that a repository names."""
+"""Reads from git, which is run so that it takes no lock and starts no program named by a repository's config."""

@@ -1,7 +1,7 @@
-"""Which files differ from a commit.
+"""Lists the files that differ from a commit.
 
-`git status`, `git diff` and even `diff-index` pass a doubtful file through the clean filter that the repository's
-config names. So git only lists what it has recorded, and the comparing is done here.
+`git status`, `git diff` and even `diff-index` pass a file that may have changed through the clean filter named in the
+repository's config. So git only lists its index, and the comparison is done here.
 """
 
 import hashlib
@@ -19,7 +19,7 @@ _ENTRY = re.compile(
     r"(\S) (\d+) (\w+) \d\t([^\0]+)\0\s*ctime: (\d+):(\d+)\s+mtime: (\d+):(\d+)[^\0]*?size: (\d+)[^\n]*\n"
 )
 _SUBMODULE = "160000"
-_LEFT_OUT = "S"  # of a sparse checkout
+_SKIP_WORKTREE = "S"  # git's tag for a file outside a sparse checkout
 _MAX_HASHED_BYTES = 64 << 20
 
 
@@ -31,7 +31,7 @@ class Original(NamedTuple):
 
 
 def since(tree: WorkTree, commit: str, present: Iterable[str]) -> dict[str, Original]:
-    """Staged or not. Of the untracked files, only those in `present` count."""
+    """Return the files that differ from `commit`, staged or not. Untracked files count only if in `present`."""
     before, untracked = revisions.files_of(tree, commit), set(present)
     changed: dict[str, Original] = {}
     tracked = set()
@@ -45,19 +45,23 @@ def since(tree: WorkTree, commit: str, present: Iterable[str]) -> dict[str, Orig
             start = blob and revisions.commit_of(inner, blob)
             found = since(inner, start, (it.removeprefix(f"{path}/") for it in inside))
             changed |= {f"{path}/{it}": original for it, original in found.items()}
-        elif mode == _SUBMODULE or (tag == _LEFT_OUT and not os.path.lexists(full)) or _is_as(full, recorded, written):
+        elif (
+            mode == _SUBMODULE
+            or (tag == _SKIP_WORKTREE and not os.path.lexists(full))
+            or _matches_index(full, recorded, written)
+        ):
             if staged != blob:
                 changed[path] = Original(tree, blob)
-        elif not _holds(full, blob):
+        elif not _has_content(full, blob):
             changed[path] = Original(tree, blob)
     for path in (before.keys() | untracked) - tracked:
-        if not _holds(f"{tree.root}/{path}", blob := before.get(path, "")):
+        if not _has_content(f"{tree.root}/{path}", blob := before.get(path, "")):
             changed[path] = Original(tree, blob)
     return dict(sorted(changed.items()))
 
 
-def _is_as(path: str, recorded: list[str], index_written: int) -> bool:
-    """Whether the file is as git last saw it. A write in the same tick as the index's could have gone unseen."""
+def _matches_index(path: str, recorded: list[str], index_written: int) -> bool:
+    """Whether the file's times and size match git's index. A write in the index's own clock tick never matches."""
     try:
         status = os.lstat(path)
     except OSError:
@@ -66,8 +70,8 @@ def _is_as(path: str, recorded: list[str], index_written: int) -> bool:
     return now == tuple(map(int, recorded)) and max(status.st_mtime_ns, status.st_ctime_ns) < index_written
 
 
-def _holds(path: str, blob: str) -> bool:
-    """Whether the file has this content, give or take the line endings that a checkout may convert."""
+def _has_content(path: str, blob: str) -> bool:
+    """Whether the file has this blob's content, ignoring line endings that a checkout may convert."""
     if not blob or not os.path.lexists(path):
         return not blob and not os.path.lexists(path)
     with suppress(FileNotFoundError, NotADirectoryError, PermissionError):

@@ -30,7 +30,7 @@ def run(root: str, git_dir: str, *arguments: str, stdin: bytes = b"", success: t
         if timeout < _TIMEOUT_S:
             raise deadlines.DeadlineError(f"git {arguments[0]}") from error
         raise GitError(f"git {arguments[0]} took over {_TIMEOUT_S} s in {root}. Check that git works there.") from error
-    if done.returncode < 0:  # not a GitError, which would pass for something wrong with the repository
+    if done.returncode < 0:  # not a GitError, which would suggest a fault in the repository
         raise WarmdexError(f"git {arguments[0]} was ended by signal {-done.returncode} in {root}. Call again.")
     if done.returncode not in success:
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]

@@ -1,4 +1,4 @@
-"""Reads what past commits said and which files they changed. It needs no blob, so it works in a partial clone."""
+"""Reads past commits' messages and changed files. It needs no blobs, so it works in a partial clone."""
 
 import os
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ class Change(NamedTuple):
 
 
 def head_files(tree: WorkTree) -> list[str]:
-    """One of these changes whenever the history of the checked-out commit does."""
+    """Return files of which at least one changes whenever the checked-out commit's history does."""
     shared = (f"refs/heads/{tree.branch()}", "packed-refs", "reftable/tables.list", "shallow")
     own = ("HEAD", "reftable/tables.list")
     return [f"{tree.git_dir}/{name}" for name in own] + [f"{tree.common_dir}/{name}" for name in shared]
@@ -29,7 +29,7 @@ def recent(tree: WorkTree, count: int) -> list[str]:
 
 
 def changes(tree: WorkTree, commits: Sequence[str]) -> dict[str, Change]:
-    """A commit without a parent is left out: its files say nothing about its message."""
+    """Return each commit's message and files, except for root commits, whose files are unrelated to the message."""
     options = ("--stdin", "-r", "-z", "--no-renames", "--name-status", "--encoding=UTF-8", "--format=%H %B")
     asked = "".join(f"{commit}\n" for commit in commits).encode()
     fields = iter(command.run(tree.root, tree.git_dir, "diff-tree", *options, stdin=asked).split(b"\0")[:-1])

@@ -1,4 +1,4 @@
-"""Reads commits and blobs. Nothing here has git open a file of the work tree, so no filter or diff program can run."""
+"""Reads commits and blobs. Git opens no file of the work tree for this, so no filter or diff program can run."""
 
 import os
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from warmdex.git.worktree import WorkTree
 
 
 def commit_of(tree: WorkTree, revision: str) -> str:
-    """Nothing if there is no such commit. No revision starts with a dash, so what does never reaches git."""
+    """Return a revision's commit id, or "" if there is none. A name that looks like an option never reaches git."""
     if revision.startswith("-") or "\0" in revision:
         return ""
     found = _git(tree, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", success=(0, 1, 128))
@@ -17,7 +17,7 @@ def commit_of(tree: WorkTree, revision: str) -> str:
 
 
 def fork_point(tree: WorkTree, one: str, *others: str) -> str:
-    """The latest commit that one shares with any of the others, if there is one."""
+    """Return the latest commit that `one` shares with any of the others, or an empty string."""
     return _git(tree, "merge-base", one, *others, success=(0, 1, 128)) if others else ""
 
 
@@ -28,9 +28,9 @@ def mainlines(tree: WorkTree) -> list[str]:
 
 
 def starting_point(tree: WorkTree, base: str) -> str:
-    """Where the work tree parted from `base`, since what happened there later is not its change.
+    """Return the commit at which the work tree forked from `base`, so that later changes to `base` are ignored.
 
-    Without a `base` it is the last commit, and nothing before the first.
+    Without a `base`, it is HEAD, or "" in a repository without commits.
     """
     head = commit_of(tree, "HEAD")
     if not base:
@@ -41,14 +41,14 @@ def starting_point(tree: WorkTree, base: str) -> str:
 
 
 def files_of(tree: WorkTree, commit: str) -> dict[str, str]:
-    """Each path with the id of its blob, or of its commit for a submodule."""
+    """Map each path in a commit to the id of its blob, or of its commit for a submodule."""
     listed = command.run(tree.root, tree.git_dir, "ls-tree", "-r", "-z", commit) if commit else b""
     entries = (entry.partition("\t") for entry in command.null_separated(listed))
     return {path: details.rpartition(" ")[2] for details, _, path in entries}
 
 
 def blobs(tree: WorkTree, names: Iterable[str], max_bytes: int) -> dict[str, bytes]:
-    """By id or by `commit:path`. Those that are missing or too large are left out."""
+    """Read blobs named by id or by `commit:path`, leaving out those that are missing or too large."""
     wanted = [name for name in dict.fromkeys(names) if "\n" not in name]
     sizes = {}
     for name, header in zip(wanted, _cat(tree, "--batch-check", wanted).split(b"\n"), strict=False):

@@ -44,8 +44,8 @@ class WorkTree(NamedTuple):
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else f"detached at {head[:10]}"
 
     def _head_in_reftable(self) -> str:
-        """As the file would have it."""
-        from warmdex.git import command  # and with it subprocess, which the hook never pays for
+        """Ask git for HEAD, and return it in the format of the HEAD file."""
+        from warmdex.git import command  # imported late, so that the hook does not load subprocess
 
         def ask(*arguments: str) -> str:
             return os.fsdecode(command.run(self.root, self.git_dir, *arguments, "HEAD", success=(0, 1, 128))).strip()
@@ -54,7 +54,7 @@ class WorkTree(NamedTuple):
 
 
 def at(folder: str) -> WorkTree | None:
-    """The work tree whose root this is."""
+    """Return the work tree whose root is `folder`, if there is one."""
     git_dir = os.path.join(folder, ".git")
     if os.path.isdir(git_dir):
         git_dir = os.path.realpath(git_dir) if os.path.islink(git_dir) else git_dir
@@ -63,7 +63,7 @@ def at(folder: str) -> WorkTree | None:
     if not pointer.startswith("gitdir: ") or "\0" in pointer:
         return None
     git_dir = os.path.realpath(os.path.join(folder, pointer.removeprefix("gitdir: ")))
-    # Git writes a worktree's `commondir` after its `.git`, so the layout is the earlier witness.
+    # Use the folder layout rather than `commondir`, which git writes only after a new worktree's `.git`.
     parent, kind = os.path.split(os.path.dirname(git_dir))
     is_linked = kind == "worktrees" and os.path.isdir(f"{parent}/objects")
     return WorkTree(folder, git_dir, parent if is_linked else git_dir)
