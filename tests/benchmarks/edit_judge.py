@@ -104,6 +104,8 @@ class Judge:
         scopes = {tag.get("scope") for tag in self.tags if tag["line"] == line and tag["name"] == name}
         for tag in self.tags:
             is_other = tag["line"] in lines and tag["line"] != line and not tag["name"].startswith("__anon")
+            if tag["name"] == name and tag["kind"] in ("enum", "struct", "typedef", "union"):
+                continue  # `typedef struct a { ... } a;` is one definition
             if is_other and tag.get("scope") in scopes and self._is_outermost(tag["line"], removed):
                 return f"Ctags finds {tag['name']} in it"
         return ""
