@@ -19,6 +19,7 @@ DECLARING = {
     "Kotlin": {"class", "constructor", "fun", "interface", "typealias", "val", "var"},
     "Swift": {"case", "deinit", "enum", "extension", "func", "init", "let", "protocol", "struct", "typealias", "var"},
 }
+RUBY_OUTDENTED = ("else", "end", "ensure", "private", "protected", "public", "rescue")
 DIRECTIVE = re.compile(
     r"^[ \t]*#[ \t]*(if|el|endif|define|include|undef|pragma|error|region|endregion)(?:\\\n|.)*", re.M
 )
@@ -79,9 +80,7 @@ class Judge:
             return "a macro above it goes too"
         for previous, token in pairwise(outer):
             starts_line = self._line(previous.end - 1) < self._line(token.start) > line
-            is_word = (
-                token.is_code and token.text[0].isalpha() and token.text not in ("end", "rescue", "ensure", "else")
-            )
+            is_word = token.is_code and token.text[0].isalpha() and token.text not in RUBY_OUTDENTED
             if starts_line and is_word and self._indent(token) <= self._indent(outer[0]) and previous.is_code:
                 return "a second definition at the same indentation"
         return ""
