@@ -76,7 +76,8 @@ class Judge:
             return "several statements"
         if sum(text in DECLARING.get(self.language, ()) for text in texts) > 1:
             return "several declarations"
-        if self.language in ("C", "C++") and re.compile(r"[A-Z]+_[A-Z_]+ *\n").match(self.text, outer[0].start):
+        is_above = self.language in ("C", "C++") and self._line(outer[0].start) < line
+        if is_above and re.compile(r"[A-Z]+_[A-Z_]+ *\n").match(self.text, outer[0].start):
             return "a macro above it goes too"
         for previous, token in pairwise(outer):
             starts_line = self._line(previous.end - 1) < self._line(token.start) > line
@@ -105,6 +106,8 @@ class Judge:
             is_other = tag["line"] in lines and tag["line"] != line and not tag["name"].startswith("__anon")
             if tag["name"] == name and tag["kind"] in ("enum", "struct", "typedef", "union"):
                 continue  # `typedef struct a { ... } a;` is one definition
+            if tag["kind"] == "macro":
+                continue  # it has no scope, wherever it stands
             if is_other and tag.get("scope") in scopes and self._is_outermost(tag["line"], removed):
                 return f"Ctags finds {tag['name']} in it"
         return ""
