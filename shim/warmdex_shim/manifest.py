@@ -12,10 +12,16 @@ TEMPLATE_KEY = "warmdex/template"
 LISTS = ("tools", "prompts", "resources")
 
 
+def read_generated() -> Json:
+    """Returns the manifest that was generated for this version."""
+    with open(os.path.join(os.path.dirname(__file__), "manifest.json"), "rb") as file:
+        content: Json = json.load(file)
+    return content
+
+
 class Manifest:
     def __init__(self, flags: Json) -> None:
-        with open(os.path.join(os.path.dirname(__file__), "manifest.json"), "rb") as file:
-            self.content: Json = json.load(file)
+        self.content = read_generated()
         self._flags = flags
 
     def listed(self, kind: str) -> list[Json]:

@@ -34,7 +34,7 @@ class Installation:
         for package in (warmdex, warmdex_shim):
             shutil.copytree(Path(package.__file__).parent, self.packages / package.__name__)
         self.edit("warmdex_shim/__init__.py", warmdex_shim.__version__, version)
-        self.edit("warmdex/tools/registry.py", "    FindClass,\n", "")
+        self.edit("warmdex/tools/registry.py", '    "find_class": ("find_definitions", "FindClass"),\n', "")
         script = "import json; from warmdex.tools.registry import manifest; print(json.dumps(manifest()))"
         (self.packages / "warmdex_shim/manifest.json").write_bytes(
             subprocess.check_output([self.python, "-Pc", script])

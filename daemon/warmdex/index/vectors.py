@@ -5,13 +5,16 @@ order it. Nothing is trained, so neither step depends on what else the index hol
 """
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
-import faiss
 import numpy as np
 
 from warmdex.embedding.local import DEFAULT_MODEL
 from warmdex.embedding.provider import Vectors, normalised
 from warmdex.index.column import Array, Column, renumbering
+
+if TYPE_CHECKING:
+    import faiss  # the functions import it themselves, since it is slow to load and only vectors need it
 
 NO_SLOT = -1
 
@@ -49,6 +52,8 @@ class VectorIndex:
         return self._filled.grow_to(document_count)
 
     def add(self, rows: Array, codes: Array) -> None:
+        import faiss
+
         if self._index is None:
             kind = faiss.ScalarQuantizer.QT_8bit_direct_signed
             self._index = faiss.IndexScalarQuantizer(codes.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
@@ -109,6 +114,8 @@ class VectorIndex:
         self._slots.keep(kept_rows, NO_SLOT)
         self._slots.values[self._rows.values] = np.arange(len(self._rows.values))
         if self._index is not None:
+            import faiss
+
             dropped = np.packbits(~kept_slots, bitorder="little")
             self._index.remove_ids(faiss.IDSelectorBitmap(len(dropped), faiss.swig_ptr(dropped)))
             if self._signs is not None:
@@ -119,13 +126,17 @@ class VectorIndex:
 
     def _stored(self) -> Array:
         """FAISS's own memory, until it next changes. Reading that is eight times as fast as asking."""
+        import faiss
+
         assert self._index is not None
         codes = self._index.codes
         return np.asarray(faiss.rev_swig_ptr(codes.data(), codes.size()).reshape(-1, self._index.d))
 
 
-def _search(index: faiss.Index, query: Array, selection: Array, count: int) -> Array:
+def _search(index: "faiss.Index", query: Array, selection: Array, count: int) -> Array:
     """The nearest slots, without those that tie with the first one left out."""
+    import faiss
+
     faiss.omp_set_num_threads(1)
     parameters, bitmap = faiss.SearchParameters(), np.packbits(selection, bitorder="little")
     parameters.sel = selector = faiss.IDSelectorBitmap(len(bitmap), faiss.swig_ptr(bitmap))
@@ -136,6 +147,8 @@ def _search(index: faiss.Index, query: Array, selection: Array, count: int) -> A
 
 def _shortlist(signs: Array, query: Array, selection: Array, length: int) -> Array:
     """As `_search`, by how many signs differ. For so long a list, FAISS's binary index takes twice the time."""
+    import faiss
+
     asked, distances = np.packbits(query > 0), np.empty(len(signs), np.int32)
     faiss.hammings(  # type: ignore[attr-defined]
         faiss.swig_ptr(asked), faiss.swig_ptr(signs), 1, len(signs), len(asked), faiss.swig_ptr(distances)

@@ -5,17 +5,23 @@ computed once, on import, since the files on disk may be upgraded under a runnin
 """
 
 import hashlib
+import os
+import re
+import sys
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
-from importlib import metadata
 from pathlib import Path
+
+from xxhash import xxh3_128_digest
 
 from warmdex.languages.registry import LANGUAGES, PROSE, refinements_of
 from warmdex.text import terms
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("charset-normalizer", "pystemmer", "tree-sitter", "tree-sitter-c-sharp", "tree-sitter-language-pack")
+_METADATA_FOLDER = re.compile(r"([^-]+)-(.+)\.(?:dist|egg)-info")
 _CONTENT_CODE = (
     "languages/language.py",
     "languages/registry.py",
@@ -33,13 +39,23 @@ def _hash(parts: Iterable[object]) -> bytes:
     return hashlib.sha256(repr(list(parts)).encode()).digest()
 
 
-def _read(patterns: Iterable[str]) -> list[bytes]:
-    return [path.read_bytes() for pattern in patterns for path in sorted(_PACKAGE.glob(pattern))]
+def library_versions() -> list[tuple[str, str]]:
+    """Reads the versions from the names of the metadata folders, since `importlib.metadata` is slow to import."""
+    versions: dict[str, str] = {}
+    for folder in sys.path:
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            for found in filter(None, map(_METADATA_FOLDER.fullmatch, sorted(os.listdir(folder or ".")))):
+                versions.setdefault(found[1].lower().replace("_", "-"), found[2])
+    return [(name, versions.get(name, "")) for name in _LIBRARIES]
+
+
+def _file_digests(patterns: Iterable[str]) -> list[bytes]:
+    return [xxh3_128_digest(path.read_bytes()) for pattern in patterns for path in sorted(_PACKAGE.glob(pattern))]
 
 
 @cache
 def _of_folder(folder: str) -> bytes:
-    return _hash(_read([f"languages/{folder}/**/*.py", f"languages/{folder}/*.scm"]))
+    return _hash(_file_digests([f"languages/{folder}/**/*.py", f"languages/{folder}/*.scm"]))
 
 
 def _of_language(language: str) -> bytes:
@@ -49,14 +65,14 @@ def _of_language(language: str) -> bytes:
 
 _SHARED = _hash(
     [
-        *map(metadata.version, _LIBRARIES),
+        library_versions(),
         unicodedata.unidata_version,
         sorted(terms.of_text(_SAMPLE_WORDS)),
-        *_read(_CONTENT_CODE),
+        *_file_digests(_CONTENT_CODE),
     ]
 )
 
 # By the language that a file's name implies. Each covers the shared code and that language's own folder.
 OF_CONTENT = {language: _of_language(language) for language in ("", *PROSE, *LANGUAGES)}
 # Facts are stored under their content's key, so this covers only the code that all extractors share.
-OF_FACTS = int.from_bytes(_hash(_read(_FACTS_CODE))[:7])
+OF_FACTS = int.from_bytes(_hash(_file_digests(_FACTS_CODE))[:7])

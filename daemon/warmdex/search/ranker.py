@@ -1,7 +1,7 @@
 """Orders the hits: a weighted sum of named signals, less a penalty for each earlier hit in the same file."""
 
 import json
-from importlib import resources
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from warmdex.sync.history import Commits
 
 Weights = dict[str, float]
 
-WEIGHTS: dict[str, Weights] = json.loads(resources.files(__package__).joinpath("weights.json").read_bytes())
+WEIGHTS: dict[str, Weights] = json.loads(Path(__file__).with_name("weights.json").read_bytes())
 
 # What a query of this kind is after comes first, whatever the fitted signals say.
 _DECISIVE: dict[Kind, Weights] = {"symbol": {"defines": 100}, "message": {"message": 20}, "trace": {"frame": 100}}

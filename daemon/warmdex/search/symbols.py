@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import fuzz
 
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
@@ -105,6 +104,8 @@ def suggest(view: View, name: str, allowed: Array) -> list[str]:
 
 
 def nearest_names(name: str, definitions: list[Definition]) -> list[str]:
+    from rapidfuzz import fuzz  # imported late, since most names are found
+
     likeness: dict[str, float] = {}
     for candidate in {definition.name for definition in definitions}:
         ratio = fuzz.ratio(name.casefold(), candidate.casefold())

@@ -18,11 +18,11 @@ from warmdex.errors import WarmdexError, shortage
 from warmdex.server import upgrade
 from warmdex.server.commands import COMMANDS
 from warmdex.server.connection import MAX_LINE_BYTES, Connection
-from warmdex.server.sessions import McpSession
+from warmdex.server.sessions import MANIFEST, McpSession
 from warmdex.store.migration import migrate
 from warmdex.sync import status
 from warmdex.sync.indexes import Indexes
-from warmdex.tools import api_keys, registry
+from warmdex.tools import api_keys
 from warmdex.tools.hello import Hello
 from warmdex_shim import __version__, launch, paths
 from warmdex_shim.wire import Json
@@ -178,8 +178,8 @@ class Daemon:
                 await connection.send(welcome | await self._status())
         elif hello.command == "session":
             self._clients[connection] = hello
-            if hello.manifest not in ("", registry.manifest()["digest"]):
-                welcome["manifest"] = registry.manifest()
+            if hello.manifest not in ("", MANIFEST["digest"]):
+                welcome["manifest"] = MANIFEST
             await connection.send(welcome)
             self._sessions.add(session := McpSession(self._indexes, hello, connection))
             try:

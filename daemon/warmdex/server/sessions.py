@@ -21,10 +21,13 @@ from warmdex.tools import access, registry
 from warmdex.tools.call import Call
 from warmdex.tools.hello import Hello
 from warmdex.workspace.location import locate
-from warmdex_shim import wire
+from warmdex_shim import manifest, wire
 from warmdex_shim.wire import Json
 
 _MAX_CALLS = 128  # most of them only wait, for a first index or a test run
+# Read from the generated file, since building it from the registry would import every tool.
+MANIFEST = manifest.read_generated()
+_WRITING_TOOLS = {tool["name"] for tool in MANIFEST["tools"] if not tool["annotations"]["readOnlyHint"]}
 
 log = logging.getLogger(__name__)
 _threads = background.ThreadPool(_MAX_CALLS, "call")
@@ -59,8 +62,7 @@ class McpSession:
     @property
     def is_writing(self) -> bool:
         """Whether an edit or a test run has come in, and its reply has yet to go out."""
-        tools = (registry.TOOLS.get(request.params.name) for request in self._under_way.values())
-        return any(tool and not tool.is_read_only for tool in tools)
+        return any(request.params.name in _WRITING_TOOLS for request in self._under_way.values())
 
     async def serve(self) -> None:
         if not self._hello.flags.terminal:

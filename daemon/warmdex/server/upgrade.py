@@ -7,8 +7,6 @@ import os
 import subprocess
 from typing import NamedTuple
 
-from packaging.version import InvalidVersion, Version
-
 import warmdex
 import warmdex_shim
 from warmdex_shim import launch
@@ -40,6 +38,10 @@ def successor_in(hello: object) -> Successor | None:
     version, python = hello.get("warmdex"), hello.get("python")
     if not (isinstance(version, str) and isinstance(python, str) and os.path.isabs(python) and os.path.isfile(python)):
         return None
+    if version == warmdex_shim.__version__:
+        return None
+    from packaging.version import InvalidVersion, Version  # imported late, since versions seldom differ
+
     try:
         is_newer = Version(version) > max(Version(warmdex_shim.__version__), Version(os.environ.get(_STARTED_FOR, "0")))
     except InvalidVersion:

@@ -4,54 +4,41 @@ import hashlib
 import json
 import logging
 from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError, shortage
 from warmdex.tools import resources_and_prompts
 from warmdex.tools.base import Tool
 from warmdex.tools.call import Call
-from warmdex.tools.catalog.editing import EditSymbol, StringReplace, WriteFile
-from warmdex.tools.catalog.find_definitions import FindClass, FindFunction
-from warmdex.tools.catalog.find_references import FindReferences
-from warmdex.tools.catalog.find_symbol import FindSymbol
-from warmdex.tools.catalog.grep import Grep
-from warmdex.tools.catalog.impact import Impact, ImpactTests
-from warmdex.tools.catalog.listing import FindFiles, ListFiles, WorkspaceInfo
-from warmdex.tools.catalog.read_file import ReadFile
-from warmdex.tools.catalog.repo_map import RepoMap
-from warmdex.tools.catalog.repo_understand import GetRepoUnderstand
-from warmdex.tools.catalog.run_tests import RunTests
-from warmdex.tools.catalog.semantic_search import SemanticSearch
-from warmdex.tools.catalog.vector_index import BuildVectorIndex, ClearVectorIndex, VectorIndexStatus
-from warmdex.tools.catalog.view_code import ViewCode
 from warmdex.tools.reply import abridged
 from warmdex_shim.wire import Json
 
-_CATALOG: tuple[type[Tool], ...] = (
-    SemanticSearch,
-    FindSymbol,
-    ViewCode,
-    FindReferences,
-    Impact,
-    RepoMap,
-    Grep,
-    ReadFile,
-    ListFiles,
-    FindFiles,
-    FindClass,
-    FindFunction,
-    WorkspaceInfo,
-    WriteFile,
-    StringReplace,
-    EditSymbol,
-    RunTests,
-    BuildVectorIndex,
-    VectorIndexStatus,
-    ClearVectorIndex,
-    GetRepoUnderstand,
-)
-TOOLS = {tool.tool_name: tool for tool in _CATALOG}
-_UNLISTED = {ImpactTests.tool_name: ImpactTests}  # for the CLI
+# Each tool's module in `catalog` and its class. A module is imported at its first call, which keeps the start short.
+_LISTED = {
+    "semantic_search": ("semantic_search", "SemanticSearch"),
+    "find_symbol": ("find_symbol", "FindSymbol"),
+    "view_code": ("view_code", "ViewCode"),
+    "find_references": ("find_references", "FindReferences"),
+    "impact": ("impact", "Impact"),
+    "repo_map": ("repo_map", "RepoMap"),
+    "grep": ("grep", "Grep"),
+    "read_file": ("read_file", "ReadFile"),
+    "list_files": ("listing", "ListFiles"),
+    "find_files": ("listing", "FindFiles"),
+    "find_class": ("find_definitions", "FindClass"),
+    "find_function": ("find_definitions", "FindFunction"),
+    "workspace_info": ("listing", "WorkspaceInfo"),
+    "write_file": ("editing", "WriteFile"),
+    "string_replace": ("editing", "StringReplace"),
+    "edit_symbol": ("editing", "EditSymbol"),
+    "run_tests": ("run_tests", "RunTests"),
+    "build_vector_index": ("vector_index", "BuildVectorIndex"),
+    "vector_index_status": ("vector_index", "VectorIndexStatus"),
+    "clear_vector_index": ("vector_index", "ClearVectorIndex"),
+    "get_repo_understand": ("repo_understand", "GetRepoUnderstand"),
+}
+_CATALOG = _LISTED | {"impact --tests": ("impact", "ImpactTests")}  # that one is for the CLI
 
 INSTRUCTIONS = """\
 warmdex is an index of this workspace's code. It is always current: a file saved a moment ago, by anyone, is already \
@@ -84,7 +71,7 @@ class ToolResult(NamedTuple):
 @cache
 def manifest() -> Json:
     """Return what the shim tells a client before any daemon runs."""
-    tools = [tool.listing() for tool in TOOLS.values()]
+    tools = [_tool_class(name).listing() for name in _LISTED]
     lists = {
         "instructions": INSTRUCTIONS,
         "tools": tools,
@@ -94,12 +81,19 @@ def manifest() -> Json:
     return {"digest": hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:16], **lists}
 
 
+@cache
+def _tool_class(name: str) -> type[Tool]:
+    module, class_name = _CATALOG[name]
+    tool_class: type[Tool] = getattr(import_module(f"warmdex.tools.catalog.{module}"), class_name)
+    return tool_class
+
+
 def answer(name: str, arguments: Json, call: Call) -> ToolResult:
     """Run a tool call. This is the only place where an exception becomes a tool's failure."""
-    if not (tool_class := TOOLS.get(name) or _UNLISTED.get(name)):
-        return ToolResult(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(TOOLS)}", True, False)
+    if name not in _CATALOG:
+        return ToolResult(f"Unknown tool {name[:80]!r}. Available tools: {', '.join(_LISTED)}", True, False)
     try:
-        tool = tool_class.from_arguments(arguments)
+        tool = _tool_class(name).from_arguments(arguments)
         call.enter(tool.workspace)
         tool = tool.relative_to(call.grant.location.root)
         if not tool.is_read_only:

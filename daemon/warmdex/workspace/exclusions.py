@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
-
-from pathspec import GitIgnoreSpec
 
 from warmdex.text import encoding
 from warmdex.workspace import admission
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 IGNORE_FILE = ".warmdexignore"
 
@@ -21,11 +22,11 @@ class Exclusions(NamedTuple):
     Names match however their accents are composed.
     """
 
-    rules: tuple[tuple[str, GitIgnoreSpec], ...] = ()
+    rules: tuple[tuple[str, "GitIgnoreSpec"], ...] = ()
 
     def with_patterns(self, folder: str, patterns: Iterable[str]) -> "Exclusions":
         valid = [normalize("NFC", pattern) for pattern in patterns if _is_valid(pattern)]
-        return Exclusions(((folder, GitIgnoreSpec.from_lines(valid)), *self.rules)) if valid else self
+        return Exclusions(((folder, _compile(valid)), *self.rules)) if valid else self
 
     def with_file_in(self, folder: str) -> "Exclusions":
         with suppress(FileNotFoundError, admission.SkippedError):
@@ -34,8 +35,11 @@ class Exclusions(NamedTuple):
         return self
 
     def patterns(self) -> list[tuple[str, list[object]]]:
-        """Each set of rules as it was written, with its folder."""
-        return [(folder, [pattern.pattern for pattern in spec.patterns]) for folder, spec in self.rules]
+        """Each set of rules as it was compiled, with its folder."""
+        return [
+            (folder, [(it.include, it.regex and it.regex.pattern) for it in spec.patterns])
+            for folder, spec in self.rules
+        ]
 
     def exclude(self, path: str, *, is_folder: bool) -> bool:
         for folder, spec in self.rules:
@@ -45,8 +49,16 @@ class Exclusions(NamedTuple):
         return False
 
 
+def _compile(patterns: list[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec  # imported late, since most workspaces have no such rules
+
+    return GitIgnoreSpec.from_lines(patterns)
+
+
 def _is_valid(pattern: str) -> bool:
-    """As in git, a malformed pattern matches nothing."""
+    """Whether a pattern is well formed. As in git, one that is not matches nothing."""
+    from pathspec import GitIgnoreSpec
+
     try:
         GitIgnoreSpec.from_lines([pattern])
     except Exception:  # pathspec raises whatever its regex engine does

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import pathspec
 from xxhash import xxh3_64_digest
 
 from warmdex import stamps
@@ -87,8 +86,8 @@ class Rules:
         if not top or self._above.changed():
             return b""
         above = [self._above.stamp_of(path) for path in self._files_above]
-        code = (_CODE, pathspec.__version__)
-        return _hash(code, self._root, settings_fingerprint(self.settings), sorted(self._off_limits), above, top)
+        configured = (settings_fingerprint(self.settings), self._configured.patterns())
+        return _hash(_CODE, self._root, configured, sorted(self._off_limits), above, top)
 
     def changed(self, settings: Settings) -> bool:
         if self._own_changed(settings) or self.top.git.rules_changed():
