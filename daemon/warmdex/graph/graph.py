@@ -248,7 +248,7 @@ class Graph:
         if not is_resolved(facts.language):
             return None
         used = Counter(node for name in facts.uses for node in self._linker.targets(path, name))
-        used.update(node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets)
+        used.update(node for specifier in facts.imports for node in self._resolver.imported(path, specifier).nodes)
         return used
 
     def _uses(self, node: Node) -> _Uses:
@@ -283,7 +283,7 @@ class Graph:
         """Under its own name and all its aliases."""
         found: list[Link] = []
         names = [node.plain_name]
-        if node in self._guarded(node.path, lambda: self._resolver.default_export(node.path), MISSING).targets:
+        if node in self._guarded(node.path, lambda: self._resolver.default_export(node.path), MISSING).nodes:
             names.append(DEFAULT)
         for name in names:
             found += (links := self._named(name, only).by_target.get(node, []))
@@ -307,7 +307,7 @@ class Graph:
 
         def lineage_if_inherited(body: Body) -> tuple[Body, ...]:
             resolution = self._resolver.member((Typed(body, "instance"),), member.plain_name)
-            return self._resolver.lineage(body) if member in resolution.targets else ()
+            return self._resolver.lineage(body) if member in resolution.nodes else ()
 
         # A member that is added from outside its type's body tells its ancestors only by what it overrides.
         found = {body for it in self.bases(member) for body in self._bodies(it.owner)}
@@ -337,7 +337,7 @@ class Graph:
 
     def _imports(self, path: str) -> list[str]:
         facts = self._project.facts(path)
-        found = [node for specifier in facts.imports for node in self._resolver.imported(path, specifier).targets]
+        found = [node for specifier in facts.imports for node in self._resolver.imported(path, specifier).nodes]
         for name in facts.imported_names:
             found += [node for link in self._linker.links(path, name, ("import",)) for node in link.targets]
         return sorted({node.path for node in found} - {path})
@@ -345,13 +345,14 @@ class Graph:
     def _bodies(self, node: Node) -> list[Body]:
         if not node.name or node.path not in self.documents:
             return []
-        facts = self._project.facts(node.path)
-        pairs = zip(facts.definitions, facts.bodies, strict=True)
-        return [Body(node.path, body) for name, body in pairs if name == node.name and body != NONE]
+        symbols = self._project.facts(node.path).definitions
+        return [Body(node.path, it.body) for it in symbols if it.name == node.name and it.body != NONE]
 
     def _node_of(self, body: Body) -> Node | None:
         definition = self._project.scope(*body).definition
-        return None if definition == NONE else Node(body.path, self._project.facts(body.path).definitions[definition])
+        if definition == NONE:
+            return None
+        return Node(body.path, self._project.facts(body.path).definitions[definition].name)
 
     def _family(self, path: str) -> str:
         return family_of(language_of(path) or self._project.facts(path).language)

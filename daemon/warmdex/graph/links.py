@@ -5,17 +5,22 @@ from typing import NamedTuple
 
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.model.facts import NONE, SUPER, Use, UseKind, sensed
-from warmdex.model.values import UNKNOWN, Body, Doubt, Many, Node, Resolution, Typed, Values, either
+from warmdex.model.expressions import SUPER, Expression, Name
+from warmdex.model.facts import NONE, Access, Use, UseKind, sensed
+from warmdex.model.span import Span
+from warmdex.model.values import UNKNOWN, Body, Doubt, Many, Node, Resolution, Target, Typed, Values, either
 
 Kinds = tuple[UseKind, ...]  # none stands for all
 
 
 class Link(NamedTuple):
     line: int
+    span: Span  # of the name
     kind: UseKind
+    access: Access
     user: Node  # the innermost definition around it, or else the file
     targets: tuple[Node, ...]  # what it surely means; a construction means the type and its constructor
+    overloads: tuple[Target, ...]  # which definitions of those nodes it can mean
     doubt: Doubt
     is_bare: bool  # whether it cannot mean a member: it has no receiver, or only an import's module
     through: tuple[Body, ...]  # the receiver's types, where an object of a derived type may stand in
@@ -33,38 +38,52 @@ class Linker:
         for use in facts.uses_of(name):
             if only and use.kind not in only:
                 continue
-            (targets, _, doubt), receivers = self._resolve(path, name, use)
-            user = Node(path, facts.definitions[use.user] if use.user != NONE else "")
+            resolution, receivers = self._resolve(path, name, use)
+            user = Node(path, facts.definitions[use.user].name if use.user != NONE else "")
             through = tuple(it.body for it in receivers if isinstance(it, Typed) and it.form in ("instance", "subtype"))
             is_bare = (not use.receiver or use.kind == "import") and not (
                 modules.members_in_scope or modules.has_macros
             )
             found.append(
-                Link(use.line, use.kind, share(user), share(targets), doubt, is_bare, share(through), use.alias)
+                Link(
+                    line=use.line,
+                    span=use.span,
+                    kind=use.kind,
+                    access=use.access,
+                    user=share(user),
+                    targets=share(resolution.nodes),
+                    overloads=share(resolution.targets),
+                    doubt=resolution.doubt,
+                    is_bare=is_bare,
+                    through=share(through),
+                    alias=use.alias,
+                )
             )
         return found
 
     def targets(self, path: str, name: str) -> Iterator[Node]:
         """Those of all `links`, sooner and less exactly: uses that look alike are taken to mean the same."""
-        meant: dict[tuple[str, int, UseKind, tuple[str, ...]], tuple[Node, ...]] = {}
+        meant: dict[tuple[Expression | None, int, UseKind, tuple[str, ...]], tuple[Node, ...]] = {}
         for use in self._project.facts(path).uses_of(name):
             look = use.receiver, use.scope if use.receiver or use.kind == "override" else NONE, use.kind, use.senses
             if look not in meant:
-                meant[look] = self._resolve(path, name, use)[0].targets
+                meant[look] = self._resolve(path, name, use)[0].nodes
             yield from meant[look]
 
     def _resolve(self, path: str, name: str, use: Use) -> tuple[Resolution, Values]:
         resolver = self._resolver
         names = [sensed(name, sense) for sense in use.senses] or [name]
         try:
-            if use.kind == "override" and use.receiver in ("", SUPER):
+            if use.kind == "override" and use.receiver in (None, SUPER):
                 body = resolver.type_around(path, use.scope)
                 return Resolution(resolver.overridden(body, names[0]) if body else ()), ()
-            receivers = resolver.evaluate(path, use.scope, use.at, use.receiver).values if use.receiver else ()
+            receivers = resolver.evaluate(path, use.scope, use.start, use.receiver).values if use.receiver else ()
             if any(isinstance(it, Many) for it in receivers) and resolver.modules(path).extends_any_type:
                 receivers += UNKNOWN.values
             resolutions = [
-                resolver.member(receivers, it) if use.receiver else resolver.evaluate(path, use.scope, use.at, it)
+                resolver.member(receivers, it)
+                if use.receiver
+                else resolver.evaluate(path, use.scope, use.start, Name(it))
                 for it in names
             ]
             resolution = either([it for it in resolutions if it.targets] or resolutions)

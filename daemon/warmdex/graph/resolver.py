@@ -9,8 +9,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from warmdex.graph.project import CycleError, Project
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.languages.registry import LANGUAGES
-from warmdex.model import facts as model
-from warmdex.model.facts import END, NONE, Binding, Expression
+from warmdex.model import expressions
+from warmdex.model.expressions import (
+    SUPER,
+    THIS,
+    AnyStep,
+    Applied,
+    Call,
+    Expression,
+    Head,
+    Imported,
+    ItemOf,
+    ManyOf,
+    Member,
+    Name,
+    ParameterOf,
+    SuperOf,
+    TypeOf,
+    Written,
+    unwind,
+)
+from warmdex.model.facts import CALL, DEFAULT, END, NONE, Binding, plain
 from warmdex.model.values import (
     FOREIGN,
     MISSING,
@@ -22,6 +41,7 @@ from warmdex.model.values import (
     Node,
     Opaque,
     Resolution,
+    Target,
     Typed,
     Value,
     Values,
@@ -29,7 +49,6 @@ from warmdex.model.values import (
     either,
 )
 
-_OPERATORS = frozenset({model.CALL, model.INSTANCE, model.TYPE_OF, model.MANY, model.ITEM, model.SUPER})
 _MAX_UNINDEXED_STARS = 16  # trying a few modules for each name is quicker than listing all their names
 
 
@@ -48,14 +67,14 @@ class Resolver:
         return self._module_systems[language]
 
     def evaluate(self, path: str, scope: int, at: int, expression: Expression) -> Resolution:
-        head, *steps = expression.split(".")
+        head, steps = unwind(expression)
         resolution = self._head(path, scope, at, head)
         for step in steps:
-            if step in _OPERATORS or step.startswith(model.PARAMETER):
+            if isinstance(step, Member):
+                resolution = self.member(resolution.values, step.name)
+            elif not isinstance(step, Applied):  # a generic type has the same members whatever its arguments
                 values = distinct(result for value in resolution.values for result in self._apply(step, value))
                 resolution = Resolution((), values)
-            else:
-                resolution = self.member(resolution.values, step)
         return resolution
 
     def member(self, receivers: Values, name: str) -> Resolution:
@@ -69,7 +88,7 @@ class Resolver:
 
     def default_export(self, path: str) -> Resolution:
         facts = self._project.facts(path)
-        return self._member(Module(facts.language, (path,)), model.DEFAULT) if facts.exports else MISSING
+        return self._member(Module(facts.language, (path,)), DEFAULT) if facts.exports else MISSING
 
     def lineage(self, body: Body) -> tuple[Body, ...]:
         """The type, then its ancestors in the workspace, in the order in which members are sought."""
@@ -89,17 +108,17 @@ class Resolver:
 
         return self._project.remember(("lineage", body), linearise)
 
-    def overridden(self, body: Body, name: str) -> tuple[Node, ...]:
+    def overridden(self, body: Body, name: str) -> tuple[Target, ...]:
         """Each ancestor's definition of this member."""
         found = [(path, binding) for base in self.lineage(body)[1:] for path, binding in self._declared(base, name)]
-        return tuple(dict.fromkeys(node for path, binding in found for node in self._defined(path, binding)))
+        return tuple(dict.fromkeys(target for path, binding in found for target in self._defined(path, binding)))
 
     def inherited(self, body: Body, name: str) -> list[Node]:
         """The nearest ancestor's definitions of this plain name, in whatever sense."""
         for base in self.lineage(body)[1:]:
             keys = {key for part in self._parts(base) for key in self._project.scope(*part).names}
-            declared = (it for key in keys if model.plain(key) == name for it in self._declared(base, key))
-            if found := {node for path, binding in declared for node in self._defined(path, binding)}:
+            declared = (it for key in keys if plain(key) == name for it in self._declared(base, key))
+            if found := {target.node for path, binding in declared for target in self._defined(path, binding)}:
                 return sorted(found)
         return []
 
@@ -124,17 +143,16 @@ class Resolver:
             number = scope.parent
         return tuple(found)
 
-    def _head(self, path: str, scope: int, at: int, head: str) -> Resolution:
-        if head.startswith(model.MODULE):
-            return self.imported(path, self._project.facts(path).imports[int(head[1:])])
-        if head.startswith(model.BODY):
-            return Resolution((), (self._value_of(Body(path, int(head[1:]))),))
-        if head in (model.THIS, model.SUPER):
-            body = self.type_around(path, scope)
-            return Resolution((), (Typed(body, "instance" if head == model.THIS else "super"),)) if body else UNKNOWN
-        if head in (model.UNKNOWN, model.FOREIGN):
-            return UNKNOWN if head == model.UNKNOWN else FOREIGN
-        return self._name(path, scope, at, head)
+    def _head(self, path: str, scope: int, at: int, head: Head) -> Resolution:
+        if isinstance(head, Name):
+            return self._name(path, scope, at, head.name)
+        if isinstance(head, Imported):
+            return self.imported(path, self._project.facts(path).imports[head.index])
+        if isinstance(head, Written):
+            return Resolution((), (self._value_of(Body(path, head.scope)),))
+        if head in (THIS, SUPER) and (body := self.type_around(path, scope)):
+            return Resolution((), (Typed(body, "instance" if head is THIS else "super"),))
+        return FOREIGN if head is expressions.FOREIGN else UNKNOWN
 
     def _name(self, path: str, number: int, at: int, name: str) -> Resolution:
         modules, is_in_function, fallback = self.modules(path), False, MISSING
@@ -190,17 +208,18 @@ class Resolver:
     def _value_of(self, body: Body) -> Value:
         return Typed(body, "type") if self._project.scope(*body).kind == "type" else Function(body)
 
-    def _defined(self, path: str, binding: Binding) -> tuple[Node, ...]:
+    def _defined(self, path: str, binding: Binding) -> tuple[Target, ...]:
         if binding.definition == NONE:
             return ()
-        return (Node(path, self._project.facts(path).definitions[binding.definition]),)
+        symbol = self._project.facts(path).definitions[binding.definition]
+        return (Target(Node(path, symbol.name), binding.definition),)
 
-    def _values(self, path: str, expressions: Iterable[tuple[Expression, int, int]]) -> Values:
+    def _values(self, path: str, alternatives: Iterable[tuple[Expression, int, int]]) -> Values:
         """The values of alternatives. Very many of them count as unknown."""
-        return distinct(self._all_values(path, expressions))
+        return distinct(self._all_values(path, alternatives))
 
-    def _all_values(self, path: str, expressions: Iterable[tuple[Expression, int, int]]) -> Values:
-        resolutions = (self.evaluate(path, scope, at, expression) for expression, scope, at in expressions)
+    def _all_values(self, path: str, alternatives: Iterable[tuple[Expression, int, int]]) -> Values:
+        resolutions = (self.evaluate(path, scope, at, expression) for expression, scope, at in alternatives)
         return tuple(dict.fromkeys(value for resolution in resolutions for value in resolution.values))
 
     def _member(self, receiver: Value, name: str) -> Resolution:
@@ -243,7 +262,9 @@ class Resolver:
         def find() -> list[Body]:
             definition = self._project.scope(*body).definition
             name = (
-                self._project.facts(body.path).definitions[definition].rpartition(".")[2] if definition != NONE else ""
+                self._project.facts(body.path).definitions[definition].name.rpartition(".")[2]
+                if definition != NONE
+                else ""
             )
             return [body] + [
                 Body(path, number)
@@ -315,34 +336,32 @@ class Resolver:
                 if not bindings:
                     pending += [(star, name, True) for star in self._stars(path, exports, name)]
                 for binding in bindings:
-                    receiver, _, member = binding.values[0].rpartition(".") if binding.role == "alias" else ("", "", "")
-                    if receiver:
-                        sources = self.evaluate(path, binding.scope, binding.at, receiver).values
-                        pending += [(source, member, False) for source in sources]
+                    if binding.role == "alias" and isinstance(aliased := binding.values[0], Member):
+                        sources = self.evaluate(path, binding.scope, binding.at, aliased.of).values
+                        pending += [(source, aliased.name, False) for source in sources]
                     else:
                         found.append(self._bound(path, binding))
             if not is_bound and (submodule := self._module_system(module.language).submodule(module, name)):
                 found.append(_whole(submodule))
         return either(found) if found else UNKNOWN if is_open else MISSING
 
-    def _apply(self, operator: str, value: Value) -> Values:
-        if operator == model.MANY:
+    def _apply(self, step: AnyStep, value: Value) -> Values:
+        if isinstance(step, ManyOf):
             return (Many(value),)
-        if operator == model.ITEM:
+        if isinstance(step, ItemOf):
             if isinstance(value, Typed) and value.form == "type":
                 return (value,)  # with type arguments
             return (value.item if isinstance(value, Many) else Opaque.UNKNOWN,)
-        if operator.startswith(model.PARAMETER):
-            index = int(operator.removeprefix(model.PARAMETER))
-            return distinct(it for function in self._called(value) for it in self._parameter(function, index))
+        if isinstance(step, ParameterOf):
+            return distinct(it for function in self._called(value) for it in self._parameter(function, step.index))
         if isinstance(value, Typed):
-            if operator in (model.TYPE_OF, model.SUPER):
-                return (Typed(value.body, "subtype" if operator == model.TYPE_OF else "super"),)
+            if isinstance(step, TypeOf | SuperOf):
+                return (Typed(value.body, "subtype" if isinstance(step, TypeOf) else "super"),)
             if value.form in ("type", "subtype"):
                 return (Typed(value.body, "instance"),)
-            if operator == model.CALL:
-                return distinct(it for function in self._called(value) for it in self._apply(operator, function))
-        if isinstance(value, Function) and operator == model.CALL:
+            if isinstance(step, Call):
+                return distinct(it for function in self._called(value) for it in self._apply(step, function))
+        if isinstance(value, Function) and isinstance(step, Call):
             return self._results(value)
         # A foreign type may be a protocol or a base of ours, and a foreign function may hand back what it was given.
         return (Opaque.UNKNOWN,)
@@ -351,7 +370,7 @@ class Resolver:
         """The functions that a call of this value runs."""
         if not isinstance(value, Typed):
             return (value,)
-        name = model.CALL if value.form == "instance" else self.modules(value.body.path).constructor
+        name = CALL if value.form == "instance" else self.modules(value.body.path).constructor
         return self._member(value, name).values
 
     def _parameter(self, function: Value, index: int) -> Values:
@@ -364,8 +383,8 @@ class Resolver:
     def _results(self, function: Function) -> Values:
         def read() -> Values:
             returns = self._project.scope(*function.body).returns
-            if function.owner and any(expression == model.THIS for expression, _, _ in returns):
-                others = self._values(function.body.path, (it for it in returns if it[0] != model.THIS))
+            if function.owner and any(expression == THIS for expression, _, _ in returns):
+                others = self._values(function.body.path, (it for it in returns if it[0] != THIS))
                 return (Typed(function.owner, "instance"), *others)
             return self._values(function.body.path, returns) if returns else (Opaque.UNKNOWN,)
 
@@ -377,7 +396,7 @@ class Resolver:
 
 def _whole(module: Module | Opaque) -> Resolution:
     if isinstance(module, Module):
-        return Resolution(tuple(Node(path, "") for path in module.files), (module,))
+        return Resolution(tuple(Target(Node(path, ""), NONE) for path in module.files), (module,))
     return FOREIGN if module is Opaque.FOREIGN else UNKNOWN
 
 

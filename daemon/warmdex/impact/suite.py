@@ -10,6 +10,7 @@ from warmdex.graph.graph import Graph
 from warmdex.impact.outlines import Outlines
 from warmdex.languages.registry import language_of
 from warmdex.lazy import cached_property
+from warmdex.model.expressions import names_in
 from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS
 from warmdex.workspace.roles import Role, role_of
@@ -133,7 +134,8 @@ class Suite:
 
 def _derives_from_test_case(graph: Graph, node: Node) -> bool:
     lineage = (node, *graph.ancestors(node))
-    return any("TestCase" in base for it in lineage for scope in graph.scopes(it) for base in scope.bases)
+    bases = (base for it in lineage for scope in graph.scopes(it) for base in scope.bases)
+    return any("TestCase" in name for base in bases for name in names_in(base))
 
 
 def is_python(path: str) -> bool:
@@ -141,7 +143,8 @@ def is_python(path: str) -> bool:
 
 
 def is_fixture(graph: Graph, node: Node) -> bool:
-    return any("fixture." in f"{decorator}." for scope in graph.scopes(node) for decorator in scope.decorators)
+    decorators = (decorator for scope in graph.scopes(node) for decorator in scope.decorators)
+    return any(name.endswith("fixture") for decorator in decorators for name in names_in(decorator))
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from warmdex.impact.changes import Change
 from warmdex.impact.fixtures import Fixtures
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite, is_python
+from warmdex.model.expressions import last_name
 from warmdex.model.values import Node
 from warmdex.workspace.roles import Role, role_of
 
@@ -120,7 +121,7 @@ class Users:
         lineage = [owner, *self._graph.ancestors(owner)]
         known = {it.plain_name for it in lineage}
         bases = (base for it in lineage for scope in self._graph.scopes(it) for base in scope.bases)
-        if any(base.rpartition(".")[2] not in known for base in bases):
+        if any(last_name(base) not in known for base in bases):
             return True
         return any(member.plain_name.startswith(self._computed_prefixes(it.path)) for it in lineage)
 

@@ -6,6 +6,7 @@ Each family of languages has a folder, and a line in `FOLDERS`. Only the first t
     outline.scm   a tree-sitter query for definitions
     facts.py      `extract(root, builder)`: reports scopes, bindings and uses. Without it, uses are matched by name
     modules.py    `Modules`, a `ModuleSystem`: says which files an import means
+    regions.py    `find(source)`: for a host such as a template, the code that it embeds. A host needs no outline.scm
 
 The daemon imports each `__init__.py` when it starts, and a `modules.py` when it first resolves a name in that language.
 Neither may import tree-sitter: only the parser workers do.

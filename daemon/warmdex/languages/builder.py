@@ -7,37 +7,28 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from warmdex.model.facts import (
-    END,
-    MODULE,
-    NONE,
-    Binding,
-    Expression,
-    Facts,
-    PackedMap,
-    Role,
-    Scope,
-    ScopeKind,
-    Use,
-    UseKind,
-    plain,
-    sensed,
-)
+from warmdex.languages.regions import Code
+from warmdex.model.expressions import Expression, Imported, last_name
+from warmdex.model.facts import END, NONE, Binding, Facts, Role, Scope, ScopeKind, Symbol, Use, UseKind, plain, sensed
 from warmdex.model.outline import Definition
+from warmdex.model.packed_map import PackedMap
 
 
 class Builder:
-    def __init__(self, source: bytes, language: str, outline: Sequence[Definition]) -> None:
-        self.source = source
+    def __init__(self, code: Code, outline: Sequence[Definition]) -> None:
+        self.source = code.source
         self.scopes = [Scope("module", NONE, 0)]
         self.current = 0
         self.exports = 0
         self.public: list[str] | None = None
         self.package = ""
-        self.language = language
+        self.language = code.language
+        self._regions = code.regions
         self._outline = outline
         self._starts = [definition.start_byte for definition in outline]
         self._by_name_line = {(found.name, found.name_line): index for index, found in enumerate(outline)}
+        self._by_name_byte = {(found.name, found.name_byte): index for index, found in enumerate(outline)}
+        self._written_ends: set[int] = set()
         self._branch_end = END
         self._imports: dict[str, int] = {}
         self._uses: defaultdict[str, list[Use]] = defaultdict(list)
@@ -50,12 +41,18 @@ class Builder:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def definition(self, name: Node) -> int:
-        """The index in the outline of what this name defines, or `NONE`."""
-        return self._by_name_line.get((self.text(name), name.start_point[0] + 1), NONE)
+        """The index in the outline of what this name defines, or else of a namesake on its line, or `NONE`."""
+        text = self.text(name)
+        namesake = self._by_name_line.get((text, name.start_point[0] + 1), NONE)
+        return self._by_name_byte.get((text, name.start_byte), namesake)
 
-    def module(self, specifier: str) -> Expression:
-        """Notes an import. The result stands for the module."""
-        return f"{MODULE}{self._imports.setdefault(specifier, len(self._imports))}"
+    def is_definition(self, name: Node) -> bool:
+        """Whether this very node is the name of a definition."""
+        return (self.text(name), name.start_byte) in self._by_name_byte
+
+    def module(self, specifier: str) -> Imported:
+        """Records an import, and returns the expression for its module."""
+        return Imported(self._imports.setdefault(specifier, len(self._imports)))
 
     def open(self, kind: ScopeKind, node: Node, definition: int = NONE) -> int:
         """A new scope in the current one."""
@@ -93,35 +90,60 @@ class Builder:
         binding = Binding(tuple(values), self.current, at, since, until, definition, body, role)
         self.scopes[self.current if into is None else into].names.setdefault(name, []).append(binding)
 
+    def write(self, *targets: Node) -> None:
+        """Marks the names in which these nodes end as written to. Call it before their uses are reported."""
+        self._written_ends.update(target.end_byte for target in targets)
+
     def use(
         self,
         node: Node,
         kind: UseKind,
-        receiver: Expression = "",
+        receiver: Expression | None = None,
         *,
         name: str = "",
+        offset: int | None = None,
         alias: str = "",
         senses: tuple[str, ...] = (),
     ) -> None:
-        """`name` is for a use that is not the whole of its node's text."""
-        name, at = name or self.text(node), node.start_byte
+        """Records a use of the name that is the node's text, or else of `name`.
+
+        `offset` says where in the node `name` starts. Without it, `name` stands in quotes or is only implied.
+        """
+        start, end = node.byte_range
+        line, is_write = node.start_point[0] + 1, end in self._written_ends
+        text = self.source[start:end].decode(errors="replace")
+        if offset is not None:
+            line += self.source.count(b"\n", start, start + offset)
+            start += offset
+            end = start + len(name.encode())
+        elif name and name != text:
+            start, end = (start + 1, end - 1) if text[1:-1] == name else (start, start)
+        name = name or text
         if name.split() == [name]:  # a parser that recovers from an error makes up empty names
-            use = Use(node.start_point[0] + 1, at, kind, self.current, self._around(at), receiver, alias, senses)
+            use = Use(
+                line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write, alias
+            )
             self._uses[name].append(use)
 
     def finish(self, unparsed: str = "") -> Facts:
         bodies = {scope.definition: number for number, scope in enumerate(self.scopes)}
         kept = {name: [use for use in uses if not self._is_local(name, use)] for name, uses in self._uses.items()}
+        kept = {name: uses for name, uses in kept.items() if uses}
+        names_by_user = defaultdict(list)
+        for position, uses in enumerate(kept.values()):
+            for user in {use.user for use in uses}:
+                names_by_user[user].append(position)
         extensions: dict[str, list[int]] = {}
         for number, scope in enumerate(self.scopes):
             if scope.kind == "extension":
-                extensions.setdefault(plain(scope.bases[0].rpartition(".")[2]), []).append(number)
+                extensions.setdefault(plain(last_name(scope.bases[0])), []).append(number)
         return Facts(
             language=self.language,
-            definitions=[definition.qualified_name for definition in self._outline],
-            bodies=[bodies.get(index, NONE) for index in range(len(self._outline))],
+            regions=self._regions,
+            definitions=[_symbol(found, bodies.get(index, NONE)) for index, found in enumerate(self._outline)],
             scopes=PackedMap.of(enumerate(self.scopes)),
-            uses=PackedMap.of((name, uses) for name, uses in kept.items() if uses),
+            uses=PackedMap.of(kept.items()),
+            names_by_user=PackedMap.of(names_by_user.items()),
             imports=list(self._imports),
             imported_names=[name for name, uses in kept.items() if any(use.kind == "import" for use in uses)],
             extensions=extensions,
@@ -131,7 +153,8 @@ class Builder:
             unparsed=unparsed,
         )
 
-    def _around(self, position: int) -> int:
+    def _user(self, position: int) -> int:
+        """The innermost definition around a position."""
         index = bisect_right(self._starts, position) - 1
         while index != NONE and self._outline[index].end_byte <= position:
             index = self._outline[index].parent
@@ -144,3 +167,9 @@ class Builder:
                 return all(binding.definition == NONE and binding.role != "alias" for binding in bindings)
             scope = self.scopes[scope.parent]
         return False
+
+
+def _symbol(definition: Definition, body: int) -> Symbol:
+    if definition.name_byte < 0:
+        return Symbol(definition.qualified_name, body, definition.start_byte, 0)
+    return Symbol(definition.qualified_name, body, definition.name_byte, len(definition.name.encode()))

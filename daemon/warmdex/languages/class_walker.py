@@ -11,7 +11,8 @@ from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
 from warmdex.languages.typed_walker import Walker
-from warmdex.model.facts import CONSTRUCTOR, INSTANCE, SUPER, UNKNOWN, Expression, plain
+from warmdex.model.expressions import SUPER, UNKNOWN, Expression, InstanceOf, split, without
+from warmdex.model.facts import CONSTRUCTOR, plain
 
 MAX_ARGUMENTS = 12  # a call with more of them is uncertain
 
@@ -34,7 +35,9 @@ class ClassWalker(Walker):
 
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
-        self.own_type = self.base_type = UNKNOWN  # of the class around, as they are written
+        # Of the enclosing class, as they are written
+        self.own_type: Expression = UNKNOWN
+        self.base_type: Expression = UNKNOWN
 
     def type_parameters(self, node: Node) -> None:
         raise NotImplementedError
@@ -82,6 +85,6 @@ class ClassWalker(Walker):
 
     def construct(self, node: Node, made: Expression) -> None:
         """Notes a constructor's call that does not write the type's name, such as `super(1)`."""
-        receiver, _, last = made.removesuffix(f".{INSTANCE}").rpartition(".")
+        receiver, last = split(without(InstanceOf, made))
         if plain(last).isidentifier() and "#" not in last:
             self.facts.use(node, "call", receiver, name=plain(last), senses=(last.partition("/")[2],))

@@ -21,6 +21,7 @@ class Language:
     file_names: tuple[str, ...] = ()
     interpreters: tuple[str, ...] = ()  # as in a shebang, without a version
     dialects: Mapping[str, re.Pattern[bytes]] = field(default_factory=dict)  # a file that matches is in that language
+    embeds: tuple[str, ...] = ()  # for a host, the languages that its `regions.py` may report
 
     # Reading an outline
     queries: tuple[str, ...] = ("outline.scm",)  # joined in this order
@@ -37,15 +38,12 @@ class Language:
     def path(self) -> Path:
         return Path(__file__).with_name(self.folder)
 
-    @property
-    def is_resolved(self) -> bool:
-        """Whether its uses are linked to definitions by its own rules, rather than by name alone."""
-        return _exists(f"{__package__}.{self.folder}.modules")
+    def has(self, module: str) -> bool:
+        return _exists(f"{__package__}.{self.folder}.{module}")
 
     def load(self, module: str) -> ModuleType | None:
         """Imports one of its folder's optional modules."""
-        name = f"{__package__}.{self.folder}.{module}"
-        return import_module(name) if _exists(name) else None
+        return import_module(f"{__package__}.{self.folder}.{module}") if self.has(module) else None
 
 
 def words(text: str) -> frozenset[str]:

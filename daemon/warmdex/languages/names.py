@@ -5,7 +5,9 @@ import re
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.model.facts import NONE, UNKNOWN, UseKind
+from warmdex.languages.nodes import ASSIGNMENTS, assigned_by
+from warmdex.model.expressions import UNKNOWN
+from warmdex.model.facts import UseKind
 
 _NAME_TYPES = frozenset({"alias", "constant", "name", "variable_name", "word"})
 _IMPORT_TYPE = re.compile(r"import|^use_declaration|^using_d|^namespace_use")
@@ -15,22 +17,21 @@ _NAME = re.compile(r"[\w$#][\w$-]*[?!]?")
 
 
 def extract(root: Node, facts: Builder) -> None:
-    defined: set[int] = set()
     pending: list[tuple[Node, UseKind]] = [(root, "other")]
     while pending:
         node, context = pending.pop()
         form = node.type
         if "comment" in form:
             continue
+        if form in ASSIGNMENTS:
+            facts.write(*assigned_by(node))
         if children := node.named_children:
             inner = "import" if _IMPORT_TYPE.search(form) else "subclass" if _BASES_TYPE.search(form) else context
             pending += [(child, inner) for child in reversed(children)]
-        elif "identifier" in form or form in _NAME_TYPES:
-            if (definition := facts.definition(node)) != NONE and definition not in defined:
-                defined.add(definition)
-            else:
-                for name in _NAME.findall(facts.text(node)):  # Elixir's `Shop.Cart` is one token
-                    facts.use(node, _kind(node, context, facts.source), UNKNOWN, name=name)
+        elif ("identifier" in form or form in _NAME_TYPES) and not facts.is_definition(node):
+            text, kind = facts.text(node), _kind(node, context, facts.source)
+            for name in _NAME.finditer(text):  # Elixir's `Shop.Cart` is one token
+                facts.use(node, kind, UNKNOWN, name=name[0], offset=len(text[: name.start()].encode()))
 
 
 def _kind(node: Node, context: UseKind, source: bytes) -> UseKind:

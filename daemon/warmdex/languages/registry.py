@@ -47,11 +47,16 @@ def refine(language: str, source: bytes) -> str:
 
 
 def refinements_of(language: str) -> list[Language]:
-    """Every language that `refine` may return for this one."""
+    """Every language in which a file of this one may turn out to be parsed."""
     if not language:
         return [it for it in LANGUAGES.values() if it.interpreters]
-    return [LANGUAGES[name] for name in (language, *LANGUAGES[language].dialects)] if language in LANGUAGES else []
+    if language not in LANGUAGES:
+        return []
+    known = LANGUAGES[language]
+    return [LANGUAGES[name] for name in (language, *known.dialects, *known.embeds)]
 
 
 def is_resolved(language: str) -> bool:
-    return language in LANGUAGES and LANGUAGES[language].is_resolved
+    """Whether uses in such a file are linked to definitions by a language's rules, rather than by name alone."""
+    known = LANGUAGES.get(language)
+    return known is not None and (known.has("modules") or any(map(is_resolved, known.embeds)))

@@ -12,33 +12,29 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.model.facts import (
-    CALL,
-    END,
-    INSTANCE,
-    ITEM,
-    MANY,
-    NONE,
-    TYPE_OF,
+from warmdex.languages.nodes import ASSIGNMENTS, assigned_by, parts
+from warmdex.model.expressions import (
     UNKNOWN,
     Expression,
-    ScopeKind,
-    UseKind,
-    chain,
-    plain,
-    sensed,
+    InstanceOf,
+    ItemOf,
+    ManyOf,
+    Name,
+    TypeOf,
+    applied,
+    bare_name,
+    call,
+    head_of,
+    is_too_long,
+    named,
+    split,
 )
-
-_MAX_EXPRESSION = 400
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if not child.is_extra or child.is_error] if node else []
+from warmdex.model.facts import END, NONE, ScopeKind, UseKind, plain, sensed
 
 
-def of_form(node: Node | None, *forms: str) -> list[Node]:
-    return [child for child in node.children if child.type in forms] if node else []
+def is_local(expression: Expression) -> bool:
+    """Whether it starts with a name that `Walker.either` made up, such as a type variable's."""
+    return "#" in bare_name(head_of(expression))
 
 
 class Walker:
@@ -83,6 +79,8 @@ class Walker:
     def visit(self, node: Node | None) -> Expression:
         if node is None or (form := node.type) in self.skipped:
             return UNKNOWN
+        if form in ASSIGNMENTS:
+            self.facts.write(*assigned_by(node))
         if visitor := self._visitors.get(form):
             return visitor(node) or UNKNOWN
         if form in self.types:
@@ -98,7 +96,7 @@ class Walker:
         if form in self.casts and declared:
             return inner[parts(node).index(declared)]
         if form in self.indexes and not (inner[1:] and ".." in self.facts.text(parts(node)[-1])):  # or it is a slice
-            return chain(inner[0], ITEM)
+            return ItemOf(inner[0])
         return inner[-1] if form in self.transparent else self.keywords.get(form, UNKNOWN)
 
     def visit_all(self, nodes: Iterable[Node], but: Iterable[Node | None] = ()) -> None:
@@ -106,7 +104,9 @@ class Walker:
             if node not in but:
                 self.visit(node)
 
-    def reference(self, node: Node | None, kind: UseKind, sense: str = "", receiver: Expression = "") -> Expression:
+    def reference(
+        self, node: Node | None, kind: UseKind, sense: str = "", receiver: Expression | None = None
+    ) -> Expression:
         """Of a name that may have a receiver and type arguments."""
         if node is None:
             return UNKNOWN
@@ -114,9 +114,8 @@ class Walker:
             return self.name(node, kind, sense, receiver)
         inner = parts(node)
         if node.type in self.generics and inner:
-            for argument in inner[1:]:
-                self.type(argument)
-            return self.reference(inner[0], kind, self.generic_sense(node, sense), receiver)
+            arguments = [self.type(it) for listed in inner[1:] for it in parts(listed) if it.type not in self.skipped]
+            return applied(self.reference(inner[0], kind, self.generic_sense(node, sense), receiver), arguments)
         if node.type in self.members and inner[1:]:
             self.visit_all(inner[1:-1])
             return self.member(node, kind, sense)
@@ -131,25 +130,26 @@ class Walker:
     def generic_sense(self, node: Node, sense: str) -> str:
         return sense
 
-    def name(self, node: Node, kind: UseKind, sense: str = "", receiver: Expression = "") -> Expression:
+    def name(self, node: Node, kind: UseKind, sense: str = "", receiver: Expression | None = None) -> Expression:
         text = self.facts.text(node)
         if not receiver and (local := self.local_named(text, sense)):
             return local
-        if not text or len(receiver) > _MAX_EXPRESSION:
+        if not text or (receiver and is_too_long(receiver)):
             receiver = UNKNOWN
         self.facts.use(node, kind, receiver, senses=(sense,) if sense else ())
-        return chain(receiver, sensed(text, sense)) if receiver else sensed(text, sense)
+        return named(sensed(text, sense), receiver)
 
-    def local_named(self, name: str, sense: str) -> Expression:
-        return self.locals.get(name, "")
+    def local_named(self, name: str, sense: str) -> Expression | None:
+        return self.locals.get(name)
 
-    def called(self, callee: Expression) -> Expression:
-        receiver, _, method = callee.rpartition(".")
-        method, result = plain(method), chain(callee, CALL)
+    def called(self, callee: Expression, arguments: Iterable[Expression]) -> Expression:
+        """The result of a call. If the receiver is a collection, a standard method's result is an alternative."""
+        receiver, method = split(callee)
+        method, result = plain(method), call(callee, arguments)
         if receiver and method in self.item_methods:
-            return self.either([result, chain(receiver, ITEM)])
+            return self.either([result, ItemOf(receiver)])
         if receiver and method in self.view_methods:
-            return self.either([result, chain(receiver, ITEM, MANY)])
+            return self.either([result, ManyOf(ItemOf(receiver))])
         return result
 
     def type(self, node: Node | None, kind: UseKind = "type") -> Expression:
@@ -164,14 +164,14 @@ class Walker:
             if generic in self.collections or generic in self.pointers:
                 self.reference(inner[0], kind, self.generic_sense(node, self.type_sense))
                 held = [self.type(it) for it in parts(inner[-1]) if it.type not in self.skipped] or [UNKNOWN]
-                return held[0] if generic in self.pointers else chain(held[0], MANY)
+                return held[0] if generic in self.pointers else ManyOf(held[0])
         if form in self.names or form in self.members or form in self.generics:
-            named = self.reference(node, kind, self.type_sense)
-            return named.removesuffix(f".{TYPE_OF}") if named.endswith(TYPE_OF) else chain(named, INSTANCE)
+            written = self.reference(node, kind, self.type_sense)
+            return written.of if isinstance(written, TypeOf) else InstanceOf(written)
         if form in self.arrays:
             item = node.child_by_field_name(self.arrays[form])
             self.visit_all(inner, but=[item])
-            return chain(self.type(item), MANY)
+            return ManyOf(self.type(item))
         if form in self.transparent:
             return [UNKNOWN, *(self.type(part, kind) for part in inner)][-1]
         for part in inner:
@@ -183,12 +183,12 @@ class Walker:
         self._count += 1
         unique = sensed(name, f"#{self._count}")
         self.facts.bind(unique, values, 0)
-        return unique
+        return Name(unique)
 
     def local(self, name: Node | None, value: Expression = UNKNOWN) -> None:
         if name:
             text = self.facts.text(name)
-            self.locals[text] = UNKNOWN if value.startswith(UNKNOWN) else self.either([value], text)
+            self.locals[text] = UNKNOWN if head_of(value) is UNKNOWN else self.either([value], text)
 
     def type_variables(self, bounds: Iterable[tuple[Node, list[Node]]]) -> None:
         """Each passes for its bounds, which may name any of them."""
@@ -198,7 +198,7 @@ class Walker:
         self.locals.update(dict.fromkeys(merged, UNKNOWN))
         for text, types in merged.items():
             if types:
-                self.locals[text] = chain(self.either([self.type(it) for it in types], text), TYPE_OF)
+                self.locals[text] = TypeOf(self.either([self.type(it) for it in types], text))
 
     def define(
         self,

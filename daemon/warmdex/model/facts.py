@@ -1,49 +1,30 @@
-"""The facts of a file, in one form for all languages. Like `Content`, they hold no path.
+"""What one file says about names: its definitions, its scopes and what they bind, and each use.
 
-Values and types are both written as an `Expression`: a head, then steps, joined by dots. The head is a name in scope,
-an import (`Builder.module`) or one of the constants below; a step is a member's name or one of the constants below.
+Facts have one form for all languages. They hold no path, so equal files share them. Positions are offsets as in `Span`.
 
-    Cart().total         Cart.().total
-    cart: Cart           Cart.<instance>
-    carts: list[Cart]    Cart.<instance>.<many>
-    for cart in carts    carts.<item>
-    from shop import x   @0.x
-
-Where one name can mean several things at once, it is bound and sought with a sense: `size/2` is the method that takes
-two arguments, and `size/field` the field.
+Where one name can mean several things at once, it is bound and looked up with a sense: `size/2` is the method that
+takes two arguments, and `size/field` is the field.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import Literal, Self
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-Expression = str
+from warmdex.model.expressions import Expression
+from warmdex.model.packed_map import PackedMap
+from warmdex.model.span import Span
 
-# Heads
-THIS = "<this>"  # an instance of the type around; as what a method returns, the object that it was called on
-SUPER = "<super>"  # also a step, from a type to what it inherits
-UNKNOWN = "<unknown>"
-FOREIGN = "<foreign>"  # of a type that no workspace defines, such as a string
-MODULE = "@"  # before an index in `Facts.imports`
-BODY = "%"  # before the number of a scope: that type or function, which needs no name
-# Steps
-CALL = "()"  # on a type, this constructs it; on an object, it calls the member of this name
-PARAMETER = "<parameter>"  # before an index: what a function takes there
-INSTANCE = "<instance>"
-TYPE_OF = "<type>"
-MANY = "<many>"  # a collection of these
-ITEM = "<item>"
-# The name of what a module exports without one. No word shows its uses, so any file may hold one.
-DEFAULT = "<default>"
-# The member that constructs a type, where it is written with the type's own name.
-CONSTRUCTOR = "<constructor>"
+# Names that no code spells
+DEFAULT = "<default>"  # what a module exports without a name
+CONSTRUCTOR = "<constructor>"  # a constructor that is written with its type's name
+CALL = "()"  # the member that runs when an object is called
 
 NONE = -1  # in place of an index
 END = 2**31 - 1  # a position after all others
 
 UseKind = Literal["call", "import", "subclass", "override", "type", "other"]
+Access = Literal["call", "read", "write"]
 # An extension adds members to a type from outside its body: a Rust `impl`, a Go method, a part of a C# partial class.
 ScopeKind = Literal["module", "type", "extension", "function", "block"]
 Role = Literal[
@@ -54,14 +35,27 @@ Role = Literal[
 ]
 
 
+class Symbol(Struct, array_like=True, frozen=True, gc=False):
+    """A definition of the outline, at the same index. Each overload is a symbol of its own."""
+
+    name: str  # qualified
+    body: int  # its scope, or NONE
+    start: int  # of its name
+    length: int  # 0 if the name is not spelled out in one piece
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + self.length)
+
+
 class Binding(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
-    """One way in which a name gets its meaning. Positions are bytes."""
+    """One way in which a name gets its meaning."""
 
     values: tuple[Expression, ...]  # alternatives; none for a null
-    scope: int  # the values are read in this scope,
-    at: int  # and at this position
-    since: int  # it is visible from here on,
-    until: int  # and hides earlier bindings up to here, the end of its branch
+    scope: int  # the scope in which the values are evaluated
+    at: int  # the position at which they are evaluated
+    since: int  # the position from which it is visible
+    until: int  # the end of its branch, up to which it hides earlier bindings
     definition: int = NONE  # index in `Facts.definitions`
     body: int = NONE  # the scope of the type or function that it defines
     role: Role = "value"
@@ -74,60 +68,49 @@ class Scope(Struct, array_like=True, omit_defaults=True):
     definition: int = NONE
     names: dict[str, list[Binding]] = {}
     parameters: list[str] = []
-    returns: list[tuple[Expression, int, int]] = []  # each with the scope and position at which it is read
-    # Decorators and bases are read in the parent, at `start`.
+    returns: list[tuple[Expression, int, int]] = []  # each with the scope and position at which it is evaluated
+    # Decorators and bases are evaluated in the parent, at `start`.
     decorators: list[Expression] = []
     bases: list[Expression] = []  # of an extension, the type that it extends comes first
-    stars: list[Expression] = []  # imports whose public names are visible here; each has a module as its head
+    stars: list[Expression] = []  # the modules and types whose public names are visible here
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     line: int
-    at: int
+    start: int  # of the name
+    length: int  # 0 if the name is implied, as a constructor's is in `super()`
     kind: UseKind
     scope: int
-    user: int  # the innermost definition around it
-    receiver: Expression = ""  # empty for a bare name
+    user: int  # the innermost definition around it, or NONE
+    receiver: Expression | None = None  # None for a bare name
+    senses: tuple[str, ...] = ()  # those in which the name is looked up, if it has any
+    is_write: bool = False
     alias: str = ""  # another name under which it is known from here on
-    senses: tuple[str, ...] = ()  # in which the name is sought, if not as it stands
 
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + self.length)
 
-class PackedMap(Struct, array_like=True, frozen=True, gc=False):
-    """Encoded values by key, in two flat objects: a question needs few of them, and a dict takes more room."""
-
-    index: str  # a line of "key start end" for each
-    data: bytes
-
-    @classmethod
-    def of(cls, values: Iterable[tuple[object, object]]) -> Self:
-        index, data = [""], bytearray()
-        for key, value in values:
-            start = len(data)
-            data += msgspec.msgpack.encode(value)
-            index.append(f"{key} {start} {len(data)}")
-        return cls("\n".join([*index, ""]), bytes(data))
-
-    def get(self, key: object) -> bytes:
-        if (line := self.index.find(f"\n{key} ")) < 0:
-            return b""
-        _, start, end = self.index[line : self.index.index("\n", line + 1)].split()
-        return self.data[int(start) : int(end)]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.index.split()[::3])
+    @property
+    def access(self) -> Access:
+        """`x += 1` counts as a write."""
+        if self.is_write:
+            return "write"
+        return "call" if self.kind == "call" else "read"
 
 
 class Facts(Struct, array_like=True, frozen=True, gc=False):
-    language: str
-    definitions: list[str]  # the outline's qualified names
-    bodies: list[int]  # for each of those, its scope if it has one
+    language: str  # for a host, that of the embedded code
+    regions: list[Span]  # the embedded code; none unless the file is a host
+    definitions: list[Symbol]
     scopes: PackedMap  # by number; 0 is the file's
     uses: PackedMap  # by name, leaving out those of local variables
+    names_by_user: PackedMap  # by definition, the positions in `uses` of the names that it uses
     imports: list[str]  # modules, as the language writes them
     imported_names: list[str]  # those with a use of the kind "import"
     extensions: dict[str, list[int]]  # scopes, by the plain name of the type that they extend
     exports: int = 0  # the scope whose names other files see
-    public: list[str] | None = None  # the names that a star import takes, where the file lists them
+    public: list[str] | None = None  # the names that a star import takes, if the file lists them
     package: str = ""  # as the file declares it
     unparsed: str = ""  # why it has no facts
 
@@ -138,9 +121,12 @@ class Facts(Struct, array_like=True, frozen=True, gc=False):
         encoded = self.uses.get(name)
         return _uses_decoder.decode(encoded) if encoded else []
 
-
-def chain(*parts: str) -> Expression:
-    return ".".join(parts)
+    def uses_in(self, definition: int) -> list[tuple[str, Use]]:
+        """The uses directly in a definition, or outside all of them for NONE, with their names and in order."""
+        encoded, names = self.names_by_user.get(definition), list(self.uses)
+        used = [names[position] for position in msgspec.msgpack.decode(encoded)] if encoded else []
+        found = [(name, use) for name in used for use in self.uses_of(name) if use.user == definition]
+        return sorted(found, key=lambda it: it[1].start)
 
 
 def sensed(name: str, sense: str) -> str:
@@ -148,6 +134,7 @@ def sensed(name: str, sense: str) -> str:
 
 
 def plain(name: str) -> str:
+    """The name without its sense."""
     return name.partition("/")[0]
 
 

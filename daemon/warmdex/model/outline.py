@@ -39,6 +39,7 @@ class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
     end_line: int
     start_byte: int
     end_byte: int
+    name_byte: int = -1  # where the name starts; -1 if it is not spelled out in one piece
 
     @property
     def qualified_name(self) -> str:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 
 class Node(NamedTuple):
-    """A definition. Those of one name in one file, such as overloads, are one node. It outlives edits to the file."""
+    """The definitions of one name in one file: as a rule one, or else its overloads. It stays valid across edits."""
 
     path: str
     name: str  # qualified; empty for the file itself
@@ -21,6 +21,13 @@ class Node(NamedTuple):
     def owner(self) -> "Node":
         """The definition around it, or else its file."""
         return Node(self.path, self.name.rpartition(".")[0])
+
+
+class Target(NamedTuple):
+    """One definition of a node, so that overloads differ. It is valid for one version of its file."""
+
+    node: Node
+    definition: int  # index in `Facts.definitions`, or NONE for the file itself
 
 
 class Opaque(Enum):
@@ -64,9 +71,13 @@ Doubt = Literal["", "unknown", "missing"]
 
 
 class Resolution(NamedTuple):
-    targets: tuple[Node, ...] = ()
-    values: Values = ()
+    targets: tuple[Target, ...] = ()  # the definitions that a name refers to
+    values: Values = ()  # what it evaluates to
     doubt: Doubt = ""
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(dict.fromkeys([target.node for target in self.targets]))
 
 
 UNKNOWN = Resolution((), (Opaque.UNKNOWN,), "unknown")

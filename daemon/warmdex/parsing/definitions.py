@@ -13,6 +13,7 @@ from typing import NamedTuple, cast, get_args
 from tree_sitter import Node, Point, Query, QueryCursor
 
 from warmdex.languages.language import Language
+from warmdex.languages.regions import code_in
 from warmdex.languages.registry import LANGUAGES
 from warmdex.languages.syntax import TooComplexError, faults_in, grammar, parse, parse_spans
 from warmdex.model.outline import Definition, Kind
@@ -69,6 +70,7 @@ def find_definitions(source: bytes, language: str) -> list[Definition]:
 
 def parse_definitions(source: bytes, language: str) -> Parsed:
     """Like `find_definitions`, for a caller that also needs the tree."""
+    language, source, _ = code_in(source, language)
     traits = LANGUAGES[language]
     if traits.misleading:
         source = traits.misleading.sub(_blank_group, b"\n" + source)[1:]  # so every line follows a line break
@@ -181,6 +183,7 @@ class _Finder:
                     end_line=start_line + source.count(b"\n", start, end),
                     start_byte=start,
                     end_byte=end,
+                    name_byte=self._name_start(match, name),
                 )
             )
         return outline
@@ -243,6 +246,11 @@ class _Finder:
         else:
             path = [" ".join(text.split())]
         return _split_path(self._text(match.container)) + path if match.container else path
+
+    def _name_start(self, match: _Match, name: str) -> int:
+        """Where the name itself stands in the captured node, which may hold a whole path. -1 if it does not."""
+        start, end = match.name.byte_range if match.name else (0, 0)
+        return self._source.rfind(name.encode(), start, end)
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")

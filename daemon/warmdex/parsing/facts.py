@@ -4,6 +4,7 @@ import msgspec
 
 from warmdex.languages import names, registry, syntax
 from warmdex.languages.builder import Builder
+from warmdex.languages.regions import code_in
 from warmdex.model.facts import Facts
 from warmdex.parsing.content import decode_outline
 from warmdex.parsing.pool import FactsRequest, Subject
@@ -16,17 +17,17 @@ def answer(request: FactsRequest) -> list[bytes]:
 
 def extract(subject: Subject) -> Facts:
     source, outline = encoding.readable(subject.data).encode(), decode_outline(subject.outline)
-    language = registry.refine(subject.language, source)
-    facts = Builder(source, language, outline)
+    code = code_in(source, registry.refine(subject.language, source))
+    language, facts = code.language, Builder(code, outline)
     if subject.unparsed or language not in registry.LANGUAGES:
         return facts.finish(subject.unparsed)
     try:
-        root = syntax.parse(source, language).root_node
+        root = syntax.parse(code.source, language).root_node
     except syntax.TooComplexError as error:
         return facts.finish(str(error))
     try:
         (registry.LANGUAGES[language].load("facts") or names).extract(root, facts)
     except RecursionError:  # so extractors may recurse: only generated code nests this deep
-        facts = Builder(source, language, outline)
+        facts = Builder(code, outline)
         names.extract(root, facts)
     return facts.finish()

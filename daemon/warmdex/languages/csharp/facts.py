@@ -12,19 +12,24 @@ from warmdex.languages.builder import Builder
 from warmdex.languages.class_walker import MAX_ARGUMENTS, ClassWalker, Parameter, arities
 from warmdex.languages.csharp.vocabulary import GLOBAL_USINGS, PART, holder_of
 from warmdex.languages.language import words
-from warmdex.languages.typed_walker import of_form, parts
-from warmdex.model.facts import (
-    INSTANCE,
-    ITEM,
-    MANY,
+from warmdex.languages.nodes import assigned_by, of_type, parts
+from warmdex.languages.typed_walker import is_local
+from warmdex.model.expressions import (
     SUPER,
     THIS,
     UNKNOWN,
     Expression,
-    UseKind,
-    chain,
-    sensed,
+    InstanceOf,
+    ItemOf,
+    ManyOf,
+    Member,
+    Name,
+    dotted,
+    named,
+    only,
+    without,
 )
+from warmdex.model.facts import UseKind, sensed
 
 _DELEGATE = re.compile(r"\b(Action|Func|Predicate)\b|(Callback|Delegate|Handler)\b")
 _OF_EVERY_OBJECT = words("Equals GetHashCode GetType ToString")
@@ -38,7 +43,7 @@ class CSharp(ClassWalker):
         query_expression""")
     skipped = words("""comment string_literal goto_statement preproc_region preproc_endregion preproc_pragma
         preproc_define preproc_undef extern_alias_directive""")
-    transparent = words("parenthesized_expression postfix_unary_expression nullable_type ref_type scoped_type")
+    transparent = words("parenthesized_expression nullable_type ref_type scoped_type")
     casts = words("cast_expression")
     indexes = words("element_access_expression await_expression")
     arrays = {"array_type": "type"}  # noqa: RUF012
@@ -55,7 +60,7 @@ class CSharp(ClassWalker):
         self._namespace = ""
         self._usings = 0  # the scope that takes them
         self._holders: dict[str, int] = {}
-        self._conditional = UNKNOWN  # what stands before the `?.` around
+        self._conditional: Expression = UNKNOWN  # what stands before the `?.` around
 
     def file(self, root: Node) -> None:
         self.facts.scope.stars.append(self.facts.module(GLOBAL_USINGS))
@@ -93,51 +98,51 @@ class CSharp(ClassWalker):
         facts, alias, path = self.facts, node.child_by_field_name("name"), parts(node)[-1:]
         while path and path[0].type in self.members:
             path[:1] = parts(path[0])[path[0].type == "alias_qualified_name" :]
-        with facts.inside(self._holder(node, GLOBAL_USINGS) if of_form(node, "global") else self._usings) as scope:
-            if not path or not (alias or of_form(node, "static")):
+        with facts.inside(self._holder(node, GLOBAL_USINGS) if of_type(node, "global") else self._usings) as scope:
+            if not path or not (alias or of_type(node, "static")):
                 scope.stars.append(facts.module(".".join(map(facts.text, path))))
                 return
-            source = chain(facts.module(""), *map(facts.text, path[:-1]))
+            source = dotted(map(facts.text, path[:-1]), facts.module(""))
             if alias and path[-1].type == "identifier":
                 facts.use(path[-1], "import", source, alias=facts.text(alias))
-                named = chain(source, facts.text(path[-1]))
+                imported = named(facts.text(path[-1]), source)
             else:
-                named = self.reference(path[-1], "import", self.type_sense, source)
+                imported = self.reference(path[-1], "import", self.type_sense, source)
             if alias is None:
-                scope.stars.append(named)
+                scope.stars.append(imported)
                 return
             for sense in ("", self.type_sense):
-                facts.bind(sensed(facts.text(alias), sense), [named], 0, role="alias")
+                facts.bind(sensed(facts.text(alias), sense), [imported], 0, role="alias")
 
     def on_class_declaration(self, node: Node) -> None:
         facts, name, into = self.facts, node.child_by_field_name("name"), self._declaring(node)
         if name is None:
             return
-        count = sum(len(parts(it)) for it in of_form(node, "type_parameter_list"))
+        count = sum(len(parts(it)) for it in of_type(node, "type_parameter_list"))
         senses = [f"type{count}"] if count else ["type", ""]
-        self.visit_all(of_form(node, "attribute_list"))
+        self.visit_all(of_type(node, "attribute_list"))
         with self.inside(self.open("block", node)):
             self.type_parameters(node)
-            listed = [it for bases in of_form(node, "base_list") for it in parts(bases)]
+            listed = [it for bases in of_type(node, "base_list") for it in parts(bases)]
             written = [it.child_by_field_name("type") or it for it in listed if it.type != "argument_list"]
             bases = [self.type(it, "subclass") for it in written]
             scope = self.open("type", node, name)
             if self._has(node, "partial"):
                 whole = sensed(facts.text(name), f"{PART}{count}")
                 facts.bind(whole, (), 0, into=into, body=scope)
-                self.define(name, whole, senses=senses, into=into)
+                self.define(name, Name(whole), senses=senses, into=into)
                 scope = self.open("extension", node)
-                facts.scopes[scope].bases = [whole]
+                facts.scopes[scope].bases = [Name(whole)]
             else:
                 self.define(name, body=scope, senses=senses, into=into)
-            with self.class_body(scope, sensed(facts.text(name), senses[0]), bases):
+            with self.class_body(scope, Name(sensed(facts.text(name), senses[0])), bases):
                 declare = self.define if node.type == "record_declaration" else self.local
                 self.type(node.child_by_field_name("type"))
                 for parameter in self.parameters(node):
                     declare(parameter.name, parameter.value)
                 for base in listed:
-                    self.visit_all([base] if base.type == "argument_list" else of_form(base, "argument_list"))
-                self.visit_all(of_form(node, "declaration_list", "enum_member_declaration_list"))
+                    self.visit_all([base] if base.type == "argument_list" else of_type(base, "argument_list"))
+                self.visit_all(of_type(node, "declaration_list", "enum_member_declaration_list"))
 
     on_struct_declaration = on_interface_declaration = on_record_declaration = on_class_declaration
     on_enum_declaration = on_delegate_declaration = on_class_declaration
@@ -148,18 +153,18 @@ class CSharp(ClassWalker):
 
     def on_method_declaration(self, node: Node) -> None:
         facts, field, name = self.facts, node.child_by_field_name, node.child_by_field_name("name")
-        self.visit_all(of_form(node, "attribute_list"))
+        self.visit_all(of_type(node, "attribute_list"))
         body = [it for it in (field("body"), field("value"), field("accessors")) if it]
         scope, parameters = self.function(
-            node, field("returns") or field("type"), of_form(node, "constructor_initializer") + body
+            node, field("returns") or field("type"), of_type(node, "constructor_initializer") + body
         )
         if node.type == "destructor_declaration" or self._is_explicit(node, str(len(parameters))):
             return
         self.method(node, scope, parameters)
         first = next(iter(parts(field("parameters"))), None)
-        if first and parameters and self._has(first, "this") and "#" not in parameters[0].value:
+        if first and parameters and self._has(first, "this") and not is_local(parameters[0].value):
             extension = self.open("extension", node)
-            facts.scopes[extension].bases = [parameters[0].value.removesuffix(f".{INSTANCE}")]
+            facts.scopes[extension].bases = [without(InstanceOf, parameters[0].value)]
             self.define(name, body=scope, senses=["", *arities(parameters[1:])], into=extension)
 
     on_constructor_declaration = on_destructor_declaration = on_local_function_statement = on_method_declaration
@@ -186,7 +191,7 @@ class CSharp(ClassWalker):
 
     def _is_explicit(self, node: Node, sense: str) -> bool:
         """Notes an implementation such as `void IShape.Draw()`, which is no member of its own type."""
-        specifier, name = of_form(node, "explicit_interface_specifier"), node.child_by_field_name("name")
+        specifier, name = of_type(node, "explicit_interface_specifier"), node.child_by_field_name("name")
         for written in specifier:
             interface = self.reference(next(iter(parts(written)), None), "type", self.type_sense)
             if name:
@@ -198,34 +203,34 @@ class CSharp(ClassWalker):
         self.define(name, declared, senses=["", *map(str, range(MAX_ARGUMENTS + 1) if is_callable else ())])
 
     def _has(self, node: Node, *modifiers: str) -> bool:
-        return any(self.facts.text(it) in modifiers for it in of_form(node, "modifier"))
+        return any(self.facts.text(it) in modifiers for it in of_type(node, "modifier"))
 
     def may_override(self, node: Node) -> bool:
         return self._has(node, "override", "public") and not self._has(node, "static", "new")
 
     def type_parameters(self, node: Node) -> None:
-        declared = (it for listed in of_form(node, "type_parameter_list") for it in parts(listed))
+        declared = (it for listed in of_type(node, "type_parameter_list") for it in parts(listed))
         bounds = [(name, list[Node]()) for it in declared for name in it.children_by_field_name("name")]
-        for clause in of_form(node, "type_parameter_constraints_clause"):
+        for clause in of_type(node, "type_parameter_constraints_clause"):
             types = [it for constraint in parts(clause) for it in constraint.children_by_field_name("type")]
-            bounds += [(name, types) for name in of_form(clause, "identifier")]
+            bounds += [(name, types) for name in of_type(clause, "identifier")]
         self.type_variables(bounds)
 
     def parameters(self, node: Node) -> list[Parameter]:
-        found = [Parameter(it) for it in of_form(node, "implicit_parameter")]
-        for listed in of_form(node, "parameter_list", "bracketed_parameter_list"):
+        found = [Parameter(it) for it in of_type(node, "implicit_parameter")]
+        for listed in of_type(node, "parameter_list", "bracketed_parameter_list"):
             # The grammar gives a `params` parameter no node: its fields are the list's.
-            for parameter in (*of_form(listed, "parameter"), listed):
+            for parameter in (*of_type(listed, "parameter"), listed):
                 if name := parameter.child_by_field_name("name"):
                     written, is_variadic = parameter.child_by_field_name("type"), parameter == listed
                     self.visit_all(() if is_variadic else parts(parameter), but=[name, written])
-                    found.append(Parameter(name, self.type(written), bool(of_form(parameter, "=")), is_variadic))
+                    found.append(Parameter(name, self.type(written), bool(of_type(parameter, "=")), is_variadic))
         return found
 
     def on_variable_declaration(self, node: Node) -> None:
         written = node.child_by_field_name("type")
         declared = self._declared(node)
-        for declarator in of_form(node, "variable_declarator"):
+        for declarator in of_type(node, "variable_declarator"):
             name = declarator.child_by_field_name("name")
             values = [self._value(it, declared or UNKNOWN) for it in parts(declarator) if it != name]
             if node.parent and node.parent.type.endswith("field_declaration"):
@@ -233,10 +238,10 @@ class CSharp(ClassWalker):
             else:
                 self.local(name, declared or [UNKNOWN, *values][-1])
 
-    def _declared(self, node: Node) -> Expression:
-        """Empty for `var`."""
+    def _declared(self, node: Node) -> Expression | None:
+        """None for `var`."""
         written = node.child_by_field_name("type")
-        return "" if written and written.type == "implicit_type" else self.type(written)
+        return None if written and written.type == "implicit_type" else self.type(written)
 
     def on_declaration_expression(self, node: Node) -> None:
         name, declared = node.child_by_field_name("name"), self._declared(node) or UNKNOWN
@@ -253,7 +258,7 @@ class CSharp(ClassWalker):
     def on_tuple_pattern(self, node: Node) -> None:
         """The names that come first are new variables."""
         inner = parts(node)
-        names = of_form(node, "identifier")[: 1 if node.type.endswith("clause") else None]
+        names = of_type(node, "identifier")[: 1 if node.type.endswith("clause") else None]
         self.visit_all(inner, but=names)
         for name in names:
             self.local(name)
@@ -264,16 +269,17 @@ class CSharp(ClassWalker):
         items, left = self.visit(node.child_by_field_name("right")), node.child_by_field_name("left")
         with self.block():
             if left and left.type == "identifier":
-                self.local(left, self._declared(node) or chain(items, ITEM))
+                self.local(left, self._declared(node) or ItemOf(items))
             else:
                 self.visit(left)
             self.visit(node.child_by_field_name("body"))
 
-    def on_argument(self, node: Node) -> None:
+    def on_argument(self, node: Node) -> Expression:
         """Its name, like that of a tuple's element or a label, is no use."""
         written = node.child_by_field_name("type")
         self.type(written)
-        self.visit_all(parts(node), but=[node.child_by_field_name("name"), written])
+        name = node.child_by_field_name("name")
+        return only([self.visit(it) for it in parts(node) if it not in (name, written)])
 
     on_tuple_element = on_attribute_argument = on_argument
 
@@ -286,6 +292,14 @@ class CSharp(ClassWalker):
         self.type(name := node.child_by_field_name("name"))
         self.visit_all(parts(node), but=[name])
 
+    def on_postfix_unary_expression(self, node: Node) -> Expression:
+        if of_type(node, "++", "--"):
+            self.facts.write(*assigned_by(node))
+        return only([self.visit(it) for it in parts(node)])
+
+    def on_prefix_unary_expression(self, node: Node) -> None:
+        self.on_postfix_unary_expression(node)
+
     def on_as_expression(self, node: Node) -> Expression:
         self.visit(node.child_by_field_name("left"))
         return self.type(node.child_by_field_name("right"))
@@ -293,14 +307,13 @@ class CSharp(ClassWalker):
     def on_invocation_expression(self, node: Node) -> Expression:
         callee, arguments = node.child_by_field_name("function"), parts(node.child_by_field_name("arguments"))
         receiver = (
-            THIS if callee and callee.type == "identifier" and self.facts.text(callee) in _OF_EVERY_OBJECT else ""
+            THIS if callee and callee.type == "identifier" and self.facts.text(callee) in _OF_EVERY_OBJECT else None
         )
         called = self.reference(callee, "call", str(len(arguments)), receiver)
-        self.visit_all(arguments)
-        return self.called(called)
+        return self.called(called, [self.visit(it) for it in arguments])
 
     def on_constructor_initializer(self, node: Node) -> None:
-        self.construct(node, self.own_type if of_form(node, "this") else self.base_type)
+        self.construct(node, self.own_type if of_type(node, "this") else self.base_type)
         self.visit_all(parts(node))
 
     def on_object_creation_expression(self, node: Node) -> Expression:
@@ -316,8 +329,8 @@ class CSharp(ClassWalker):
         return self._created(node, expected)
 
     def _created(self, node: Node, made: Expression) -> Expression:
-        self.visit_all(of_form(node, "argument_list"))
-        for initializer in of_form(node, "initializer_expression"):
+        self.visit_all(of_type(node, "argument_list"))
+        for initializer in of_type(node, "initializer_expression"):
             self._named_values(parts(initializer), made)
         return made
 
@@ -327,13 +340,15 @@ class CSharp(ClassWalker):
             inner = parts(entry)
             is_named = entry.type in ("assignment_expression", "subpattern", "with_initializer") and inner[1:]
             if is_named and inner[0].type == "identifier":
+                if entry.type != "subpattern":
+                    self.facts.write(inner[0])
                 self.name(inner[0], "other", receiver=owner)
                 if inner[-1].type == "initializer_expression":
-                    self._named_values(parts(inner[-1]), chain(owner, self.facts.text(inner[0])))
+                    self._named_values(parts(inner[-1]), Member(owner, self.facts.text(inner[0])))
                 else:
                     self.visit(inner[-1])
             else:
-                self._value(entry, owner.removesuffix(f".{MANY}") if owner.endswith(MANY) else UNKNOWN)
+                self._value(entry, owner.of if isinstance(owner, ManyOf) else UNKNOWN)
 
     def on_with_expression(self, node: Node) -> Expression:
         self._named_values(parts(node)[1:], copied := self.visit(parts(node)[0]))
@@ -345,7 +360,9 @@ class CSharp(ClassWalker):
     def on_conditional_access_expression(self, node: Node) -> Expression:
         return self.reference(node, "other")
 
-    def reference(self, node: Node | None, kind: UseKind, sense: str = "", receiver: Expression = "") -> Expression:
+    def reference(
+        self, node: Node | None, kind: UseKind, sense: str = "", receiver: Expression | None = None
+    ) -> Expression:
         if node and node.type == "conditional_access_expression":
             inner = parts(node)
             self._conditional = self.visit(inner[0])
@@ -367,7 +384,7 @@ class CSharp(ClassWalker):
         return self.reference(inner[-1], kind, sense, owner)
 
     def generic_sense(self, node: Node, sense: str) -> str:
-        return sense if sense.isdigit() else f"type{len(of_form(parts(node)[-1], ',')) + 1}"
+        return sense if sense.isdigit() else f"type{len(of_type(parts(node)[-1], ',')) + 1}"
 
 
 extract = CSharp.extract

@@ -6,8 +6,21 @@ from itertools import zip_longest
 from tree_sitter import Node
 
 from warmdex.languages.language import words
-from warmdex.languages.typed_walker import Walker, of_form, parts
-from warmdex.model.facts import BODY, END, INSTANCE, ITEM, MANY, UNKNOWN, Expression, chain
+from warmdex.languages.nodes import of_type, parts
+from warmdex.languages.typed_walker import Walker
+from warmdex.model.expressions import (
+    UNKNOWN,
+    Expression,
+    InstanceOf,
+    ItemOf,
+    ManyOf,
+    Written,
+    bare_name,
+    last_name,
+    named,
+    without,
+)
+from warmdex.model.facts import END
 
 _VERSION = re.compile(r"[/.]v\d+$")
 
@@ -33,8 +46,8 @@ class Go(Walker):
 
     def file(self, root: Node) -> None:
         facts = self.facts
-        facts.package = "".join(facts.text(it) for clause in of_form(root, "package_clause") for it in parts(clause))
-        imports = of_form(root, "import_declaration")
+        facts.package = "".join(facts.text(it) for clause in of_type(root, "package_clause") for it in parts(clause))
+        imports = of_type(root, "import_declaration")
         self.visit_all(imports)
         facts.exports = facts.open("module", root)
         with facts.inside(facts.exports):
@@ -63,17 +76,17 @@ class Go(Walker):
         with self.block():
             self._type_parameters(node)
             aliased = self.type(node.child_by_field_name("type"))
-        self.define(node.child_by_field_name("name"), aliased.removesuffix(f".{INSTANCE}"))
+        self.define(node.child_by_field_name("name"), without(InstanceOf, aliased))
 
     def on_struct_type(self, node: Node) -> Expression:
         self._members(node, body := self.open("type", node))
-        return chain(f"{BODY}{body}", INSTANCE)
+        return InstanceOf(Written(body))
 
     on_interface_type = on_struct_type
 
     def _members(self, shape: Node, body: int) -> None:
         facts = self.facts
-        for member in parts(next(iter(of_form(shape, "field_declaration_list")), shape)):
+        for member in parts(next(iter(of_type(shape, "field_declaration_list")), shape)):
             names = member.children_by_field_name("name")
             if member.type == "method_elem" and names:
                 self._function(member, into=body)
@@ -86,7 +99,7 @@ class Go(Walker):
             else:
                 embedded = self.type(member.child_by_field_name("type") or member, "subclass")
                 facts.scopes[body].bases.append(embedded)
-                own_name = embedded.removesuffix(f".{INSTANCE}").rpartition(".")[2]
+                own_name = last_name(without(InstanceOf, embedded))
                 facts.bind(own_name, [embedded], member.start_byte, since=END, into=body, role="alias")
 
     def on_function_declaration(self, node: Node) -> None:
@@ -100,11 +113,11 @@ class Go(Walker):
                 self.type_variables((it, []) for it in parts(inner[1] if inner[1:] else None))
                 owner = inner[0]
             extension = self.open("extension", node)
-            self.facts.scopes[extension].bases = [self.facts.text(owner) if owner else UNKNOWN]
+            self.facts.scopes[extension].bases = [named(self.facts.text(owner)) if owner else UNKNOWN]
             self._function(node, into=extension)
 
     def on_func_literal(self, node: Node) -> Expression:
-        return f"{BODY}{self._function(node)}"
+        return Written(self._function(node))
 
     on_function_type = on_func_literal
 
@@ -121,7 +134,7 @@ class Go(Walker):
             self.returns(types[0] if results else self.type(result))
             for declaration, declared in zip(declarations, types, strict=True):
                 for name in declaration.children_by_field_name("name"):
-                    self.local(name, chain(declared, MANY) if declaration.type.startswith("variadic") else declared)
+                    self.local(name, ManyOf(declared) if declaration.type.startswith("variadic") else declared)
             self.visit(field("body"))
         return body
 
@@ -129,11 +142,11 @@ class Go(Walker):
         self.type_variables(
             (name, declaration.children_by_field_name("type") if not index else [])
             for declaration in parts(node.child_by_field_name("type_parameters"))
-            for index, name in enumerate(of_form(declaration, "identifier"))
+            for index, name in enumerate(of_type(declaration, "identifier"))
         )
 
     def on_var_spec(self, node: Node) -> None:
-        names, declared = of_form(node, "identifier"), node.child_by_field_name("type")
+        names, declared = of_type(node, "identifier"), node.child_by_field_name("type")
         values = [self.visit(it) for it in parts(node.child_by_field_name("value"))]
         self._declare(names, [self.type(declared)] * len(names) if declared else values)
 
@@ -143,8 +156,8 @@ class Go(Walker):
         left, right = parts(node.child_by_field_name("left")), node.child_by_field_name("right")
         values = [self.visit(it) for it in parts(right)] if node.type.startswith("short") else [self.visit(right)]
         if node.type == "range_clause":
-            values = [UNKNOWN, chain(values[0], ITEM)]
-        if of_form(node, ":="):
+            values = [UNKNOWN, ItemOf(values[0])]
+        if of_type(node, ":="):
             self._declare(left, values)
         else:
             self.visit_all(left)
@@ -159,7 +172,7 @@ class Go(Walker):
                 self.local(name, value or UNKNOWN)
 
     def on_type_switch_statement(self, node: Node) -> None:
-        alias, cases = node.child_by_field_name("alias"), of_form(node, "type_case", "default_case")
+        alias, cases = node.child_by_field_name("alias"), of_type(node, "type_case", "default_case")
         with self.block():
             self.visit_all(parts(node), but=[alias, *cases])
             for case in cases:
@@ -171,13 +184,15 @@ class Go(Walker):
 
     def on_unary_expression(self, node: Node) -> Expression:
         operand = self.visit(node.child_by_field_name("operand"))
-        return chain(operand, ITEM) if of_form(node, "<-") else operand
+        return ItemOf(operand) if of_type(node, "<-") else operand
 
     def on_call_expression(self, node: Node) -> Expression:
         callee = self.reference(node.child_by_field_name("function"), "call")
         self.type(node.child_by_field_name("type_arguments"))
         arguments = [self.visit(it) for it in parts(node.child_by_field_name("arguments"))]
-        return arguments[0] if arguments and callee in ("new", "make", "append") else self.called(callee)
+        if arguments and bare_name(callee) in ("new", "make", "append"):
+            return arguments[0]
+        return self.called(callee, arguments)
 
     def on_composite_literal(self, node: Node) -> Expression:
         made = self.type(node.child_by_field_name("type"))
@@ -185,7 +200,7 @@ class Go(Walker):
         return made
 
     def _elements(self, literal: Node | None, made: Expression) -> None:
-        is_collection = made.endswith(MANY)
+        is_collection = isinstance(made, ManyOf)
         for element in parts(literal):
             inner = [
                 it for part in parts(element) for it in (parts(part) if part.type == "literal_element" else [part])
@@ -193,9 +208,10 @@ class Go(Walker):
             for index, part in enumerate(inner, 1):
                 is_key = index < len(inner)
                 if part.type == "literal_value":
-                    item = made.removesuffix(f".{MANY}") if is_collection and not is_key else UNKNOWN
+                    item = without(ManyOf, made) if is_collection and not is_key else UNKNOWN
                     self._elements(part, item)
                 elif is_key and part.type == "identifier" and not is_collection:
+                    self.facts.write(part)
                     self.name(part, "other", receiver=made)
                 else:
                     self.visit(part)

@@ -7,19 +7,9 @@ from tree_sitter import Node
 from warmdex.languages.builder import Builder
 from warmdex.languages.class_walker import MAX_ARGUMENTS, ClassWalker, Parameter
 from warmdex.languages.language import words
-from warmdex.languages.typed_walker import of_form, parts
-from warmdex.model.facts import (
-    INSTANCE,
-    ITEM,
-    MANY,
-    SUPER,
-    THIS,
-    UNKNOWN,
-    Expression,
-    UseKind,
-    chain,
-    sensed,
-)
+from warmdex.languages.nodes import of_type, parts
+from warmdex.model.expressions import SUPER, THIS, UNKNOWN, Expression, InstanceOf, ItemOf, ManyOf, Member, named
+from warmdex.model.facts import UseKind, sensed
 
 _OF_EVERY_OBJECT = words("clone equals getClass hashCode notify notifyAll toString wait")
 
@@ -43,11 +33,11 @@ class Java(ClassWalker):
 
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
-        self._subject = UNKNOWN  # of the switch around
+        self._subject: Expression = UNKNOWN  # of the switch around
 
     def file(self, root: Node) -> None:
-        facts, imports = self.facts, of_form(root, "import_declaration")
-        for declaration in of_form(root, "package_declaration"):
+        facts, imports = self.facts, of_type(root, "import_declaration")
+        for declaration in of_type(root, "package_declaration"):
             facts.package = "".join("".join(map(facts.text, parts(declaration)[-1:])).split())
         with facts.inside(facts.open("module", root)) as package:
             package.stars.append(facts.module(facts.package))
@@ -58,40 +48,41 @@ class Java(ClassWalker):
             self.visit_all(root.named_children, but=imports)
 
     def on_import_declaration(self, node: Node) -> None:
-        facts, path = self.facts, of_form(node, "identifier", "scoped_identifier")
+        facts, path = self.facts, of_type(node, "identifier", "scoped_identifier")
         while path and path[0].type == "scoped_identifier":
             path[:1] = parts(path[0])
-        is_wildcard, source = bool(of_form(node, "asterisk")), facts.module("")
+        is_wildcard = bool(of_type(node, "asterisk"))
+        source: Expression = facts.module("")
         for name in path:
             text, is_last = facts.text(name), name == path[-1] and not is_wildcard
-            senses = ("", self.method_sense) if is_last and of_form(node, "static") else ("",)
+            senses = ("", self.method_sense) if is_last and of_type(node, "static") else ("",)
             if is_last or text[:1].isupper():
                 facts.use(name, "import", source, senses=senses)
             if is_last:
                 for sense in (*senses, *map(str, range(MAX_ARGUMENTS + 1) if senses[1:] else ())):
-                    facts.bind(sensed(text, sense), [chain(source, sensed(text, sense))], 0, role="alias")
-            source = chain(source, text)
+                    facts.bind(sensed(text, sense), [Member(source, sensed(text, sense))], 0, role="alias")
+            source = Member(source, text)
         if is_wildcard:
             facts.scopes[0].stars.append(source)
 
     def on_class_declaration(self, node: Node) -> None:
         facts, name, outer = self.facts, node.child_by_field_name("name"), self.facts.current
-        self.visit_all(of_form(node, "modifiers"))
+        self.visit_all(of_type(node, "modifiers"))
         with self.inside(self.open("block", node)):
             self.type_parameters(node)
             listed = [
-                it for one in of_form(node, "superclass", "super_interfaces", "extends_interfaces") for it in parts(one)
+                it for one in of_type(node, "superclass", "super_interfaces", "extends_interfaces") for it in parts(one)
             ]
             written = [base for it in listed for base in (parts(it) if it.type == "type_list" else [it])]
             bases = [self.type(base, "subclass") for base in written]
             self.define(name, body=(scope := self.open("type", node, name)), into=outer)
-            with self.class_body(scope, facts.text(name) if name else UNKNOWN, bases):
+            with self.class_body(scope, named(facts.text(name)) if name else UNKNOWN, bases):
                 for component in self.parameters(node):
                     self.define(component.name, component.value)
                     with self.inside(self.open("function", node)) as accessor:
                         self.returns(component.value)
                     self.define(component.name, body=accessor, senses=("0", self.method_sense))
-                self.visit_all(of_form(node, "permits"))
+                self.visit_all(of_type(node, "permits"))
                 self.visit(node.child_by_field_name("body"))
 
     on_interface_declaration = on_enum_declaration = on_class_declaration
@@ -99,17 +90,17 @@ class Java(ClassWalker):
 
     def on_enum_constant(self, node: Node) -> None:
         self.define(node.child_by_field_name("name"), THIS)
-        self.visit_all(of_form(node, "modifiers", "argument_list"))
+        self.visit_all(of_type(node, "modifiers", "argument_list"))
         self._anonymous(node, THIS)
 
     def _anonymous(self, node: Node, base: Expression) -> None:
-        for body in of_form(node, "class_body"):
+        for body in of_type(node, "class_body"):
             with self.class_body(self.open("type", body), UNKNOWN, [base]):
                 self.visit(body)
 
     def on_method_declaration(self, node: Node) -> None:
-        self.visit_all(of_form(node, "modifiers"))
-        body = [*of_form(node, "throws"), *node.children_by_field_name("body"), *node.children_by_field_name("value")]
+        self.visit_all(of_type(node, "modifiers"))
+        body = [*of_type(node, "throws"), *node.children_by_field_name("body"), *node.children_by_field_name("value")]
         self.method(node, *self.function(node, node.child_by_field_name("type"), body))
 
     on_constructor_declaration = on_compact_constructor_declaration = on_method_declaration
@@ -119,36 +110,36 @@ class Java(ClassWalker):
         self.function(node, None, node.children_by_field_name("body"))
 
     def may_override(self, node: Node) -> bool:
-        return not any(of_form(it, "static", "private") for it in of_form(node, "modifiers"))
+        return not any(of_type(it, "static", "private") for it in of_type(node, "modifiers"))
 
     def type_parameters(self, node: Node) -> None:
         self.type_variables(
-            (name, [it for bound in of_form(parameter, "type_bound") for it in parts(bound)])
+            (name, [it for bound in of_type(parameter, "type_bound") for it in parts(bound)])
             for parameter in parts(node.child_by_field_name("type_parameters"))
-            for name in of_form(parameter, "type_identifier")
+            for name in of_type(parameter, "type_identifier")
         )
 
     def parameters(self, node: Node) -> list[Parameter]:
         listed, found = node.child_by_field_name("parameters"), []
         for parameter in [listed] if listed and listed.type == "identifier" else parts(listed):
-            self.visit_all(modifiers := of_form(parameter, "modifiers"))
+            self.visit_all(modifiers := of_type(parameter, "modifiers"))
             inner = [it for it in parts(parameter) if it not in modifiers]
             if parameter.type == "identifier":
                 found.append(Parameter(parameter))
             elif parameter.type == "spread_parameter" and inner:
                 name = inner[-1].child_by_field_name("name")
-                found.append(Parameter(name, chain(self.type(inner[0]), MANY), is_variadic=True))
+                found.append(Parameter(name, ManyOf(self.type(inner[0])), is_variadic=True))
             elif name := parameter.child_by_field_name("name"):
-                found.append(Parameter(name, self._declared(parameter)))
+                found.append(Parameter(name, self._declared(parameter) or UNKNOWN))
         return found
 
-    def _declared(self, node: Node) -> Expression:
-        """Empty for `var`."""
+    def _declared(self, node: Node) -> Expression | None:
+        """None for `var`."""
         declared = node.child_by_field_name("type")
-        return "" if declared and self.facts.text(declared) == "var" else self.type(declared)
+        return None if declared and self.facts.text(declared) == "var" else self.type(declared)
 
     def on_local_variable_declaration(self, node: Node) -> None:
-        self.visit_all(of_form(node, "modifiers"))
+        self.visit_all(of_type(node, "modifiers"))
         declared = self._declared(node)
         declare = self.define if node.type in ("field_declaration", "constant_declaration") else self.local
         if node.type == "resource" and not node.child_by_field_name("name"):
@@ -158,7 +149,7 @@ class Java(ClassWalker):
             value = declared or value
             declare(
                 declarator.child_by_field_name("name"),
-                chain(value, MANY) if of_form(declarator, "dimensions") else value,
+                ManyOf(value) if of_type(declarator, "dimensions") else value,
             )
 
     on_field_declaration = on_constant_declaration = on_resource = on_local_variable_declaration
@@ -166,11 +157,11 @@ class Java(ClassWalker):
     def on_enhanced_for_statement(self, node: Node) -> None:
         items = self.visit(node.child_by_field_name("value"))
         with self.block():
-            self.local(node.child_by_field_name("name"), self._declared(node) or chain(items, ITEM))
+            self.local(node.child_by_field_name("name"), self._declared(node) or ItemOf(items))
             self.visit(node.child_by_field_name("body"))
 
     def on_catch_formal_parameter(self, node: Node) -> None:
-        caught = [self.type(it) for types in of_form(node, "catch_type") for it in parts(types)]
+        caught = [self.type(it) for types in of_type(node, "catch_type") for it in parts(types)]
         self.local(node.child_by_field_name("name"), self.either(caught))
 
     def on_instanceof_expression(self, node: Node) -> None:
@@ -210,14 +201,14 @@ class Java(ClassWalker):
     def on_method_invocation(self, node: Node) -> Expression:
         field = node.child_by_field_name
         name, owner, arguments = field("name"), field("object"), parts(field("arguments"))
-        receiver = self.visit(owner) if owner else THIS if name and self.facts.text(name) in _OF_EVERY_OBJECT else ""
+        receiver = self.visit(owner) if owner else THIS if name and self.facts.text(name) in _OF_EVERY_OBJECT else None
         self.type(field("type_arguments"))
-        self.visit_all(arguments)
-        return self.called(self.reference(name, "call", str(len(arguments)), receiver))
+        values = [self.visit(it) for it in arguments]
+        return self.called(self.reference(name, "call", str(len(arguments)), receiver), values)
 
     def on_method_reference(self, node: Node) -> None:
         inner = parts(node)
-        if of_form(node, "new"):
+        if of_type(node, "new"):
             self.type(inner[0], "call")
         elif inner[1:]:
             self.reference(inner[-1], "other", self.method_sense, self.visit(inner[0]))
@@ -225,7 +216,7 @@ class Java(ClassWalker):
     def on_object_creation_expression(self, node: Node) -> Expression:
         written = node.child_by_field_name("type")
         made = self.type(written, "call")
-        self.visit_all(parts(node), but=[written, *of_form(node, "class_body")])
+        self.visit_all(parts(node), but=[written, *of_type(node, "class_body")])
         self._anonymous(node, made)
         return made
 
@@ -236,11 +227,11 @@ class Java(ClassWalker):
 
     def member(self, node: Node, kind: UseKind, sense: str) -> Expression:
         if parts(node)[-1].type == "this":
-            return chain(self.reference(parts(node)[0], "type"), INSTANCE)
+            return InstanceOf(self.reference(parts(node)[0], "type"))
         return super().member(node, kind, sense)
 
-    def local_named(self, name: str, sense: str) -> Expression:
-        return "" if sense else super().local_named(name, sense)  # no variable hides a method
+    def local_named(self, name: str, sense: str) -> Expression | None:
+        return None if sense else super().local_named(name, sense)  # no variable hides a method
 
 
 extract = Java.extract

@@ -5,21 +5,27 @@ from collections.abc import Callable, Iterable, Sequence
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
+from warmdex.languages.nodes import assigned_by
 from warmdex.languages.python.expressions import annotated, quoted_names, value, values
-from warmdex.model.facts import (
-    CALL,
-    INSTANCE,
-    ITEM,
-    NONE,
+from warmdex.model.expressions import (
     SUPER,
     THIS,
-    TYPE_OF,
     UNKNOWN,
+    Alternatives,
+    Call,
     Expression,
-    Role,
-    UseKind,
-    chain,
+    InstanceOf,
+    ItemOf,
+    Member,
+    Name,
+    TypeOf,
+    dotted,
+    last_name,
+    members,
+    starts_with,
+    then,
 )
+from warmdex.model.facts import NONE, Role, UseKind
 
 _PATTERNS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "tuple", "list", "list_splat"}
@@ -41,6 +47,7 @@ class _Walker:
         self._visitors: dict[str, Callable[[Node], None]] = {
             "assignment": self._assignment,
             "as_pattern": self._as_pattern,
+            "augmented_assignment": self._augmented_assignment,
             "block": self._block,
             "call": self._call,
             "case_pattern": self._case_pattern,
@@ -92,8 +99,8 @@ class _Walker:
     def _annotation(self, node: Node) -> None:
         facts, parts = self._facts, node.named_children
         if node.type == "string_content":
-            for receiver, name in quoted_names(facts.text(node)):
-                facts.use(node, "type", receiver, name=name)
+            for receiver, name, offset in quoted_names(facts.text(node)):
+                facts.use(node, "type", receiver, name=name, offset=offset)
         elif node.type == "member_type" and parts:
             self._visit_all(parts[:-1], "type")
             facts.use(parts[-1], "type", UNKNOWN)
@@ -121,8 +128,8 @@ class _Walker:
     def _import(self, node: Node) -> None:
         facts = self._facts
         for name, alias in self._imported(node):
-            dotted = "".join(facts.text(name).split())
-            top, module = dotted.partition(".")[0], facts.module(dotted)
+            path = "".join(facts.text(name).split())
+            top, module = path.partition(".")[0], facts.module(path)
             bound = module if alias else facts.module(top)
             facts.bind(alias or top, [bound], node.start_byte, since=node.end_byte, role="alias")
 
@@ -134,7 +141,7 @@ class _Walker:
         for name, alias in self._imported(node):
             text = facts.text(name)
             facts.use(name, "import", module, alias=alias)
-            facts.bind(alias or text, [chain(module, text)], node.start_byte, since=node.end_byte, role="alias")
+            facts.bind(alias or text, [Member(module, text)], node.start_byte, since=node.end_byte, role="alias")
 
     def _imported(self, statement: Node) -> Iterable[tuple[Node, str]]:
         for node in statement.children_by_field_name("name"):
@@ -167,13 +174,13 @@ class _Walker:
 
     def _function(self, node: Node, decorators: Sequence[Expression] = ()) -> None:
         facts, name, returned = self._facts, node.child_by_field_name("name"), node.child_by_field_name("return_type")
-        marks = {decorator.rpartition(".")[2] for decorator in decorators}
+        marks = set(map(last_name, decorators))
         is_property = any(mark.endswith("property") or mark in ("reify", "setter", "deleter") for mark in marks)
         body = self._define(node, decorators, "property" if is_property else "value")
-        first = UNKNOWN
+        first: Expression = UNKNOWN
         if facts.scope.kind == "type" and "staticmethod" not in marks:
             takes_class = "classmethod" in marks or (name and facts.text(name) in _IMPLICIT_CLASS_METHODS)
-            first = chain(THIS, TYPE_OF) if takes_class else THIS
+            first = TypeOf(THIS) if takes_class else THIS
         self._parameters(node, body, first)
         self.visit(returned)
         scope, outer = facts.scopes[body], (self._self, self._infers_returns)
@@ -239,11 +246,18 @@ class _Walker:
         self._visit_all(node.named_children)
         self._note_result([UNKNOWN], node)
 
-    def _note_result(self, results: list[Expression], node: Node) -> None:
+    def _note_result(self, results: Alternatives, node: Node) -> None:
         facts = self._facts
         if self._infers_returns:
-            own = {self._self[0]: THIS, chain("cls", CALL): THIS}
-            facts.scope.returns += [(own.get(found, found), facts.current, node.start_byte) for found in results]
+            own = (THIS if self._is_own_instance(found) else found for found in results)
+            facts.scope.returns += [(found, facts.current, node.start_byte) for found in own]
+
+    def _is_own_instance(self, result: Expression) -> bool:
+        return result == Name(self._self[0]) or (isinstance(result, Call) and result.of == Name("cls"))
+
+    def _augmented_assignment(self, node: Node) -> None:
+        self._facts.write(*assigned_by(node))
+        self._visit_all(node.named_children)
 
     def _assignment(self, node: Node) -> None:
         facts, field = self._facts, node.child_by_field_name
@@ -264,20 +278,21 @@ class _Walker:
         if is_plain and facts.source.count(b"__all__") == 1:
             facts.public = [facts.text(item).strip("'\"") for item in items]
 
-    def _assign(self, target: Node | None, assigned: Sequence[Expression], after: Node) -> None:
+    def _assign(self, target: Node | None, assigned: Alternatives, after: Node) -> None:
         facts = self._facts
         if target is None:
             return
+        facts.write(target)
         if target.type in _PATTERNS:
             for part in target.named_children:
                 self._assign(part, [UNKNOWN], after)
         elif target.type != "identifier":
             self.visit(target)
-            receiver, _, field = value(target, facts).partition(".")
-            if receiver == self._self[0] and field.isidentifier():
-                # `self.node = self.node.next` would rest on itself.
-                plain = [it for it in assigned if not f"{it}.".startswith(f"{receiver}.{field}.")]
-                facts.bind(field, plain, after.start_byte, into=self._self[1], role="field")
+            field = value(target, facts)
+            if isinstance(field, Member) and field.of == Name(self._self[0]):
+                # `self.node = self.node.next` would depend on itself.
+                others = [it for it in assigned if not starts_with(it, field)]
+                facts.bind(field.name, others, after.start_byte, into=self._self[1], role="field")
         elif declared := self._outer_names.get((facts.current, facts.text(target))):
             facts.use(target, "other")
             if declared == "global":
@@ -298,7 +313,7 @@ class _Walker:
         while left and left.named_children:
             left = left.named_children[0]
         aliased = annotated(self._facts.text(right)) if right else ()
-        self._assign(left, [chain(found, TYPE_OF) for found in aliased], node)
+        self._assign(left, then(aliased, TypeOf), node)
 
     def _declaration(self, node: Node) -> None:
         for name in node.named_children:
@@ -309,7 +324,7 @@ class _Walker:
     def _for(self, node: Node) -> None:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
         with self._facts.branch(node):
-            self._assign(left, [chain(found, ITEM) for found in values(right, self._facts)], right or node)
+            self._assign(left, then(values(right, self._facts), ItemOf), right or node)
             self._visit_all(child for child in node.named_children if child != left)
 
     def _comprehension(self, node: Node) -> None:
@@ -324,7 +339,7 @@ class _Walker:
             with facts.inside(reading):
                 self._visit_all(child for child in clause.named_children if child != left)
                 if left and left.type == "identifier":
-                    items = [chain(found, ITEM) for found in values(right, facts)]
+                    items = then(values(right, facts), ItemOf)
                     facts.bind(facts.text(left), items, clause.start_byte, into=inner)
                 else:
                     with facts.inside(inner):
@@ -337,11 +352,11 @@ class _Walker:
         found = values(subject, self._facts)
         place = node.parent.type if node.parent else ""
         if place == "except_clause":
-            found = [chain(it, ITEM, INSTANCE) if subject.type == "tuple" else chain(it, INSTANCE) for it in found]
+            found = then(then(found, ItemOf) if subject.type == "tuple" else found, InstanceOf)
         elif place == "with_item":
             statement = node.parent and node.parent.parent and node.parent.parent.parent
             is_async = statement and self._facts.source.startswith(b"async", statement.start_byte)
-            found = [chain(it, "__aenter__" if is_async else "__enter__", CALL) for it in found]
+            found = then(members(found, "__aenter__" if is_async else "__enter__"), Call)
         else:
             found = [UNKNOWN]
         is_wrapped = target.type == "as_pattern_target" and target.named_children
@@ -353,7 +368,7 @@ class _Walker:
             if part.type == "dotted_name" and (part.named_child_count > 1 or node.type == "class_pattern"):
                 names = part.named_children
                 for count, name in enumerate(names):
-                    facts.use(name, "other", chain(*map(facts.text, names[:count])))
+                    facts.use(name, "other", dotted(map(facts.text, names[:count])))
             elif part.type != "identifier":
                 self._case_pattern(part)
             elif index or node.type != "keyword_pattern":

@@ -5,23 +5,25 @@ from tree_sitter import Node
 from warmdex.languages import syntax
 from warmdex.languages.builder import Builder
 from warmdex.languages.language import words
+from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.rust.imports import ModuleTree
 from warmdex.languages.rust.vocabulary import MACRO, MOD
-from warmdex.languages.typed_walker import Walker, of_form, parts
-from warmdex.model.facts import (
-    BODY,
-    INSTANCE,
-    ITEM,
-    MANY,
+from warmdex.languages.typed_walker import Walker
+from warmdex.model.expressions import (
     THIS,
-    TYPE_OF,
     UNKNOWN,
     Expression,
-    UseKind,
-    chain,
-    plain,
-    sensed,
+    InstanceOf,
+    ItemOf,
+    ManyOf,
+    Member,
+    TypeOf,
+    Written,
+    bare_name,
+    last_name,
+    split,
 )
+from warmdex.model.facts import UseKind, plain, sensed
 
 _FIELD = "field"
 # A smart pointer is taken for what it points to, but these may be its own.
@@ -51,7 +53,7 @@ class Rust(Walker):
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
         self._tree = ModuleTree(facts)
-        self._trait = ""  # that the block around implements
+        self._trait: Expression | None = None  # the one that the enclosing block implements
         self._macro_depth = 0
         self._ended_source = facts.source + b";"
 
@@ -80,7 +82,7 @@ class Rust(Walker):
             self.define(name, body=(scope := self.open("type", node, name)), into=outer)
             self.facts.scopes[scope].bases = bases
             with self.inside(scope):
-                self._members(body, "")
+                self._members(body, None)
 
     on_union_item = on_enum_item = on_trait_item = on_struct_item
 
@@ -101,12 +103,14 @@ class Rust(Walker):
             while written and written.type in self.transparent:
                 written = parts(written)[-1]
             owner = self.reference(written, "type")
-            bases = [UNKNOWN if owner.endswith(">") else owner, *([self.reference(trait, "subclass")] if trait else [])]
+            bases = [owner if last_name(owner) else UNKNOWN]
+            if trait:
+                bases.append(self.reference(trait, "subclass"))
             self.facts.scopes[scope := self.open("extension", node)].bases = bases
             with self.inside(scope):
-                self._members(node.child_by_field_name("body"), bases[1] if trait else "")
+                self._members(node.child_by_field_name("body"), bases[1] if trait else None)
 
-    def _members(self, body: Node | None, trait: Expression) -> None:
+    def _members(self, body: Node | None, trait: Expression | None) -> None:
         outer, self._trait = self._trait, trait
         if body and body.type.endswith("field_declaration_list"):
             self._define_fields(body, self.facts.current)
@@ -117,7 +121,7 @@ class Rust(Walker):
     def _define_fields(self, body: Node, into: int) -> None:
         for index, written in enumerate(body.children_by_field_name("type")):
             self.define(written.next_sibling, self.type(written), senses=[_FIELD], into=into, known_as=str(index))
-        for field in of_form(body, "field_declaration"):
+        for field in of_type(body, "field_declaration"):
             declared = self.type(field.child_by_field_name("type"))
             self.define(field.child_by_field_name("name"), declared, senses=[_FIELD], into=into)
 
@@ -130,8 +134,8 @@ class Rust(Walker):
         with self.block():
             self._type_parameters(node)
             declared = self.type(node.child_by_field_name("type"))
-            self.visit_all(of_form(node, "trait_bounds"))
-        self.define(name, chain(declared, TYPE_OF) if node.type == "type_item" else declared)
+            self.visit_all(of_type(node, "trait_bounds"))
+        self.define(name, TypeOf(declared) if node.type == "type_item" else declared)
         self._note_override(name)
         self.visit(node.child_by_field_name("value"))
 
@@ -144,8 +148,8 @@ class Rust(Walker):
         with self.inside(scope):
             self._type_parameters(node)
             result = self.type(field("return_type"))
-            is_async = any(of_form(it, "async") for it in of_form(node, "function_modifiers"))
-            self.returns(chain(result, MANY) if is_async else result)
+            is_async = any(of_type(it, "async") for it in of_type(node, "function_modifiers"))
+            self.returns(ManyOf(result) if is_async else result)
             for parameter in parts(field("parameters")):
                 if parameter.type == "parameter":
                     self._match(
@@ -159,7 +163,7 @@ class Rust(Walker):
 
     def _type_parameters(self, node: Node) -> None:
         declared = parts(node.child_by_field_name("type_parameters"))
-        predicates = [it for clause in of_form(node, "where_clause") for it in parts(clause)]
+        predicates = [it for clause in of_type(node, "where_clause") for it in parts(clause)]
         named = [(it.child_by_field_name("name") or it.child_by_field_name("left"), it) for it in declared + predicates]
         variables = {*self.locals, *(self.facts.text(name) for name, it in named if name and it in declared)}
         bounded = [(name, it) for name, it in named if name and self.facts.text(name) in variables]
@@ -175,7 +179,7 @@ class Rust(Walker):
         scope = self.open("type", node)
         for index, written in enumerate(parts(node)):
             self.facts.bind(sensed(str(index), _FIELD), [self.type(written)], 0, into=scope)
-        return chain(f"{BODY}{scope}", INSTANCE)
+        return InstanceOf(Written(scope))
 
     def on_qualified_type(self, node: Node) -> Expression:
         self.type(node.child_by_field_name("type"))
@@ -189,8 +193,10 @@ class Rust(Walker):
     def on_self(self, node: Node) -> Expression:
         return THIS
 
-    def local_named(self, name: str, sense: str) -> Expression:
-        return chain(THIS, TYPE_OF) if name == "Self" else "" if sense else super().local_named(name, sense)
+    def local_named(self, name: str, sense: str) -> Expression | None:
+        if name == "Self":
+            return TypeOf(THIS)
+        return None if sense else super().local_named(name, sense)
 
     def member(self, node: Node, kind: UseKind, sense: str) -> Expression:
         owner, name = parts(node)[0], parts(node)[-1]
@@ -198,12 +204,12 @@ class Rust(Walker):
             return self.reference(name, kind, sense, self._path(owner))
         receiver, text = self.visit(owner), self.facts.text(name)
         if name.type == "integer_literal":
-            return chain(receiver, sensed(text, _FIELD))
-        if receiver.rpartition(".")[2][:1].isupper():  # a library's constant may have a trait of ours
+            return Member(receiver, sensed(text, _FIELD))
+        if last_name(receiver)[:1].isupper():  # a library's constant may have a trait of ours
             receiver = self.either([receiver, UNKNOWN])
         if kind == "call" and text in _POINTER_METHODS:
             self.name(name, kind, receiver=UNKNOWN)
-            return chain(receiver, text)
+            return Member(receiver, text)
         return self.reference(name, kind, "" if kind == "call" else _FIELD, receiver)
 
     def _path(self, node: Node) -> Expression:
@@ -221,16 +227,17 @@ class Rust(Walker):
     def on_call_expression(self, node: Node) -> Expression:
         callee = self.reference(node.child_by_field_name("function"), "call")
         arguments = [self.visit(it) for it in parts(node.child_by_field_name("arguments"))]
-        owner, _, method = callee.rpartition(".")
-        if arguments and owner in self.pointers and method in ("new", "pin", "clone"):
+        owner, method = split(callee)
+        if arguments and bare_name(owner) in self.pointers and method in ("new", "pin", "clone"):
             return arguments[0]
-        return owner if method == "clone" and not arguments else self.called(callee)
+        return owner if owner and method == "clone" and not arguments else self.called(callee, arguments)
 
     def on_struct_expression(self, node: Node) -> Expression:
-        made = chain(self.reference(node.child_by_field_name("name"), "call"), INSTANCE)
+        made = InstanceOf(self.reference(node.child_by_field_name("name"), "call"))
         for entry in parts(node.child_by_field_name("body")):
             inner = [it for it in parts(entry) if it.type != "attribute_item"]
             if inner and entry.type.endswith("field_initializer") and not entry.type.startswith("base"):
+                self.facts.write(inner[0])
                 self.reference(inner[0], "other", _FIELD, made)
             self.visit_all(inner[-1:])
         return made
@@ -252,7 +259,7 @@ class Rust(Walker):
     def on_for_expression(self, node: Node) -> None:
         items = self.visit(node.child_by_field_name("value"))
         with self.block():
-            self._match(node.child_by_field_name("pattern"), chain(items, ITEM))
+            self._match(node.child_by_field_name("pattern"), ItemOf(items))
             self.visit(node.child_by_field_name("body"))
 
     def on_match_expression(self, node: Node) -> None:
@@ -277,11 +284,11 @@ class Rust(Walker):
             inner = [it for it in pattern.children if it in inner or it.type == "_"]
             for index, part in enumerate(inner):
                 is_placed = "remaining_field_pattern" not in (it.type for it in inner[:index])
-                field = chain(owner, sensed(str(index), _FIELD)) if is_placed else UNKNOWN
-                self._match(part, chain(value, ITEM) if owner in ("Some", "Ok") else field)
+                field: Expression = Member(owner, sensed(str(index), _FIELD)) if is_placed else UNKNOWN
+                self._match(part, ItemOf(value) if bare_name(owner) in ("Some", "Ok") else field)
         elif form == "struct_pattern":
             owner = self.reference(written, "other")
-            for entry in of_form(pattern, "field_pattern"):
+            for entry in of_type(pattern, "field_pattern"):
                 name, nested = entry.child_by_field_name("name"), entry.child_by_field_name("pattern")
                 field = self.reference(name, "other", _FIELD, owner)
                 self._match(nested, field) if nested else self.local(name, field)
@@ -293,14 +300,14 @@ class Rust(Walker):
 
     def on_macro_definition(self, node: Node) -> None:
         self.define(node.child_by_field_name("name"), senses=[MACRO])
-        for rule in of_form(node, "macro_rule"):
+        for rule in of_type(node, "macro_rule"):
             self.visit(rule.child_by_field_name("right"))
 
     def on_macro_invocation(self, node: Node) -> None:
         """Arguments that parse as code are read as code."""
         macro = self.reference(node.child_by_field_name("macro"), "call", MACRO)
-        is_code = plain(macro.rpartition(".")[2]) not in _QUOTING_MACROS
-        for tokens in of_form(node, "token_tree"):
+        is_code = plain(last_name(macro)) not in _QUOTING_MACROS
+        for tokens in of_type(node, "token_tree"):
             code = is_code and self._macro_depth < _MAX_MACRO_DEPTH and self._parsed(tokens)
             self._macro_depth += 1
             self.visit(code or tokens)

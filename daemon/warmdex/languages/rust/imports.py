@@ -17,9 +17,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
+from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.rust.vocabulary import MACRO, MOD, PUBLIC_GLOBS
-from warmdex.languages.typed_walker import of_form, parts
-from warmdex.model.facts import MODULE, NONE, UNKNOWN, Expression, chain, sensed
+from warmdex.model.expressions import UNKNOWN, Expression, Name, dotted, head_of, named, names_in
+from warmdex.model.facts import NONE, sensed
 
 _PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
 _KEYWORDS = ("crate", "self", "super")
@@ -66,10 +67,10 @@ class ModuleTree:
         facts = self._facts
         facts.bind(sensed(facts.text(name), MOD), [facts.module(specifier)], 0, definition=facts.definition(name))
 
-    def keyword(self, path: list[str], around: tuple[int, ...] = ()) -> Expression:
-        """The module that a path of nothing but keywords means; else empty."""
+    def keyword(self, path: list[str], around: tuple[int, ...] = ()) -> Expression | None:
+        """The module that a path of nothing but keywords means, or else None."""
         if not path or any(step not in _KEYWORDS for step in path):
-            return ""
+            return None
         around, up = around or self._around, path.count("super")
         if "crate" in path:
             return self._facts.module("crate")
@@ -77,7 +78,7 @@ class ModuleTree:
 
     def note_import(self, item: Node) -> None:
         is_extern = item.type == "extern_crate_declaration"
-        is_public = bool(of_form(item, "visibility_modifier"))
+        is_public = bool(of_type(item, "visibility_modifier"))
         for path, name in self._leaves(item if is_extern else item.child_by_field_name("argument"), []):
             self._imports.append(_Import(path, name, self._facts.current, self._around, is_extern, is_public))
 
@@ -108,8 +109,8 @@ class ModuleTree:
             with facts.inside(leaf.scope):
                 self._bind_import(leaf, source, rest)
 
-    def _start(self, leaf: _Import, imported: set[tuple[int, str]]) -> tuple[Expression, list[Node]]:
-        """The module at which the path starts, empty for the scope itself, and the steps from there."""
+    def _start(self, leaf: _Import, imported: set[tuple[int, str]]) -> tuple[Expression | None, list[Node]]:
+        """The module at which the path starts, None for the scope itself, and the steps from there."""
         facts, texts = self._facts, [self._facts.text(it) for it in leaf.path]
         count = next((index for index, text in enumerate(texts) if text not in _KEYWORDS), len(texts))
         if count or not texts:
@@ -120,25 +121,21 @@ class ModuleTree:
             if (scope, texts[0]) in imported or any(
                 key in names for key in (keys if texts[0].islower() else texts[:1])
             ):
-                return "", leaf.path
+                return None, leaf.path
             scope = facts.scopes[scope].parent
         return facts.module(f"extern {texts[0]}"), leaf.path[1:]
 
-    def _bind_import(self, leaf: _Import, source: Expression, steps: list[Node]) -> None:
+    def _bind_import(self, leaf: _Import, source: Expression | None, steps: list[Node]) -> None:
         facts = self._facts
         for step in steps if leaf.name == "*" else steps[:-1]:
             text = facts.text(step)
             sense = MOD if text.islower() else ""
             facts.use(step, "import", source, senses=(sense,))
-            source = chain(source, sensed(text, sense)).lstrip(".")
+            source = named(sensed(text, sense), source)
         if leaf.name == "*":
-            facts.scope.stars.append(source)
-            if leaf.is_public and leaf.path:
-                facts.bind(PUBLIC_GLOBS, (), 0, body=(shown := facts.open("block", leaf.path[0])))
-                own = self.keyword(["self"], leaf.around)
-                facts.scopes[shown].stars.append(source if source.startswith(MODULE) else chain(own, source))
+            self._bind_glob(leaf, source or UNKNOWN)
         elif not steps:
-            facts.bind(sensed(leaf.name, MOD), [source], 0, role="alias")
+            facts.bind(sensed(leaf.name, MOD), [source or UNKNOWN], 0, role="alias")
         else:
             text = facts.text(steps[-1])
             senses = ("", MOD, MACRO) if text.islower() else ("",)
@@ -147,8 +144,17 @@ class ModuleTree:
                 key = sensed(leaf.name, sense)
                 # In `use send::send`, the module that the path goes through cannot be what it imports.
                 is_taken = any(it.role != "alias" for it in facts.scope.names.get(key, ()))
-                if not is_taken and key != source.partition(".")[0]:
-                    facts.bind(key, [chain(source, sensed(text, sense)).lstrip(".")], 0, role="alias")
+                if not is_taken and Name(key) != head_of(source or UNKNOWN):
+                    facts.bind(key, [named(sensed(text, sense), source)], 0, role="alias")
+
+    def _bind_glob(self, leaf: _Import, source: Expression) -> None:
+        facts = self._facts
+        facts.scope.stars.append(source)
+        if leaf.is_public and leaf.path:
+            facts.bind(PUBLIC_GLOBS, (), 0, body=(shown := facts.open("block", leaf.path[0])))
+            own = self.keyword(["self"], leaf.around)
+            from_outside = dotted(names_in(source), own) if isinstance(head_of(source), Name) else None
+            facts.scopes[shown].stars.append(from_outside or source)
 
 
 def _steps(path: Node | None) -> list[Node]:

@@ -1,52 +1,65 @@
 """Types as they are written. Those with members are in `objects`, and those of functions in `functions`."""
 
+from collections.abc import Callable
+
 from tree_sitter import Node
 
-from warmdex.languages.ecmascript.facts.walk import (
+from warmdex.languages.ecmascript.facts.walk import TYPE, Site, Visitor, Walk, body, instance, type_key
+from warmdex.languages.nodes import parts
+from warmdex.model.expressions import (
     ANYTHING,
-    TYPE,
-    Found,
-    Site,
-    Visitor,
-    Walk,
-    body,
+    FOREIGN,
+    THIS,
+    UNKNOWN,
+    Alternatives,
+    Call,
+    Expression,
+    ItemOf,
+    ManyOf,
+    TypeOf,
+    applied,
+    bare_name,
     few,
-    parts,
+    head_of,
+    members,
+    named,
+    only,
     then,
-    type_key,
 )
-from warmdex.model.facts import CALL, FOREIGN, INSTANCE, ITEM, MANY, THIS, TYPE_OF, UseKind, chain
+from warmdex.model.facts import UseKind
 
-# The standard generic types that tell something of an object, by the steps from their first argument.
-_GENERICS = {
-    **dict.fromkeys(("Awaited", "NonNullable", "Omit", "Partial", "Pick", "Promise", "Readonly", "Required"), ()),
-    **dict.fromkeys(("Array", "AsyncIterable", "Generator", "Iterable", "ReadonlyArray", "Set"), (MANY,)),
-    **dict.fromkeys(("InstanceType", "ReturnType"), (CALL,)),
+_SAME_AS_ARGUMENT = ("Awaited", "NonNullable", "Omit", "Partial", "Pick", "Promise", "Readonly", "Required")
+# The standard generic types, each with the step that leads to it from its first argument.
+_GENERICS: dict[str, Callable[[Expression], Expression]] = {
+    **dict.fromkeys(_SAME_AS_ARGUMENT, lambda it: it),
+    **dict.fromkeys(("Array", "AsyncIterable", "Generator", "Iterable", "ReadonlyArray", "Set"), ManyOf),
+    **dict.fromkeys(("InstanceType", "ReturnType"), Call),
 }
 
 
-def named(walk: Walk, names: list[Node], kind: UseKind) -> Found:
-    """The type that these names lead to, through namespaces."""
-    keys: list[str] = []
+def named_type(walk: Walk, names: list[Node], kind: UseKind) -> Alternatives:
+    """The objects of the type that these names lead to, through namespaces."""
+    path: Expression | None = None
     for node in names:
-        walk.facts.use(node, kind if node == names[-1] else "type", chain(*keys), senses=(TYPE,))
-        keys.append(type_key(walk.name_of(node)))
-    return (chain(*keys, CALL),)
+        walk.facts.use(node, kind if node == names[-1] else "type", path, senses=(TYPE,))
+        path = named(type_key(walk.name_of(node)), path)
+    return (Call(path or UNKNOWN),)
 
 
-def names_in(dotted: Node) -> list[Node]:
-    return [name for part in parts(dotted) for name in names_in(part)] or [dotted]
+def name_nodes(path: Node) -> list[Node]:
+    return [name for part in parts(path) for name in name_nodes(part)] or [path]
 
 
-def _name(walk: Walk, node: Node, site: Site) -> Found:
-    return named(walk, names_in(node), "subclass" if site.kind == "subclass" else "type")
+def _name(walk: Walk, node: Node, site: Site) -> Alternatives:
+    return named_type(walk, name_nodes(node), "subclass" if site.kind == "subclass" else "type")
 
 
-def _generic(walk: Walk, node: Node, site: Site) -> Found:
+def _generic(walk: Walk, node: Node, site: Site) -> Alternatives:
     found = walk.field(node, "name", site)
     arguments = [walk.visit(argument) for argument in parts(node.child_by_field_name("type_arguments"))]
-    steps = _GENERICS.get(walk.name_of(node.child_by_field_name("name")))
-    return found if steps is None or not arguments else then(arguments[0], *steps)
+    if arguments and (step := _GENERICS.get(walk.name_of(node.child_by_field_name("name")))):
+        return then(arguments[0], step)
+    return [Call(applied(it.of, map(only, arguments))) if isinstance(it, Call) else it for it in found]
 
 
 def _alias(walk: Walk, node: Node, _: Site) -> None:
@@ -64,7 +77,7 @@ def _alias(walk: Walk, node: Node, _: Site) -> None:
 def _parameter(walk: Walk, node: Node, _: Site) -> None:
     """It stands for its constraint. The grammar takes the `out` of `<out T>` for the name, and `T` for an error."""
     names = [it for part in parts(node) for it in (parts(part) if part.is_error else [part]) if "identifier" in it.type]
-    bound = then(walk.field(node, "constraint"), TYPE_OF)
+    bound = then(walk.field(node, "constraint"), TypeOf)
     walk.field(node, "value")
     for name in names:
         walk.facts.bind(type_key(walk.facts.text(name)), bound, node.start_byte)
@@ -77,52 +90,52 @@ def _placeholder(walk: Walk, node: Node, _: Site) -> None:
     walk.visit_all(parts(node)[1:])
 
 
-def _conditional(walk: Walk, node: Node, _: Site) -> Found:
+def _conditional(walk: Walk, node: Node, _: Site) -> Alternatives:
     walk.field(node, "left")
     with walk.block(node):
         walk.field(node, "right")
         found = walk.field(node, "consequence")
         inferred = set(walk.facts.scope.names)
-    found = ANYTHING if any(it.partition(".")[0] in inferred for it in found) else found
+    found = ANYTHING if any(bare_name(head_of(it)) in inferred for it in found) else found
     return few([*found, *walk.field(node, "alternative")])
 
 
-def _intersection(walk: Walk, node: Node, _: Site) -> Found:
-    members = walk.visit_all(parts(node))
-    if THIS in members:
+def _intersection(walk: Walk, node: Node, _: Site) -> Alternatives:
+    joined = walk.visit_all(parts(node))
+    if THIS in joined:
         return (THIS,)
     number = walk.facts.open("type", node)
-    walk.facts.scopes[number].bases = list(members)
-    return body(number, INSTANCE)
+    walk.facts.scopes[number].bases = list(joined)
+    return instance(number)
 
 
-def _lookup(walk: Walk, node: Node, _: Site) -> Found:
+def _lookup(walk: Walk, node: Node, _: Site) -> Alternatives:
     whole, index = parts(node)[0], parts(node)[-1]
     found = walk.visit(whole)
     if index.type == "literal_type" and (name := walk.name_of(index)):
         walk.use_member(index, found, Site("type"))
-        return then(found, name)
+        return members(found, name)
     walk.visit(index)
-    return then(found, ITEM)
+    return then(found, ItemOf)
 
 
-def _keyword(walk: Walk, node: Node, _: Site) -> Found:
+def _keyword(walk: Walk, node: Node, _: Site) -> Alternatives:
     word = walk.facts.text(node)
     if word in ("never", "null", "undefined", "void"):
         return ()
     return ANYTHING if word in ("any", "object", "unknown") else (FOREIGN,)
 
 
-def _predicate(walk: Walk, node: Node, _: Site) -> Found:
+def _predicate(walk: Walk, node: Node, _: Site) -> Alternatives:
     walk.field(node, "type")
     return (FOREIGN,)
 
 
-def _tuple(walk: Walk, node: Node, _: Site) -> Found:
-    return then(walk.visit_all(part.child_by_field_name("type") or part for part in parts(node)), MANY)
+def _tuple(walk: Walk, node: Node, _: Site) -> Alternatives:
+    return then(walk.visit_all(part.child_by_field_name("type") or part for part in parts(node)), ManyOf)
 
 
-def _inner(walk: Walk, node: Node, _: Site) -> Found:
+def _inner(walk: Walk, node: Node, _: Site) -> Alternatives:
     """`typeof x` and `import("m").T` hold expressions, which then are uses as types."""
     return walk.visit_all(node.named_children, Site("type"))
 
@@ -131,7 +144,7 @@ _WRAPPERS = ("constraint", "optional_type", "parenthesized_type", "readonly_type
 
 VISITORS: dict[str, Visitor] = {
     **dict.fromkeys(_WRAPPERS, _inner),
-    "array_type": lambda walk, node, site: then(_inner(walk, node, site), MANY),
+    "array_type": lambda walk, node, site: then(_inner(walk, node, site), ManyOf),
     "conditional_type": _conditional,
     "generic_type": _generic,
     "infer_type": _placeholder,

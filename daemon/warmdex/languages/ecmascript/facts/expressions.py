@@ -3,35 +3,41 @@
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts import annotations, modules
-from warmdex.languages.ecmascript.facts.walk import (
+from warmdex.languages.ecmascript.facts.walk import TYPE, Site, Visitor, Walk, body, parameters, type_key
+from warmdex.languages.nodes import parts
+from warmdex.model.expressions import (
     ANYTHING,
-    TYPE,
-    Found,
-    Site,
-    Visitor,
-    Walk,
-    body,
+    FOREIGN,
+    UNKNOWN,
+    Alternatives,
+    Call,
+    ItemOf,
+    ManyOf,
+    Step,
+    SuperOf,
+    call,
     few,
-    parts,
+    members,
+    named,
+    only,
     then,
-    type_key,
 )
-from warmdex.model.facts import CALL, DEFAULT, FOREIGN, ITEM, MANY, NONE, PARAMETER, SUPER, UNKNOWN
+from warmdex.model.facts import DEFAULT, NONE
 
 # An array's methods that hand each item to a function, and those of them that give an array of the same items.
 _KEEPING_ITEMS = frozenset({"filter", "sort", "toSorted"})
 _VISITING_ITEMS = _KEEPING_ITEMS | {"every", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some"}
 
 
-def _identifier(walk: Walk, node: Node, site: Site) -> Found:
+def _identifier(walk: Walk, node: Node, site: Site) -> Alternatives:
     name = walk.name_of(node)
     if name == "exports" and walk.declaring(name) == NONE:
         return (walk.own_module(),)
     walk.facts.use(node, site.kind, alias=site.alias)
-    return (name or UNKNOWN,)
+    return (named(name),)
 
 
-def _member(walk: Walk, node: Node, site: Site) -> Found:
+def _member(walk: Walk, node: Node, site: Site) -> Alternatives:
     if modules.is_whole_export(walk, node):
         return (walk.own_module(),)
     if misread := _misread_cast(walk, node):
@@ -41,17 +47,17 @@ def _member(walk: Walk, node: Node, site: Site) -> Found:
     if not member or not name:
         return ANYTHING
     if name == "prototype":
-        return then(receivers, CALL)
+        return then(receivers, Call)
     if site.kind == "type" and modules.is_loaded(walk, owner):
         walk.facts.use(member, "type", receivers[0], senses=(TYPE, ""))
-        return then(receivers, type_key(name), CALL)
+        return then(members(receivers, type_key(name)), Call)
     if name == "default" and modules.is_module(walk, owner):
         name = DEFAULT
     walk.use_member(member, receivers, site, name=name)
-    return then(receivers, name)
+    return members(receivers, name)
 
 
-def _misread_cast(walk: Walk, node: Node) -> Found:
+def _misread_cast(walk: Walk, node: Node) -> Alternatives:
     """The grammar reads `x as a.b.C` as `(x as a.b).C`."""
     names: list[Node] = []
     while node.type == "member_expression":
@@ -59,55 +65,57 @@ def _misread_cast(walk: Walk, node: Node) -> Found:
         names.insert(0, name)
     if node.type not in ("as_expression", "satisfies_expression") or parts(node)[-1].type != "nested_type_identifier":
         return ()
-    declared = annotations.named(walk, [*annotations.names_in(parts(node)[-1]), *names], "type")
+    declared = annotations.named_type(walk, [*annotations.name_nodes(parts(node)[-1]), *names], "type")
     found = walk.visit(parts(node)[0], Site(expected=declared))
     return declared if node.type == "as_expression" else found or ANYTHING
 
 
-def _subscript(walk: Walk, node: Node, site: Site) -> Found:
+def _subscript(walk: Walk, node: Node, site: Site) -> Alternatives:
     receivers, index = walk.field(node, "object"), node.child_by_field_name("index")
     if index and index.type == "string" and (name := walk.name_of(index)):
         walk.use_member(index, receivers, site)
-        return then(receivers, name)
+        return members(receivers, name)
     walk.visit(index)
-    return then(receivers, ITEM)
+    return then(receivers, ItemOf)
 
 
-def _call(walk: Walk, node: Node, site: Site) -> Found:
+def _call(walk: Walk, node: Node, site: Site) -> Alternatives:
     if modules.is_loaded(walk, node):
         return modules.load(walk, node, site.alias)
     callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
     functions = walk.visit(callee, Site("call"))
     walk.field(node, "type_arguments")
     method = walk.name_of(callee.child_by_field_name("property")) if callee else ""
-    owners = [function.rpartition(".")[0] or UNKNOWN for function in functions]
+    owners = [function.of if isinstance(function, Step) else UNKNOWN for function in functions]
+    arguments = []
     for index, argument in enumerate(parts(node.child_by_field_name("arguments"))):
-        expected = then(functions, f"{PARAMETER}{index}")
+        expected = parameters(functions, index)
         if method in _VISITING_ITEMS and argument.type in ("arrow_function", "function_expression"):
-            expected = few([*expected, *_taking(walk, argument, then(owners, ITEM))])
-        walk.visit(argument, Site(expected=expected))
+            expected = few([*expected, *_taking(walk, argument, then(owners, ItemOf))])
+        arguments.append(only(walk.visit(argument, Site(expected=expected))))
     if method == "bind":
         return owners
-    return few([*then(functions, CALL), *(owners if method in _KEEPING_ITEMS else ())])
+    results = then(functions, lambda it: call(it, arguments))
+    return few([*results, *owners]) if method in _KEEPING_ITEMS else results
 
 
-def _taking(walk: Walk, node: Node, values: Found) -> Found:
+def _taking(walk: Walk, node: Node, values: Alternatives) -> Alternatives:
     """The type of a function that takes these values."""
     number = walk.facts.open("function", node)
-    walk.facts.scopes[number].parameters = [PARAMETER]
-    walk.facts.bind(PARAMETER, values, node.start_byte, into=number)
+    walk.facts.scopes[number].parameters = ["item"]
+    walk.facts.bind("item", values, node.start_byte, into=number)
     return body(number)
 
 
-def _super(walk: Walk, node: Node, site: Site) -> Found:
-    inherited = then(walk.frame.this, SUPER)
+def _super(walk: Walk, node: Node, site: Site) -> Alternatives:
+    inherited = then(walk.frame.this, SuperOf)
     if site.kind != "call":
         return inherited
     walk.use_member(node, inherited, site, name="constructor")
-    return then(inherited, "constructor")
+    return members(inherited, "constructor")
 
 
-def _binary(walk: Walk, node: Node, site: Site) -> Found:
+def _binary(walk: Walk, node: Node, site: Site) -> Alternatives:
     operator = node.child_by_field_name("operator")
     if operator is None or operator.type not in ("&&", "||", "??"):
         walk.visit_all(node.named_children)
@@ -116,12 +124,12 @@ def _binary(walk: Walk, node: Node, site: Site) -> Found:
     return right if operator.type == "&&" else few([*left, *right])
 
 
-def _ternary(walk: Walk, node: Node, site: Site) -> Found:
+def _ternary(walk: Walk, node: Node, site: Site) -> Alternatives:
     walk.field(node, "condition")
     return walk.visit_all(parts(node)[1:], Site(expected=site.expected))
 
 
-def _cast(walk: Walk, node: Node, site: Site) -> Found:
+def _cast(walk: Walk, node: Node, site: Site) -> Alternatives:
     """`x as T`, `x as const` and `x satisfies T`."""
     value, *annotation = parts(node)
     declared = walk.visit_all(annotation)
@@ -129,19 +137,19 @@ def _cast(walk: Walk, node: Node, site: Site) -> Found:
     return declared if annotation and node.type == "as_expression" else found
 
 
-def _assertion(walk: Walk, node: Node, _: Site) -> Found:
+def _assertion(walk: Walk, node: Node, _: Site) -> Alternatives:
     """`<T>x`."""
     declared = walk.visit_all(parts(parts(node)[0]))
     walk.visit_all(parts(node)[1:], Site(expected=declared))
     return declared
 
 
-def _array(walk: Walk, node: Node, site: Site) -> Found:
-    items = walk.visit_all(node.named_children, Site(expected=then(site.expected, ITEM)))
-    return then(few([*items, UNKNOWN]), MANY)  # more may be added
+def _array(walk: Walk, node: Node, site: Site) -> Alternatives:
+    items = walk.visit_all(node.named_children, Site(expected=then(site.expected, ItemOf)))
+    return then(few([*items, UNKNOWN]), ManyOf)  # more may be added
 
 
-def _operand(walk: Walk, node: Node, site: Site) -> Found:
+def _operand(walk: Walk, node: Node, site: Site) -> Alternatives:
     """Of what has the value of its first part, such as `x!` and `await x`."""
     found = walk.visit_all(parts(node)[:1], site)
     walk.visit_all(parts(node)[1:])
@@ -154,7 +162,7 @@ def _element(walk: Walk, node: Node, _: Site) -> None:
     is_component = tag and (tag.type == "member_expression" or not walk.facts.text(tag)[:1].islower())
     components = walk.visit(tag, Site("call")) if is_component else ()
     walk.field(node, "type_arguments")
-    properties = then(components, f"{PARAMETER}0")
+    properties = parameters(components, 0)
     for attribute in node.children_by_field_name("attribute"):
         if attribute.type != "jsx_attribute":
             walk.visit(attribute)
@@ -163,10 +171,10 @@ def _element(walk: Walk, node: Node, _: Site) -> None:
         name = walk.name_of(key)
         if name and properties:
             walk.use_member(key, properties)
-        walk.visit_all(value, Site(expected=then(properties, name) if name else ()))
+        walk.visit_all(value, Site(expected=members(properties, name) if name else ()))
 
 
-def _decorator(walk: Walk, node: Node, _: Site) -> Found:
+def _decorator(walk: Walk, node: Node, _: Site) -> Alternatives:
     return walk.visit_all(node.named_children, Site("call"))
 
 

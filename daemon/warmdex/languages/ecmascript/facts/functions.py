@@ -3,40 +3,31 @@
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts import variables
-from warmdex.languages.ecmascript.facts.walk import (
-    ANYTHING,
-    Found,
-    Frame,
-    Site,
-    Visitor,
-    Walk,
-    body,
-    has_keyword,
-    parts,
-    then,
-)
-from warmdex.model.facts import CALL, NONE, PARAMETER, THIS
+from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, has_keyword, parameters
+from warmdex.languages.nodes import parts
+from warmdex.model.expressions import ANYTHING, THIS, Alternatives, Call, Name
+from warmdex.model.facts import NONE
 
 _MODIFIERS = ("accessibility_modifier", "override_modifier", "readonly")
 
 
-def function(walk: Walk, node: Node, this: Found, expected: Found = (), *, owner: int = NONE) -> int:
+def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives = (), *, owner: int = NONE) -> int:
     """Gives its scope. `owner` is the class of which a constructor's parameters may be members."""
     facts, field = walk.facts, node.child_by_field_name
     number = facts.open("function", node)
-    parameters = parts(field("parameters")) or node.children_by_field_name("parameter")
-    if parameters and (first := parameters[0].child_by_field_name("pattern")) and first.type == "this":
-        this = walk.field(parameters.pop(0), "type")
+    declared = parts(field("parameters")) or node.children_by_field_name("parameter")
+    if declared and (first := declared[0].child_by_field_name("pattern")) and first.type == "this":
+        this = walk.field(declared.pop(0), "type")
     scope = facts.scopes[number]
-    for index, parameter in enumerate(parameters):
+    for index, parameter in enumerate(declared):
         # What the caller's signature says of a parameter is read outside, where the parameters hide nothing.
         scope.parameters.append(walk.name_of(_pattern_of(parameter)) or f"<{index}>")
         if not parameter.child_by_field_name("type"):
-            given = then(expected, f"{PARAMETER}{index}") if _pattern_of(parameter).type != "rest_pattern" else ()
+            given = parameters(expected, index) if _pattern_of(parameter).type != "rest_pattern" else ()
             facts.bind(scope.parameters[-1], given or ANYTHING, node.start_byte, into=number)
     with facts.inside(number), walk.within(Frame(number, this)):
         walk.field(node, "type_parameters")
-        for name, parameter in zip(scope.parameters, parameters, strict=True):
+        for name, parameter in zip(scope.parameters, declared, strict=True):
             _parameter(walk, parameter, name, owner)
         if annotation := field("return_type") or field("type"):
             walk.frame = Frame(number, this, walk.visit(annotation) or ANYTHING)
@@ -60,13 +51,13 @@ def _parameter(walk: Walk, node: Node, name: str, owner: int) -> None:
     if annotation := node.child_by_field_name("type"):
         facts.bind(name, walk.visit(annotation), node.start_byte)
     if default := node.child_by_field_name("value") or node.child_by_field_name("right"):
-        found = walk.visit(default, Site(expected=(name,)))
+        found = walk.visit(default, Site(expected=(Name(name),)))
         if not annotation:
             facts.bind(name, found, node.start_byte)
     if pattern.type != "identifier":
-        variables.declare(walk, pattern, (name,))
+        variables.declare(walk, pattern, (Name(name),))
     elif owner != NONE and has_keyword(node, *_MODIFIERS):
-        walk.define(pattern, (name,), into=owner)
+        walk.define(pattern, (Name(name),), into=owner)
 
 
 def _result(walk: Walk, node: Node) -> None:
@@ -85,12 +76,12 @@ def _return(walk: Walk, node: Node, _: Site) -> None:
 def _declaration(walk: Walk, node: Node, _: Site) -> None:
     """In a function whose name is a class's, `this` is what calling it makes."""
     name = walk.name_of(node.child_by_field_name("name"))
-    number = function(walk, node, then((name,), CALL) if name[:1].isupper() else ANYTHING)
+    number = function(walk, node, (Call(Name(name)),) if name[:1].isupper() else ANYTHING)
     for it in node.children_by_field_name("name"):
         walk.define(it, body(number))
 
 
-def _expression(walk: Walk, node: Node, site: Site) -> Found:
+def _expression(walk: Walk, node: Node, site: Site) -> Alternatives:
     number = function(walk, node, walk.frame.this if node.type == "arrow_function" else site.this, site.expected)
     for name in node.children_by_field_name("name"):
         if walk.name_of(name) not in walk.facts.scopes[number].names:

@@ -5,8 +5,10 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from warmdex.languages.ecmascript.facts.walk import Found, Site, Visitor, Walk, has_keyword, parts, scope_of, type_key
-from warmdex.model.facts import DEFAULT, MODULE, NONE, UNKNOWN, Expression, chain, plain, sensed
+from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, has_keyword, scope_of, type_key
+from warmdex.languages.nodes import parts
+from warmdex.model.expressions import UNKNOWN, Alternatives, Expression, Imported, Member, named
+from warmdex.model.facts import DEFAULT, NONE, plain, sensed
 
 # The export that `require` gives: what was assigned to `module.exports`, or else the module itself.
 _WHOLE = sensed(DEFAULT, "whole")
@@ -27,7 +29,7 @@ def _program(walk: Walk, node: Node, _: Site) -> None:
     if _WHOLE not in names or len(names) > len(_both(_WHOLE)):
         _link(walk, _WHOLE, walk.own_module(), node, facts.exports)
     if walk.is_commonjs and DEFAULT not in names:
-        _link(walk, DEFAULT, chain(walk.own_module(), _WHOLE), node, facts.exports)
+        _link(walk, DEFAULT, Member(walk.own_module(), _WHOLE), node, facts.exports)
 
 
 def _exports_by_name(node: Node) -> bool:
@@ -44,7 +46,8 @@ def _senses(keys: Iterable[str]) -> tuple[str, ...]:
 
 def _link(walk: Walk, name: str, source: Expression, node: Node, into: int | None = None) -> None:
     """Makes the name, as a value and as a type, stand for a module or for one of its exports."""
-    for key, value in zip(_both(name), _both(source) if "." in source else (source, source), strict=True):
+    as_type = Member(source.of, type_key(source.name)) if isinstance(source, Member) else source
+    for key, value in zip(_both(name), (source, as_type), strict=True):
         walk.facts.bind(key, (value,), node.start_byte, into=into, role="alias")
 
 
@@ -52,7 +55,7 @@ def _take(walk: Walk, node: Node, module: Expression, key: str, name: str, into:
     """An import or a re-export of the module's `key` under this name."""
     alias = "" if name == key != DEFAULT else name
     walk.facts.use(node, "import", module, name=plain(key), alias=alias, senses=_senses(_both(key)))
-    _link(walk, name, chain(module, key), node, into)
+    _link(walk, name, Member(module, key), node, into)
 
 
 def _module(walk: Walk, source: Node | None) -> Expression:
@@ -116,7 +119,7 @@ def _export_declaration(walk: Walk, node: Node, *, is_default: bool) -> None:
     walk.visit(node)
     for key in list(islice(reversed(names), len(names) - known)):
         exported = DEFAULT + key.removeprefix(plain(key)) if is_default else key
-        facts.bind(exported, (key,), node.start_byte, into=exports, role="alias")
+        facts.bind(exported, (named(key),), node.start_byte, into=exports, role="alias")
 
 
 def _export_from(walk: Walk, node: Node, module: Expression) -> None:
@@ -132,20 +135,20 @@ def _export_from(walk: Walk, node: Node, module: Expression) -> None:
 
 
 def _export_name(walk: Walk, exported: str, node: Node) -> None:
-    facts, name = walk.facts, walk.name_of(node) or UNKNOWN
+    facts, name = walk.facts, walk.name_of(node)
     pairs = [it for it in zip(_both(exported), _both(name), strict=True) if walk.declaring(it[1]) != NONE]
     alias = "" if exported == name else plain(exported)
     facts.use(node, "import", alias=alias, senses=_senses(key for _, key in pairs))
     for outer, key in pairs or [(exported, name)]:
-        facts.bind(outer, (key,), node.start_byte, into=walk.exports(), role="alias")
+        facts.bind(outer, (named(key),), node.start_byte, into=walk.exports(), role="alias")
 
 
-def _export_value(walk: Walk, exported: str, value: Node, name: Node) -> Found:
+def _export_value(walk: Walk, exported: str, value: Node, name: Node) -> Alternatives:
     """`name` is where the outline may have a definition of it."""
     facts, exports = walk.facts, walk.exports()
     if value.type == "identifier":
         _export_name(walk, exported, value)
-        return (walk.name_of(value) or UNKNOWN,)
+        return (named(walk.name_of(value)),)
     is_alias = is_loaded(walk, value) or value.type == "member_expression"
     site = Site(alias=plain(exported) if is_alias or value.type == "object" else "", this=(walk.own_module(),))
     found = walk.visit(value, site)
@@ -157,7 +160,7 @@ def _export_value(walk: Walk, exported: str, value: Node, name: Node) -> Found:
     return found
 
 
-def _export_whole(walk: Walk, value: Node) -> Found:
+def _export_whole(walk: Walk, value: Node) -> Alternatives:
     """Its members are exports too."""
     walk.is_commonjs = True
     found = _export_value(walk, _WHOLE, value, value)
@@ -170,7 +173,7 @@ def is_whole_export(walk: Walk, node: Node | None) -> bool:
     return node is not None and node.end_byte - node.start_byte == len(_EXPORTS) and walk.facts.text(node) == _EXPORTS
 
 
-def assign_export(walk: Walk, target: Node, value: Node) -> Found | None:
+def assign_export(walk: Walk, target: Node, value: Node) -> Alternatives | None:
     """The value of an assignment to `module.exports` or `exports.x`. None for any other."""
     if is_whole_export(walk, target):
         return _export_whole(walk, value)
@@ -195,7 +198,7 @@ def is_module(walk: Walk, node: Node | None) -> bool:
     if not name or (scope := walk.declaring(name)) == NONE:
         return is_loaded(walk, node)
     values = walk.facts.scopes[scope].names[name][0].values
-    return any(it.startswith(MODULE) and it.partition(".")[2] in ("", _WHOLE) for it in values)
+    return any(isinstance(it.of if isinstance(it, Member) and it.name == _WHOLE else it, Imported) for it in values)
 
 
 def _unwrapped(node: Node | None) -> Node | None:
@@ -204,7 +207,7 @@ def _unwrapped(node: Node | None) -> Node | None:
     return node
 
 
-def load(walk: Walk, call: Node, alias: str = "") -> Found:
+def load(walk: Walk, call: Node, alias: str = "") -> Alternatives:
     arguments = parts(call.child_by_field_name("arguments"))
     walk.visit_all(arguments)
     module = _module(walk, arguments[0] if arguments else None)
@@ -213,7 +216,7 @@ def load(walk: Walk, call: Node, alias: str = "") -> Found:
             walk.facts.use(call, "import", module, name=DEFAULT)
         return (module,)
     walk.facts.use(call, "import", module, name=DEFAULT, alias=alias, senses=_senses([_WHOLE]))
-    return (chain(module, _WHOLE),)
+    return (Member(module, _WHOLE),)
 
 
 def bind_loaded(walk: Walk, pattern: Node, value: Node, into: int) -> bool:

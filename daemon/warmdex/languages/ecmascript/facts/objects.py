@@ -6,26 +6,16 @@ A member is no bare name, so members are visited outside the scope that they are
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts.functions import function
-from warmdex.languages.ecmascript.facts.walk import (
-    ANYTHING,
-    Found,
-    Frame,
-    Site,
-    Visitor,
-    Walk,
-    body,
-    has_keyword,
-    parts,
-    then,
-    type_key,
-)
-from warmdex.model.facts import CALL, FOREIGN, INSTANCE, NONE, SUPER, UNKNOWN, Expression
+from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, has_keyword, instance, type_key
+from warmdex.languages.nodes import parts
+from warmdex.model.expressions import ANYTHING, FOREIGN, SUPER, UNKNOWN, Alternatives, Expression, Name, members
+from warmdex.model.facts import CALL, NONE
 
 _METHODS = ("abstract_method_signature", "method_definition", "method_signature")
 _FIELDS = ("field_definition", "property_signature", "public_field_definition")
 
 
-def _class(walk: Walk, node: Node, _: Site) -> Found:
+def _class(walk: Walk, node: Node, _: Site) -> Alternatives:
     """Or an interface. The type's scope lies in a block that holds its type parameters."""
     facts, name = walk.facts, node.child_by_field_name("name")
     outer = facts.current
@@ -42,7 +32,7 @@ def _class(walk: Walk, node: Node, _: Site) -> Found:
         for clause in parts(node):
             if clause.type in ("class_heritage", "extends_type_clause"):
                 facts.scopes[number].bases += _bases(walk, clause)
-        with walk.within(walk.frame._replace(this=body(number, INSTANCE))):
+        with walk.within(walk.frame._replace(this=instance(number))):
             for member in parts(node.child_by_field_name("body")):
                 _member(walk, member, number)
     return body(number)
@@ -60,9 +50,9 @@ def _bases(walk: Walk, clause: Node) -> list[Expression]:
     return found
 
 
-def _member(walk: Walk, node: Node, owner: int, expected: Found = ()) -> None:
+def _member(walk: Walk, node: Node, owner: int, expected: Alternatives = ()) -> None:
     facts, field = walk.facts, node.child_by_field_name
-    this = body(owner) if has_keyword(node, "static") else body(owner, INSTANCE)
+    this = body(owner) if has_keyword(node, "static") else instance(owner)
     if node.type in ("call_signature", "construct_signature"):
         facts.bind(CALL, body(function(walk, node, this)), node.start_byte, into=owner)
         return
@@ -87,7 +77,7 @@ def _member(walk: Walk, node: Node, owner: int, expected: Found = ()) -> None:
         walk.claim(key, found)
         walk.define(key, declared or found, into=owner)
         return
-    number = function(walk, node, this, then(expected, name) if name else (), owner=owner)
+    number = function(walk, node, this, members(expected, name) if name else (), owner=owner)
     definition = walk.claim(key, body(number))
     if name and has_keyword(node, "get"):
         facts.bind(name, (), node.start_byte, into=owner, definition=definition, body=number, role="property")
@@ -101,18 +91,18 @@ def _key(walk: Walk, key: Node) -> str:
     return walk.name_of(key)
 
 
-def _object_type(walk: Walk, node: Node, _: Site) -> Found:
+def _object_type(walk: Walk, node: Node, _: Site) -> Alternatives:
     number = walk.facts.open("type", node)
     for member in parts(node):
         _member(walk, member, number)
-    return body(number, INSTANCE)
+    return instance(number)
 
 
-def _object(walk: Walk, node: Node, site: Site) -> Found:
+def _object(walk: Walk, node: Node, site: Site) -> Alternatives:
     """Its keys use the members of the type that is expected of it, and its methods override them."""
     facts = walk.facts
     number = facts.open("type", node)
-    scope, this = facts.scopes[number], body(number, INSTANCE)
+    scope, this = facts.scopes[number], instance(number)
     scope.bases = [it for it in site.expected if it != UNKNOWN]
     for member in parts(node):
         if member.type == "spread_element":
@@ -124,10 +114,12 @@ def _object(walk: Walk, node: Node, site: Site) -> Found:
                 with facts.inside(number):
                     facts.use(key, "override", SUPER, name=name)
             elif name and site.expected:
+                if key != value:
+                    facts.write(key)
                 walk.use_member(key, site.expected)
             is_alias = key == value or bool(site.alias and value.type == "identifier")
             alias = name if is_alias and key != value else ""
-            found = walk.visit(value, Site("other", then(site.expected, name) if name else (), alias, this))
+            found = walk.visit(value, Site("other", members(site.expected, name) if name else (), alias, this))
             walk.define(key, found, into=number, role="alias" if is_alias else "value")
         else:
             _member(walk, member, number, site.expected)
@@ -151,7 +143,7 @@ def _namespace(walk: Walk, node: Node, _: Site) -> None:
     with walk.block(node), walk.within(Frame(facts.current, ANYTHING)):
         walk.visit_all(parts(node.child_by_field_name("body")))
         for key in facts.scope.names:
-            facts.bind(key, (key,), node.start_byte, into=number, role="alias")
+            facts.bind(key, (Name(key),), node.start_byte, into=number, role="alias")
 
 
 def _define_namespace(walk: Walk, node: Node) -> int:
@@ -164,7 +156,7 @@ def _define_namespace(walk: Walk, node: Node) -> int:
     for part in [name, *reversed(names)]:
         outer, number = number, walk.facts.open("type", node)
         if part and part.type != "string":
-            walk.define(part, body(number, INSTANCE), into=outer)
+            walk.define(part, instance(number), into=outer)
             walk.define(part, body(number), key=type_key(walk.facts.text(part)), into=outer)
     return number
 

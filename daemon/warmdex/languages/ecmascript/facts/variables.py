@@ -3,25 +3,28 @@
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts import modules
-from warmdex.languages.ecmascript.facts.walk import (
+from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, body, has_keyword, instance, scope_of
+from warmdex.languages.nodes import parts
+from warmdex.model.expressions import (
     ANYTHING,
-    Found,
-    Site,
-    Visitor,
-    Walk,
-    body,
+    UNKNOWN,
+    Alternatives,
+    Expression,
+    ItemOf,
+    Member,
+    Name,
+    bare_name,
     few,
-    has_keyword,
-    parts,
-    scope_of,
+    members,
+    starts_with,
     then,
 )
-from warmdex.model.facts import INSTANCE, ITEM, NONE, UNKNOWN
+from warmdex.model.facts import NONE
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
 
-def declare(walk: Walk, pattern: Node | None, values: Found, into: int | None = None) -> None:
+def declare(walk: Walk, pattern: Node | None, values: Alternatives, into: int | None = None) -> None:
     if pattern is None:
         return
     field = pattern.child_by_field_name
@@ -36,11 +39,11 @@ def declare(walk: Walk, pattern: Node | None, values: Found, into: int | None = 
                 walk.use_member(key, values)
             elif key.type == "computed_property_name":
                 walk.visit(key)
-            declare(walk, part.child_by_field_name("value") or part, then(values, name) if name else values, into)
+            declare(walk, part.child_by_field_name("value") or part, members(values, name) if name else values, into)
     elif pattern.type in ("array_pattern", "rest_pattern"):
         for part in parts(pattern):
             is_item = pattern.type == "array_pattern" and part.type != "rest_pattern"
-            declare(walk, part, then(values, ITEM) if is_item else values, into)
+            declare(walk, part, then(values, ItemOf) if is_item else values, into)
     else:
         walk.visit(pattern)
 
@@ -64,7 +67,7 @@ def _declaration(walk: Walk, node: Node, _: Site) -> None:
                 walk.members[variable] = number
 
 
-def _assignment(walk: Walk, node: Node, site: Site) -> Found:
+def _assignment(walk: Walk, node: Node, site: Site) -> Alternatives:
     target, value = node.child_by_field_name("left"), node.child_by_field_name("right")
     if target is None or value is None:
         return ANYTHING
@@ -83,19 +86,21 @@ def _assignment(walk: Walk, node: Node, site: Site) -> Found:
         walk.inferred.add((scope := 0, name))
     if (scope, name) in walk.inferred:
         # `saved = current; …; current = saved` would rest on itself too.
-        kept = [UNKNOWN if not scope and walk.declaring(it) > 0 else it for it in _apart_from(name, found)]
+        kept = [
+            UNKNOWN if not scope and walk.declaring(bare_name(it)) > 0 else it for it in _apart_from(Name(name), found)
+        ]
         walk.define(target, kept, into=scope)
     return found
 
 
-def _assign_member(walk: Walk, target: Node, value: Node) -> Found:
+def _assign_member(walk: Walk, target: Node, value: Node) -> Alternatives:
     facts, owner, member = walk.facts, target.child_by_field_name("object"), target.child_by_field_name("property")
     if owner is None or member is None or not (name := walk.name_of(member)):
         return walk.visit_all([target, value])
     is_definition, receivers = facts.definition(member) != NONE, walk.visit(owner)
     holder = scope_of(receivers) if owner.type == "this" else _members_of(walk, owner, may_make=is_definition)
-    this = receivers if holder == NONE else body(holder, INSTANCE)
-    found = walk.visit(value, Site(expected=then(receivers, name) if holder == NONE else (), this=this))
+    this = receivers if holder == NONE else instance(holder)
+    found = walk.visit(value, Site(expected=members(receivers, name) if holder == NONE else (), this=this))
     if not is_definition or holder == NONE:
         walk.use_member(member, receivers)
     if holder == NONE:
@@ -103,7 +108,7 @@ def _assign_member(walk: Walk, target: Node, value: Node) -> Found:
     elif is_definition:
         walk.define(member, found, into=holder)
     elif facts.language == "javascript":  # TypeScript declares its fields
-        own = _apart_from(f"{receivers[0]}.{name}", found)
+        own = _apart_from(Member(receivers[0], name), found)
         facts.bind(name, own, target.start_byte, into=holder, role="field")
     return found
 
@@ -116,13 +121,13 @@ def _members_of(walk: Walk, owner: Node, *, may_make: bool) -> int:
     if may_make and scope != NONE and (scope, name) not in walk.members and name not in facts.scopes[scope].parameters:
         number = walk.members[scope, name] = facts.open("type", owner, facts.scopes[scope].names[name][0].definition)
         is_class = is_prototype or name[:1].isupper()
-        facts.bind(name, body(number) if is_class else body(number, INSTANCE), owner.start_byte, into=scope)
+        facts.bind(name, body(number) if is_class else instance(number), owner.start_byte, into=scope)
     return walk.members.get((scope, name), NONE)
 
 
-def _apart_from(target: str, values: Found) -> Found:
+def _apart_from(target: Expression, values: Alternatives) -> Alternatives:
     """`node = node.next` would rest on itself."""
-    return [value for value in values if not f"{value}.".startswith(f"{target}.")]
+    return [value for value in values if not starts_with(value, target)]
 
 
 def _block(walk: Walk, node: Node, _: Site) -> None:
@@ -135,7 +140,7 @@ def _for_each(walk: Walk, node: Node, _: Site) -> None:
     items = walk.field(node, "right")
     with walk.block(node):
         if kind := node.child_by_field_name("kind"):
-            values = then(items, ITEM) if has_keyword(node, "of") else ANYTHING
+            values = then(items, ItemOf) if has_keyword(node, "of") else ANYTHING
             declare(walk, node.child_by_field_name("left"), values, walk.frame.scope if kind.type == "var" else None)
         else:
             walk.field(node, "left")

@@ -1,42 +1,49 @@
 """What the visitors share: the walk's state, and the ways to name and bind things."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.model.facts import BODY, INSTANCE, NONE, UNKNOWN, Expression, Role, UseKind, chain, sensed
+from warmdex.languages.nodes import ASSIGNMENTS, assigned_by
+from warmdex.model.expressions import (
+    ANYTHING,
+    Alternatives,
+    Expression,
+    InstanceOf,
+    ParameterOf,
+    Written,
+    few,
+    only,
+    then,
+    without,
+)
+from warmdex.model.facts import NONE, Role, UseKind, sensed
 
-# What a node may evaluate to, apart from null. For a type, its objects.
-Found = Sequence[Expression]
-ANYTHING: Found = (UNKNOWN,)
 TYPE = "type"  # the sense in which types and namespaces are bound
-
-_MAX_ALTERNATIVES = 8
-_MAX_LENGTH = 300
 
 
 class Site(NamedTuple):
     """What the code around a node says about it."""
 
     kind: UseKind = "other"  # of the name that the node ends in
-    expected: Found = ()  # the type that it must have
+    expected: Alternatives = ()  # the type that it must have
     alias: str = ""  # the name under which it is exported
-    this: Found = ANYTHING  # the object of which it becomes a member
+    this: Alternatives = ANYTHING  # the object of which it becomes a member
 
 
 class Frame(NamedTuple):
     """The function around a node."""
 
     scope: int = 0
-    this: Found = ANYTHING
-    result: Found = ()  # as annotated
+    this: Alternatives = ANYTHING
+    result: Alternatives = ()  # as annotated
 
 
 PLAIN = Site()
-Visitor = Callable[["Walk", Node, Site], Found | None]
+Visitor = Callable[["Walk", Node, Site], Alternatives | None]
 
 
 class Walk:
@@ -49,41 +56,43 @@ class Walk:
         self._root = root
         self._visitors = visitors
 
-    def visit(self, node: Node | None, site: Site = PLAIN) -> Found:
+    def visit(self, node: Node | None, site: Site = PLAIN) -> Alternatives:
         if node is None:
             return ANYTHING
-        if visitor := self._visitors.get(node.type):
+        if (form := node.type) in ASSIGNMENTS:
+            self.facts.write(*assigned_by(node))
+        if visitor := self._visitors.get(form):
             found = visitor(self, node, site)
             return ANYTHING if found is None else found
         self.visit_all(node.named_children)
         return ANYTHING
 
-    def visit_all(self, nodes: Iterable[Node], site: Site = PLAIN) -> Found:
+    def visit_all(self, nodes: Iterable[Node], site: Site = PLAIN) -> Alternatives:
         return few(found for node in nodes if not node.is_extra or node.is_error for found in self.visit(node, site))
 
-    def field(self, node: Node, name: str, site: Site = PLAIN) -> Found:
+    def field(self, node: Node, name: str, site: Site = PLAIN) -> Alternatives:
         return self.visit(node.child_by_field_name(name), site)
 
     def name_of(self, node: Node | None) -> str:
-        """Of an identifier or a quoted key. Empty for a computed one, or one that no `Expression` can hold."""
+        """Of an identifier or a quoted key. Empty for a computed one, or one that is no identifier."""
         if node is None:
             return ""
         name = self.facts.text(node).strip("'\"")
         return name if name.removeprefix("#").replace("$", "_").replace("-", "_").isidentifier() else ""
 
-    def use_member(self, node: Node, receivers: Found, site: Site = PLAIN, *, name: str = "") -> None:
+    def use_member(self, node: Node, receivers: Alternatives, site: Site = PLAIN, *, name: str = "") -> None:
         for receiver in receivers or ANYTHING:
             self.facts.use(node, site.kind, receiver, name=name or self.name_of(node), alias=site.alias)
 
     def define(
-        self, node: Node, values: Found, *, key: str = "", into: int | None = None, role: Role = "value"
+        self, node: Node, values: Alternatives, *, key: str = "", into: int | None = None, role: Role = "value"
     ) -> None:
         """Binds a name that the outline may list."""
         definition = self.claim(node, values)
         if key := key or self.name_of(node):
             self.facts.bind(key, values, node.start_byte, into=into, definition=definition, role=role)
 
-    def claim(self, name: Node, values: Found) -> int:
+    def claim(self, name: Node, values: Alternatives) -> int:
         """The name's definition, which becomes that of the function or type that it is given."""
         facts = self.facts
         definition = facts.definition(name.named_children[0] if name.named_children else name)
@@ -125,30 +134,23 @@ def type_key(name: str) -> str:
     return sensed(name, TYPE)
 
 
-def body(scope: int, *steps: str) -> Found:
-    return (chain(f"{BODY}{scope}", *steps),)
+def body(scope: int) -> Alternatives:
+    """The function or class that has this scope."""
+    return (Written(scope),)
 
 
-def scope_of(values: Found) -> int:
+def instance(scope: int) -> Alternatives:
+    return (InstanceOf(Written(scope)),)
+
+
+def scope_of(values: Alternatives) -> int:
     """The scope of the function, class or object that was written out to give these values, or `NONE`."""
-    if len(values) != 1 or not values[0].startswith(BODY):
-        return NONE
-    head, _, steps = values[0].partition(".")
-    return int(head[1:]) if steps in ("", INSTANCE) else NONE
+    written = without(InstanceOf, only(values))
+    return written.scope if isinstance(written, Written) else NONE
 
 
-def then(heads: Found, *steps: str) -> Found:
-    return few(UNKNOWN if head == UNKNOWN or len(head) > _MAX_LENGTH else chain(head, *steps) for head in heads)
-
-
-def few(alternatives: Iterable[Expression]) -> Found:
-    distinct = tuple(dict.fromkeys(alternatives))
-    return distinct if len(distinct) <= _MAX_ALTERNATIVES else ANYTHING
-
-
-def parts(node: Node | None) -> list[Node]:
-    """Its named children, without comments."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+def parameters(functions: Alternatives, index: int) -> Alternatives:
+    return then(functions, lambda it: ParameterOf(it, index))
 
 
 def has_keyword(node: Node, *keywords: str) -> bool:

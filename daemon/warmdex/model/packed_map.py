@@ -1,0 +1,32 @@
+"""A read-only map whose values are decoded only when they are asked for."""
+
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+import msgspec
+
+
+class PackedMap(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """Two flat objects, which take less memory than a dict and less time to load. A key must hold no white space."""
+
+    index: str  # a line of "key start end" for each value
+    data: bytes  # the values in MessagePack
+
+    @classmethod
+    def of(cls, values: Iterable[tuple[object, object]]) -> Self:
+        index, data = [""], bytearray()
+        for key, value in values:
+            start = len(data)
+            data += msgspec.msgpack.encode(value)
+            index.append(f"{key} {start} {len(data)}")
+        return cls("\n".join([*index, ""]), bytes(data))
+
+    def get(self, key: object) -> bytes:
+        """The encoded value, or nothing."""
+        if (line := self.index.find(f"\n{key} ")) < 0:
+            return b""
+        _, start, end = self.index[line : self.index.index("\n", line + 1)].split()
+        return self.data[int(start) : int(end)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.index.split()[::3])
