@@ -175,3 +175,12 @@ def test_a_work_tree_that_is_open_only_for_its_graph_gets_no_vectors(indexes, tr
     assert not indexes.open(location, vectors=False).wants_vectors
     assert indexes.open(location).wants_vectors
     assert indexes.open(location, vectors=False).wants_vectors
+
+
+def test_a_link_tells_overloads_apart_and_has_the_span_of_its_name(graph, tree):
+    code = "class Box { void put() {} void put(int a) {} void fill() { put(1); put(); } }\n"
+    tree.write({"Box.java": code})
+    with_one, with_none = graph().links("Box.java", "put")
+    assert with_one.targets == with_none.targets == (Node("Box.java", "Box.put"),)
+    assert [target.definition for link in (with_none, with_one) for target in link.overloads] == [1, 2]
+    assert (with_one.span.start, with_one.span.end) == (code.index("put(1)"), code.index("(1)"))
