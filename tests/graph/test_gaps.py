@@ -98,10 +98,11 @@ def test_files_without_a_grammar_are_uncertain_uses_and_prose_is_counted_apart(s
         "study.ipynb": '{"cells": [{"source": [\n"send_later()"]}]}\n',
         "templates/note.txt": "Hello\n{% send_later %}\n",
     }
-    tree.commit(MAIL | unread | {"README.md": "Call send_later.\n", "near.html": "send_later_too resend_later\n"})
+    prose = dict.fromkeys(["README.md", "docs/api.html", "guide.mdx"], "Call send_later.\n")
+    tree.commit(MAIL | unread | prose | {"near.html": "send_later_too resend_later\n"})
     answer = references(session, "send_later")
     assert listed(answer) == {(path, 2): "uncertain" for path in unread}
-    assert "also in 1 file(s) of prose or data: README.md" in answer
+    assert "also in 3 file(s) of prose or data: README.md, docs/api.html, guide.mdx" in answer
     for impact in (session.call("impact", symbols=["send_later"]), session.call("impact", files=["mail.py"])):
         assert "5 user(s)" in impact
         assert "page.html:2 mention" in impact
@@ -150,5 +151,7 @@ def test_a_name_without_a_definition_shows_where_it_occurs(session, tree):
     attribute, table = session.symbol("A.retries"), session.symbol("carts")
     assert (attribute.startswith("Symbol 'A.retries' not found"), attribute.places) == (True, [("a.py", 3)])
     assert ("Inconclusive" in table, "not found" in table, table.places) == (True, False, [("schema.sql", 2)])
+    tree.write({"ci.yml": "job: nightly\n"})
+    assert session.symbol("nightly").startswith("Symbol 'nightly' not found")
     assert not session.symbol("carts", file_pattern="*.py").places
     assert references(session, "carts").places == table.places

@@ -12,7 +12,7 @@ from warmdex.tools import gaps
 from warmdex.tools.call import Call
 from warmdex.workspace import patterns
 from warmdex.workspace.policy import is_hidden
-from warmdex.workspace.roles import has_grammar, is_prose
+from warmdex.workspace.roles import has_grammar, is_prose, may_be_code
 
 _MAX_FILES = 5
 _HEADING = "Uncertain (no definition is known, but the name occurs here):"
@@ -42,7 +42,7 @@ def describe(call: Call, name: str, file_pattern: str, shown: Callable[[str], st
 
 
 def _may_hide_definitions(path: str, document: Document) -> bool:
-    return bool(document.unparsed) or not (has_grammar(path, document.has_outline) or is_prose(path))
+    return bool(document.unparsed) or (may_be_code(path) and not has_grammar(path, document.has_outline))
 
 
 def _first_lines(call: Call, name: str, files: list[tuple[str, Document]]) -> Iterator[tuple[str, Document, int, str]]:

@@ -33,7 +33,9 @@ _TEST = re.compile(
 )
 _PROSE_NAME = re.compile(r"(^|/)(readme|changelog|changes|licen[cs]e|authors|notice|copying)$")
 _DOCS = re.compile(rf"(^|/)(docs?|documentation)/|{_PROSE_NAME.pattern}")
-_TEMPLATE = re.compile(r"(^|/)templates?/|\.mdx$")  # prose that calls code
+_TEMPLATE = re.compile(r"(^|/)templates?/")  # text there may call code
+_BUILT_DOCS = re.compile(r"(^|/)(docs?|documentation)/.*\.(html?|json|xml)$")
+_SETTINGS = re.compile(r"\.(ya?ml|toml|ini|cfg|conf|properties|json5?|xml|plist|txt|s?css)$|(^|/)\.[^/.]+$")
 _EXAMPLE = re.compile(r"(^|/)_?(examples?|samples?|demos?|bench|benches|benchmarks?)/")
 _PACKAGE = re.compile(r"\b(com|org|net)/.*")  # `com/example/` is no example
 _VENDORED = re.compile(r"(^|/)_?(vendor|vendored|third[_-]?party|extern|externals|node_modules)/")
@@ -69,7 +71,14 @@ def is_prose(path: str) -> bool:
     lower = path.lower()
     if _INERT_DATA.search(lower) or _PROSE_NAME.search(lower):
         return True
-    return language_of(path) in PROSE and not _BUILD_TEXT.search(lower) and not _TEMPLATE.search(lower)
+    if _BUILD_TEXT.search(lower) or _TEMPLATE.search(lower):
+        return False
+    return language_of(path) in PROSE or _BUILT_DOCS.search(lower) is not None
+
+
+def may_be_code(path: str) -> bool:
+    """Whether a file may hold definitions, as prose, data and settings do not."""
+    return has_grammar(path) or not (is_prose(path) or _SETTINGS.search(path.lower()))
 
 
 def is_among_docs(path: str) -> bool:
