@@ -144,7 +144,7 @@ def test_answers_after_random_edits_equal_a_fresh_workspace(shared, tree, tmp_pa
 
 def test_a_file_that_was_not_parsed_is_owned_up_to_when_its_links_are_reused(session, tree):
     tree.write(MAIL | {"app/brackets.py": "send_mail_later()\nx = " + ("(" * 50 + "\n") * 1000, "notes.md": "one\n"})
-    note = "1 files that may matter could not be parsed"
+    note = "1 file that may matter could not be parsed"
     assert note in session.call("find_references", symbol="send_mail_later")
     tree.write({"notes.md": "two\n"})
     assert note in session.call("find_references", symbol="send_mail_later")

@@ -96,6 +96,7 @@ def test_files_without_a_grammar_are_uncertain_uses_and_prose_is_counted_apart(s
         "Form.vue": "<script>\nsend_later()\n</script>\n",
         "jobs.yaml": "nightly:\n  task: mail.send_later\n",
         "study.ipynb": '{"cells": [{"source": [\n"send_later()"]}]}\n',
+        "flat.ipynb": '{"cells": [{"source":\n"import mail\\nsend_later()"}]}\n',
         "templates/note.txt": "Hello\n{% send_later %}\n",
     }
     prose = dict.fromkeys(["README.md", "docs/api.html", "guide.mdx"], "Call send_later.\n")
@@ -104,7 +105,7 @@ def test_files_without_a_grammar_are_uncertain_uses_and_prose_is_counted_apart(s
     assert listed(answer) == {(path, 2): "uncertain" for path in unread}
     assert "also in 3 file(s) of prose or data: README.md, docs/api.html, guide.mdx" in answer
     for impact in (session.call("impact", symbols=["send_later"]), session.call("impact", files=["mail.py"])):
-        assert "5 user(s)" in impact
+        assert "6 user(s)" in impact
         assert "page.html:2 mention" in impact
     (tree / "page.html").write_text("<p>\n")
     assert ("page.html", 2) not in listed(references(session, "send_later"))
@@ -116,6 +117,39 @@ def test_no_references_names_the_prose_and_the_other_languages_that_have_the_nam
     assert answer.startswith("No references")
     assert "of prose or data: README.md" in answer
     assert "of other languages: run.sh" in answer
+    assert "run.sh:1 mention" in session.call("impact", symbols=["send_later"])
+
+
+def test_code_that_only_imports_a_file_or_a_name_is_a_user(session, tree):
+    tree.write({"src/mail.ts": "export function send() {}\n", "src/index.ts": "export * from './mail';\n"})
+    tree.write({"use.ts": "// Mail\nimport { send } from './src';\n"})
+    for answer in (session.call("impact", files=["src/index.ts"]), session.call("impact", symbols=["send"])):
+        assert ("1 user(s)" in answer, "use.ts:2 import" in answer) == (True, True)
+
+
+def test_the_symbol_that_defines_an_attribute_is_no_use_of_it(session, tree):
+    tree.write({"a.rb": "class A\n  attr_reader :target\nend\n"})
+    assert references(session, "target").startswith("No references")
+
+
+def test_a_bundle_that_is_left_out_by_its_name_is_a_gap(session, tree):
+    tree.write({"a.js": "function send() {}\n", "x.min.js": "send()", "yarn.lock": "send"})
+    assert "could not be indexed. Search them with grep: x.min.js\nInconclusive" in references(session, "send")
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("a.c", "int target(void) { return 1; }\n#define CALL(x) \\\n  ((x) + target())\n"),
+        ("a.blade.php", "<?php function target() {} ?>\n<p>\n{{ target() }}\n"),
+        ("a.rb", "def target\nend\nbefore_save :target\n"),
+        ("a.ex", "defmodule A do\n  def target, do: 1\n  def run, do: apply(A, :target, [])\nend\n"),
+        ("a.js", "function target() {}\n\nfunction x( { ] )) target() }}\n"),
+    ],
+)
+def test_a_name_in_text_that_the_grammar_does_not_parse_is_a_use(session, tree, path, code):
+    tree.write({path: code})
+    assert references(session, "target").places == [(path, 3)]
 
 
 @pytest.mark.parametrize(

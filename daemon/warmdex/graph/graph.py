@@ -112,7 +112,9 @@ class Graph:
 
         def find() -> list[Reference]:
             self._named(name)  # it finds out which source files cannot be parsed
-            unread = [path for path in self._cache.others_mentioning(name) if not is_prose(path)]
+            spellings = [name, *(letter + name for letter in words.ESCAPE_LETTERS)]
+            others = {path for it in spellings for path in self._cache.others_mentioning(it)}
+            unread = [path for path in others if not is_prose(path)]
             unread += [path for path in self.mentioning(name) if self._cache.facts.is_unparsed(self.documents[path])]
             return [
                 Reference(path, line, "mention", Node(path, ""), is_sure=False)

@@ -111,6 +111,11 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
         for test in (chosen := _choose(walk.tests, quota)):
             _keep_nearest(reach.tests, test, walk.tests[test])
         reach.has_omitted_guesses |= len(chosen) < len(walk.tests) or bool(graph.skipped)
+    if not reach.users:  # "0 users" would say that nothing depends on the change
+        for node in (change.node for change in changes.definitions if change.node.path in walks):
+            for step in users.only_naming(node):
+                if step.user != node and role_of(step.user.path) != Role.TEST:
+                    _keep_nearest(reach.users, step.user, _start(node).extended(step))
     reach.by_file = {path: suite.tests_in(path) for path in {test.path for test in reach.tests}}
     reach.counts |= {path: len(own) for path, own in reach.by_file.items()}
     reach.has_omitted_guesses &= len(reach.tests) < reach.test_count

@@ -14,12 +14,14 @@ from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite, is_python
 from warmdex.model.expressions import last_name
 from warmdex.model.values import Node
+from warmdex.text import terms
 from warmdex.workspace.roles import Role, role_of
 
 _SPECIAL = re.compile(r"__\w+__|constructor")
 _COMPUTED_NAME = re.compile(r"""\bgetattr\(\s*(?:self|cls),\s*f?["'](\w+)(?:[{%]|["']\s*\+)""")  # as visitors do
 GUESS_PENALTY = 1
 _WEAK_GUESS_PENALTY = 4
+_MENTION_PENALTY = 10  # a mere word comes after every use
 _MAX_CACHED_STEPS = 50  # longer lists are not cached: every method named `get` has the same thousands of guesses
 
 
@@ -70,7 +72,21 @@ class Users:
 
     def in_unparsed_files(self, node: Node) -> list[Step]:
         """Return the files without a grammar, such as templates, that contain the name. The walk ends at those."""
-        return self._steps_for(node, self._graph.mentions(node))
+        steps = self._steps_for(node, self._graph.mentions(node))
+        return [step._replace(penalty=step.penalty + _MENTION_PENALTY) for step in steps]
+
+    def only_naming(self, node: Node) -> list[Step]:
+        """Return the code that names a definition or a file, but that the walk does not follow: an import, for one."""
+        if not node.name:
+            name = terms.file_title(node.path)
+            first_lines = {path: self._graph.lines_with(path, name)[:1] for path in self._graph.importers(node.path)}
+            return [Step(Node(path, ""), "import", 0, min(lines, default=1)) for path, lines in first_lines.items()]
+        in_other_languages = [
+            Step(Node(path, ""), "mention", _MENTION_PENALTY, line)
+            for path in self._graph.other_languages_mentioning(node)
+            for line in self._graph.lines_with(path, node.plain_name)[:1]
+        ]
+        return self._steps_for(node, self._graph.uses(node)) + in_other_languages
 
     def _of_definition(self, node: Node, *, is_run_by_pytest: bool) -> Iterator[Step]:
         owner = node.owner

@@ -1,5 +1,6 @@
 """Collects a file's facts as an extractor reports them, and ties them to the file's outline."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,10 +9,12 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from warmdex.languages.regions import Code
-from warmdex.model.expressions import Expression, Imported, last_name
+from warmdex.model.expressions import UNKNOWN, Expression, Imported, last_name
 from warmdex.model.facts import END, NONE, Binding, Facts, Role, Scope, ScopeKind, Symbol, Use, UseKind, plain, sensed
 from warmdex.model.outline import Definition
 from warmdex.model.packed_map import PackedMap
+
+_WORD = re.compile(rb"\b[A-Za-z_]\w*")
 
 
 class Builder:
@@ -116,6 +119,8 @@ class Builder:
             line += self.source.count(b"\n", start, start + offset)
             start += offset
             end = start + len(name.encode())
+            if offset and (name, start) in self._by_name_byte:  # as in `attr_reader :name`
+                return
         elif name and name != text:
             start, end = (start + 1, end - 1) if text[1:-1] == name else (start, start)
         name = name or text
@@ -124,6 +129,17 @@ class Builder:
                 line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write, alias
             )
             self._uses[name].append(use)
+
+    def use_words(self, node: Node) -> None:
+        """Records each word in a node's own text, outside its named children, as a use of something unknown."""
+        line, counted_to = node.start_point[0] + 1, node.start_byte
+        edges = [node.start_byte, *(edge for child in node.named_children for edge in child.byte_range), node.end_byte]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            for word in _WORD.finditer(self.source, start, end):
+                name, at = word[0].decode(errors="replace"), word.start()
+                line, counted_to = line + self.source.count(b"\n", counted_to, at), at
+                if (name, line) not in self._by_name_line:
+                    self._uses[name].append(Use(line, at, len(word[0]), "other", 0, self._user(at), UNKNOWN))
 
     def finish(self, unparsed: str = "") -> Facts:
         bodies = {scope.definition: number for number, scope in enumerate(self.scopes)}

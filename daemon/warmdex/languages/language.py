@@ -34,6 +34,9 @@ class Language:
     has_text_macros: bool = False  # whether a macro can make the parser misread code without reporting a fault
     capitals_are_constant: bool = False  # for languages that have only this convention
 
+    # Reading uses
+    unparsed_nodes: tuple[str, ...] = ()  # node types that the grammar leaves as text, though they may hold names
+
     @property
     def path(self) -> Path:
         return Path(__file__).with_name(self.folder)

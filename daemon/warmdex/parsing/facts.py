@@ -30,4 +30,5 @@ def extract(subject: Subject) -> Facts:
     except RecursionError:  # so extractors may recurse: only generated code nests this deep
         facts = Builder(code, outline)
         names.extract(root, facts)
+    names.extract_skipped(root, facts)
     return facts.finish()

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+ESCAPE_LETTERS = "nt"  # code in a JSON string, as in a notebook, has `\n` or `\t` right before a name
+
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(r"\w+")
 _BLANKS = bytes(code if re.match(rb"\w", bytes([code])) else ord(" ") for code in range(256))
@@ -23,7 +25,7 @@ def lines_with(text: str, name: str) -> list[int]:
     """Return the numbers of the lines that contain `name` as a whole word."""
     if name not in text:
         return []
-    pattern = re.compile(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])")
+    pattern = re.compile(rf"(?:(?<![A-Za-z0-9_])|(?<=\\[{ESCAPE_LETTERS}])){re.escape(name)}(?![A-Za-z0-9_])")
     return [number for number, line in enumerate(text.split("\n"), 1) if name in line and pattern.search(line)]
 
 

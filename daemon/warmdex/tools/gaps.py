@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 
 from warmdex.model.answer import Cause, Gap, paths_of
 from warmdex.text import encoding, words
+from warmdex.text.plurals import plural
 from warmdex.tools.call import Call
 from warmdex.workspace import admission
-from warmdex.workspace.roles import Role, is_prose, role_of
+from warmdex.workspace.roles import Role, has_grammar, is_prose, role_of
 
 _MAX_NAMED = 3
 _MAX_READ_BYTES = 64 << 20  # per call; further files count as gaps without being read
-_MAY_BE_CODE = (admission.TOO_LARGE, admission.MINIFIED, admission.UNREADABLE)
 _PERMANENT_CAUSES = {
     Cause.NOT_PARSED: "could not be parsed",
     Cause.TOO_DEEP: "could not be fully resolved",
@@ -28,7 +28,9 @@ def report(call: Call, gaps: Collection[Gap], shown: Callable[[str], str] = str)
     for cause, phrase in _PERMANENT_CAUSES.items():
         if paths := paths_of(gaps, cause):
             named = listed([it for it in map(shown, paths) if it])
-            call.notes.append(f"Note: {len(paths)} files that may matter {phrase}. Search them with grep: {named}")
+            call.notes.append(
+                f"Note: {plural(len(paths), 'file')} that may matter {phrase}. Search them with grep: {named}"
+            )
 
 
 def listed(paths: list[str]) -> str:
@@ -39,7 +41,7 @@ def listed(paths: list[str]) -> str:
 
 def left_out_with(call: Call, names: Collection[str], select: Callable[[list[str]], list[str]]) -> set[Gap]:
     """Return a gap for each file that is too large, minified or unreadable, and may contain one of these names."""
-    paths = [path for path, why in call.workspace.left_out() if why in _MAY_BE_CODE and not is_prose(path)]
+    paths = [path for path, why in call.workspace.left_out() if _may_use_code(path, why)]
     found, budget = set(), _MAX_READ_BYTES
     for path in select(sorted(paths)) if names else ():
         call.check_cancelled()
@@ -56,3 +58,10 @@ def left_out_with(call: Call, names: Collection[str], select: Callable[[list[str
         if any(words.lines_with(text, name) for name in names):
             found.add(Gap(Cause.LEFT_OUT, path))
     return found
+
+
+def _may_use_code(path: str, reason: str) -> bool:
+    """Whether a file that was left out for this reason may use or define a name."""
+    if reason == admission.GENERATED:  # `.min.js` is code, and a lock file is not
+        return has_grammar(path)
+    return reason in (admission.TOO_LARGE, admission.MINIFIED, admission.UNREADABLE) and not is_prose(path)

@@ -15,7 +15,7 @@ from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import has_grammar, is_prose, may_be_code
 
 _MAX_FILES = 5
-_HEADING = "Uncertain (no definition is known, but the name occurs here):"
+_HEADING = "Uncertain (the name occurs here):"
 
 
 def describe(call: Call, name: str, file_pattern: str, shown: Callable[[str], str]) -> list[str]:

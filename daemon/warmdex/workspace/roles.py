@@ -34,7 +34,7 @@ _TEST = re.compile(
 _PROSE_NAME = re.compile(r"(^|/)(readme|changelog|changes|licen[cs]e|authors|notice|copying)$")
 _DOCS = re.compile(rf"(^|/)(docs?|documentation)/|{_PROSE_NAME.pattern}")
 _TEMPLATE = re.compile(r"(^|/)templates?/")  # text there may call code
-_BUILT_DOCS = re.compile(r"(^|/)(docs?|documentation)/.*\.(html?|json|xml)$")
+_OTHER_PROSE = re.compile(r"(^|/)(docs?|documentation)/.*\.(html?|json|xml)$|\.(mdc|rdoc|tex|org)$")
 _SETTINGS = re.compile(r"\.(ya?ml|toml|ini|cfg|conf|properties|json5?|xml|plist|txt|s?css)$|(^|/)\.[^/.]+$")
 _EXAMPLE = re.compile(r"(^|/)_?(examples?|samples?|demos?|bench|benches|benchmarks?)/")
 _PACKAGE = re.compile(r"\b(com|org|net)/.*")  # `com/example/` is no example
@@ -73,7 +73,7 @@ def is_prose(path: str) -> bool:
         return True
     if _BUILD_TEXT.search(lower) or _TEMPLATE.search(lower):
         return False
-    return language_of(path) in PROSE or _BUILT_DOCS.search(lower) is not None
+    return language_of(path) in PROSE or _OTHER_PROSE.search(lower) is not None
 
 
 def may_be_code(path: str) -> bool:

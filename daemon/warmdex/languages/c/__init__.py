@@ -56,6 +56,7 @@ LANGUAGES = [
         name_inside=_DECLARATORS,
         misleading=_MACROS,
         has_text_macros=True,
+        unparsed_nodes=("preproc_arg",),
         semicolons=True,
     ),
     Language(
@@ -66,6 +67,7 @@ LANGUAGES = [
         name_inside=_DECLARATORS | {"reference_declarator": ""},
         misleading=_MACROS,
         has_text_macros=True,
+        unparsed_nodes=("preproc_arg",),
         semicolons=True,
     ),
 ]

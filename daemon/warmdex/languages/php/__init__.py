@@ -7,6 +7,7 @@ LANGUAGES = [
         name="php",
         suffixes=(".php", ".phtml"),
         interpreters=("php",),
+        unparsed_nodes=("text",),
         wrappers=("const_declaration", "expression_statement", "property_declaration"),
     )
 ]

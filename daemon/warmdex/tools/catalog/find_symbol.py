@@ -90,7 +90,7 @@ def not_found(
 ) -> Reply:
     """Return the reply for a name without a definition, with the places where it occurs."""
     places = occurrences.describe(call, symbols.plain_name(clean_name(name)), file_pattern, shown)
-    inconclusive = f"Inconclusive: {quoted(name)} has no definition in the files that could be parsed."
+    inconclusive = f"Inconclusive: {quoted(name)} has no definition in the files that could be analysed."
     answer = nothing_found(call, verdict, file_pattern, inconclusive=inconclusive)
     if lookup.hint:
         answer.head.insert(1, lookup.hint)
