@@ -1,4 +1,4 @@
-"""How a command is declared."""
+"""The argument parser, to which each group of commands adds its own."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable

@@ -71,7 +71,7 @@ class LocalProvider:
         assert self._encode
         try:
             return self._encode(self._query_prefix + _first_words(query, _QUERY_TOKENS))
-        except Exception as error:  # as in `prepare`
+        except Exception as error:  # the runtime's errors share no base class
             raise EmbeddingError(f"the model {self.label} failed on a query ({type(error).__name__})") from error
 
     def trim(self) -> None:

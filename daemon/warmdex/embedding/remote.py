@@ -65,7 +65,7 @@ class RemoteProvider:
             raise OutageError(f"{self._service.title} took over {self.patience_seconds:.0f} s to answer") from None
 
     def trim(self) -> None:
-        """Idle connections expire by themselves."""
+        """Do nothing: idle connections expire by themselves."""
 
     def close(self) -> None:
         self._is_closed = True

@@ -18,7 +18,8 @@ from warmdex.text import terms
 from warmdex.workspace.roles import Role, role_of
 
 _SPECIAL = re.compile(r"__\w+__|constructor")
-_COMPUTED_NAME = re.compile(r"""\bgetattr\(\s*(?:self|cls),\s*f?["'](\w+)(?:[{%]|["']\s*\+)""")  # as visitors do
+# Matches the prefix in `getattr(self, f"visit_{kind}")` and the like.
+_COMPUTED_NAME = re.compile(r"""\bgetattr\(\s*(?:self|cls),\s*f?["'](\w+)(?:[{%]|["']\s*\+)""")
 GUESS_PENALTY = 1
 _WEAK_GUESS_PENALTY = 4
 _MENTION_PENALTY = 10  # a mere word comes after every use
@@ -92,7 +93,7 @@ class Users:
         owner = node.owner
         is_member = self._outlines.is_type(owner)
         if not self._outlines.is_type(node) and self._suite.tests_at(node) and is_python(node.path):
-            return  # the runner is its only caller
+            return  # only the test runner calls a test
         is_production = role_of(node.path) not in (Role.TEST, Role.EXAMPLE)
         uses = [
             use

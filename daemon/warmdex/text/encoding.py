@@ -168,7 +168,7 @@ def _is_reversible(data: bytes, encoding: str) -> bool:
 
 
 def _is_damaged_utf8(data: bytes) -> bool:
-    """Valid multi-byte sequences hardly occur by chance, so a majority of them outweighs a few stray bytes."""
+    """Whether valid multi-byte sequences, which rarely occur by chance, outnumber the invalid bytes."""
     text = data.decode("utf-8", "replace")
     invalid = text.count("\ufffd")
     return len(text) - len(text.encode("ascii", "ignore")) - invalid > invalid

@@ -31,8 +31,8 @@ def examine(command: list[str], environment: dict[str, str], loading: Loading, i
     """
     opening = b"".join(wire.encode({"jsonrpc": "2.0", **message}) for message in _MESSAGES)
     started = time.monotonic()
-    try:  # Run in `/`, which is never indexed.
-        # In `/`, which is never indexed.
+    try:
+        # Run in `/`, which is never indexed.
         done = subprocess.run(
             command, input=opening, capture_output=True, cwd="/", env=environment, timeout=_TIMEOUT_S, check=False
         )

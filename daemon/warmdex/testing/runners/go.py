@@ -22,7 +22,7 @@ class _Event(msgspec.Struct, rename="pascal"):
     package: str = ""
     test: str = ""
     output: str = ""
-    import_path: str = ""  # of a build
+    import_path: str = ""  # set in build events
     failed_build: str = ""
 
 
