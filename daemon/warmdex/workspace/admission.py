@@ -57,7 +57,8 @@ def by_name(name: str) -> str:
         return SECRET
     if name.endswith(TEMPORARY_SUFFIX):
         return TEMPORARY
-    if os.path.splitext(name)[1][1:].lower() in _BINARY_SUFFIXES:
+    stem, _, suffix = name.rpartition(".")
+    if suffix.lower() in _BINARY_SUFFIXES and stem.strip("."):
         return BINARY
     return GENERATED if _GENERATED_NAME.fullmatch(name) else ""
 

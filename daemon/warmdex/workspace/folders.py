@@ -1,6 +1,7 @@
 """What the scanner records of one folder: packed into bytes at rest, and unpacked into entries while it changes."""
 
 import os
+import re
 import stat
 from array import array
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from msgspec import Struct
 from warmdex import stamps
 from warmdex.workspace.rules import RULE_FILES, Scope
 
-_ENCODED_RULE_FILES = [(name, f"/{name}/".encode()) for name in RULE_FILES]
+_RULE_FILE = re.compile(f"/({'|'.join(map(re.escape, RULE_FILES))})(?=/)".encode())
 
 
 @dataclass(slots=True)
@@ -52,8 +53,7 @@ class PackedEntries(Struct, frozen=True, array_like=True, gc=False):
         return entries
 
     def rule_files(self) -> set[str]:
-        names = b"/" + self.names
-        return {name for name, encoded in _ENCODED_RULE_FILES if encoded in names}
+        return {name.decode() for name in _RULE_FILE.findall(b"/" + self.names)}
 
     def are_unchanged(self, folder: str) -> bool:
         """Whether every stamp is still that of the file in this folder."""

@@ -50,16 +50,16 @@ def is_hidden(path: str) -> bool:
 
 def allows_extension(access: AccessSettings, name: str) -> bool:
     """Whether `allowed_extensions` permits a file name. A name without an extension is always allowed."""
+    if access.allowed_extensions is None:
+        return True
     extension = bare_extension(os.path.splitext(name)[1])
-    return (
-        not extension
-        or access.allowed_extensions is None
-        or extension in map(bare_extension, access.allowed_extensions)
-    )
+    return not extension or extension in map(bare_extension, access.allowed_extensions)
 
 
 def is_forbidden(access: AccessSettings, folder: str) -> bool:
     """Whether a folder's absolute path ends in a name, path or glob of `forbidden_folders`, in any case."""
+    if not access.forbidden_folders:
+        return False
     entries = (folded(os.path.normpath(os.path.expanduser(entry)).strip("/")) for entry in access.forbidden_folders)
     path = PurePosixPath(folded(folder))
     return any(str(path).endswith(f"/{entry}") or path.match(entry) for entry in entries if entry not in ("", "."))

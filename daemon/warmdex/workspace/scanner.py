@@ -67,7 +67,8 @@ class Scanner:
             self._take_in(events, settings, sweep)
         to_reread = suspects | events.written
         if saved and saved.settings == settings_fingerprint(settings):
-            self._discard_unchanged(saved, keep=to_reread)
+            for path in saved.unchanged_among(self.changes) - to_reread:
+                del self.changes[path]
         if len(self._unpacked) > _MAX_UNPACKED:
             while self._unpacked:
                 self._unpacked.pop().pack()
@@ -150,17 +151,19 @@ class Scanner:
         paths: set[str] = set()
         listings = [("", rules.top.git, saved.tracked)]
         for path, was in folders.items():
-            if path not in self._folders or _is_below(path, rescans):
+            if path not in self._folders or (rescans and _is_below(path, rescans)):
                 continue
-            if path and self._look_at(path[:-1])[0] != stat.S_IFDIR:
+            parent, name = _split(path[:-1])
+            may_be_gone = path and stamps.differ(folders[parent].stamp, self._folders[parent].stamp)
+            if may_be_gone and self._look_at(path[:-1])[0] != stat.S_IFDIR:
                 # It may have become a link, and nothing must be watched through that.
-                parent, name = _split(path[:-1])
                 self._drop(path[:-1], self._entries(self._folders[parent]).pop(name))
                 paths.add(path[:-1])
                 continue
-            outer = self._outer_scope(rules, path)
-            scope = rules.enter(outer, self._base + path, was.entries.rule_files())
-            if was.scope == b"" or was.scope != (None if scope == outer else scope.fingerprint()):
+            scope = outer = self._folders[parent].scope if path else rules.top
+            if rule_files := was.entries.rule_files():
+                scope = rules.enter(outer, self._base + path, rule_files)
+            if was.scope == b"" or was.scope != (None if scope is outer else scope.fingerprint()):
                 rescans.add(path)
                 continue
             self._folders[path].scope = scope
@@ -173,23 +176,6 @@ class Scanner:
             if listing != git.tracked.listing:
                 paths.update(self._retrack(path, git, git.tracked.difference(TrackedPaths(listing))))
         return rescans, paths
-
-    def _discard_unchanged(self, saved: SavedScan, keep: set[str]) -> None:
-        """Remove from `changes` the files that are as they were in the saved state."""
-        by_folder: dict[str, list[str]] = {}
-        for parent, name in map(_split, self.changes.keys() - keep):
-            by_folder.setdefault(parent, []).append(name)
-        packed = {folder.path: folder.entries for folder in saved.folders}
-        for parent, names in by_folder.items():
-            entries = folder.unpack() if (folder := packed.get(os.fsencode(parent))) else {}
-            for name in names:
-                was, stamp = entries.get(name), self.changes[parent + name]
-                if not was or was.kind != stat.S_IFREG or was.left_out:
-                    is_unchanged = stamp is None
-                else:
-                    is_unchanged = stamp is not None and not stamps.differ(was.stamp, stamp)
-                if is_unchanged:
-                    del self.changes[parent + name]
 
     def _visit(self, rules: Rules, rescans: set[str], paths: set[str]) -> None:
         """Look at these paths, and at everything in these folders and in any folder among the paths."""

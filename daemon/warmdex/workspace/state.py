@@ -1,8 +1,12 @@
 """The format in which a scanner's record of a workspace outlives the daemon."""
 
+import os
+import stat
+
 import msgspec
 from xxhash import xxh3_64_digest
 
+from warmdex import stamps
 from warmdex.workspace.folders import PackedEntries
 
 _FORMAT = b"warmdex scanner 1\n"
@@ -23,6 +27,24 @@ class SavedScan(msgspec.Struct, frozen=True, array_like=True):
     rules: bytes  # `Rules.fingerprint`; empty if the last scan failed
     tracked: bytes  # git's listing for the work tree that the root is in
     folders: list[SavedFolder]  # each after its parent
+
+    def unchanged_among(self, changes: dict[str, int | None]) -> set[str]:
+        """Returns the paths of `Scanner.changes` that are as they were: with the same stamp, or absent both times."""
+        by_folder: dict[str, list[str]] = {}
+        for path in changes:
+            by_folder.setdefault(path[: path.rfind("/") + 1], []).append(path)
+        packed = {folder.path: folder.entries for folder in self.folders}
+        unchanged = set()
+        for folder, paths in by_folder.items():
+            entries = packed.get(os.fsencode(folder), PackedEntries()).unpack()
+            for path in paths:
+                was, stamp = entries.get(path[len(folder) :]), changes[path]
+                if not was or was.kind != stat.S_IFREG or was.left_out:
+                    if stamp is None:
+                        unchanged.add(path)
+                elif stamp is not None and not stamps.differ(was.stamp, stamp):
+                    unchanged.add(path)
+        return unchanged
 
 
 def encode(scan: SavedScan) -> bytes:

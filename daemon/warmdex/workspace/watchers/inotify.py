@@ -10,7 +10,7 @@ from warmdex.workspace.watchers.interface import Events
 
 _CONTENT = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
 _NAMES = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO | flags.DELETE_SELF | flags.MOVE_SELF
-_MASK = _CONTENT | _NAMES | flags.ONLYDIR | flags.DONT_FOLLOW | flags.EXCL_UNLINK
+_MASK = int(_CONTENT | _NAMES | flags.ONLYDIR | flags.DONT_FOLLOW | flags.EXCL_UNLINK)
 _LOSS = flags.Q_OVERFLOW | flags.UNMOUNT
 
 
@@ -48,7 +48,8 @@ class InotifyWatcher:
             if error.errno in (errno.ENOSPC, errno.ENOMEM):
                 self._refused.add(folder)
             return False
-        if self._descriptors.get(folder) != descriptor:
+        self._refused.discard(folder)
+        if self._descriptors.get(folder, descriptor) != descriptor:
             self.unwatch(folder)
         self._descriptors[folder], self._folders[descriptor] = descriptor, folder
         return True
