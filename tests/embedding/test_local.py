@@ -16,7 +16,9 @@ CODE = {
 
 
 @pytest.fixture
-def folder(tmp_path):
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("WARMDEX_HOME", str(tmp_path))
+    (tmp_path / "store").mkdir()
     files = model_files.find(DEFAULT_MODEL) or model_files.download(DEFAULT_MODEL)
     (tmp_path / "model/1_Pooling").mkdir(parents=True)
     (tmp_path / "model/model.onnx").symlink_to(files.onnx_file)
@@ -75,3 +77,12 @@ def test_a_network_that_is_replaced_on_disk_embeds_nothing_under_the_old_name(fo
     (folder / "model.onnx").write_bytes(b"another")
     with pytest.raises(ModelChangedError):
         provider.embed_passages([Passage("a.py", "b", "c")])
+
+
+def test_a_models_name_follows_its_file(folder):
+    name = load(folder)[1]
+    assert load(folder)[1] == name
+    model = (folder / "model.onnx").read_bytes()
+    (folder / "model.onnx").unlink()
+    (folder / "model.onnx").write_bytes(model + b"\x32\x01x")  # the same graph, with a doc string
+    assert load(folder)[1] != name

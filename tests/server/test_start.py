@@ -38,3 +38,35 @@ def test_the_versions_in_the_fingerprint_are_the_installed_ones():
     versions = fingerprint.library_versions()
     assert versions
     assert versions == [(name, metadata.version(name)) for name, _ in versions]
+
+
+def with_long_history(tree):
+    """The commit about coupons changes z.py, which otherwise ranks below a.py."""
+    body = "def apply(coupon):\n    return coupon\n"
+    tree.commit({"a.py": body + "a\n", "z.py": body + "b\n"})
+    changes = [("Let a coupon be used twice", "z.py", body + "z\n")]
+    changes += [(f"Count to {number}", "count.txt", str(number)) for number in range(60)]
+    stream = "reset refs/heads/main\nfrom refs/heads/main^0\n"
+    for message, path, text in changes:
+        stream += f"commit refs/heads/main\ncommitter test <test@example.invalid> 0 +0000\ndata {len(message)}\n"
+        stream += f"{message}\nM 100644 inline {path}\ndata {len(text)}\n{text}\n"
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=tree, input=stream, text=True, check=True)
+    tree.git("reset", "--hard")
+    return tree
+
+
+def test_the_history_is_read_from_git_once(machine, tree):
+    expected = machine.session(with_long_history(tree)).search("coupon", explain=True)
+    assert "history" in expected
+    machine.shut_down()
+    [saved] = machine.state.glob("store/history-*")
+    whole, written = saved.read_bytes(), saved.stat().st_mtime_ns
+    assert machine.session(tree).search("coupon", explain=True) == expected
+    machine.shut_down()
+    assert saved.stat().st_mtime_ns == written  # it is written whenever many commits were not in it
+
+    saved.write_bytes(whole.replace(b"z.py", b"a.py"))
+    assert machine.session(tree).search("coupon", explain=True) == expected
+    assert saved.read_bytes() == whole
+    machine.cli("forget", tree)
+    assert not saved.exists()

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from warmdex import stamps
+from warmdex.cache_file import CacheFile
 from warmdex.config.schema import EmbeddingSettings
 from warmdex.embedding import model_files, priority
 from warmdex.embedding.model_files import ModelFiles
@@ -14,6 +16,7 @@ from warmdex.embedding.provider import EmbeddingError, ModelChangedError, Passag
 from warmdex.errors import WarmdexError, gist, shortage
 from warmdex.text.words import words
 from warmdex.workers import WorkerLostError, WorkerPool
+from warmdex_shim import paths
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -122,5 +125,11 @@ def _stamp(path: str) -> tuple[int, int] | None:
 
 
 def _version(model_file: str) -> str:
+    """Returns the start of the file's SHA-256. It is cached by the file's stamp, since a first search waits for it."""
+    cache, stamp = CacheFile(paths.store_folder(), "model", model_file), stamps.of_path(model_file)
+    if stamp != stamps.UNSURE and (cached := cache.read(b"%d" % stamp)):
+        return cached.decode()
     with open(model_file, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        version = hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    cache.write(b"%d" % stamp, version.encode())
+    return version

@@ -43,7 +43,10 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
             workspace.last_used = time.monotonic()
             phase = "vectors" if vectors["state"] == "embedding" else f"{vectors['state']} the model"
             await connection.send({"progress": {"phase": phase, "done": vectors["done"], "total": vectors["total"]}})
-            await asyncio.sleep(_PROGRESS_EVERY_S)
+            if job.model.state == "loading":  # after a restart, that is all there is to wait for
+                await asyncio.to_thread(job.model.wait_while_loading, _PROGRESS_EVERY_S)
+            else:
+                await asyncio.sleep(_PROGRESS_EVERY_S)
     await asyncio.to_thread(indexes.save)
     vectors = await asyncio.to_thread(status.of_vectors, indexes, workspace)
     return {"root": workspace.location.root, "files": len(workspace.view.files), "vectors": vectors}

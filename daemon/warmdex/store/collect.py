@@ -30,6 +30,7 @@ def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> bool:
         connection.commit()
         unshared = its_own - held
         was_known = was_saved or bool(unshared)
+    store.history_file(root).remove()
     _delete(store, unshared, held)
     store.database.shrink()
     return was_known

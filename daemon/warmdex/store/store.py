@@ -1,5 +1,6 @@
 """Contents by their key, vectors by the hash of model and text, and each workspace's last known files."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex import stamps
+from warmdex.cache_file import CacheFile
 from warmdex.store import schemas
 from warmdex.store.database import Database
 
@@ -39,6 +41,9 @@ class Store:
     def __init__(self, folder: str) -> None:
         self.database = Database(folder, schemas.INDEX)
         self.read_log = Database(folder, schemas.READ_LOG)  # it cannot be derived again, so it is not in the index
+
+    def history_file(self, root: str) -> CacheFile:
+        return CacheFile(os.path.dirname(self.database.path), "history", root)
 
     def problems(self) -> list[str]:
         return list(dict.fromkeys(it.problem for it in (self.database, self.read_log) if it.problem))

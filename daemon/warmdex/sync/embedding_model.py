@@ -58,6 +58,10 @@ class EmbeddingModel:
             self.state = "loading"
         self.load_in_background()
 
+    def wait_while_loading(self, timeout: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.state != "loading", timeout)
+
     def close(self) -> None:
         self._loader.stop()
         self.provider.close()

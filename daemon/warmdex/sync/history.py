@@ -1,26 +1,33 @@
 """A workspace's recent commits, searchable by the words of their messages. They are read in the background."""
 
 import logging
+import os
 import sys
+import threading
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+import msgspec
 import numpy as np
 
 from warmdex import background, stamps
+from warmdex.cache_file import CacheFile
 from warmdex.errors import shortage
 from warmdex.git import log
-from warmdex.git.command import GitError
+from warmdex.git.command import GitError, null_separated
 from warmdex.git.worktree import WorkTree
 from warmdex.index.column import Array
 from warmdex.index.postings import Postings
+from warmdex.parsing import fingerprint
 from warmdex.text import terms
 
 _MAX_COMMITS = 4000
-_MAX_FILES = 30  # a commit that changes more is a sweep, not a topic
+_MAX_FILES = 30  # a commit that changes more is about no single topic
 _MESSAGE_LENGTH = 200  # the rest is mostly detail and trailers
+_MAX_UNSAVED = 50  # git reads this many commits in a few milliseconds
+# Saved commits hold only for this format, these limits, and the code that turns text into terms.
+_CACHE_KEY = b"1 %d %d " % (_MAX_FILES, _MESSAGE_LENGTH) + fingerprint.OF_CONTENT[""]
 
 logger = logging.getLogger(__name__)
 
@@ -32,10 +39,11 @@ class Commit:
 
 
 class Commits:
-    """A row of `postings` is a position in `members`."""
+    """Commits with an index of their messages, newest first. A row of `postings` is a position in `members`."""
 
-    def __init__(self, members: Sequence[Commit] = ()) -> None:
-        self.members = members
+    def __init__(self, by_id: dict[str, Commit] | None = None) -> None:
+        self.by_id = by_id or {}
+        self.members = members = list(self.by_id.values())
         self.postings = Postings()
         self.postings.append((1, np.frombuffer(commit.postings, np.uint64)) for commit in members)
         self.lengths: Array = np.array([len(commit.postings) // 8 for commit in members])
@@ -47,8 +55,11 @@ _lists: WeakValueDictionary[tuple[str, str, int], Commits] = WeakValueDictionary
 
 
 class History:
-    def __init__(self, tree: WorkTree | None) -> None:
+    def __init__(self, tree: WorkTree | None, cache: CacheFile) -> None:
         self._tree = tree
+        self._cache: CacheFile | None = cache  # None once it is closed
+        self._cache_lock = threading.Lock()  # so that nothing is written after `close`, when the file may be deleted
+        self._saved: dict[str, Commit] = {}  # what the cache file holds
         self._commits = Commits()
         self._head: stamps.Watched | None = None  # the files that name the checked-out commit, as of `_commits`
         self._reader = background.Task(f"Reading the history of {tree.root if tree else ''}", self._read)
@@ -76,6 +87,8 @@ class History:
 
     def close(self) -> None:
         self._reader.stop()
+        with self._cache_lock:
+            self._cache = None
 
     def _is_outdated(self) -> bool:
         return self._tree is not None and (self._head is None or self._head.changed())
@@ -84,6 +97,10 @@ class History:
         if self._tree is None or not self._is_outdated():
             return
         head = stamps.Watched(*log.head_files(self._tree))
+        # In a shallow clone, the oldest commits have no changes of their own.
+        key = _CACHE_KEY + b"%d" % stamps.of_path(f"{self._tree.common_dir}/shallow")
+        if self._head is None and (cache := self._cache):
+            self._saved = _decode(cache.read(key), self._tree)
         try:
             self._commits = _commits_of(self._tree)
         except (GitError, OSError) as error:
@@ -92,6 +109,15 @@ class History:
             logger.warning("Ranking without git history: %s", error)  # a retry would fail in the same way
             self._commits = Commits()
         self._head = head
+        self._save(key)
+
+    def _save(self, key: bytes) -> None:
+        commits = self._commits.by_id
+        if len(commits.keys() - self._saved.keys()) > _MAX_UNSAVED:
+            with self._cache_lock:
+                if self._cache:
+                    self._cache.write(key, _encode(commits))
+            self._saved = commits
 
 
 def _commits_of(tree: WorkTree) -> Commits:
@@ -102,7 +128,21 @@ def _commits_of(tree: WorkTree) -> Commits:
     members = {name: commit for name in ids if (commit := _commits.get((tree.common_dir, name)))}
     for name, change in log.changes(tree, [name for name in ids if name not in members]).items():
         _commits[tree.common_dir, name] = members[name] = _commit(change)
-    _lists[key] = commits = Commits([members[name] for name in ids if name in members])
+    _lists[key] = commits = Commits({name: members[name] for name in ids if name in members})
+    return commits
+
+
+def _encode(commits: dict[str, Commit]) -> bytes:
+    rows = [(name, commit.postings, os.fsencode("\0".join([*commit.paths, ""]))) for name, commit in commits.items()]
+    return msgspec.msgpack.encode(rows)
+
+
+def _decode(saved: bytes | None, tree: WorkTree) -> dict[str, Commit]:
+    """Returns the saved commits by their ids. For as long as they are held, git is not asked about them."""
+    commits = {}
+    for name, postings, paths in msgspec.msgpack.decode(saved, type=list[tuple[str, bytes, bytes]]) if saved else []:
+        commit = Commit(postings, tuple(map(sys.intern, null_separated(paths))))
+        commits[name] = _commits.setdefault((tree.common_dir, name), commit)
     return commits
 
 

@@ -48,6 +48,7 @@ class Indexes:
         self._corpus_users: Counter[str] = Counter()  # by repository, with workspaces that are opening or closing
         self._unloading: dict[str, background.Task] = {}
         self._due: dict[Callable[[], None], float] = {}
+        self._wants_parser = False  # whether to start one for the first edit, once the workspaces are indexed
         self._is_closed = False
 
     def workspaces(self) -> list[Workspace]:
@@ -94,6 +95,9 @@ class Indexes:
                 task = background.Task(f"Unloading {root}", partial(self._unload_unused, workspace, idle_limit))
                 self._unloading[root] = task
                 task.wake()
+        if self._wants_parser and all(workspace.is_indexed for workspace in self.workspaces()):
+            self._wants_parser = False
+            self.contents.parsers.warm_up()
         for pool in (self.contents.parsers, *shared_pools()):
             pool.trim()
         self.models.tidy(self.workspaces())
@@ -127,7 +131,10 @@ class Indexes:
                 return workspace
             self._unload(location.root)  # another call has just opened it as what it was before
             log.info("Loading %s", location.root)
-            self.contents.parsers.warm_up()
+            if location.root in self.store.roots():
+                self._wants_parser = True  # little may need parsing, so its start must not slow the first answer
+            else:
+                self.contents.parsers.warm_up()
             corpus = self._take_corpus(location.repository)
             try:
                 workspace = Workspace(

@@ -46,7 +46,9 @@ class Workspace:
         on_change: Callable[[], None],
     ) -> None:
         at_start, self._wakeup = settings().index, Wakeup()
-        self.history = History(location.tree if location.repository != location.root else None)
+        self.history = History(
+            location.tree if location.repository != location.root else None, store.history_file(location.root)
+        )
         self.location = location
         self.view = View(corpus, location.prefix)
         self._settings = settings
