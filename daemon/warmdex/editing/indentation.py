@@ -3,22 +3,23 @@
 import re
 from collections.abc import Callable, Collection
 
-_PYTHON_HEADER = re.compile(
-    r"^([ \t]*)(?:async +def|def|class)\b(?s:.*?):[ \t]*(?:#.*)?\n\s*?^([ \t]*)\S", re.MULTILINE
-)
+from warmdex.languages.language import Language
+
 _CLOSER = re.compile(r"\s*(?:[)\]}]|end\b)")
 _ATTRIBUTE = re.compile(r"@[\w.]+(?:\(.*\))?|#?\[.*\]")
 _SPACES_FOR_TAB = "    "
 
 
-def fitted(source: str, indent: str, model: str, is_python: bool, in_strings: Callable[[str], Collection[int]]) -> str:
+def fitted(
+    source: str, indent: str, model: str, language: Language, in_strings: Callable[[str], Collection[int]]
+) -> str:
     """Without its first line's indentation. `model` shows how the file indents; `in_strings` finds lines to keep."""
     lines = source.split("\n")
     filled = [number for number, line in enumerate(lines) if line.strip()]
     own = indentation_of(lines[filled[0]])
     first, *rest = lines[filled[0] : filled[-1] + 1]
     code = "\n".join([first.removeprefix(own), *rest])
-    is_placed = own == indent if own or not indent else _is_already_deep(code, indent, model, is_python)
+    is_placed = own == indent if own or not indent else _is_already_deep(code, indent, model, language)
     uses_tabs = "\t" in indent or "\n\t" in model
     # At the top level, only code in the other style than the definition's own needs a change.
     ours, theirs = ("\n\t", "\n  ") if uses_tabs else ("\n  ", "\n\t")
@@ -49,8 +50,8 @@ def _restyled(lines: list[str], uses_tabs: bool) -> list[str]:
     return [new + line[len(old) :] for line, old, new in zip(lines, depths, steps, strict=True)]
 
 
-def _is_already_deep(code: str, indent: str, model: str, is_python: bool) -> bool:
-    if is_python and (header := _PYTHON_HEADER.search(code)):
+def _is_already_deep(code: str, indent: str, model: str, language: Language) -> bool:
+    if language.indented_header and (header := language.indented_header.search(code)):
         depth = header[1] if header.start() else header[2]
         return depth.startswith(indent) and bool(header.start() or depth != indent)
     first, *rest = code.split("\n")

@@ -6,6 +6,7 @@ from typing import Literal
 from warmdex.editing.indentation import indentation_of
 from warmdex.editing.text_file import Splice
 from warmdex.errors import WarmdexError
+from warmdex.languages.language import Language
 from warmdex.model.outline import Definition
 
 Mode = Literal["replace", "insert_before", "insert_after", "delete"]
@@ -43,7 +44,7 @@ class Span:
         return self.before == self.indent and _ONLY_COMMENT.fullmatch(self.after.removeprefix(",")) is not None
 
 
-def splice(span: Span, mode: Mode, code: str, *, is_python: bool) -> Splice:
+def splice(span: Span, mode: Mode, code: str, language: Language) -> Splice:
     """`code` is at the definition's depth, without its first line's indentation."""
     if mode == "replace":
         return _replace(span, code)
@@ -52,7 +53,8 @@ def splice(span: Span, mode: Mode, code: str, *, is_python: bool) -> Splice:
     if not span.has_own_lines:
         raise WarmdexError("The symbol shares a line with other code. Insert beside it with string_replace.")
     is_block = "\n" in code or "\n" in span.source
-    gap = "\n" * (1 + is_block + (is_block and is_python and not span.indent))
+    blank_lines = 1 if span.indent else language.top_level_blank_lines
+    gap = "\n" * (1 + blank_lines) if is_block else "\n"
     if span.after.startswith(",") and not code.endswith(","):  # a member of an object or an enum
         code += ","
     if mode == "insert_before":

@@ -3,11 +3,10 @@ whoever adds a result adds the same one.
 """
 
 import gc
-import re
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from posixpath import dirname
+from posixpath import dirname, splitext
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from warmdex import background
 from warmdex.graph.facts_cache import FactsCache
 from warmdex.index.corpus import Document
-from warmdex.languages.registry import LANGUAGES, language_of
+from warmdex.languages.registry import LANGUAGES, language_of, traits_of
 from warmdex.lazy import cached_property
 from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace
@@ -29,7 +28,6 @@ _MAX_BUSY_LINKS = 300_000
 _MAX_IDLE_LINKS = 30_000
 _IDLE_S = 30
 _MAX_MOVED = 20  # each costs a look-up under the corpus's lock
-_PLAIN_MODULE = re.compile(r"(^|/)(?!(__init__|setup)\.)\w+\.py$")
 
 
 Memo = tuple[Any, tuple[str, ...], int]  # a result, the files that it depends on, and the depth of its computation
@@ -158,8 +156,10 @@ def _untouched(by_file: dict[str, FileResults], changed: set[str]) -> dict[str, 
 
 def _are_found_by_name(moved: list[str], unmoved: Iterable[str]) -> bool:
     """Whether these matter only to files that name them, as plain Python modules do beside others."""
-    folders = {dirname(path) for path in unmoved if path.endswith(".py")} if moved else set()
-    return all(_PLAIN_MODULE.search(path) and dirname(path) in folders for path in moved)
+    if not all((pattern := traits_of(path).plain_module) and pattern.search(path) for path in moved):
+        return False
+    neighbours = {(dirname(path), splitext(path)[1]) for path in unmoved} if moved else set()
+    return all((dirname(path), splitext(path)[1]) in neighbours for path in moved)
 
 
 def _is_source(path: str, document: Document) -> bool:

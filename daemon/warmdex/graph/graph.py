@@ -12,7 +12,7 @@ from warmdex.graph.cache import FileResults, GraphCache
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.languages.registry import family_of, is_resolved, language_of
+from warmdex.languages.registry import family_of, is_resolved, language_of, traits_of
 from warmdex.model.answer import Answer, Cause, Gap, paths_of
 from warmdex.model.facts import DEFAULT, NONE, Scope, UseKind
 from warmdex.model.values import MISSING, Body, Node, Typed
@@ -335,7 +335,7 @@ class Graph:
     def _may_use(self, name: str) -> list[str]:
         if name != DEFAULT:
             return self._cache.mentioning(name)
-        return [path for path in self.sources if family_of(language_of(path)) in ("ecmascript", "")]
+        return [path for path in self.sources if traits_of(path).has_default_exports or not language_of(path)]
 
     def _imports(self, path: str) -> list[str]:
         facts = self._project.facts(path)

@@ -94,7 +94,7 @@ class Comparison(NamedTuple):
 def _is_documentation(path: str) -> bool:
     """Whether a file is documentation. Prose among code or tests is not: it may be a template or test data."""
     folder, name = os.path.split(path)
-    if role_of(path) != Role.DOCS or role_of(f"{folder}/x.py") == Role.TEST:
+    if role_of(path) != Role.DOCS or role_of(f"{folder}/file") == Role.TEST:
         return False
     return not folder or is_among_docs(path) or role_of(os.path.splitext(name)[0]) == Role.DOCS
 

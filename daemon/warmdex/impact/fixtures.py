@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from warmdex.graph.graph import Graph
 from warmdex.impact.outlines import Outlines
-from warmdex.impact.suite import Suite, is_fixture, is_python
+from warmdex.impact.suite import Suite, has_test_functions, is_fixture
 from warmdex.model.values import Node
 from warmdex.workspace.roles import Role, role_of
 
@@ -22,7 +22,7 @@ class Fixtures:
 
     def users(self, node: Node) -> list[Node] | None:
         """Return the nodes for which pytest runs this one, or None unless it is a fixture, hook or `conftest.py`."""
-        if not is_python(node.path):
+        if not has_test_functions(node.path):
             return None
         if not node.name:
             return self._scope_of(node) if _is_conftest(node.path) else None
@@ -47,7 +47,7 @@ class Fixtures:
         for path in self._graph.mentioning(name):
             # A parent's fixture may request one that a subfolder overrides.
             is_above = _is_conftest(path) and folder.startswith(_visible_folder(path))
-            if not is_python(path) or not (path.startswith(folder) or is_above):
+            if not has_test_functions(path) or not (path.startswith(folder) or is_above):
                 continue
             if source in self._suite.files and path != source and source not in self._graph.imports(path):
                 continue

@@ -1,4 +1,4 @@
-"""Decides which definitions and files are tests. In Python a test is a function; elsewhere it is a file."""
+"""Decides which definitions and files are tests. By its language, a test is a function or a whole file."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
 from warmdex.impact.outlines import Outlines
-from warmdex.languages.registry import language_of
+from warmdex.languages.registry import traits_of
 from warmdex.lazy import cached_property
 from warmdex.model.expressions import names_in
 from warmdex.model.values import Node
@@ -16,10 +16,7 @@ from warmdex.parsing.content import CALLABLE_KINDS
 from warmdex.workspace.roles import Role, role_of
 
 _TEST_NAME = re.compile(r"(^|/)tests?[^/]*$|([._-](tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")
-_PYTHON_TEST_NAME = re.compile(r"(^|/)(test_[^/]*|tests?|[^/]*_test)\.py$")
 _SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support|helpers?|utils?|common|setup)_*[/.]")
-_IGNORED_BY_GO = re.compile(r"(^|/)(testdata/|_)")
-_RUST_MODULES = ("test", "tests")
 
 
 class TestNaming(NamedTuple):
@@ -53,7 +50,7 @@ class Suite:
 
     def rough_count(self, path: str) -> int:
         """Count a file's tests from its outline, missing inherited ones. `tests_in` is too slow for a whole suite."""
-        if not is_python(path):
+        if not has_test_functions(path):
             return 1
         patterns, outline = [*self._naming(Node(path, "")).functions, "test"], self._outlines.of(path)
         return sum(
@@ -65,9 +62,8 @@ class Suite:
 
     def tests_at(self, node: Node) -> list[Node]:
         """Return the tests that this definition or file is, or contains."""
-        if not is_python(node.path):
-            is_inline = language_of(node.path) == "rust" and role_of(node.path) != Role.TEST
-            return [] if is_inline and not _is_in_test_module(node) else self.tests_in(node.path)
+        if not has_test_functions(node.path):
+            return [] if _is_beside_inline_tests(node) else self.tests_in(node.path)
         if role_of(node.path) != Role.TEST and node.path not in self.files:
             return []
         if not node.name or self._outlines.is_type(node):
@@ -82,7 +78,7 @@ class Suite:
     def _tests_in(self, path: str) -> dict[Node, None]:
         if path not in self._by_file:
             file = Node(path, "")
-            tests = [] if path not in self.files else self._inside(file) if is_python(path) else [file]
+            tests = [] if path not in self.files else self._inside(file) if has_test_functions(path) else [file]
             self._by_file[path] = dict.fromkeys(tests)
         return self._by_file[path]
 
@@ -90,22 +86,19 @@ class Suite:
         return self._naming_of(node.path) or TestNaming()
 
     def _holds_tests(self, path: str) -> bool:
-        language = language_of(path)
+        conventions, name = traits_of(path).tests, path.rpartition("/")[2]
         if (naming := self._naming_of(path)) is None:
             return False
-        if language == "python" and naming.files:
-            name = path.rpartition("/")[2]
+        if conventions.are_functions and naming.files:
             return any(
                 fnmatchcase(f"/{path}", f"*/{it}") if "/" in it else fnmatchcase(name, it) for it in naming.files
             )
-        if language == "python":
-            return bool(_PYTHON_TEST_NAME.search(path)) or (
-                role_of(path) == Role.TEST and path.rpartition("/")[2].startswith("test")
-            )
-        if language == "go":
-            return path.endswith("_test.go") and not _IGNORED_BY_GO.search(path)
+        if conventions.are_functions and name.startswith("test") and role_of(path) == Role.TEST:
+            return True
+        if conventions.file_pattern:
+            return bool(conventions.file_pattern.search(path))
         if role_of(path) != Role.TEST:
-            return language == "rust" and any(name in self._outlines.of(path) for name in _RUST_MODULES)
+            return any(module in self._outlines.of(path) for module in conventions.inline_modules)
         return bool(_TEST_NAME.search(path)) or not _SUPPORT.search(path)
 
     def _inside(self, owner: Node) -> list[Node]:
@@ -138,8 +131,8 @@ def _derives_from_test_case(graph: Graph, node: Node) -> bool:
     return any("TestCase" in name for base in bases for name in names_in(base))
 
 
-def is_python(path: str) -> bool:
-    return language_of(path) == "python"
+def has_test_functions(path: str) -> bool:
+    return traits_of(path).tests.are_functions
 
 
 def is_fixture(graph: Graph, node: Node) -> bool:
@@ -151,5 +144,9 @@ def _matches(name: str, patterns: Sequence[str]) -> bool:
     return name.startswith(tuple(patterns)) or any(fnmatchcase(name, it) for it in patterns if not it.isidentifier())
 
 
-def _is_in_test_module(node: Node) -> bool:
-    return not node.name or node.name.partition(".")[0] in _RUST_MODULES
+def _is_beside_inline_tests(node: Node) -> bool:
+    """Whether it is production code in a file that may also hold a module of tests."""
+    modules = traits_of(node.path).tests.inline_modules
+    if not modules or not node.name or role_of(node.path) == Role.TEST:
+        return False
+    return node.name.partition(".")[0] not in modules

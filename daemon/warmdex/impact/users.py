@@ -11,7 +11,8 @@ from warmdex.graph.graph import Graph, Reference
 from warmdex.impact.changes import Change
 from warmdex.impact.fixtures import Fixtures
 from warmdex.impact.outlines import Outlines
-from warmdex.impact.suite import Suite, is_python
+from warmdex.impact.suite import Suite, has_test_functions
+from warmdex.languages.registry import traits_of
 from warmdex.model.expressions import last_name
 from warmdex.model.values import Node
 from warmdex.text import terms
@@ -92,7 +93,7 @@ class Users:
     def _of_definition(self, node: Node, *, is_run_by_pytest: bool) -> Iterator[Step]:
         owner = node.owner
         is_member = self._outlines.is_type(owner)
-        if not self._outlines.is_type(node) and self._suite.tests_at(node) and is_python(node.path):
+        if not self._outlines.is_type(node) and self._suite.tests_at(node) and has_test_functions(node.path):
             return  # only the test runner calls a test
         is_production = role_of(node.path) not in (Role.TEST, Role.EXAMPLE)
         uses = [
@@ -121,7 +122,7 @@ class Users:
         """
         if role_of(path) == Role.SOURCE:
             return False
-        is_imported_by_name = is_python(node.path) and not node.owner.name
+        is_imported_by_name = traits_of(node.path).needs_imports and not node.owner.name
         return not is_imported_by_name or path == node.path or node.path in self._graph.imports(path)
 
     def _steps_for(self, node: Node, uses: list[Reference]) -> list[Step]:
@@ -145,12 +146,12 @@ class Users:
     def _of_file(self, file: Node) -> Iterator[Step]:
         """Yield the files that import this one, which runs its top-level code.
 
-        For `__init__.py`, its whole package too.
+        For a package's initializer, such as `__init__.py`, its whole package too.
         """
         importers = self._graph.importers(file.path)
         yield from (Step(Node(path, ""), "import") for path in importers)
-        if os.path.basename(file.path) == "__init__.py":
-            folder = file.path.removesuffix("__init__.py")
+        if (name := os.path.basename(file.path)) == traits_of(file.path).package_initializer:
+            folder = file.path.removesuffix(name)
             yield from (Step(Node(path, ""), "package") for path in self._graph.sources if path.startswith(folder))
         elif not importers:  # its language may need no import, or have none that the graph follows
             yield from (Step(member, "member", GUESS_PENALTY) for member in self._outlines.members(file))

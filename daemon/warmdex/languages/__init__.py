@@ -7,6 +7,8 @@ Each family of languages has a folder, and a line in `FOLDERS`. Only the first t
     facts.py      `extract(root, builder)`: reports scopes, bindings and uses. Without it, uses are matched by name
     modules.py    `Modules`, a `ModuleSystem`: says which files an import means
     regions.py    `find(source)`: for a host such as a template, the code that it embeds. A host needs no outline.scm
+    packages.py   `names(path, files)`: what users call the file's package, for search
+    strict.py     `error_line(text)`: a parser that refuses what tree-sitter forgives, to check edits
 
 The daemon imports each `__init__.py` when it starts, and a `modules.py` when it first resolves a name in that language.
 Neither may import tree-sitter: only the parser workers do.

@@ -11,8 +11,19 @@ from types import ModuleType
 
 
 @dataclass(frozen=True, kw_only=True)
+class TestConventions:
+    """How a language's tests are laid out. By default a test is a whole file, known by the usual names and folders."""
+
+    file_pattern: re.Pattern[str] | None = None  # matches the paths of test files, in place of the usual names
+    are_functions: bool = False  # whether each function is a test, collected by pytest's rules and given its fixtures
+    inline_modules: tuple[str, ...] = ()  # the names of the modules that hold tests inside a source file
+    run_by_folder: bool = False  # whether a runner must be given a test's folder rather than its file
+
+
+@dataclass(frozen=True, kw_only=True)
 class Language:
     name: str  # that of its grammar in tree-sitter-language-pack
+    aliases: tuple[str, ...] = ()  # other names that a user may type
     folder: str = ""  # set by the registry
     family: str = ""  # languages of one family can use each other's definitions; by default, those of one folder
 
@@ -29,20 +40,35 @@ class Language:
     # Node types to look through on the way from a capture to the name, each with the field to follow ("": last child).
     name_inside: Mapping[str, str] = field(default_factory=dict)
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
-    misleading: re.Pattern[bytes] | None = None  # its groups match text that is blanked, lest it derail the parser
+    misleading: re.Pattern[bytes] | None = None  # its groups match text that would derail the parser, and is blanked
     semicolons: bool = False  # whether a semicolon just after a definition closes it
     has_text_macros: bool = False  # whether a macro can make the parser misread code without reporting a fault
     capitals_are_constant: bool = False  # for languages that have only this convention
 
     # Reading uses
     unparsed_nodes: tuple[str, ...] = ()  # node types that the grammar leaves as text, though they may hold names
+    # Editing
+    docstring_parents: tuple[str, ...] = ()  # a string in one of these node types is documentation, and is reindented
+    # Where indentation is syntax: matches a definition's header, capturing its indentation and that of its body.
+    indented_header: re.Pattern[str] | None = None
+    top_level_blank_lines: int = 1  # between definitions of several lines
+
+    # Dependencies between files
+    needs_imports: bool = False  # whether a file can use another's top-level names only by importing that file
+    has_default_exports: bool = False  # a default export may be imported under any name
+    package_initializer: str = ""  # the file that runs whenever one in its folder or below is imported
+    plain_module: re.Pattern[str] | None = None  # matches files whose existence matters only to files that name them
+    include: re.Pattern[str] | None = None  # captures the path in a textual include
+
+    tests: TestConventions = TestConventions()
 
     @property
     def path(self) -> Path:
         return Path(__file__).with_name(self.folder)
 
     def has(self, module: str) -> bool:
-        return _exists(f"{__package__}.{self.folder}.{module}")
+        """Whether its folder has this optional module."""
+        return bool(self.folder) and _exists(f"{__package__}.{self.folder}.{module}")
 
     def load(self, module: str) -> ModuleType | None:
         """Imports one of its folder's optional modules."""

@@ -15,6 +15,7 @@ LANGUAGES: Mapping[str, Language] = {
 }
 PROSE = prose.SUFFIXES
 
+_NO_LANGUAGE = Language(name="", suffixes=())
 _BY_SUFFIX = {suffix: name for name, suffixes in PROSE.items() for suffix in suffixes} | {
     suffix: language.name for language in LANGUAGES.values() for suffix in language.suffixes
 }
@@ -28,6 +29,16 @@ def language_of(path: str) -> str:
     """The language that the file's name implies, or "" if it implies none."""
     name = path[path.rfind("/") + 1 :]
     return _BY_FILE_NAME.get(name) or _BY_SUFFIX.get(name[name.rfind(".") :].lower(), "")
+
+
+def traits_of(path: str) -> Language:
+    """The language that the file's name implies. A file without a grammar gets the default of each trait."""
+    return LANGUAGES.get(language_of(path), _NO_LANGUAGE)
+
+
+def language_called(name: str) -> str:
+    """The language of this name or alias, or "" if there is none."""
+    return next((it.name for it in LANGUAGES.values() if name in (it.name, *it.aliases)), "")
 
 
 def family_of(language: str) -> str:

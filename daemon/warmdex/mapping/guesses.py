@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from posixpath import basename, dirname, join, normpath
 
 from warmdex.graph.graph import Graph
-from warmdex.languages.registry import family_of, language_of
+from warmdex.languages.registry import family_of, language_of, traits_of
 from warmdex.lazy import cached_property
 from warmdex.model.values import Node
 
 _MAX_DEFINERS = 4  # a header, and a definition for each of a few platforms
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*(?:include|import)[ \t]*["<]([^">\n]{1,300})[">]', re.MULTILINE)
 _TWO_WORDS = re.compile(r"[^\W_]_+[^\W_]|[a-z\d][A-Z]")
 
 
@@ -27,7 +26,7 @@ class Guesser:
         An ambiguous name's weight is divided among its matches.
         """
         family = family_of(language_of(path))
-        used = {Node(included, ""): 1.0 for included in self._included(path)} if family == "c" else {}
+        used = {Node(included, ""): 1.0 for included in self._included(path)}
         definitions = self._definitions(family)
         for name in self._graph.names_used(path):
             matches = definitions.get(name, [])
@@ -39,7 +38,8 @@ class Guesser:
         return used
 
     def _included(self, path: str) -> Iterator[str]:
-        for name in _INCLUDE.findall(self._graph.text(path)):
+        include = traits_of(path).include
+        for name in include.findall(self._graph.text(path)) if include else ():
             candidates = self._by_file_name.get(basename(name), [])
             if (beside := normpath(join(dirname(path), name))) in candidates:
                 yield beside

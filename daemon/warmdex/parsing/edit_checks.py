@@ -1,35 +1,24 @@
 """A worker for what an edit needs of a parser: whether it harms other code or the syntax, and what not to indent."""
 
-import ast
 import json
 import re
 import tomllib
-import warnings
 from collections.abc import Callable
-from contextlib import suppress
 
 from warmdex import workers
 from warmdex.languages import registry, syntax
 from warmdex.parsing.proof.edit import objection
 
-# Tree-sitter forgives what these parsers do not, such as wrong indentation.
-_STRICT: dict[str, Callable[[str], object]] = {"py": ast.parse, "json": json.loads, "toml": tomllib.loads}
+_DATA_PARSERS: dict[str, Callable[[str], object]] = {"json": json.loads, "toml": tomllib.loads}
 _JSON_WITH_COMMENTS = re.compile(r"(?:^|/)(?:[tj]sconfig[^/]*|\.vscode/[^/]*|\.?devcontainer|\.eslintrc)\.json$")
-# The project's Python may be newer than the daemon's: type aliases, type parameters, quotes inside an f-string.
-_NEWER_PYTHON = re.compile(r"""^\s*type \w|\b(?:def|class) \w+\[|\bf["'].*\{""")
 _STRING = re.compile("string(_literal)?$|heredoc(_body)?$|text_block|sigil|nowdoc")
-_DOCSTRING_PARENTS = ("expression_statement", "block")
-
-
-class _NewerSyntaxError(Exception):
-    """Only tree-sitter can judge this text."""
 
 
 def lines_in_strings(path: str, code: str) -> list[int]:
     """The lines, from 0, that begin inside a string, where indentation is data. A docstring's is not."""
-    language = registry.language_of(path)
+    language = registry.traits_of(path)
     try:
-        pending = [syntax.parse(code.encode(), language).root_node] if language in registry.LANGUAGES else []
+        pending = [syntax.parse(code.encode(), language.name).root_node] if language.name else []
     except syntax.TooComplexError:
         return []
     lines: list[int] = []
@@ -37,18 +26,17 @@ def lines_in_strings(path: str, code: str) -> list[int]:
         node = pending.pop()
         if not _STRING.search(node.type):
             pending += [child for child in node.children if child.end_point.row > child.start_point.row]
-        elif not (language == "python" and node.parent and node.parent.type in _DOCSTRING_PARENTS):
+        elif not (node.parent and node.parent.type in language.docstring_parents):
             lines += range(node.start_point.row + (node.type != "heredoc_body"), node.end_point.row + 1)
     return lines
 
 
 def new_fault(path: str, old: str, new: str) -> int:
-    """The error's line, or 0."""
-    strict = None if _JSON_WITH_COMMENTS.search(path) else _STRICT.get(path.rpartition(".")[2].lower())
-    # A file that was already refused may be in a newer dialect, or a looser one.
-    with suppress(_NewerSyntaxError):
-        if strict and not (old and _strict_fault(strict, old)):
-            return _strict_fault(strict, new)
+    """The line of a syntax error that `new` has and `old` had not, or 0."""
+    # A file that the strict parser already refused may be in a newer dialect, or a looser one.
+    was_accepted = not old or _strict_error_line(path, old) == 0
+    if was_accepted and (line := _strict_error_line(path, new)) is not None:
+        return line
     language = registry.refine(registry.language_of(path), new.encode())
     if language not in registry.LANGUAGES:
         return 0
@@ -59,13 +47,17 @@ def new_fault(path: str, old: str, new: str) -> int:
     return next((line for line, text in after if text not in known), after[0][0])
 
 
-def _strict_fault(parse: Callable[[str], object], text: str) -> int:
+def _strict_error_line(path: str, text: str) -> int | None:
+    """The line of the first error, 0 if there is none, or None if no strict parser can judge the text."""
+    if strict := registry.traits_of(path).load("strict"):
+        line: int | None = strict.error_line(text)
+        return line
+    parse = _DATA_PARSERS.get(path.rpartition(".")[2].lower())
+    if parse is None or _JSON_WITH_COMMENTS.search(path):
+        return None
     try:
-        with warnings.catch_warnings(action="ignore"):
-            parse(text)
-    except (SyntaxError, ValueError) as error:
-        if type(error) is SyntaxError and _NEWER_PYTHON.search(error.text or ""):  # wrong indentation is a subclass
-            raise _NewerSyntaxError from error
+        parse(text)
+    except ValueError as error:
         named = re.search(r"line (\d+)", str(error))
         return getattr(error, "lineno", 0) or (int(named[1]) if named else text.count("\n") or 1)
     except (RecursionError, MemoryError):
@@ -74,7 +66,7 @@ def _strict_fault(parse: Callable[[str], object], text: str) -> int:
 
 
 def _faults(text: str, language: str) -> list[tuple[int, str]]:
-    """Each one's line, by number and text."""
+    """The number and the text of each line with a syntax error."""
     try:
         pending = [syntax.parse(text.encode(), language).root_node]
     except syntax.TooComplexError:
@@ -84,7 +76,8 @@ def _faults(text: str, language: str) -> list[tuple[int, str]]:
         if (node := pending.pop()).has_error:
             faulty = [child for child in node.children if child.has_error]
             pending += faulty
-            rows += [] if faulty else [node.start_point.row]
+            if not faulty:
+                rows.append(node.start_point.row)
     lines = text.split("\n")
     return [(row + 1, lines[row]) for row in sorted(rows)]
 

@@ -10,10 +10,10 @@ import numpy as np
 from warmdex.index.column import Array
 from warmdex.index.corpus import Document
 from warmdex.index.view import View
+from warmdex.languages.traces import Frame
 from warmdex.search import lexical
 from warmdex.search.query import Query
 from warmdex.search.scores import Scores
-from warmdex.search.traces import Frame
 
 _MIN_PAIRS = 2
 _SURE_PAIRS = 4

@@ -5,8 +5,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 
-from warmdex.search import traces
-from warmdex.search.traces import Frame
+from warmdex.languages import traces
+from warmdex.languages.traces import Frame
 from warmdex.text import messages, terms, words
 
 Kind = Literal["symbol", "phrase", "question", "message", "trace", "issue"]

@@ -9,7 +9,7 @@ from warmdex.git import changes as git_changes
 from warmdex.git import revisions
 from warmdex.impact.analysis import Reach, analyse
 from warmdex.impact.changes import Changes, Comparison
-from warmdex.impact.suite import NamingOf, TestNaming
+from warmdex.impact.suite import NamingOf, TestNaming, has_test_functions
 from warmdex.model.values import Node
 from warmdex.sync import listing
 from warmdex.testing.project import Project
@@ -99,7 +99,7 @@ def _naming(call: Call, paths: WorkTreePaths) -> NamingOf:
     naming = TestNaming(*(configured_patterns(project, f"python_{kind}") for kind in TestNaming._fields))
 
     def naming_of(path: str) -> TestNaming | None:
-        if not path.endswith(".py") or (shown := paths.shown(path)).startswith("../"):
+        if not has_test_functions(path) or (shown := paths.shown(path)).startswith("../"):
             return TestNaming()
         is_run = not folders or "." in folders or any(fnmatch(f"{shown}/", f"{it}/*") for it in folders)
         return naming if is_run else None

@@ -33,6 +33,7 @@ _MACROS = re.compile(
     rb"|\(([A-Z][A-Z_]+)(?= ?\* ?\w+\)\s*\()|%(call)s"
     % {b"line": _MACRO_LINE, b"export": _MACRO_EXPORT, b"call": _MACRO_CALL}
 )
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*(?:include|import)[ \t]*["<]([^">\n]{1,300})[">]', re.MULTILINE)
 _WRAPPERS = ("declaration", "field_declaration", "type_definition")
 # `extern "C"` is no sign: C headers have it for the sake of their C++ users.
 _ONLY_IN_CPP = re.compile(
@@ -58,9 +59,11 @@ LANGUAGES = [
         has_text_macros=True,
         unparsed_nodes=("preproc_arg",),
         semicolons=True,
+        include=_INCLUDE,
     ),
     Language(
         name="cpp",
+        aliases=("c++",),
         suffixes=(".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp"),
         queries=("cpp.scm", "outline.scm"),
         wrappers=(*_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
@@ -69,5 +72,6 @@ LANGUAGES = [
         has_text_macros=True,
         unparsed_nodes=("preproc_arg",),
         semicolons=True,
+        include=_INCLUDE,
     ),
 ]

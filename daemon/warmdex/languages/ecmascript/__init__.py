@@ -15,21 +15,25 @@ _WRAPPERS = (
 LANGUAGES = [
     Language(
         name="javascript",
+        aliases=("js",),
         suffixes=(".js", ".jsx", ".mjs", ".cjs"),
         interpreters=("node", "nodejs"),
         queries=("javascript.scm", "outline.scm"),
         wrappers=_WRAPPERS,
         path_noise=_PATH_NOISE,
         semicolons=True,
+        has_default_exports=True,
     ),
     Language(
         name="typescript",
+        aliases=("ts",),
         suffixes=(".ts", ".mts", ".cts"),
         interpreters=("bun", "deno", "ts-node", "tsx"),
         queries=("typescript.scm", "outline.scm"),
         wrappers=_WRAPPERS,
         path_noise=_PATH_NOISE,
         semicolons=True,
+        has_default_exports=True,
     ),
     Language(
         name="tsx",
@@ -38,5 +42,6 @@ LANGUAGES = [
         wrappers=_WRAPPERS,
         path_noise=_PATH_NOISE,
         semicolons=True,
+        has_default_exports=True,
     ),
 ]

@@ -1,6 +1,10 @@
 """Python."""
 
-from warmdex.languages.language import Language
+import re
+
+from warmdex.languages.language import Language, TestConventions
+
+_HEADER = re.compile(r"^([ \t]*)(?:async +def|def|class)\b(?s:.*?):[ \t]*(?:#.*)?\n\s*?^([ \t]*)\S", re.MULTILINE)
 
 LANGUAGES = [
     Language(
@@ -10,5 +14,12 @@ LANGUAGES = [
         interpreters=("python", "pypy", "uv"),
         wrappers=("assignment", "decorated_definition"),
         capitals_are_constant=True,
+        docstring_parents=("expression_statement", "block"),
+        indented_header=_HEADER,
+        top_level_blank_lines=2,
+        needs_imports=True,
+        package_initializer="__init__.py",
+        plain_module=re.compile(r"(^|/)(?!(__init__|setup)\.)\w+\.py$"),
+        tests=TestConventions(file_pattern=re.compile(r"(^|/)(test_[^/]*|tests?|[^/]*_test)\.py$"), are_functions=True),
     )
 ]

@@ -1,6 +1,6 @@
 """Rust."""
 
-from warmdex.languages.language import Language
+from warmdex.languages.language import Language, TestConventions
 
 LANGUAGES = [
     Language(
@@ -13,5 +13,6 @@ LANGUAGES = [
             "reference_type": "type",
             "scoped_type_identifier": "name",
         },
+        tests=TestConventions(inline_modules=("test", "tests")),
     )
 ]

@@ -11,7 +11,7 @@ from warmdex.editing.indentation import fitted
 from warmdex.editing.symbols import Mode, Span
 from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
-from warmdex.languages.registry import language_of
+from warmdex.languages.registry import traits_of
 from warmdex.model.outline import Definition
 from warmdex.search.symbols import named_in, nearest_names
 from warmdex.text import encoding
@@ -137,14 +137,14 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
                     f"{definition.qualified_name} in {file.path} has changed since this session last read it, and this "
                     "edit would undo that. Read it again, then redo your change."
                 )
-            span, is_python = Span(text.text, definition), language_of(file.path) == "python"
+            span, language = Span(text.text, definition), traits_of(file.path)
             code = text.normalised(self.new_source)
             if code.strip():
-                code = fitted(code, span.indent, span.source, is_python, partial(lines_in_strings, file.path))
+                code = fitted(code, span.indent, span.source, language, partial(lines_in_strings, file.path))
             if self.mode in ("replace", "delete") and (others := _defined_with(file.outline, definition)):
                 splice = symbols.splice_shared(span, self.mode, code, others)
             else:
-                splice = symbols.splice(span, self.mode, code, is_python=is_python)
+                splice = symbols.splice(span, self.mode, code, language)
             prove_harmless(file.path, text.text, definition, splice)
             summary = [f"Successfully {_DONE[self.mode]} {definition.kind} {definition.qualified_name} in {file.path}"]
             if self.mode == "replace" and span.comment and _COMMENT.match(splice.new):

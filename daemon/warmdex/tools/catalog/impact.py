@@ -13,6 +13,7 @@ from warmdex.errors import WarmdexError
 from warmdex.impact.analysis import Chain, Reach
 from warmdex.impact.changes import MAX_FILES, Change, Changes
 from warmdex.impact.versions import Version
+from warmdex.languages.registry import traits_of
 from warmdex.model.values import Node
 from warmdex.testing.runner import Selected
 from warmdex.tools import change_analysis, parallel_work, reply
@@ -128,7 +129,7 @@ def _id(test: Selected) -> str:
     For Go that is the package's folder: given a file, Go would compile it without the rest of its package. The folder
     starts with `./`, or Go would take it for an import path.
     """
-    if not test.path.endswith(".go"):
+    if not traits_of(test.path).tests.run_by_folder:
         return str(test.as_argument())
     folder = os.path.dirname(test.path) or "."
     return folder if folder.partition("/")[0] in (".", "..") else f"./{folder}"

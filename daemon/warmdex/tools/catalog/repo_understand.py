@@ -14,7 +14,7 @@ from warmdex import background
 from warmdex.editing import disk
 from warmdex.errors import WarmdexError, shortage
 from warmdex.graph.graph import Graph
-from warmdex.languages.registry import LANGUAGES, family_of, language_of
+from warmdex.languages.registry import LANGUAGES, family_of, language_called, language_of
 from warmdex.mapping import dependencies, diagrams, modules
 from warmdex.mapping.modules import Architecture
 from warmdex.tools import map_scope
@@ -27,7 +27,6 @@ from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
 
 _RESULT, _DIAGRAM = "result.json", "graph.puml"
-_LANGUAGE_ALIASES = {"c++": "cpp", "c#": "csharp", "js": "javascript", "ts": "typescript", "golang": "go"}
 _POLL_WAIT_S = 2
 _INDEXING_WAIT_S = 3600
 _MAX_RUNNING = 4
@@ -62,8 +61,7 @@ class GetRepoUnderstand(Tool, kw_only=True, frozen=True):
         return Reply(task.result())
 
     def _job(self, call: Call) -> "_Job":
-        language = self.language.strip().lower()
-        if (language := _LANGUAGE_ALIASES.get(language, language)) not in LANGUAGES:
+        if not (language := language_called(self.language.strip().lower())):
             raise WarmdexError(f"Unsupported language: {quoted(self.language)[1:-1]}. Use: {', '.join(LANGUAGES)}.")
         if not self.output_path.strip():
             raise WarmdexError("`output_path` is empty. Name a folder in the workspace for the two files.")
