@@ -1,1 +1,1 @@
-"""Changes to files that touch only the bytes asked for, and that either happen whole or not at all."""
+"""File edits that change only the bytes asked for, and that happen completely or not at all."""

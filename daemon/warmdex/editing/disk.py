@@ -1,4 +1,4 @@
-"""Puts new bytes in a file's place, keeping its mode, owner, attributes and links."""
+"""Writes a file's new contents, keeping its mode, owner, attributes and links."""
 
 import glob
 import os
@@ -17,7 +17,7 @@ _locks = KeyedLock()
 
 
 class ChangedMeanwhileError(Exception):
-    """Another program wrote the file between our reading it and our replacing it."""
+    """Another program wrote the file after we read it."""
 
 
 def lock_for(path: str) -> AbstractContextManager[None]:
@@ -30,14 +30,14 @@ def lock_for(path: str) -> AbstractContextManager[None]:
 
 
 def write(path: str, old: bytes | None, new: bytes) -> None:
-    """`old` is None for a file that does not exist yet. After any error, the file is as it was."""
+    """Replace the contents `old` (None for a new file) with `new`. After any error, the file is unchanged."""
     try:
         if old is None:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             _replace(path, old, new, None)
             return
         status = os.stat(path)
-        # A rename would succeed over a read-only file, and root may write any.
+        # Check explicitly: a rename would replace a read-only file, and root can write to any file.
         if not (status.st_mode & 0o222 and os.access(path, os.W_OK)):
             raise WarmdexError(f"{path} is read-only, so it is unchanged. Make it writable first (chmod u+w).")
         if status.st_nlink > 1:
@@ -45,7 +45,7 @@ def write(path: str, old: bytes | None, new: bytes) -> None:
             return
         try:
             _replace(path, old, new, status)
-        except PermissionError:  # the folder is not ours to write in, or the file not ours to give away
+        except PermissionError:  # we may not write in the folder, or may not give the new file the old one's owner
             _overwrite(path, old, new)
     except OSError as error:
         step = shortage(error) or "Fix that first."
@@ -53,31 +53,31 @@ def write(path: str, old: bytes | None, new: bytes) -> None:
 
 
 def stop_writing(timeout: float) -> None:
-    """Before an exit: lets the edits under way finish, and none begin."""
+    """Wait for the edits in progress, and let no others start. Call this before exiting."""
     _locks.close(timeout)
 
 
 def remove_leftovers() -> None:
-    """The temporary files of a daemon that was killed in mid-edit."""
-    for note in glob.glob(f"{glob.escape(paths.store_folder())}/*{TEMPORARY_SUFFIX}"):
+    """Delete the temporary files of a daemon that was killed during an edit."""
+    for link in glob.glob(f"{glob.escape(paths.store_folder())}/*{TEMPORARY_SUFFIX}"):
         with suppress(OSError):
-            if (temporary := os.readlink(note)).endswith(TEMPORARY_SUFFIX):
+            if (temporary := os.readlink(link)).endswith(TEMPORARY_SUFFIX):
                 os.unlink(temporary)
         with suppress(OSError):
-            os.unlink(note)
+            os.unlink(link)
 
 
 @contextmanager
 def _temporary_beside(path: str) -> Iterator[str]:
-    """A name that no other daemon uses. While it is in use, a link in the store's folder points to it."""
+    """Yield a unique temporary path beside `path`. A link to it in the store's folder lets a later daemon clean up."""
     name = os.urandom(6).hex() + TEMPORARY_SUFFIX
-    temporary, note = f"{os.path.dirname(path)}/.{name}", f"{paths.store_folder()}/{name}"
+    temporary, link = f"{os.path.dirname(path)}/.{name}", f"{paths.store_folder()}/{name}"
     with suppress(OSError):
-        os.symlink(temporary, note)
+        os.symlink(temporary, link)
     try:
         yield temporary
     finally:
-        for leftover in (temporary, note):
+        for leftover in (temporary, link):
             with suppress(OSError):
                 os.unlink(leftover)
 
@@ -100,7 +100,10 @@ def _replace(path: str, old: bytes | None, new: bytes, status: os.stat_result | 
 
 
 def _overwrite(path: str, old: bytes, new: bytes) -> None:
-    """In place, where a rename would part the file from its other names. Space is claimed before a byte changes."""
+    """Write in place, for when a rename would break hard links or is not permitted.
+
+    The file is extended first, so that a full disk fails before any existing byte changes.
+    """
     _check_unchanged(path, old)
     descriptor = os.open(path, os.O_WRONLY | os.O_NOFOLLOW)
     try:

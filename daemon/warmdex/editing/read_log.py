@@ -1,9 +1,10 @@
-"""What one session has seen of each file, so that it cannot overwrite another's change unawares."""
+"""Tracks what a session has read of each file, so that it cannot unknowingly overwrite another's change."""
 
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
+from cachetools import FIFOCache
 from xxhash import xxh3_128_digest
 
 from warmdex.editing.text_file import common_ends
@@ -11,7 +12,7 @@ from warmdex.store import read_log as stored
 from warmdex.store.store import Store
 from warmdex.text import encoding
 
-PartOf = Callable[[bytes], range]  # finds a part's lines in a version of a file; empty if the part is not there
+PartOf = Callable[[bytes], range]  # returns a part's lines in a version of a file; empty if it is absent
 
 _MAX_BYTES = 16 * 1024 * 1024
 _MAX_READINGS = 64
@@ -25,22 +26,21 @@ class Reading(NamedTuple):
 class SessionReadLog:
     """The versions of files that a session was shown.
 
-    They are kept in memory up to a limit. Past it, and after a restart, only their digests are known, from the store.
+    They are kept in memory up to a limit. Past it, and after a restart, only their digests remain, in the store.
     """
 
     def __init__(self, store: Store, session: str) -> None:
         self._store = store
         self._session = session
         self._lock = threading.Lock()
-        self._by_path: dict[str, list[Reading]] = {}
-        self._sizes: dict[str, int] = {}
+        self._by_path = FIFOCache[str, list[Reading]](_MAX_BYTES, getsizeof=_cached_size)
 
     def record_read(self, path: str, data: bytes, lines: range) -> None:
         """Record that the session was shown these lines of this version."""
         with self._lock:
             earlier = self._by_path.get(path, [])
             data = next((reading.data for reading in earlier if reading.data == data), data)
-            self._keep(path, [*earlier, Reading(data, lines)])
+            self._remember(path, [*earlier, Reading(data, lines)])
 
     def record_edit(self, path: str, old: bytes, new: bytes) -> None:
         """Record the session's own change as seen. Changes by others that it has not read stay unseen."""
@@ -55,32 +55,38 @@ class SessionReadLog:
                 Reading(new, range(moved(lines.start), moved(lines.stop))) if data == old else Reading(data, lines)
                 for data, lines in self._by_path.get(path, [])
             ]
-            self._keep(path, [*earlier, Reading(new, range(head + 1, max(len(new_lines) - tail, head + 1) + 1))])
+            self._remember(path, [*earlier, Reading(new, range(head + 1, max(len(new_lines) - tail, head + 1) + 1))])
 
     def unseen_lines(self, path: str, data: bytes, part_of: PartOf | None = None) -> range | None:
         """Returns the lines that changed since the session read them, in a part of the file or by default all of it."""
-        if readings := self._by_path.get(path):
+        if readings := self._readings_of(path):
             return _unseen(readings, data, part_of or _whole)
         is_unread_or_unchanged = stored.load(self._store, self._session, path) in (None, xxh3_128_digest(data))
         return None if is_unread_or_unchanged else range(1, len(_lines(data)) + 1)
 
     def has_read_in_part(self, path: str, data: bytes) -> bool:
-        readings = self._by_path.get(path, [])
+        readings = self._readings_of(path)
         return bool(readings) and not _covers([lines for _, lines in readings], _whole(data))
 
-    def _keep(self, path: str, readings: list[Reading]) -> None:
+    def _readings_of(self, path: str) -> list[Reading]:
+        with self._lock:
+            return self._by_path.get(path, [])
+
+    def _remember(self, path: str, readings: list[Reading]) -> None:
         newest = readings[-1].data
         if _covers([lines for data, lines in readings if data == newest], whole := _whole(newest)):
             readings = [Reading(newest, whole)]
         elif len(readings) > _MAX_READINGS:
-            del readings[1]  # the first is the oldest version that the session may be working from
-        self._by_path.pop(path, None)
+            del readings[1]  # keep the first: it is the oldest version that the session may be working from
+        self._by_path.pop(path, None)  # so that it moves to the back of the queue
         self._by_path[path] = readings
-        self._sizes[path] = sum(map(len, {reading.data for reading in readings}))
-        while sum(self._sizes.values()) > _MAX_BYTES and (oldest := next(iter(self._by_path))) != path:
-            del self._by_path[oldest], self._sizes[oldest]
         if _unseen(readings, newest, _whole) is None:
             stored.save(self._store, self._session, path, xxh3_128_digest(newest))
+
+
+def _cached_size(readings: list[Reading]) -> int:
+    """Return the bytes that the readings hold, capped so that the latest file is always kept."""
+    return min(sum(map(len, {reading.data for reading in readings})), _MAX_BYTES)
 
 
 def _unseen(readings: list[Reading], data: bytes, part_of: PartOf) -> range | None:

@@ -1,4 +1,4 @@
-"""Edits are made to a file's text as it is shown, with LF line endings, and land in its own encoding and endings."""
+"""Applies edits to a file's text as shown, with LF line endings, and writes them in its own encoding and endings."""
 
 import difflib
 import re
@@ -31,21 +31,21 @@ class TextFile:
         self._break = "\r" if "\r" in self._raw and "\n" not in self._raw else "\n"
 
     def normalised(self, given: str) -> str:
-        """A caller's text with the line endings of `text`. A file that has none yet takes the caller's."""
+        """Convert a caller's text to LF line endings, unless the file has no line endings yet."""
         return given.replace("\r\n", "\n") if "\n" in self.text else given
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 
     def apply(self, splices: Sequence[Splice]) -> bytes:
-        """The file's new bytes. The splices are in order and do not overlap."""
-        # Where in `text` each line feed stands that has a carriage return before it in the file.
-        pairs = [found.start() - count for count, found in enumerate(re.finditer("\r\n", self._raw))]
+        """Return the file's new bytes. The splices must be in order, and must not overlap."""
+        # The offsets in `text` of the line feeds that are CRLF in the file.
+        crlf_offsets = [found.start() - count for count, found in enumerate(re.finditer("\r\n", self._raw))]
         pieces, position = [], 0
         for splice in splices:
-            start, end = (offset + bisect_left(pairs, offset) for offset in splice[:2])
+            start, end = (offset + bisect_left(crlf_offsets, offset) for offset in splice[:2])
             new = splice.new.removeprefix("\ufeff") if self._mark and not start else splice.new
-            pieces += [self._raw[position:start], self._in_place_of(start, end, new)]
+            pieces += [self._raw[position:start], self._with_file_endings(start, end, new)]
             position = end
         text = "".join(pieces) + self._raw[position:]
         if text.count("?") > self._raw.count("?") and _stray_bytes(text) < _stray_bytes(self._raw):
@@ -63,7 +63,7 @@ class TextFile:
                 f"The file is read as {name}, and saving it would change bytes outside the edit, so it is unchanged. "
                 "Have the file converted to UTF-8."
             )
-        if lacking := [character for character in set(text) - set(self._raw) if not _can_hold(codec, character)]:
+        if lacking := [character for character in set(text) - set(self._raw) if not _can_encode(codec, character)]:
             first = min(lacking, key=text.index)
             raise WarmdexError(
                 f"The file is in {codec}, which cannot hold {first!r} (U+{ord(first):04X}), so it is "
@@ -79,8 +79,11 @@ class TextFile:
             )
         return data
 
-    def _in_place_of(self, start: int, end: int, new: str) -> str:
-        """Lines that stay the same keep their bytes. The others take the ending of the line that they replace."""
+    def _with_file_endings(self, start: int, end: int, new: str) -> str:
+        """Return `new` with the file's line endings.
+
+        Unchanged lines keep their bytes, and each changed line takes the ending of the line that it replaces.
+        """
         old_lines, new_lines = _lines(self._raw[start:end], self._break), _lines(new, "\n")
         shown = [
             line.encode(errors="replace").decode().replace("\r\n", "\n").replace(self._break, "\n")
@@ -103,7 +106,7 @@ class TextFile:
 
 
 def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
-    """How many lines the two share at the start, and how many more at the end."""
+    """Return the lengths of the common prefix and, without overlapping it, the common suffix."""
     most = min(len(old), len(new))
     head = next((index for index in range(most) if old[index] != new[index]), most)
     return head, next((index for index in range(most - head) if old[-1 - index] != new[-1 - index]), most - head)
@@ -119,8 +122,11 @@ def _aligned(old: list[str], new: list[str]) -> list[tuple[bool, slice, slice]]:
     return [(True, slice(head), slice(head)), *middle, (True, slice(old_end, None), slice(new_end, None))]
 
 
-def _can_hold(codec: str, character: str) -> bool:
-    """Whether the codec has this character. Some write a look-alike, and EUC-KR spells a rare syllable in 8 bytes."""
+def _can_encode(codec: str, character: str) -> bool:
+    """Whether the codec can store this character.
+
+    Some codecs substitute a look-alike, and EUC-KR spells a rare syllable out in 8 bytes.
+    """
     data = character.encode(codec, "replace")
     return len(data) <= _MAX_CHARACTER_BYTES and data.decode(codec) == character
 

@@ -1,4 +1,4 @@
-"""What every editing tool does around its own change: the lock, the write, and the report."""
+"""The steps that all editing tools share: locking, writing and reporting."""
 
 import os
 from collections.abc import Callable
@@ -28,7 +28,7 @@ _checkers = workers.shared_pool("warmdex.parsing.edit_checks", size=1)
 
 class Change(NamedTuple):
     splices: list[Splice]
-    summary: Callable[[bytes], list[str]]  # from the file's new bytes
+    summary: Callable[[bytes], list[str]]  # given the file's new bytes
 
 
 Plan = Callable[[NamedFile, TextFile], Change]
@@ -57,9 +57,11 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
 
 
 def _parallel_work(call: Call, file: NamedFile, new: bytes) -> list[str]:
+    if new == file.data:
+        return []
     return parallel_work.notice(
         call,
-        [call.grant.location.prefix + file.path] * (new != file.data),
+        [call.grant.location.prefix + file.path],
         lambda path, now: differing(version_of(call.indexes.contents, path, file.data), now),
         _SIBLINGS_DEADLINE_S,
     )
@@ -95,5 +97,5 @@ def _report(file: NamedFile, new: bytes) -> list[str]:
         if fault := _checkers.ask(("new_fault", file.path, file.text, text), int, _CHECK_DEADLINE_S):
             lines.append(f"Warning: the edit brought in a syntax error near line {fault}. It was saved all the same.")
     except (workers.WorkerLostError, WarmdexError, OSError):
-        lines.append("Note: the syntax could not be checked.")  # the edit is made, so this must not read as a failure
+        lines.append("Note: the syntax could not be checked.")  # the edit is saved, so this must not read as a failure
     return lines + [f"  {line}" for line in reports.diff(file.text, text) if file.exists]
