@@ -218,13 +218,13 @@ def test_guesses_are_marked_and_rationed_while_sure_chains_are_all_taken(session
     tree.write({"cart.py": cart, "test_cart.py": f"from cart import Cart\n{tests}"})
     answer = session.call("impact", symbols=["on_refund"])
     assert "30 of 101 test(s)" in answer
-    assert "Weaker guesses lead to more tests" in answer
+    assert "Only the likeliest guessed tests are added" in answer
     assert "test_last -shares words-?> Cart.on_refund" in answer
     assert "test_0 -> Cart -holds-?> Cart.on_refund" in answer
     tree.write({"cart.py": cart + "class Big(Cart):\n    def other(self): Cart()\ndef f(it): it.other()\n"})
     first = session.call("impact", symbols=["Cart.__init__"])
     assert "101 of 101 test(s)" in first
-    assert "Weaker guesses" not in first
+    assert "Only the likeliest" not in first
     assert len(ids(first) | ids(session.call("impact", symbols=["Cart.__init__"], offset=first.next_offset))) == 101
 
 

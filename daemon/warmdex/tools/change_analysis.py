@@ -18,7 +18,7 @@ from warmdex.testing.runners.pytest import configured_patterns
 from warmdex.tools.call import Call
 from warmdex.tools.graphs import WorkTreePaths, query_graph
 
-GUESSES_LEFT_OUT = "Weaker guesses lead to more tests, so only the whole suite can clear this change."
+GUESSES_LEFT_OUT = "Only the likeliest guessed tests are added to the sure ones. To be safe, run the whole suite."
 
 _MAX_LISTED_FILES = 5
 
