@@ -7,22 +7,20 @@ Nothing here recurses, and a file with syntax errors still yields what can be re
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple, cast, get_args
 
-from tree_sitter import Node, Point, Query, QueryCursor
+from tree_sitter import Node, Point
 
+from warmdex.languages import queries
 from warmdex.languages.language import Language
 from warmdex.languages.regions import code_in
 from warmdex.languages.registry import LANGUAGES
-from warmdex.languages.syntax import TooComplexError, faults_in, grammar, parse, parse_spans
+from warmdex.languages.syntax import TooComplexError, faults_in, parse, parse_spans
 from warmdex.model.outline import Definition, Kind
 from warmdex.parsing.content import CLASS_KINDS
 from warmdex.parsing.mending import mend
 
-# A query's time grows with the square of the depth, so a deeper tree is queried in layers of this many levels.
-_LAYER_DEPTH = 200
-# A query's time also grows with the square of a run of bare tokens in an error.
+# A query's time grows with the square of a run of bare tokens in an error.
 _MAX_LOOSE_TOKENS = 5_000
 # Embedded code is parsed once more at each level. In all, it may come to so many times the file's size, or the minimum.
 _EMBEDDING_PASSES = 8
@@ -84,12 +82,6 @@ def parse_definitions(source: bytes, language: str) -> Parsed:
         if not mended_root.has_error and _improves(second := _Finder(mended, traits).find(mended_root), outline):
             return Parsed(second, mended_root, mended, source)
     return Parsed(outline, root, source, source)
-
-
-@cache
-def _query(language: str) -> Query:
-    traits = LANGUAGES[language]
-    return Query(grammar(language), "\n".join((traits.path / name).read_text("utf-8") for name in traits.queries))
 
 
 class _Finder:
@@ -188,15 +180,12 @@ class _Finder:
             )
         return outline
 
-    def _run_query(self, root: Node) -> Iterator[tuple[int, dict[str, list[Node]]]]:
-        cursor = QueryCursor(_query(self._language.name))
-        cursor.set_max_start_depth(_LAYER_DEPTH - 1)
+    def _run_query(self, root: Node) -> Iterator[queries.Match]:
+        query = queries.load(self._language.name, self._language.queries)
         budget = max(_EMBEDDING_PASSES * len(self._source), _MIN_EMBEDDED_BYTES)
         pending = [root]
         while pending:
-            root = pending.pop()
-            pending += _next_layer(root)
-            for pattern, captures in cursor.matches(root):
+            for pattern, captures in queries.matches(query, pending.pop()):
                 if "embedded" not in captures:
                     yield pattern, captures
                 else:
@@ -320,16 +309,6 @@ class _Finder:
     def _begins_line(self, position: int) -> bool:
         before = self._skip_space_back(position)
         return not before or self._source.find(b"\n", before, position) >= 0
-
-
-def _next_layer(root: Node) -> list[Node]:
-    """The nodes that lie `_LAYER_DEPTH` levels below the root."""
-    level = [root]
-    for remaining in range(_LAYER_DEPTH, 0, -1):
-        level = [child for node in level if node.descendant_count > remaining for child in node.named_children]
-        if not level:
-            break
-    return level
 
 
 def _blank_group(match: re.Match[bytes]) -> bytes:
