@@ -318,7 +318,9 @@ def _blank_group(match: re.Match[bytes]) -> bytes:
 
 def _may_swallow_definitions(fault: Node) -> bool:
     """Most faults do not: a macro that C's grammar cannot place stays on its line, or lacks only a semicolon."""
-    return fault.type != ";" if fault.is_missing else fault.end_point[0] > fault.start_point[0]
+    if fault.is_missing:
+        return fault.type != ";"
+    return fault.end_point[0] > fault.start_point[0] or any(child.type == "{" for child in fault.children)
 
 
 def _improves(mended: list[Definition], original: list[Definition]) -> bool:
