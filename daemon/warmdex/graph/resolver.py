@@ -288,8 +288,9 @@ class Resolver:
     def _stars(self, path: str, number: int, name: str) -> Sequence[Value]:
         """The modules that a scope's star imports may take this name from."""
         scope = self._project.scope(path, number)
-        stars = ((star, number, scope.start) for star in scope.stars)
-        if len(scope.stars) <= _MAX_UNINDEXED_STARS:
+        hiding = scope.hidden.get(name, ())
+        stars = ((star, number, scope.start) for index, star in enumerate(scope.stars) if index not in hiding)
+        if hiding or len(scope.stars) <= _MAX_UNINDEXED_STARS:
             return self._all_values(path, stars)
 
         def index() -> tuple[dict[str, list[Value]], list[Value]]:

@@ -73,6 +73,7 @@ class Scope(Struct, array_like=True, omit_defaults=True):
     decorators: list[Expression] = []
     bases: list[Expression] = []  # of an extension, the type that it extends comes first
     stars: list[Expression] = []  # the modules and types whose public names are visible here
+    hidden: dict[str, list[int]] = {}  # for a name, the indexes of the stars that leave it out
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
