@@ -5,18 +5,12 @@ import sys
 import pytest
 
 import warmdex.languages
+from harness.facts import facts_of
 from warmdex.languages.language import Language
 from warmdex.languages.registry import LANGUAGES
 from warmdex.model.expressions import FOREIGN, UNKNOWN, Applied, Call, InstanceOf, Member, Name, unwind
 from warmdex.model.facts import NONE
-from warmdex.parsing import extract, facts
-from warmdex.parsing.pool import Source, Subject
 from warmdex.text import encoding
-
-
-def facts_of(language, code):
-    data = code if isinstance(code, bytes) else code.encode()
-    return facts.extract(Subject(language, data, extract.extract(Source(language, data)).outline))
 
 
 def renamed(language, code, name):
