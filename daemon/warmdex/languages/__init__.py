@@ -4,7 +4,9 @@ Each family of languages has a folder, and a line in `FOLDERS`. Only the first t
 
     __init__.py   `LANGUAGES`: a `Language` for each member, with its suffixes, grammar and traits
     outline.scm   a tree-sitter query for definitions
-    facts.py      `extract(root, builder)`: reports scopes, bindings and uses. Without it, uses are matched by name
+    facts.scm     a query for scopes, bindings, imports and uses; `rules` lists its captures
+    facts.py      `extract(root, builder)`, for what a query cannot say. It runs in place of `query_walker.extract`,
+                  which it may call. With neither file, uses are matched by name
     modules.py    `Modules`, a `ModuleSystem`: says which files an import means
     regions.py    `find(source)`: for a host such as a template, the code that it embeds. A host needs no outline.scm
     packages.py   `names(path, files)`: what users call the file's package, for search

@@ -1,9 +1,12 @@
 """In a parser worker: from bytes to `Facts`."""
 
+from types import ModuleType
+
 import msgspec
 
-from warmdex.languages import names, registry, syntax
+from warmdex.languages import names, query_walker, registry, syntax
 from warmdex.languages.builder import Builder
+from warmdex.languages.language import Language
 from warmdex.languages.regions import code_in
 from warmdex.model.facts import Facts
 from warmdex.parsing.content import decode_outline
@@ -26,9 +29,13 @@ def extract(subject: Subject) -> Facts:
     except syntax.TooComplexError as error:
         return facts.finish(str(error))
     try:
-        (registry.LANGUAGES[language].load("facts") or names).extract(root, facts)
+        _extractor(registry.LANGUAGES[language]).extract(root, facts)
     except RecursionError:  # so extractors may recurse: only generated code nests this deep
         facts = Builder(code, outline)
         names.extract(root, facts)
     names.extract_skipped(root, facts)
     return facts.finish()
+
+
+def _extractor(language: Language) -> ModuleType:
+    return language.load("facts") or (query_walker if (language.path / "facts.scm").exists() else names)
