@@ -20,7 +20,7 @@ _DECLARING = re.compile(r"(?:export\s+)?(?:const|let|var|type)\s+")
 
 
 class Span:
-    """Where a definition stands in a text, in characters."""
+    """A definition's position in a text, as character offsets."""
 
     def __init__(self, text: str, definition: Definition) -> None:
         encoded = text.encode()
@@ -29,7 +29,7 @@ class Span:
         self.line_start = self.comment_start = text.rfind("\n", 0, self.start) + 1
         for _ in range(definition.start_line - definition.comment_line):
             self.comment_start = text.rfind("\n", 0, self.comment_start - 1) + 1
-        # What opens a file is its licence or a directive, unless it is marked as documentation.
+        # A comment at the top of a file is its licence or a directive, unless it is marked as documentation.
         if _OPENING.fullmatch(text, 0, self.comment_start) and not text.startswith(("///", "/**"), self.comment_start):
             self.comment_start = self.line_start
         self.line_end = found if (found := text.find("\n", self.end)) >= 0 else len(text)
@@ -45,7 +45,7 @@ class Span:
 
 
 def splice(span: Span, mode: Mode, code: str, language: Language) -> Splice:
-    """`code` is at the definition's depth, without its first line's indentation."""
+    """Return the splice for an edit. `code` is indented to the definition's depth, except for its first line."""
     if mode == "replace":
         return _replace(span, code)
     if mode == "delete":
@@ -65,7 +65,7 @@ def splice(span: Span, mode: Mode, code: str, language: Language) -> Splice:
 def splice_shared(span: Span, mode: Mode, code: str, others: list[str]) -> Splice:
     """Replaces or deletes a name whose statement also defines `others`.
 
-    That leaves them as they are only in a plain list of names, such as `attr_reader :a, :b` or `case a, b`.
+    That is possible only in a plain list of names, such as `attr_reader :a, :b` or `case a, b`.
     """
     if listed := _NAME_LIST.fullmatch(span.source):
         if mode == "delete":
@@ -81,17 +81,17 @@ def splice_shared(span: Span, mode: Mode, code: str, others: list[str]) -> Splic
 
 
 def _replace(span: Span, code: str) -> Splice:
-    """The new code may repeat what stands above or beside the definition, as reads show it. That is not doubled."""
+    """Replace a definition, dropping any part of the new code that repeats the text above or beside it."""
     above = span.text[: span.start]
     repeated = (
         code[:cut] for cut in _line_starts(code) if above.endswith(code[:cut]) and _is_at_line_start(above, cut)
     )
     code = code.removeprefix(max(repeated, key=len, default=""))
-    # In `class A { f() {} }`, a closing bracket is the new code's own unless the line's start is repeated too.
+    # In `class A { f() {} }`, a closing bracket belongs to the new code, unless that repeats the line's start too.
     if code.startswith(span.before.lstrip()) or _ONLY_COMMENT.fullmatch(span.after.lstrip(",;")):
         ending = span.after if code.endswith(span.after) else span.after.rstrip()
         code = code.removeprefix(span.before.lstrip()).removesuffix(ending)
-    # In `const (A = 1)` or `let a, b` the keyword is the group's.
+    # In `const (A = 1)` or `let a, b`, the keyword belongs to the group and must not be repeated.
     if span.source.startswith(span.name) and (declaring := _DECLARING.match(code)):
         code = code[declaring.end() :].removesuffix(";") if code.startswith(span.name, declaring.end()) else code
     return Splice(span.start, span.end, code)
@@ -106,7 +106,7 @@ def _is_at_line_start(text: str, length: int) -> bool:
 
 
 def _delete_within_line(span: Span) -> Splice:
-    """A member of a list goes with one comma."""
+    """Delete a definition that shares its line, along with one comma if it is an item of a list."""
     above = span.text[: span.start].rstrip()
     comma = _COMMA.match(span.text, span.end)
     if above.endswith(",") and (span.before.strip() or not comma):
@@ -126,5 +126,5 @@ def _delete(span: Span) -> Splice:
     above = max(start - text.find("\n", len(text[:start].rstrip())) - 1, 0) if text[:start].strip() else start
     below = len(found[0]) if (found := _BLANK_LINES.match(text, end)) else 0
     is_last = len(indentation_of(text[end + below : end + below + 200])) < len(span.indent) or end + below == len(text)
-    # Of the blank lines on both sides, those stay that part what is left.
+    # Keep the blank lines above it, or, if it is the last in its block, those below.
     return Splice(start - above, end, "") if is_last else Splice(start, end + below, "")
