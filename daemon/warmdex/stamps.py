@@ -36,7 +36,7 @@ def of_path(path: str) -> int:
 
 
 def of_folder(path: str) -> int:
-    """`UNSURE` where times are coarse: exFAT and its like may leave a folder's as they were after a rename in it."""
+    """Returns a folder's stamp, or `UNSURE` where times are coarse, since on exFAT a rename may not change them."""
     try:
         status = os.stat(path)
     except OSError:
@@ -67,7 +67,7 @@ def differ(before: int, now: int) -> bool:
 
 
 class Watched:
-    """A few files that no watcher covers. Create it before reading them."""
+    """Detects changes to a few files that no watcher covers. Create it before reading them."""
 
     def __init__(self, *paths: str) -> None:
         self._stamps = {path: of_path(path) for path in paths}

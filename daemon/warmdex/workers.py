@@ -20,9 +20,9 @@ from warmdex.errors import WarmdexError
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
-_LINGER_S = 30
+_IDLE_TIMEOUT_S = 30
 _OVERTIME_S = 2  # extra time before a worker ends itself, so that a live daemon notices the time-out first
-_AWAITED = "a worker process"
+_WAITING_FOR = "a worker process"
 _NUMBER = struct.Struct("<Q")
 
 
@@ -52,7 +52,7 @@ class _Worker:
             return _receive(self._socket)
         except TimeoutError:
             if allowed < timeout:  # the request did not get its full time, so it is not to blame
-                raise deadlines.DeadlineError(_AWAITED) from None
+                raise deadlines.DeadlineError(_WAITING_FOR) from None
             raise WorkerLostError(f"took over {timeout:.0f} s") from None
         except (EOFError, OSError) as error:
             raise _DiedError("crashed") from error
@@ -87,7 +87,7 @@ class WorkerPool:
     def ask(self, request: object, reply: type[Reply], timeout: float) -> Reply:
         """Returns the reply. Raises `WorkerLostError` after `timeout`, or `DeadlineError` at the call's deadline."""
         encoded = msgspec.msgpack.encode(request)
-        with deadlines.current().holding(self._slots, _AWAITED):
+        with deadlines.current().holding(self._slots, _WAITING_FOR):
             try:
                 answer = self._ask_one(encoded, timeout)
             except _DiedError:  # it may have been killed, as when memory is short, through no fault of the request
@@ -96,9 +96,9 @@ class WorkerPool:
 
     def warm_up(self) -> None:
         """Starts a worker unless one is idle."""
-        self._give_back(self._take())
+        self._release(self._take())
 
-    def trim(self, linger: float = _LINGER_S) -> bool:
+    def trim(self, linger: float = _IDLE_TIMEOUT_S) -> bool:
         """Ends the workers that have been idle for `linger` seconds. Returns whether any is left."""
         expired = []
         with self._lock:
@@ -121,25 +121,25 @@ class WorkerPool:
 
     def _ask_one(self, request: bytes, timeout: float) -> bytearray:
         if deadlines.current().has_passed:
-            raise deadlines.DeadlineError(_AWAITED)
+            raise deadlines.DeadlineError(_WAITING_FOR)
         worker = self._take()
         try:
             return worker.ask(request, timeout)
         except BaseException:
             worker.end()  # or the next request would get the rest of this one's reply
-            self._refuse_if_closed()
+            self._raise_if_closed()
             raise
         finally:
-            self._give_back(worker)
+            self._release(worker)
 
     def _take(self) -> _Worker:
-        self._refuse_if_closed()
+        self._raise_if_closed()
         worker = self._take_idle() or _Worker(*self._command)
         with self._lock:
             self._busy.add(worker)
         if self._closed:  # `close` may have missed it
             worker.end()
-            self._refuse_if_closed()
+            self._raise_if_closed()
         return worker
 
     def _take_idle(self) -> _Worker | None:
@@ -150,7 +150,7 @@ class WorkerPool:
                 return worker
             worker.end()
 
-    def _give_back(self, worker: _Worker) -> None:
+    def _release(self, worker: _Worker) -> None:
         with self._lock:
             self._busy.discard(worker)
             if worker.process.returncode is None and not self._closed:
@@ -159,7 +159,7 @@ class WorkerPool:
                 return
         worker.end()
 
-    def _refuse_if_closed(self) -> None:
+    def _raise_if_closed(self) -> None:
         if self._closed:
             raise WarmdexError("This part of the warmdex daemon is shutting down. Call again.")
 

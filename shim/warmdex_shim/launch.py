@@ -22,8 +22,8 @@ RETRY_S = 0.01
 BACKLOG = 256
 
 _SOCKET_ACTIVATED_KEY = "is_lent"  # in the lock file, which other versions read too
-_PATIENCE_S = 30
-_LONGEST_PATIENCE_S = 86400
+_TIMEOUT_S = 30
+_LONGEST_TIMEOUT_S = 86400
 _FIRST_PURGE_MARK = paths.purge_mark_stamp()
 
 
@@ -39,10 +39,10 @@ class Claim(NamedTuple):
     is_socket_activated: bool = False  # a service manager owns the socket, which outlasts the daemon
 
 
-def patience() -> float:
+def silence_timeout() -> float:
     """Return the seconds of silence after which a daemon counts as stuck. A busy one sends two heartbeats a second."""
     seconds = os.environ.get("WARMDEX_DAEMON_TIMEOUT", "")
-    return min(float(seconds), _LONGEST_PATIENCE_S) if seconds.isdecimal() and float(seconds) else _PATIENCE_S
+    return min(float(seconds), _LONGEST_TIMEOUT_S) if seconds.isdecimal() and float(seconds) else _TIMEOUT_S
 
 
 def connect() -> socket.socket | None:
@@ -51,8 +51,8 @@ def connect() -> socket.socket | None:
         raise UnreachableError("warmdex was uninstalled. Use other tools, or run `warmdex install`.")
     if connection := connect_if_running() or _connect_to(service_socket()):
         return connection
-    if won := claim():
-        _start_daemon(won)
+    if claimed := claim():
+        _start_daemon(claimed)
     return connect_if_running()
 
 
@@ -64,7 +64,7 @@ def connect_if_running() -> socket.socket | None:
 
 def service_socket() -> str | None:
     """The service's socket. None if there is no service, or it runs another installation, which may be too old."""
-    service = _read_note(paths.service_file())
+    service = _read_json(paths.service_file())
     return service.get("socket") if service.get("installation") == sys.prefix else None
 
 
@@ -76,8 +76,8 @@ def claim(activated: socket.socket | None = None) -> Claim | None:
         lock = os.open(paths.lock_file(), os.O_RDWR | os.O_CREAT, 0o600)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            won = Claim(lock, activated or _listen(paths.new_socket_path()), is_socket_activated=bool(activated))
-            record(won)
+            claimed = Claim(lock, activated or _listen(paths.new_socket_path()), is_socket_activated=bool(activated))
+            record(claimed)
         except OSError:
             os.close(lock)
             raise
@@ -87,18 +87,18 @@ def claim(activated: socket.socket | None = None) -> Claim | None:
         raise UnreachableError(
             f"warmdex cannot set up its state folder: {error}. Fix that, or set WARMDEX_HOME to a folder of your own."
         ) from error
-    return won
+    return claimed
 
 
-def record(won: Claim, pid: int | None = None) -> None:
+def record(claimed: Claim, pid: int | None = None) -> None:
     # Padded and written in place, so that a reader never sees an empty or half-replaced record.
-    note = {"socket": won.listener.getsockname(), "pid": pid, _SOCKET_ACTIVATED_KEY: won.is_socket_activated}
-    os.pwrite(won.lock, json.dumps(note).ljust(1024).encode(), 0)
+    fields = {"socket": claimed.listener.getsockname(), "pid": pid, _SOCKET_ACTIVATED_KEY: claimed.is_socket_activated}
+    os.pwrite(claimed.lock, json.dumps(fields).ljust(1024).encode(), 0)
 
 
 def recorded() -> Json:
     """Return the socket and process id that the lock's last holder recorded."""
-    return _read_note(paths.lock_file(), 1024)
+    return _read_json(paths.lock_file(), 1024)
 
 
 def is_socket_activated() -> bool:
@@ -141,7 +141,7 @@ def daemon_command(python: str, descriptors: list[int]) -> list[str]:
     return [python, "-P", "-m", "warmdex.server", *map(str, descriptors)]
 
 
-def _read_note(path: str, size: int = -1) -> Json:
+def _read_json(path: str, size: int = -1) -> Json:
     with suppress(OSError, ValueError), open(path, "rb") as file:
         if isinstance(found := json.loads(file.read(size)), dict):
             return found
@@ -171,7 +171,7 @@ def _listen(path: str) -> socket.socket:
     return listener
 
 
-def _start_daemon(won: Claim) -> None:
+def _start_daemon(claimed: Claim) -> None:
     """Fork twice, so that the daemon is neither our child nor in the client's process group."""
     try:
         if child := os.fork():
@@ -182,7 +182,7 @@ def _start_daemon(won: Claim) -> None:
             os.setsid()
             if not os.fork():
                 # With a standard stream closed, one of these may have its number.
-                kept = [fcntl.fcntl(it, fcntl.F_DUPFD, 3) for it in (won.lock, won.listener.fileno())]
+                kept = [fcntl.fcntl(it, fcntl.F_DUPFD, 3) for it in (claimed.lock, claimed.listener.fileno())]
                 command = daemon_command(sys.executable, kept)
                 environment = daemon_environment()
                 _detach(kept)
@@ -192,8 +192,8 @@ def _start_daemon(won: Claim) -> None:
     except OSError as error:
         raise UnreachableError(f"The warmdex daemon could not be started: {error}. Try again.") from error
     finally:
-        os.close(won.lock)
-        won.listener.close()
+        os.close(claimed.lock)
+        claimed.listener.close()
 
 
 def _detach(kept: list[int]) -> None:

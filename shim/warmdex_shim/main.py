@@ -58,13 +58,13 @@ def _exit_with_parent() -> None:
 
 def _serve(session: Session) -> None:
     relay, lines = session.relay, wire.Lines()
-    warmed = False
+    has_connected = False
     leave_at: float | None = None
     while leave_at is None or (session.is_busy and time.monotonic() < leave_at):
         daemon = [relay.connection.fileno()] if relay.connection else []
         client = [_STDIN] if leave_at is None else []
         tick = _TICK_S if session.is_busy else None
-        timeout = launch.RETRY_S if relay.is_connecting else tick if warmed else _QUIET_S
+        timeout = launch.RETRY_S if relay.is_connecting else tick if has_connected else _QUIET_S
         readable, writable, _ = select.select(daemon + client, daemon if relay.wants_to_write else [], [], timeout)
         if daemon and daemon[0] in readable:
             relay.read()
@@ -76,9 +76,9 @@ def _serve(session: Session) -> None:
                 session.receive(line)
             if not block:
                 leave_at = time.monotonic() + _LINGER_S
-        elif not warmed:
+        elif not has_connected:
             # Connect once the handshake is answered, so that the index warms up while the model thinks.
-            warmed = True
+            has_connected = True
             relay.connect()
         session.tick()
     relay.give_up("The session's input ended before this call did. Keep it open until the answer comes.")

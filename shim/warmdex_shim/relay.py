@@ -152,14 +152,14 @@ class Relay:
 
     def _receive(self, message: Json) -> None:
         if not self._is_greeted:
-            self._greeted(message)
+            self._on_first_line(message)
         elif message.get("method") == "notifications/progress":
             if request := self.pending.get(message["params"]["progressToken"]):
                 request.advance(message["params"])
         elif request := self.pending.pop(message.get("id"), None):
             request.done(message)
 
-    def _greeted(self, welcome: Json) -> None:
+    def _on_first_line(self, welcome: Json) -> None:
         if "error" in welcome:
             self.give_up(welcome["error"])
             return
@@ -185,7 +185,7 @@ class Relay:
         self.write()
 
     def _reset_timeout(self) -> None:
-        self._give_up_at = time.monotonic() + launch.patience()
+        self._give_up_at = time.monotonic() + launch.silence_timeout()
 
     def _is_overdue(self) -> bool:
         return bool(self.pending or self.is_connecting) and time.monotonic() > self._give_up_at

@@ -69,7 +69,7 @@ def encode(message: Json) -> bytes:
 
 
 def hello(command: str, **fields: Any) -> Json:
-    """The first line to the daemon. Every version reads it, so fields may be added but never changed."""
+    """Returns the first line to the daemon. Every version reads it, so fields may be added but never changed."""
     try:
         directory = os.getcwd()
     except OSError:
@@ -86,7 +86,7 @@ def hello(command: str, **fields: Any) -> Json:
 
 
 def request(request_id: object, method: str, params: Json, meta: Json) -> Json:
-    """A stateless request: it carries all that the daemon needs, so a reconnect has nothing to replay."""
+    """Returns a stateless request. It carries all that the daemon needs, so a reconnect has nothing to replay."""
     envelope = {**meta, PROTOCOL_KEY: PROTOCOL, CAPABILITIES_KEY: {}}
     return {"jsonrpc": "2.0", "id": request_id, "method": method, "params": {**params, "_meta": envelope}}
 

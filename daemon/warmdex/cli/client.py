@@ -24,7 +24,7 @@ class Channel:
     """One connection to the daemon, carrying a JSON message per line."""
 
     def __init__(self, connection: socket.socket, patience: float | None = None) -> None:
-        connection.settimeout(patience or launch.patience())
+        connection.settimeout(patience or launch.silence_timeout())
         self._connection = connection
         self._lines = connection.makefile("rb")
 
@@ -93,7 +93,7 @@ def _translate_errors() -> Iterator[None]:
 
 
 def _connect() -> socket.socket:
-    deadline = time.monotonic() + launch.patience()
+    deadline = time.monotonic() + launch.silence_timeout()
     while (connection := launch.connect()) is None:
         if time.monotonic() > deadline:
             raise WarmdexError(launch.NOT_ANSWERING)

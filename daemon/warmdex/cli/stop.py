@@ -29,10 +29,10 @@ def stop() -> bool:
         return not launch.is_locked() or launch.recorded().get("pid") != pid
 
     with suppress(WarmdexError):
-        client.command_if_running("stop", min(launch.patience(), _ANSWER_TIMEOUT_S))
+        client.command_if_running("stop", min(launch.silence_timeout(), _ANSWER_TIMEOUT_S))
         _wait_until(
             lambda: has_released_lock() and not any(map(_is_alive, processes[:1])),
-            min(launch.patience(), _EXIT_TIMEOUT_S),
+            min(launch.silence_timeout(), _EXIT_TIMEOUT_S),
         )
     if not has_released_lock():
         processes += _process_tree(pid)

@@ -7,7 +7,7 @@ from warmdex import deadlines
 from warmdex.errors import WarmdexError
 
 _TIMEOUT_S = 120
-_HARMLESS = ("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.bare=false")
+_SAFE_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "core.bare=false")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_FLUSH": "0"}
 
 
@@ -16,9 +16,9 @@ class GitError(WarmdexError):
 
 
 def run(root: str, git_dir: str, *arguments: str, stdin: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
-    command = ["git", "-C", root, f"--git-dir={git_dir}", f"--work-tree={root}", *_HARMLESS, *arguments]
+    command = ["git", "-C", root, f"--git-dir={git_dir}", f"--work-tree={root}", *_SAFE_OPTIONS, *arguments]
     # A daemon started from a git hook would otherwise inherit GIT_INDEX_FILE and the like.
-    inherited = {name: value for name, value in os.environ.items() if name[:4] != "GIT_" or name[:10] == "GIT_CONFIG"}
+    inherited = {name: value for name, value in os.environ.items() if _is_passed_on(name)}
     timeout = deadlines.current().remaining(at_most=_TIMEOUT_S)
     try:
         done = subprocess.run(
@@ -36,6 +36,10 @@ def run(root: str, git_dir: str, *arguments: str, stdin: bytes = b"", success: t
         reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise GitError(f"git {arguments[0]} failed in {root}: {reason}")
     return done.stdout
+
+
+def _is_passed_on(variable: str) -> bool:
+    return not variable.startswith("GIT_") or variable.startswith("GIT_CONFIG")
 
 
 def null_separated(output: bytes) -> list[str]:

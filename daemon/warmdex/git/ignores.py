@@ -1,4 +1,4 @@
-"""Git's ignore rules, exactly: git itself is asked, about untracked paths only and a batch at a time."""
+"""Applies git's ignore rules by asking git itself, about untracked paths only and in batches."""
 
 import os
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ class GitIgnores:
                 self._read_index()
                 return
             except command.GitError as error:
-                # A clone that has just begun is no repository yet either.
+                # This may be a clone that has just begun, so also watch the files that will complete it.
                 self._own_rules = stamps.Watched(*own, f"{tree.git_dir}/HEAD", f"{tree.git_dir}/index", tree.git_dir)
                 self._index = stamps.Watched()
                 self.problem = f"{error}. Only its .gitignore files apply."
@@ -65,7 +65,7 @@ class GitIgnores:
         return self.tracked.has_file(path) or (is_folder and self.tracked.has_folder(path))
 
     def tracking_changes(self) -> set[str]:
-        """The paths that became tracked or untracked since this was last asked."""
+        """Returns the paths that became tracked or untracked since the last call."""
         before = self.tracked
         if self._index.changed():
             self._read_index()
@@ -100,7 +100,7 @@ class GitIgnores:
             key, _, value = setting.partition("\n")
             if key == "core.excludesfile":
                 excludes = os.path.expanduser(value)
-            elif key.startswith(("include.", "includeif.")):  # which may be empty or missing as yet
+            elif key.startswith(("include.", "includeif.")):  # an included file may still be empty or missing
                 files.add(os.path.join(os.path.dirname(file), os.path.expanduser(value)))
                 if self.tree and key.startswith("includeif.onbranch:"):
                     files.update(f"{self.tree.git_dir}/{name}" for name in ("HEAD", "reftable/tables.list"))
@@ -113,7 +113,7 @@ class GitIgnores:
 
 
 def _empty_repository() -> str:
-    """Git reads `.gitignore` files only on behalf of a repository, so plain folders borrow this one."""
+    """Returns an empty repository for plain folders, since git reads `.gitignore` files only for a repository."""
     git_dir = os.path.join(paths.store_folder(), "empty.git")
     for folder in ("objects", "refs"):
         os.makedirs(f"{git_dir}/{folder}", exist_ok=True)

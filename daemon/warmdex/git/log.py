@@ -23,7 +23,7 @@ def head_files(tree: WorkTree) -> list[str]:
 
 
 def recent(tree: WorkTree, count: int) -> list[str]:
-    """The checked-out commit and its ancestors, without merges."""
+    """Returns the ids of the checked-out commit and its ancestors, without merges."""
     arguments = ("rev-list", "--no-merges", "--ignore-missing", f"--max-count={count}", "HEAD", "--")
     return command.run(tree.root, tree.git_dir, *arguments).decode().split()
 

@@ -22,7 +22,7 @@ def fork_point(tree: WorkTree, one: str, *others: str) -> str:
 
 
 def mainlines(tree: WorkTree) -> list[str]:
-    """The commits of this work tree and of the default branch."""
+    """Returns the commits of this work tree and of the default branch."""
     headers = _cat(tree, "--batch-check", ["HEAD", *tree.default_branches()]).splitlines()
     return [fields[0].decode() for fields in map(bytes.split, headers) if fields[1] == b"commit"]
 

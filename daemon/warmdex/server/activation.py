@@ -14,7 +14,7 @@ _LAUNCHD_SOCKET = b"Listener"
 
 
 def activated_socket() -> socket.socket | None:
-    """None unless a service manager started this process."""
+    """Returns the socket that a service manager passed, or None if none started this process."""
     if sys.platform == "darwin":
         descriptors, count = ctypes.POINTER(ctypes.c_int)(), ctypes.c_size_t()
         failed = ctypes.CDLL(None).launch_activate_socket(
@@ -26,11 +26,14 @@ def activated_socket() -> socket.socket | None:
 
 
 def claim(listener: socket.socket) -> launch.Claim | None:
-    """Waits for a daemon that is exiting. None if one is serving: then those who wait here are sent over to it."""
+    """Takes the lock, and waits for it if another daemon is exiting.
+
+    Returns None if another daemon is serving. Waiting clients are then disconnected, so that they connect to that one.
+    """
     while (won := launch.claim(listener)) is None:
         if launch.recorded().get("socket") != listener.getsockname() and (other := launch.connect_if_running()):
             other.close()
-            # Left waiting, they would have the manager start this process again and again.
+            # Connections left waiting would make the manager start this process again and again.
             listener.setblocking(False)
             with suppress(BlockingIOError):
                 while True:
@@ -42,7 +45,7 @@ def claim(listener: socket.socket) -> launch.Claim | None:
 
 
 def announce_ready() -> None:
-    """sd_notify(3). The address is taken out of the environment, so that no child speaks for the daemon."""
+    """Tells systemd that the daemon is ready, as in sd_notify(3). Child processes do not inherit the address."""
     if address := os.environ.pop("NOTIFY_SOCKET", ""):
         with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
             manager.sendto(b"READY=1", "\0" + address[1:] if address.startswith("@") else address)

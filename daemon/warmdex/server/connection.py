@@ -34,7 +34,7 @@ class Connection:
         return bool(uid == os.getuid())
 
     async def receive(self) -> bytes:
-        """Empty at the end, and after a line over the limit."""
+        """Returns the next line. It is empty at the end of the stream, and after a line over the limit."""
         try:
             return await self._reader.readline()
         except (ConnectionError, ValueError):
@@ -49,13 +49,13 @@ class Connection:
         await self._writer.drain()
 
     def notify(self, message: Json) -> None:
-        """For news that the next will replace, so it is dropped while the other side is not reading."""
+        """Sends a message that may be lost, such as progress. It is dropped while the other side is not reading."""
         if not self._writer.is_closing() and not self._writer.transport.get_write_buffer_size():
             self._writer.write(wire.encode(message))
 
     @contextmanager
     def at_work(self) -> Iterator[None]:
-        """Lets the other side tell a slow answer from a stuck daemon."""
+        """Sends heartbeats, so that the other side can tell a slow answer from a stuck daemon."""
         loop = asyncio.get_running_loop()
         timer: asyncio.TimerHandle
 
@@ -63,7 +63,9 @@ class Connection:
             nonlocal timer
             self._in_use.set()
             if not self._writer.is_closing():
-                timer = loop.call_later(_HEARTBEAT_S, beat)  # first, so that one failed write is not the last
+                timer = loop.call_later(
+                    _HEARTBEAT_S, beat
+                )  # before the write, so that a failure does not end the beats
                 self._writer.write(wire.HEARTBEAT)
 
         timer = loop.call_later(_HEARTBEAT_S, beat)

@@ -57,7 +57,7 @@ class Daemon:
         self._successor: upgrade.Successor | None = None
 
     async def serve(self) -> str:
-        """Returns why it stopped."""
+        """Serves until the daemon is to exit, and returns the reason."""
         self._loop = asyncio.get_running_loop()
         self._loop.set_default_executor(background.ThreadPool(_MAX_COMMANDS, "command"))
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -87,8 +87,11 @@ class Daemon:
         self._exit_reason, self._successor = reason, None
         self._exiting.set()
 
-    def _retire_if_outdated(self) -> None:
-        """Shims repeat their reads on the next daemon, but an edit or a test run must be seen to its end."""
+    def _exit_if_outdated(self) -> None:
+        """Exits if a newer version is waiting or this one was replaced, but not during an edit or a test run.
+
+        Shims repeat reads on the next daemon, so those may be cut off.
+        """
         if self._exiting.is_set() or any(session.is_writing for session in self._sessions):
             return
         if self._successor:
@@ -120,14 +123,14 @@ class Daemon:
                 log.error("A periodic check failed: %s", error, exc_info=not shortage(error))
 
     def _exit_if_displaced(self) -> None:
-        self._retire_if_outdated()
+        self._exit_if_outdated()
         if _inode(paths.lock_file()) != os.fstat(self._claim.lock).st_ino:
             self._exit("the state folder was deleted")
         elif _inode(self._socket_path) != self._socket_inode:
             self._exit("the socket was deleted")
 
     def _tidy(self) -> None:
-        """Runs in the housekeeping thread."""
+        """Does the periodic work, in the housekeeping thread."""
         idle_limit = self._indexes.config.user().values.daemon.exit_after_idle_seconds
         self._loop.call_soon_threadsafe(self._exit_if_idle, idle_limit)
         self._indexes.tidy()
@@ -165,7 +168,7 @@ class Daemon:
         with suppress(ValueError, RecursionError):
             if not self._exiting.is_set() and (successor := upgrade.successor_in(json.loads(line))):
                 self._successor = successor
-                self._retire_if_outdated()
+                self._exit_if_outdated()
         if self._exiting.is_set():
             return
         hello = _read_hello(line)

@@ -18,14 +18,14 @@ from warmdex_shim import __version__, launch, paths
 _LOG_BYTES = 2 * 1024 * 1024
 _LOG_BACKUPS = 2
 _SWITCH_INTERVAL_S = 0.001  # a query passes through three threads, and each may have to wait this long
-_DESCRIPTORS = 8192
-_OBJECTS_A_COLLECTION = 20_000
+_DESCRIPTOR_LIMIT = 8192
+_GC_THRESHOLD = 20_000
 
 log = logging.getLogger(__name__)
 
 
 def run_in_foreground() -> NoReturn:
-    """For a person or a service manager."""
+    """Runs the daemon in this process, for a user's terminal or a service manager."""
     if listener := activation.activated_socket():
         if claim := activation.claim(listener):
             run(claim)
@@ -36,7 +36,10 @@ def run_in_foreground() -> NoReturn:
 
 
 def run(claim: launch.Claim, *, foreground: bool = False) -> NoReturn:
-    """Leaves by `os._exit`: a download or a native call may hold a thread for ever, and with it the lock."""
+    """Runs the daemon, then ends the process.
+
+    It uses `os._exit`, since a download or a native call may block a thread for ever, which would keep the lock held.
+    """
     try:
         _set_up(claim, foreground)
         log.info("warmdex %s started as process %d", __version__, os.getpid())
@@ -77,7 +80,7 @@ def _serve(claim: launch.Claim) -> str:
     from warmdex.server.daemon import Daemon
 
     gc.freeze()
-    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.set_threshold(_GC_THRESHOLD)
     gc.enable()
     daemon = Daemon(claim)
     activation.announce_ready()
@@ -102,5 +105,7 @@ def _start_logging(foreground: bool) -> None:
 def _raise_descriptor_limit() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
-        if 0 <= soft < _DESCRIPTORS:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (_DESCRIPTORS if hard < 0 else min(hard, _DESCRIPTORS), hard))
+        if 0 <= soft < _DESCRIPTOR_LIMIT:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (_DESCRIPTOR_LIMIT if hard < 0 else min(hard, _DESCRIPTOR_LIMIT), hard)
+            )

@@ -57,12 +57,12 @@ class McpSession:
         self._hello = hello
         self._connection = connection
         self._read_log = SessionReadLog(indexes.store, hello.session)
-        self._under_way: dict[asyncio.Task[None], _Message] = {}
+        self._pending: dict[asyncio.Task[None], _Message] = {}
 
     @property
     def is_writing(self) -> bool:
         """Whether an edit or a test run has come in, and its reply has yet to go out."""
-        return any(request.params.name in _WRITING_TOOLS for request in self._under_way.values())
+        return any(request.params.name in _WRITING_TOOLS for request in self._pending.values())
 
     async def serve(self) -> None:
         if not self._hello.flags.terminal:
@@ -72,7 +72,7 @@ class McpSession:
             while line := await self._connection.receive():
                 await self._receive(line)
         finally:
-            for task in self._under_way:
+            for task in self._pending:
                 task.cancel()
 
     async def _receive(self, line: bytes) -> None:
@@ -83,13 +83,13 @@ class McpSession:
             await self._connection.send(wire.error(wire.leading_id(line), wire.PARSE_ERROR, text))
             return
         if message.method == "notifications/cancelled":
-            for task, request in self._under_way.items():
+            for task, request in self._pending.items():
                 if request.id == message.params.cancelled_id:
                     task.cancel()
         elif message.method == "tools/call":
             task = asyncio.create_task(self._answer(message))
-            self._under_way[task] = message
-            task.add_done_callback(self._under_way.pop)
+            self._pending[task] = message
+            task.add_done_callback(self._pending.pop)
         elif message.id is not None:
             text = "The daemon takes only tools/call. Connect with `warmdex-mcp`."
             await self._connection.send(wire.error(message.id, wire.METHOD_NOT_FOUND, text))
@@ -108,9 +108,9 @@ class McpSession:
 
         def progress(done: float, total: float | None, message: str) -> None:
             if params.meta.progress_token is not None:
-                news = {"progressToken": params.meta.progress_token, "progress": done, "message": message}
-                news |= {} if total is None else {"total": total}
-                loop.call_soon_threadsafe(self._connection.notify, wire.notification("notifications/progress", news))
+                update = {"progressToken": params.meta.progress_token, "progress": done, "message": message}
+                update |= {} if total is None else {"total": total}
+                loop.call_soon_threadsafe(self._connection.notify, wire.notification("notifications/progress", update))
 
         call = Call(self._indexes, self._hello, self._read_log, access.root_folders(params.meta.roots), progress)
         arguments, outcome = params.arguments or {}, "was cancelled"
@@ -128,6 +128,6 @@ class McpSession:
         return {"content": content, "isError": answer.is_error, "_meta": {wire.FOUND_KEY: answer.found}}
 
     def _warm_up(self) -> None:
-        """Start on the likely workspace now. What is wrong with it, the first call will say."""
+        """Start to load the likely workspace. If that fails, the first call reports why."""
         with suppress(WarmdexError):
             self._indexes.open(locate(access.default_folder(self._hello)))

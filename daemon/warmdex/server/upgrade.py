@@ -32,7 +32,7 @@ class Successor(NamedTuple):
 
 
 def successor_in(hello: object) -> Successor | None:
-    """Reads only two fields, so that it works whatever else a later version puts in its hello."""
+    """Returns the newer version that sent this hello line, if any. It reads few fields, so later formats work too."""
     if not isinstance(hello, dict) or hello.get("command") in ("status", "stop"):
         return None
     version, python = hello.get("warmdex"), hello.get("python")
@@ -50,7 +50,7 @@ def successor_in(hello: object) -> Successor | None:
 
 
 def installed_files() -> list[tuple[int, int]]:
-    """Changes when an installer replaces or removes the code that this process has yet to import."""
+    """Returns a value that changes when an installer replaces or removes warmdex's code."""
     try:
         return [(it.st_ino, it.st_mtime_ns) for it in map(os.stat, (warmdex.__file__, warmdex_shim.__file__))]
     except OSError:

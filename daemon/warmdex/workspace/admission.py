@@ -1,4 +1,4 @@
-"""Which files are not worth indexing, or not safe to. Each function returns the reason, or nothing."""
+"""Decides which files are useless or unsafe to index. The checks return the reason, or an empty string."""
 
 import errno
 import os
@@ -36,11 +36,11 @@ _TEMPLATE_NAME = re.compile(r"\b(example|sample|template|dist|defaults)\b|\.(d\.
 _PRIVATE_KEY = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----(?s:.){0,200}?[A-Za-z0-9+/]{60}")
 _MINIFIED_BYTES = 20_000
 _MINIFIED_LINE_BYTES = 2_000
-_PASSING_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+_TEMPORARY_ERRORS = (errno.EMFILE, errno.ENFILE, errno.ENOMEM)
 
 
 class SkippedError(Exception):
-    """A file was passed over; the message is the reason."""
+    """A file was skipped. The message is the reason."""
 
 
 def is_secret_name(name: str) -> bool:
@@ -49,7 +49,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def holds_private_key(data: bytes) -> bool:
-    return _PRIVATE_KEY.search(_narrowed(data)) is not None
+    return _PRIVATE_KEY.search(_as_utf8(data)) is not None
 
 
 def by_name(name: str) -> str:
@@ -66,7 +66,7 @@ def by_name(name: str) -> str:
 def by_content(data: bytes) -> str:
     if encoding.is_binary(data):
         return BINARY
-    data = _narrowed(data)
+    data = _as_utf8(data)
     if holds_private_key(data):
         return SECRET
     if len(data) > _MINIFIED_BYTES and len(data) > _MINIFIED_LINE_BYTES * max(data.count(b"\n"), data.count(b"\r")):
@@ -75,7 +75,10 @@ def by_content(data: bytes) -> str:
 
 
 def read(path: str, max_bytes: int) -> tuple[bytes, os.stat_result]:
-    """Raises `FileNotFoundError` or `SkippedError`, and any other `OSError` only if trying again may help."""
+    """Returns a file's bytes and status.
+
+    Raises `FileNotFoundError` or `SkippedError`, and any other `OSError` only if trying again may help.
+    """
     try:
         # Without O_NONBLOCK, a pipe put in the file's place would hang us.
         descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
@@ -99,12 +102,12 @@ def read(path: str, max_bytes: int) -> tuple[bytes, os.stat_result]:
 
 
 def reason_for(error: OSError) -> str:
-    """Raises the error again if it says nothing about the file."""
-    if error.errno in _PASSING_ERRORS:
+    """Returns why a file with this error is left out. An error that is not the file's fault is raised again."""
+    if error.errno in _TEMPORARY_ERRORS:
         raise error
     return UNREADABLE
 
 
-def _narrowed(data: bytes) -> bytes:
-    """UTF-16 and UTF-32 as UTF-8, which the patterns and sizes here assume."""
+def _as_utf8(data: bytes) -> bytes:
+    """Converts UTF-16 and UTF-32 to UTF-8, which the patterns and sizes here assume."""
     return encoding.readable(data).encode() if b"\0" in data[: encoding.SNIFF_BYTES] else data

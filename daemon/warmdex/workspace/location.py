@@ -56,7 +56,7 @@ def real_home() -> str:
 
 
 def folded(name: str) -> str:
-    """A name without differences of case and accent composition, as macOS compares names."""
+    """Returns a name without differences of case and accent composition, as macOS compares names."""
     return normalize("NFC", name).casefold()
 
 

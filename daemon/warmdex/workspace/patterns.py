@@ -1,4 +1,4 @@
-"""A `file_pattern`: a folder or a glob, negated by a leading `!`. Globs run on RE2, so none can take long."""
+"""Matches a `file_pattern`: a folder or a glob, negated by a leading `!`. Globs run on RE2, in linear time."""
 
 import re
 from collections.abc import Callable, Collection
@@ -17,7 +17,7 @@ _OPTIONS.log_errors = False
 
 def select(pattern: str, paths: Collection[str]) -> list[str]:
     plain = pattern.lstrip("!")
-    chosen = _however_composed(_select, plain, paths)
+    chosen = _ignoring_composition(_select, plain, paths)
     if (len(pattern) - len(plain)) % 2:
         left_out = set(chosen)
         return [path for path in paths if path not in left_out]
@@ -25,14 +25,14 @@ def select(pattern: str, paths: Collection[str]) -> list[str]:
 
 
 def match_whole(pattern: str, paths: Collection[str]) -> list[str]:
-    """As `fnmatch`, where `*` crosses folders, but `**/` may also stand for none."""
-    return _however_composed(_match_whole, pattern, paths)
+    """Returns the paths that match as a whole. As in `fnmatch`, `*` crosses folders; `**/` also matches no folder."""
+    return _ignoring_composition(_match_whole, pattern, paths)
 
 
-def _however_composed(
+def _ignoring_composition(
     choose: Callable[[str, Collection[str]], list[str]], pattern: str, paths: Collection[str]
 ) -> list[str]:
-    """An accent may be a part of its letter or follow it, in the pattern as on disk."""
+    """Calls `choose` so that composed and decomposed accents match each other."""
     if pattern.isascii() and "?" not in pattern:
         return choose(pattern, paths)
     composed = [normalize("NFC", path) for path in paths]
@@ -70,7 +70,7 @@ def _match_whole(pattern: str, paths: Collection[str]) -> list[str]:
 
 
 def _translate(glob: str, *, classes: bool, star: str = r"[^/\n]") -> str:
-    """A regex for a glob with `*`, `**`, `?`, `{a,b}`, and `[a-z]` if `classes`."""
+    """Returns a regex for a glob with `*`, `**`, `?`, `{a,b}`, and `[a-z]` if `classes`."""
     pieces, open_braces = [], 0
     has_choices = "," in glob and glob.count("{") == glob.count("}")
     for piece in _PIECE.findall(glob):

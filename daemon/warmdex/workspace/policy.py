@@ -18,7 +18,7 @@ VERSION_CONTROL_NAMES = frozenset({".git", ".hg", ".svn", ".jj"})
 def resolve(
     location: Location, access: AccessSettings, name: str, *, writing: bool = False, folder: bool = False
 ) -> str:
-    """The real path of a file or folder that a call names. In a monorepo, the whole work tree may be read."""
+    """Returns the real path of a file or folder that a call names. In a monorepo, the whole work tree may be read."""
     if "\0" in name or not (name or folder):
         raise WarmdexError(f"{name!r} is no file name. Give a path relative to the workspace.")
     written = os.path.join(location.root, os.path.expanduser(name) if name.startswith("~/") else name)
@@ -74,7 +74,7 @@ def _enters_home(root: str, real: str) -> bool:
 
 
 def _spelling_on_disk(top: str, real: str) -> str:
-    """A path as its folders list it. Agents often compose accents differently, and macOS accepts any case."""
+    """Returns a path as its folders spell it. Agents often compose accents differently, and macOS accepts any case."""
     found, inner = top.rstrip("/"), real.removeprefix(top.rstrip("/"))
     if not is_within(real, top) or (inner.isascii() and not os.path.lexists(found + inner.swapcase())):
         return real
@@ -94,7 +94,7 @@ def _names_in(folder: str) -> list[str]:
 
 
 def _refusal(location: Location, access: AccessSettings, real: str, *, writing: bool, is_folder: bool) -> str:
-    """Why a path may not be used, as the end of a sentence; empty if it may."""
+    """Returns why a path may not be used, as the end of a sentence, or an empty string if it may."""
     base = location.root if is_within(real, location.root) else location.top
     parts = real[len(base) :].split("/")[1:]
     if VERSION_CONTROL_NAMES.intersection(part.casefold() for part in parts):

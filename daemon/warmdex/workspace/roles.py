@@ -7,7 +7,7 @@ from warmdex.languages.registry import LANGUAGES, PROSE, language_of
 
 
 class Role(IntEnum):
-    """In the order in which vectors are made. Zero stands for a file that is not in the workspace."""
+    """What a file is for. Vectors are made in this order. Zero stands for a file that is not in the workspace."""
 
     SOURCE = 1
     SUPPORT = 2  # templates, styles, build files, settings, and languages without a grammar
@@ -67,7 +67,7 @@ def has_grammar(path: str, has_outline: bool = False) -> bool:
 
 
 def is_prose(path: str) -> bool:
-    """Whether a file is documentation or plain data, in which a name is no use of its definition."""
+    """Whether a file is documentation or plain data, where a name does not count as a use."""
     lower = path.lower()
     if _INERT_DATA.search(lower) or _PROSE_NAME.search(lower):
         return True
@@ -77,10 +77,10 @@ def is_prose(path: str) -> bool:
 
 
 def may_be_code(path: str) -> bool:
-    """Whether a file may hold definitions, as prose, data and settings do not."""
+    """Whether a file may hold definitions. Prose, data and settings do not."""
     return has_grammar(path) or not (is_prose(path) or _SETTINGS.search(path.lower()))
 
 
 def is_among_docs(path: str) -> bool:
-    """Prose in a folder of documentation, and the code there too, whose role is that of an example."""
+    """Whether a file is in a folder of documentation. That includes the code there, whose role is `EXAMPLE`."""
     return role_of(path) != Role.TEST and _DOCS.search(path.lower()) is not None

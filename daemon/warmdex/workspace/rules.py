@@ -57,7 +57,7 @@ class Candidate(NamedTuple):
 
 
 class Rules:
-    """One reading of the rules that come from outside the workspace."""
+    """The rules that come from outside the workspace, as they were when this was created."""
 
     def __init__(self, location: Location, settings: Settings) -> None:
         self.settings = settings
@@ -71,7 +71,7 @@ class Rules:
         self._enclosing = GitIgnores(location.tree.root if location.tree else location.root, location.tree)
         self._inner = inner = location.prefix.rstrip("/")
         self._was_tracked = self._enclosing.tracks(inner, is_folder=True)
-        # Whoever opens a folder that its repository ignores wants to search it all the same.
+        # A user who opens an ignored folder wants to search it, so the repository's rules do not apply.
         if inner and not self._was_tracked and self._enclosing.ignored([inner]):
             self.top = Scope(GitIgnores(location.root, None), Exclusions())
             return
@@ -107,14 +107,14 @@ class Rules:
         return self._own_changed(settings) or any(git.may_have_changed() for git in {self.top.git, self._enclosing})
 
     def enter(self, outer: Scope, folder: str, names: set[str]) -> Scope:
-        """The scope of a folder, given by its absolute path with a closing slash, that holds these names."""
+        """Returns the scope of a folder that holds these names. `folder` is absolute, and ends in a slash."""
         git, path = outer.git, folder[:-1]
         if path != self._root:
             if ".git" in names and (tree := worktree.at(path)):
                 if self._is_second_copy(tree, git):
                     return outer._replace(closed=WORKTREE)
                 git = GitIgnores(path, tree)
-            elif "pyvenv.cfg" in names and not git.tracks(_within(git, path), is_folder=True):
+            elif "pyvenv.cfg" in names and not git.tracks(_relative_path(git, path), is_folder=True):
                 return outer._replace(closed=ENVIRONMENT)
         scope = Scope(git, outer.exclusions.with_file_in(folder) if IGNORE_FILE in names else outer.exclusions)
         return outer if scope == outer else scope  # most folders share one
@@ -122,7 +122,7 @@ class Rules:
     def judge(self, candidates: Sequence[Candidate]) -> list[str]:
         """Returns for each candidate why it is left out, or an empty string if it is admitted."""
         untracked: dict[GitIgnores, list[str]] = defaultdict(list)
-        inner_paths = [_within(scope.git, path) for scope, path, _ in candidates]
+        inner_paths = [_relative_path(scope.git, path) for scope, path, _ in candidates]
         for (scope, _, mode), inner in zip(candidates, inner_paths, strict=True):
             is_tracked = scope.git.tracks(inner, is_folder=mode == stat.S_IFDIR)
             if not is_tracked and inner.rpartition("/")[2] not in policy.VERSION_CONTROL_NAMES:
@@ -175,12 +175,12 @@ def _hash(*parts: object) -> bytes:
     return xxh3_64_digest(ascii(parts).encode())
 
 
-def _within(git: GitIgnores, path: str) -> str:
+def _relative_path(git: GitIgnores, path: str) -> str:
     return path[len(git.root.rstrip("/")) + 1 :]
 
 
 def _folders_above(location: Location) -> list[str]:
-    """From the work tree's root down to the workspace's parent, each with a closing slash."""
+    """Returns the folders from the work tree's root down to the workspace's parent. Each ends in a slash."""
     folders, folder = [], location.root
     while location.tree and folder != location.tree.root:
         folder = os.path.dirname(folder)

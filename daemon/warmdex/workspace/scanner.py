@@ -28,7 +28,7 @@ _MAX_UNPACKED = 16  # a few folders stay unpacked between rounds, since the next
 
 
 class Scanner:
-    """Used by one thread, apart from `is_current`, `left_out` and `problems`.
+    """Finds the files that have changed. One thread uses it; others may call `is_current`, `left_out` and `problems`.
 
     Given the `state` of an earlier scanner, the first `catch_up` reports only what differs from that state. A file
     whose stamp was unsure differs, and so does every file if the settings do. If the state is damaged or of another
@@ -51,9 +51,9 @@ class Scanner:
         self.is_restored = self._saved is not None
 
     def catch_up(self, settings: Settings, *, sweep: bool, suspects: set[str]) -> set[str]:
-        """Bring `changes` up to now. With `sweep`, that includes the folders whose events prove nothing.
+        """Bring `changes` up to date. With `sweep`, also compare the stamps in folders that have no reliable watch.
 
-        Returns the files to read again whatever their stamps say: the suspects, and those known to have been written.
+        Returns the files to read again even if their stamps are the same: the suspects, and those that were written.
         """
         events = self._watcher.drain(is_awaited=sweep)
         events.paths.update(suspects)
@@ -61,10 +61,10 @@ class Scanner:
         for _ in range(_RETRIES):
             # Git fails on a repository or a folder that is moved under it. A full scan sees where things are now.
             with suppress(GitError):
-                self._take_in(events, settings, sweep)
+                self._update(events, settings, sweep)
                 break
         else:
-            self._take_in(events, settings, sweep)
+            self._update(events, settings, sweep)
         to_reread = suspects | events.written
         if saved and saved.settings == settings_fingerprint(settings):
             for path in saved.unchanged_among(self.changes) - to_reread:
@@ -102,7 +102,7 @@ class Scanner:
         return not any(git.may_have_changed() for git in list(self._nested.values()))
 
     def left_out(self) -> Iterator[tuple[str, str]]:
-        """Each path that is not indexed, with the reason."""
+        """Yields each path that is not indexed, with the reason."""
         for path, folder in list(self._folders.items()):
             if folder.scope.closed:
                 yield path or "./", folder.scope.closed
@@ -115,29 +115,33 @@ class Scanner:
         tops = [folder.scope.git] if (folder := self._folders.get("")) else []
         return [git.problem for git in (*tops, *list(self._nested.values())) if git.problem]
 
-    def _take_in(self, events: Events, settings: Settings, sweep: bool) -> None:
-        # Until this succeeds the record is in doubt, so that a failure leads to a full scan.
+    def _update(self, events: Events, settings: Settings, sweep: bool) -> None:
+        # `_rules` stays unset until this succeeds, so that a failure leads to a full scan.
         rules, self._rules = self._rules, None
         identity = self._identify_root()
         if events.lost or identity != self._root_identity or (rules and rules.changed(settings)):
             rules = None
-        paths = {*events.paths, *self._retrack("", rules.top.git, rules.top.git.tracking_changes())} if rules else set()
+        paths = (
+            {*events.paths, *self._mark_tracking_changes("", rules.top.git, rules.top.git.tracking_changes())}
+            if rules
+            else set()
+        )
         if not rules or rules.root_became_untracked():
             self._root_identity = identity
             rules = Rules(self._location, settings)
             rescans, paths = self._restore(rules, self._saved) if self._saved else ({""}, set())
-            self._visit(rules, rescans, paths | events.paths)
+            self._scan(rules, rescans, paths | events.paths)
         else:
             rescans = {folder for folder, git in self._nested.items() if git.rules_changed()}
             for folder in self._nested.keys() - rescans:
                 git = self._nested[folder]
-                paths.update(self._retrack(folder, git, git.tracking_changes()))
+                paths.update(self._mark_tracking_changes(folder, git, git.tracking_changes()))
             # A write through one hard link raises no event for the others.
             if events.needs_sweep or any(map(self._has_other_links, paths)):
                 paths.update(self._sweep(self._folders))
             elif sweep:
                 paths.update(self._sweep(self._unwatched))
-            self._visit(rules, rescans, paths)
+            self._scan(rules, rescans, paths)
         self._rules = rules
 
     def _restore(self, rules: Rules, saved: SavedScan) -> tuple[set[str], set[str]]:
@@ -155,7 +159,7 @@ class Scanner:
                 continue
             parent, name = _split(path[:-1])
             may_be_gone = path and stamps.differ(folders[parent].stamp, self._folders[parent].stamp)
-            if may_be_gone and self._look_at(path[:-1])[0] != stat.S_IFDIR:
+            if may_be_gone and self._kind_and_stamp(path[:-1])[0] != stat.S_IFDIR:
                 # It may have become a link, and nothing must be watched through that.
                 self._drop(path[:-1], self._entries(self._folders[parent]).pop(name))
                 paths.add(path[:-1])
@@ -174,13 +178,13 @@ class Scanner:
             paths.update(self._sweep([path]))
         for path, git, listing in listings:
             if listing != git.tracked.listing:
-                paths.update(self._retrack(path, git, git.tracked.difference(TrackedPaths(listing))))
+                paths.update(self._mark_tracking_changes(path, git, git.tracked.difference(TrackedPaths(listing))))
         return rescans, paths
 
-    def _visit(self, rules: Rules, rescans: set[str], paths: set[str]) -> None:
+    def _scan(self, rules: Rules, rescans: set[str], paths: set[str]) -> None:
         """Look at these paths, and at everything in these folders and in any folder among the paths."""
         rescans |= {folder for folder, name in map(_split, paths) if name in RULE_FILES and folder in self._folders}
-        rescans.update(self._with_similar_names(paths))
+        rescans.update(self._folders_with_similar_names(paths))
         rescans = {folder for folder in rescans if not _is_below(folder, rescans)}
         # A folder among the paths is listed or dropped whole. It may have become a link, so look at nothing through it.
         covered = rescans | {folder for path in paths if (folder := f"{path}/") in self._folders}
@@ -189,10 +193,12 @@ class Scanner:
         folders = [folder for folder in rescans if not _is_below(folder, rescans)]
         # A level at a time, so that git is asked once a level.
         while folders:
-            folders = self._examine(rules, [(folder, name) for folder in folders for name in self._list(rules, folder)])
+            folders = self._examine(
+                rules, [(folder, name) for folder in folders for name in self._list_folder(rules, folder)]
+            )
 
-    def _with_similar_names(self, paths: set[str]) -> Iterator[str]:
-        """The folders where a new name differs from another only in case or composition.
+    def _folders_with_similar_names(self, paths: set[str]) -> Iterator[str]:
+        """Yields the folders where a new name differs from another only in case or composition.
 
         On macOS both may lead to one file, and only a listing tells which is its name.
         """
@@ -205,15 +211,15 @@ class Scanner:
             if any(spellings[folded(name)] > 1 for name in names):
                 yield parent
 
-    def _list(self, rules: Rules, path: str) -> set[str]:
-        """Open a folder afresh. Returns the names that it has."""
+    def _list_folder(self, rules: Rules, path: str) -> set[str]:
+        """Watch and list a folder, and read its rules again. Returns the names in it."""
         scope = rules.top
         if path:
             parent, name = _split(path[:-1])
             outer = self._folders.get(parent)
             entry = self._entries(outer).get(name) if outer else None
             if not (outer and entry and entry.kind == stat.S_IFDIR and not entry.left_out):
-                return set()  # dropped since it was noted
+                return set()  # it was dropped after it was queued
             scope = outer.scope
         folder = self._folders.setdefault(path, Folder(scope))
         # Watch first and list second, so that no file slips in between.
@@ -258,7 +264,7 @@ class Scanner:
                 continue
             entries = self._entries(folder)
             path, entry = parent + name, entries.get(name)
-            kind, stamp = self._look_at(path) if name in RULE_FILES or not folder.scope.closed else (0, 0)
+            kind, stamp = self._kind_and_stamp(path) if name in RULE_FILES or not folder.scope.closed else (0, 0)
             if entry and entry.kind != kind:
                 self._drop(path, entries.pop(name))
                 entry = None
@@ -298,7 +304,7 @@ class Scanner:
                 dropped += [(path + name, inner) for name, inner in folder.peek().items()]
 
     def _sweep(self, folders: Iterable[str]) -> Iterator[str]:
-        """The paths that events would have named, found by comparing stamps."""
+        """Yields the paths that have changed in these folders, found by comparing stamps."""
         for path in folders:
             folder = self._folders[path]
             stamp = stamps.of_folder(self._base + path)
@@ -313,16 +319,16 @@ class Scanner:
                 except OSError:
                     names = None
                 if (names is None) != (folder.scope.closed == admission.UNREADABLE):
-                    yield f"{path}.gitignore"  # whether it can be read has changed, so have it opened afresh
+                    yield f"{path}.gitignore"  # whether it can be read has changed, so have the folder listed again
                 yield from (path + name for name in (names or set()).difference(entries))
             for name, entry in entries.items():
                 needs_stamp = entry.needs_stamp(name)
                 if needs_stamp or relisted:
-                    kind, stamp = self._look_at(path + name)
+                    kind, stamp = self._kind_and_stamp(path + name)
                     if kind != entry.kind or (needs_stamp and stamps.differ(entry.stamp, stamp)):
                         yield path + name
 
-    def _retrack(self, folder: str, git: GitIgnores, changed: set[str]) -> Iterator[str]:
+    def _mark_tracking_changes(self, folder: str, git: GitIgnores, changed: set[str]) -> Iterator[str]:
         """Of the paths that became tracked or untracked, mark and yield those whose verdict may have changed."""
         prefix = "" if folder else self._location.prefix
         for inner in changed:
@@ -337,8 +343,8 @@ class Scanner:
                 entry.left_out = None
                 yield parent + name
 
-    def _look_at(self, path: str) -> tuple[int, int]:
-        """The type and stamp of what is at a path; type 0 if nothing is."""
+    def _kind_and_stamp(self, path: str) -> tuple[int, int]:
+        """Returns the file type and the stamp of a path. The type is 0 if nothing is there."""
         try:
             status = os.lstat(self._base + path)
         except (FileNotFoundError, NotADirectoryError):
@@ -347,7 +353,7 @@ class Scanner:
             admission.reason_for(error)
             return _UNREADABLE, stamps.MISSING
         kind = stat.S_IFMT(status.st_mode)
-        # A folder's times move with its contents, and `.git` would never look unchanged.
+        # A folder's stamp is its inode. Its times change with its contents, so `.git` would always look changed.
         return kind, status.st_ino if kind == stat.S_IFDIR else stamps.of(status)
 
     def _has_other_links(self, path: str) -> bool:

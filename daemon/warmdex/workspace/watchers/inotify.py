@@ -80,7 +80,7 @@ class InotifyWatcher:
                 paths.add(folder + name)
                 if mask & flags.CLOSE_WRITE:
                     written.add(folder + name)
-            elif folder:  # its parent would say the same, but may have no watch
+            elif folder:  # the folder itself changed; its parent may have no watch to report that
                 paths.add(folder[:-1])
             else:
                 lost = True

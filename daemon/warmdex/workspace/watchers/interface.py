@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 
 class Events(NamedTuple):
     paths: set[str]
-    written: frozenset[str] = frozenset()  # those whose times need not show it, as after a write through `mmap`
+    written: frozenset[str] = frozenset()  # files that were written, even if their times are the same, as with `mmap`
     lost: bool = False
-    needs_sweep: bool = False  # nothing proves that these are all, so every stamp must be compared
+    needs_sweep: bool = False  # events may be missing, so every stamp must be compared
 
 
 class Watcher(Protocol):
@@ -29,9 +29,9 @@ class Watcher(Protocol):
         """Whether it is sure, without waiting, that `drain` would report nothing. Any thread may ask."""
 
     def drain(self, *, is_awaited: bool) -> Events:
-        """The events so far. If a call awaits them, they are all that there were, or else they say so."""
+        """Returns the events so far. If a call awaits them, they are complete, or `lost` or `needs_sweep` is set."""
 
     def fileno(self) -> int:
-        """A descriptor that is readable while there is something to drain."""
+        """Returns a descriptor that is readable while there is something to drain."""
 
     def close(self) -> None: ...

@@ -1,7 +1,7 @@
-"""The worker that runs watchfiles for one workspace, and finds out whether it has heard everything.
+"""The worker that runs watchfiles for one workspace, and checks that no event is missing.
 
-It writes a marker file in a private folder that the same stream covers, and waits for that event. watchfiles keeps
-quiet about an overflow except in its debugging log, so that log is read too. It goes to standard error, which is why
+It writes a marker file in a private folder that the same stream covers, and waits for that event. watchfiles
+reports an overflow only in its debugging log, so that log is read too. It goes to standard error, which is why
 this is a process; a flood in an ignored folder then costs the daemon little as well.
 """
 
@@ -20,7 +20,7 @@ from watchfiles._rust_notify import RustNotify
 from warmdex import background, workers
 from warmdex.workspace.watchers.portable import IS_RECURSIVE, Report
 
-_PATIENCE_MS = 500
+_MARKER_TIMEOUT_MS = 500
 _LOG_PAUSE_S = 0.005  # the log comes a few bytes at a time
 _LOSS = re.compile(rb"no paths found|event\.kind=Other|raw-error")  # as inotify, FSEvents and either one put it
 _CHANGE = b" change="
@@ -30,7 +30,7 @@ _STDERR = 2
 class _Listener:
     def __init__(self, markers: str, wakeup: int) -> None:
         self._markers = markers
-        self._marker_mark = f"{os.path.basename(markers)}/".encode()
+        self._marker_prefix = f"{os.path.basename(markers)}/".encode()
         self._numbers = count()
         self._wakeup = wakeup
         self._notify: RustNotify | None = None
@@ -42,7 +42,7 @@ class _Listener:
         self._follower = background.Task("Following the watcher's log", self._follow_log, keep_thread=True)
 
     def answer(self, folders: list[str] | None) -> Report:
-        """Listen to these folders from now on. With none, tell what has changed since the last answer."""
+        """Listen to these folders from now on. With None, report what has changed since the last answer."""
         if not self._follower.retry_now():  # without it the log's pipe would fill, and watchfiles would hang
             return Report(problem=self._follower.problem)
         with self._lock:
@@ -50,7 +50,7 @@ class _Listener:
             try:
                 return self._report() if folders is None else self._start(folders)
             except (OSError, RuntimeError) as error:
-                return Report(problem=str(error), is_passing=folders is None or isinstance(error, FileNotFoundError))
+                return Report(problem=str(error), is_temporary=folders is None or isinstance(error, FileNotFoundError))
             finally:
                 self._has_woken = False
 
@@ -73,11 +73,11 @@ class _Listener:
         marker = f"{self._markers}/{next(self._numbers)}.marker"
         os.close(os.open(marker, os.O_CREAT, 0o600))
         try:
-            self._wait_for_log(self._marker_mark + os.path.basename(marker).encode())
+            self._wait_for_log(self._marker_prefix + os.path.basename(marker).encode())
             paths: set[str] = set()
             while marker not in paths:
                 # A call that times out may discard an event, so none is made unless one is sure to come.
-                changes = self._notify.watch(0, 0, _PATIENCE_MS, None)
+                changes = self._notify.watch(0, 0, _MARKER_TIMEOUT_MS, None)
                 if isinstance(changes, str):
                     raise TimeoutError("a marker's event did not come")
                 paths.update(path for _, path in changes)
@@ -88,7 +88,7 @@ class _Listener:
         return Report([path for path in paths if not path.startswith(self._markers)])
 
     def _wait_for_log(self, fragment: bytes) -> None:
-        deadline = time.monotonic() + _PATIENCE_MS / 1000
+        deadline = time.monotonic() + _MARKER_TIMEOUT_MS / 1000
         while fragment not in self._read_log():
             if (left := deadline - time.monotonic()) < 0:
                 raise TimeoutError("a marker's event did not come")
@@ -101,18 +101,18 @@ class _Listener:
             try:
                 self._read_log()
             except MemoryError:
-                self._has_lost = True  # what was read may have told of a loss
+                self._has_lost = True  # what was read may have reported a loss
                 raise
         self._follower.wake()
 
     def _read_log(self) -> bytes:
-        """The whole lines that have come. The daemon is woken for the first change, to get its work done early."""
+        """Returns the log's new complete lines. The first change wakes the daemon, so that it can index early."""
         try:
             lines, _, self._unfinished_line = (self._unfinished_line + os.read(self._log, 1 << 20)).rpartition(b"\n")
         except BlockingIOError:
             return b""
         self._has_lost |= _LOSS.search(lines) is not None
-        if not self._has_woken and any(_CHANGE in it and self._marker_mark not in it for it in lines.split(b"\n")):
+        if not self._has_woken and any(_CHANGE in it and self._marker_prefix not in it for it in lines.split(b"\n")):
             self._has_woken = True
             with suppress(OSError):
                 os.write(self._wakeup, b"!")
