@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
 from warmdex.graph.cache import ANY_FILE, FileResults, GraphCache, Memo
-from warmdex.model.facts import Facts, Scope
+from warmdex.model.facts import NONE, Facts, Scope
+from warmdex.model.values import Body, Node
 from warmdex.text import encoding
 
 Result = TypeVar("Result")
@@ -64,6 +65,13 @@ class Project:
                 self._scopes.clear()
             scope = self._scopes[path, number] = self.facts(path).scope(number)
         return scope
+
+    def bodies(self, node: Node) -> list[Body]:
+        """The scopes of a function or a type; one for each overload."""
+        if not node.name or node.path not in self.paths:
+            return []
+        symbols = self.facts(node.path).definitions
+        return [Body(node.path, it.body) for it in symbols if it.name == node.name and it.body != NONE]
 
     def text(self, path: str) -> str:
         """Of any file in `paths`, such as a build's settings."""

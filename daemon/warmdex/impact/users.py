@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from warmdex.graph.graph import Graph, Reference
+from warmdex.graph.graph import Graph
+from warmdex.graph.references import Reference
 from warmdex.impact.changes import Change
 from warmdex.impact.fixtures import Fixtures
 from warmdex.impact.outlines import Outlines

@@ -5,7 +5,8 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from warmdex.graph.graph import Graph, Reference
+from warmdex.graph.graph import Graph
+from warmdex.graph.references import Reference
 from warmdex.model.values import Node
 from warmdex.text.clipping import clip
 from warmdex.tools import gaps

@@ -1,0 +1,92 @@
+"""What the questions of one call share: its deadline, its gaps, and the caches that outlast it."""
+
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from warmdex.deadlines import DeadlineError
+from warmdex.graph.cache import FileResults, GraphCache
+from warmdex.graph.project import FileChangedError, Project, TooDeepError
+from warmdex.graph.resolver import Resolver
+from warmdex.model.answer import Answer, Cause, Gap
+
+Result = TypeVar("Result")
+
+_FILES_PER_LOAD = 64
+_MAX_ANSWERS = 10_000
+
+
+class Context:
+    def __init__(self, cache: GraphCache, deadline: float, check_cancelled: Callable[[], None]) -> None:
+        self.cache = cache
+        self.deadline = deadline
+        self.gaps: set[Gap] = set()
+        self.project = Project(cache)
+        self.resolver = Resolver(self.project)
+        self._check_cancelled = check_cancelled
+
+    def guarded(self, path: str, compute: Callable[[], Result], default: Result) -> Result:
+        """Returns what `compute` says about a file, or else records a gap and returns `default`."""
+        try:
+            return compute()
+        except FileChangedError as error:
+            self.gaps.add(Gap(Cause.CHANGED, error.args[0]))
+        except TooDeepError:
+            self.gaps.add(Gap(Cause.TOO_DEEP, path))
+        except DeadlineError:
+            self.gaps.add(Gap(Cause.OUT_OF_TIME, path))
+        return default
+
+    def answer(self, key: Hashable, compute: Callable[[], Result], default: Result, path: str = "") -> Result:
+        """Returns what `compute` does, cached for the snapshot with its gaps unless asking again may close one."""
+        answers = self.cache.answers
+        known: Answer[Result] | None = answers.get(key)
+        if known is None:
+            earlier, self.gaps = self.gaps, set()
+            known = Answer(self.guarded(path, compute, default), frozenset(self.gaps))
+            self.gaps = earlier
+            if not any(gap.cause.is_temporary for gap in known.gaps):
+                if len(answers) > _MAX_ANSWERS:
+                    answers.clear()
+                answers[key] = known
+        self.gaps.update(known.gaps)
+        return known.value
+
+    def about_file(
+        self, table: dict[str, FileResults], path: str, key: Hashable, compute: Callable[[], Result], default: Result
+    ) -> Result:
+        """Returns what `compute` says about a file, cached in `table` until a file that it read changes."""
+        if path not in self.cache.documents:
+            return default
+        return self.guarded(path, lambda: self.project.keep(table, path, key, compute), default)
+
+    def visit(self, paths: Sequence[str], table: dict[str, FileResults], key: Hashable) -> Iterator[str]:
+        """Yields the paths for as long as there is time, and loads their facts in batches.
+
+        A file whose result is cached under `key` needs neither facts nor time, so a repeated call gets further.
+        """
+        facts, documents = self.cache.facts, self.cache.documents
+        for index, path in enumerate(paths):
+            self._check_cancelled()
+            if index % _FILES_PER_LOAD == 0 and time.monotonic() <= self.deadline:
+                batch = paths[index : index + _FILES_PER_LOAD]
+                with suppress(DeadlineError):  # `has_time_for` then records the gaps
+                    facts.load({it: documents[it] for it in batch if not is_cached(table, it, key)})
+            if not is_cached(table, path, key) and not self.has_time_for(path):
+                continue
+            if facts.is_unparsed(documents[path]):
+                self.gaps.add(Gap(Cause.NOT_PARSED, path))
+            yield path
+
+    def has_time_for(self, path: str) -> bool:
+        """Whether the deadline is still ahead. If it is not, the file is recorded as skipped."""
+        self._check_cancelled()
+        if time.monotonic() <= self.deadline:
+            return True
+        self.gaps.add(Gap(Cause.OUT_OF_TIME, path))
+        return False
+
+
+def is_cached(table: dict[str, FileResults], path: str, key: Hashable) -> bool:
+    return path in table and key in table[path].results

@@ -1,0 +1,73 @@
+"""Inheritance: a type's ancestors and descendants, and the members that it inherits and overrides."""
+
+from functools import partial
+
+from warmdex.graph.context import Context
+from warmdex.graph.link_index import LinkIndex
+from warmdex.model.facts import NONE
+from warmdex.model.values import Body, Node, Typed
+
+
+class Hierarchy:
+    def __init__(self, context: Context, links: LinkIndex) -> None:
+        self._context = context
+        self._project = context.project
+        self._resolver = context.resolver
+        self._links = links
+
+    def bases(self, member: Node) -> list[Node]:
+        """The members of ancestors that this one overrides, nearest first."""
+        links = self._links.in_file(member.path, member.plain_name)
+        overrides = (link for link in links if link.kind == "override" and link.user == member)
+        return list(dict.fromkeys(target for link in overrides for target in link.targets))
+
+    def ancestors(self, node: Node) -> list[Node]:
+        """A type's ancestors, in the order in which its members are looked up."""
+
+        def find() -> list[Node]:
+            bases = (base for body in self._project.bodies(node) for base in self._resolver.lineage(body)[1:])
+            return [named for base in bases if (named := self._node_of(base))]
+
+        return self._context.guarded(node.path, find, [])
+
+    def descendants(self, node: Node) -> list[Node]:
+        """The types derived from this one, however far down."""
+        found = [node]
+        seen = {node}
+        for parent in found:
+            for link in self._links.sure(parent, ("subclass", "import")):
+                if link.kind == "subclass" and link.user.name and link.user not in seen:
+                    seen.add(link.user)
+                    found.append(link.user)
+        return found[1:]
+
+    def inherited(self, node: Node, name: str) -> list[Node]:
+        """The members of this plain name that a type inherits."""
+
+        def find() -> list[Node]:
+            return [it for body in self._project.bodies(node) for it in self._resolver.inherited(body, name)]
+
+        return self._context.guarded(node.path, find, [])
+
+    def types_reaching(self, member: Node) -> set[Body]:
+        """The declared types through which a call may reach this member.
+
+        These are the ancestors of every type that has it. For a mixin's member, they include its users' other bases.
+        """
+        bodies, owner = self._project.bodies, member.owner
+
+        def lineage_if_inherited(body: Body) -> tuple[Body, ...]:
+            resolution = self._resolver.member((Typed(body, "instance"),), member.plain_name)
+            return self._resolver.lineage(body) if member in resolution.nodes else ()
+
+        # A member that is added from outside its type's body, as in a Rust `impl`, is known by what it overrides.
+        found = {body for base in self.bases(member) for body in bodies(base.owner)}
+        for body in (body for type_ in (owner, *self.descendants(owner)) for body in bodies(type_)):
+            found.update(self._context.guarded(body.path, partial(lineage_if_inherited, body), ()))
+        return found
+
+    def _node_of(self, body: Body) -> Node | None:
+        definition = self._project.scope(*body).definition
+        if definition == NONE:
+            return None
+        return Node(body.path, self._project.facts(body.path).definitions[definition].name)

@@ -1,0 +1,75 @@
+"""Finds links across the workspace: by file and name, by name, or by the definition that they mean."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from warmdex.graph.context import Context
+from warmdex.graph.links import Kinds, Link, Linker
+from warmdex.languages.registry import language_of, traits_of
+from warmdex.model.facts import DEFAULT
+from warmdex.model.values import MISSING, Node
+
+
+class NameLinks(NamedTuple):
+    """All the links of one name."""
+
+    by_target: Mapping[Node, list[Link]]
+    ambiguous: list[Link]  # those that may mean more than their targets
+    unresolved: list[Link]  # those with no target
+
+
+class LinkIndex:
+    """`only` limits a search to some kinds of use, so that the others need not be resolved."""
+
+    def __init__(self, context: Context, linker: Linker) -> None:
+        self._context = context
+        self._linker = linker
+
+    def in_file(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
+        """One file's uses of one name."""
+        context = self._context
+
+        def resolve() -> list[Link]:
+            found = self._linker.links(path, name, only) if context.project.facts(path).uses.get(name) else []
+            context.cache.link_count += 1 + len(found)
+            return found
+
+        return context.about_file(context.cache.links, path, (name, only), resolve, [])
+
+    def of_name(self, name: str, only: Kinds = ()) -> NameLinks:
+        context = self._context
+
+        def gather() -> NameLinks:
+            by_target, ambiguous, unresolved = defaultdict(list), [], []
+            for path in context.visit(self._may_use(name), context.cache.links, (name, only)):
+                for link in self.in_file(path, name, only):
+                    for target in link.targets:
+                        by_target[target].append(link)
+                    if link.doubt or link.through:
+                        ambiguous.append(link)
+                    if not link.targets:
+                        unresolved.append(link)
+            return NameLinks(by_target, ambiguous, unresolved)
+
+        return context.answer(("named", name, only), gather, NameLinks({}, [], []))
+
+    def sure(self, node: Node, only: Kinds = ()) -> list[Link]:
+        """The links that surely mean a definition, under its own name and all its aliases."""
+        context = self._context
+        found: list[Link] = []
+        names = [node.plain_name]
+        if node in context.guarded(node.path, lambda: context.resolver.default_export(node.path), MISSING).nodes:
+            names.append(DEFAULT)
+        for name in names:
+            links = self.of_name(name, only).by_target.get(node, [])
+            found += links
+            names += sorted({link.alias for link in links if link.alias}.difference(names))
+        return found
+
+    def _may_use(self, name: str) -> list[str]:
+        """The files to look in. No word in the text shows the use of a default export, so any file may hold one."""
+        cache = self._context.cache
+        if name != DEFAULT:
+            return cache.mentioning(name)
+        return [path for path in cache.sources if traits_of(path).has_default_exports or not language_of(path)]
