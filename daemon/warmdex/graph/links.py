@@ -10,7 +10,7 @@ from warmdex.model.facts import NONE, Access, Use, UseKind, sensed
 from warmdex.model.span import Span
 from warmdex.model.values import UNKNOWN, Body, Doubt, Many, Node, Resolution, Target, Typed, Values, either
 
-Kinds = tuple[UseKind, ...]  # none stands for all
+Kinds = tuple[UseKind, ...]  # empty means all
 
 
 class Link(NamedTuple):
@@ -62,13 +62,13 @@ class Linker:
         return found
 
     def targets(self, path: str, name: str) -> Iterator[Node]:
-        """Those of all `links`, sooner and less exactly: uses that look alike are taken to mean the same."""
-        meant: dict[tuple[Expression | None, int, UseKind, tuple[str, ...]], tuple[Node, ...]] = {}
+        """The targets of all `links`. It is faster and less exact, since uses that look alike are resolved once."""
+        resolved: dict[tuple[Expression | None, int, UseKind, tuple[str, ...]], tuple[Node, ...]] = {}
         for use in self._project.facts(path).uses_of(name):
-            look = use.receiver, use.scope if use.receiver or use.kind == "override" else NONE, use.kind, use.senses
-            if look not in meant:
-                meant[look] = self._resolve(path, name, use)[0].nodes
-            yield from meant[look]
+            shape = use.receiver, use.scope if use.receiver or use.kind == "override" else NONE, use.kind, use.senses
+            if shape not in resolved:
+                resolved[shape] = self._resolve(path, name, use)[0].nodes
+            yield from resolved[shape]
 
     def _resolve(self, path: str, name: str, use: Use) -> tuple[Resolution, Values]:
         resolver = self._resolver

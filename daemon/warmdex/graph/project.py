@@ -1,4 +1,4 @@
-"""One call's reading of a snapshot. All reading goes through here, so each result knows the files that it rests on."""
+"""One call's access to files and their facts. All reads go through here, so each result knows what it depends on."""
 
 from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
@@ -49,7 +49,7 @@ class Project:
         self._cache = cache
         self._scopes: dict[tuple[str, int], Scope] = {}
         self._read: set[str] = set()
-        self._under_way: list[Hashable] = []
+        self._in_progress: list[Hashable] = []
         self._deepest = 0
 
     def facts(self, path: str) -> Facts:
@@ -74,7 +74,7 @@ class Project:
         return [Body(node.path, it.body) for it in symbols if it.name == node.name and it.body != NONE]
 
     def text(self, path: str) -> str:
-        """Of any file in `paths`, such as a build's settings."""
+        """The content of any file in `paths`, such as a build's settings."""
         self._read.add(path)
         if (data := self._cache.workspace.read(path, self._cache.documents[path])) is None:
             raise FileChangedError(path)
@@ -96,18 +96,18 @@ class Project:
         result: Result
         result, read, height = self._cache.memos.get(key) or self._compute(key, compute)
         self._read.update(read)
-        self._reach(len(self._under_way) + height)
+        self._note_depth(len(self._in_progress) + height)
         if result is _CYCLIC:
             raise CycleError
         return result
 
     def _compute(self, key: Hashable, compute: Callable[[], object]) -> Memo:
-        if key in self._under_way:
-            raise _CycleFound(self._under_way[self._under_way.index(key) :])
-        depth = len(self._under_way)
-        self._reach(depth + 1)
+        if key in self._in_progress:
+            raise _CycleFound(self._in_progress[self._in_progress.index(key) :])
+        depth = len(self._in_progress)
+        self._note_depth(depth + 1)
         outer_read, outer_deepest = self._read, self._deepest
-        self._under_way.append(key)
+        self._in_progress.append(key)
         self._read, self._deepest = set(), depth + 1
         try:
             try:
@@ -126,12 +126,12 @@ class Project:
                 memos.update(dict.fromkeys(keys, memo))
             return memos.setdefault(key, memo)  # another call may have found meanwhile that it is part of a cycle
         finally:
-            self._under_way.pop()
+            self._in_progress.pop()
             outer_read.update(self._read)
             self._read, self._deepest = outer_read, max(outer_deepest, self._deepest)
 
     def keep(self, by_file: dict[str, FileResults], path: str, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """A result about one file, kept until a file that it rests on changes. These do not nest."""
+        """Returns what `compute` says about a file, cached until a file that it read changes. Calls must not nest."""
         kept = by_file.get(path) or by_file.setdefault(path, FileResults({path}))
         if key not in kept.results:
             self._read = set()
@@ -142,18 +142,18 @@ class Project:
         return result
 
     def share(self, value: Part) -> Part:
-        """One copy of it for all links."""
+        """Interns a part of a link, so that equal parts take memory once."""
         shared: Part = self._cache.link_parts.setdefault(value, value)
         return shared
 
     def of_layout(self, build: Callable[[Collection[str]], Result]) -> Result:
-        """What `build` makes of the paths, kept until a file is added or removed."""
+        """Returns what `build` makes of the paths, cached until a file is added or removed."""
         if build not in self._cache.by_layout:
             self._cache.by_layout[build] = build(self.paths)
         result: Result = self._cache.by_layout[build]
         return result
 
-    def _reach(self, depth: int) -> None:
+    def _note_depth(self, depth: int) -> None:
         if depth > _MAX_DEPTH:
             raise TooDeepError
         self._deepest = max(self._deepest, depth)

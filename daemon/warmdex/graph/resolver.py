@@ -91,7 +91,7 @@ class Resolver:
         return self._member(Module(facts.language, (path,)), DEFAULT) if facts.exports else MISSING
 
     def lineage(self, body: Body) -> tuple[Body, ...]:
-        """The type, then its ancestors in the workspace, in the order in which members are sought."""
+        """The type, then its ancestors in the workspace, in the order in which members are looked up."""
 
         def parents(child: Body) -> list[Body]:
             bases = (base for part in self._parts(child) for base in self._bases(part))
@@ -237,7 +237,7 @@ class Resolver:
 
     def _of_type(self, receiver: Typed, name: str) -> Resolution:
         found = []
-        for body in self.lineage(receiver.body)[receiver.form == "super" :]:
+        for body in self.lineage(receiver.body)[1 if receiver.form == "super" else 0 :]:
             declared = self._declared(body, name)
             found += [self._bound(path, binding) for path, binding in declared]
             if any(binding.role != "field" for _, binding in declared):
@@ -280,10 +280,10 @@ class Resolver:
         return self._all_values(part.path, ((base, scope.parent, scope.start) for base in scope.bases))
 
     def _starred(self, path: str, number: int, name: str) -> Resolution:
-        def seek() -> Resolution:
+        def find() -> Resolution:
             return self._exported([(module, name, True) for module in self._stars(path, number, name)])
 
-        return self._project.remember(("star", path, number, name), seek)
+        return self._project.remember(("star", path, number, name), find)
 
     def _stars(self, path: str, number: int, name: str) -> Sequence[Value]:
         """The modules that a scope's star imports may take this name from."""
@@ -313,9 +313,9 @@ class Resolver:
         return None if any(scope.stars for scope in scopes) else {name for scope in scopes for name in scope.names}
 
     def _exported(self, pending: list[tuple[Value, str, bool]]) -> Resolution:
-        """Follows re-exports and star imports with a list, since they may go in circles.
+        """Resolves names in modules. Re-exports and star imports may form cycles, so it uses a work list.
 
-        Each entry is a module, the name sought in it, and whether a star import led there.
+        Each entry is a module, the name to look up in it, and whether a star import led there.
         """
         found: list[Resolution] = []
         seen: set[tuple[str, int, str]] = set()
@@ -325,7 +325,8 @@ class Resolver:
             if not isinstance(module, Module):
                 resolution = self._member(module, name)
                 is_open |= is_starred and module is Opaque.UNKNOWN
-                found += [resolution] if resolution.targets or not is_starred else []
+                if resolution.targets or not is_starred:
+                    found.append(resolution)
                 continue
             is_bound = False
             for path, exports in self._module_system(module.language).holders(module, name):
@@ -364,7 +365,7 @@ class Resolver:
                 return distinct(it for function in self._called(value) for it in self._apply(step, function))
         if isinstance(value, Function) and isinstance(step, Call):
             return self._results(value)
-        # A foreign type may be a protocol or a base of ours, and a foreign function may hand back what it was given.
+        # A foreign type may be a base of one of the workspace's, and a foreign function may return its argument.
         return (Opaque.UNKNOWN,)
 
     def _called(self, value: Value) -> Values:

@@ -58,7 +58,7 @@ class Builder:
         return Imported(self._imports.setdefault(specifier, len(self._imports)))
 
     def open(self, kind: ScopeKind, node: Node, definition: int = NONE) -> int:
-        """A new scope in the current one."""
+        """Adds a scope inside the current one, and returns its number."""
         self.scopes.append(Scope(kind, self.current, node.start_byte, definition))
         return len(self.scopes) - 1
 
@@ -71,7 +71,7 @@ class Builder:
 
     @contextmanager
     def branch(self, node: Node) -> Iterator[None]:
-        """Code that may not run: after it, what it binds stands beside the earlier bindings."""
+        """Marks code that may not run. After it, its bindings are alternatives to the earlier ones."""
         outer, self._branch_end = self._branch_end, node.end_byte
         yield
         self._branch_end = outer
@@ -88,7 +88,7 @@ class Builder:
         body: int = NONE,
         role: Role = "value",
     ) -> None:
-        """The values are read in the current scope. Without `since`, the name is visible throughout its scope."""
+        """Binds a name to values that are evaluated in the current scope. Without `since`, it is hoisted."""
         until = self._branch_end if into is None and since else 0
         binding = Binding(tuple(values), self.current, at, since, until, definition, body, role)
         self.scopes[self.current if into is None else into].names.setdefault(name, []).append(binding)
@@ -177,6 +177,7 @@ class Builder:
         return index
 
     def _is_local(self, name: str, use: Use) -> bool:
+        """Whether a use means a local variable. Those are left out, since nothing can ask about them."""
         scope = self.scopes[use.scope]
         while not use.receiver and scope.kind in ("function", "block"):
             if bindings := scope.names.get(sensed(name, use.senses[0]) if use.senses else name):

@@ -5,13 +5,13 @@ A method's senses are the numbers of arguments that it takes.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.languages.typed_walker import Walker
-from warmdex.model.expressions import SUPER, UNKNOWN, Expression, InstanceOf, split, without
+from warmdex.languages.typed_walker import TypedWalker
+from warmdex.model.expressions import SUPER, THIS, UNKNOWN, Expression, InstanceOf, ItemOf, split, without
 from warmdex.model.facts import CONSTRUCTOR, plain
 
 MAX_ARGUMENTS = 12  # a call with more of them is uncertain
@@ -30,8 +30,10 @@ def arities(parameters: Sequence[Parameter]) -> list[str]:
     return [str(count) for count in range(least, most + 1)]
 
 
-class ClassWalker(Walker):
+class ClassWalker(TypedWalker):
     members_in_scope = True
+    object_methods: ClassVar[frozenset[str]]  # those that every object has
+    method_sense: ClassVar[str] = ""  # of a method that is named but not called
 
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
@@ -74,17 +76,30 @@ class ClassWalker(Walker):
             self.define(name, body=scope, senses=[self.method_sense, *arities(parameters)])
             self.note_override(node, str(len(parameters)))
 
-    @property
-    def method_sense(self) -> str:
-        """That of a method which is named but not called."""
-        return ""
+    def declared_type(self, node: Node) -> Expression | None:
+        """An instance of a variable's declared type, or None for `var`."""
+        written = node.child_by_field_name("type")
+        return None if written and self.facts.text(written) == "var" else self.type(written)
+
+    def implied_receiver(self, callee: Node | None) -> Expression | None:
+        """A bare call of a method that every object has is on this object, whatever the enclosing classes define."""
+        return THIS if callee and self.facts.text(callee) in self.object_methods else None
+
+    def for_each(self, node: Node, variable: Node | None, collection: Node | None) -> None:
+        items = self.visit(collection)
+        with self.block():
+            if variable and variable.type == "identifier":
+                self.local(variable, self.declared_type(node) or ItemOf(items))
+            else:
+                self.visit(variable)
+            self.visit(node.child_by_field_name("body"))
 
     def note_override(self, node: Node, sense: str = "") -> None:
         if self.facts.scope.bases and (name := node.child_by_field_name("name")) and self.may_override(node):
             self.facts.use(name, "override", SUPER, senses=(sense,))
 
     def construct(self, node: Node, made: Expression) -> None:
-        """Notes a constructor's call that does not write the type's name, such as `super(1)`."""
+        """Reports a call of a constructor that does not spell the type's name, such as `super(1)`."""
         receiver, last = split(without(InstanceOf, made))
         if plain(last).isidentifier() and "#" not in last:
             self.facts.use(node, "call", receiver, name=plain(last), senses=(last.partition("/")[2],))

@@ -36,18 +36,18 @@ class Project(Protocol):
 
 
 class ModuleSystem:
-    """One is made for each call, so it keeps nothing itself: it has `Project.of_layout` and `Project.remember`.
+    """How a language's imports and visibility work. This base class serves the languages that have no `modules.py`.
 
-    This base class serves the languages that have none of their own.
+    One is made for each call. It caches through `Project.of_layout` and `Project.remember`, never in itself.
     """
 
     builtins: ClassVar[frozenset[str]] = frozenset()
     constructor: ClassVar[str] = ""  # the member that calling a type runs
     members_in_scope: ClassVar[bool] = False  # whether a method sees its type's members as bare names
-    nearest_base_wins: ClassVar[bool] = False  # whether members are sought level by level, as in Go's embedding
-    has_macros: ClassVar[bool] = False  # one may turn a bare name that is bound nowhere into a member's
-    extends_any_type: ClassVar[bool] = False  # whether what looks like a library's collection may have members of ours
-    locals_escape: ClassVar[bool] = False  # whether what a function defines is often handed out as an object's member
+    nearest_base_wins: ClassVar[bool] = False  # whether members are looked up level by level, as in Go's embedding
+    has_macros: ClassVar[bool] = False  # whether a macro may turn an unbound bare name into a member access
+    extends_any_type: ClassVar[bool] = False  # whether the workspace can add members to a library's collections
+    locals_escape: ClassVar[bool] = False  # whether a function's local definitions often become an object's members
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -57,15 +57,15 @@ class ModuleSystem:
         return Opaque.UNKNOWN
 
     def holders(self, module: Module, name: str) -> Sequence[Body]:
-        """The scopes in which a member of the module is sought."""
+        """The scopes in which a member of the module is looked up."""
         return [Body(path, self.project.facts(path).exports) for path in module.files]
 
     def presumed(self, within: Module | str, name: str) -> Module | Opaque:
-        """What a name that is bound nowhere in a module or a file may be the start of, such as a package's path."""
+        """What to assume for a name that a module or a file does not bind, such as the start of a package's path."""
         return Opaque.UNKNOWN
 
     def submodule(self, module: Module, name: str) -> Module | None:
-        """Asked when none of the module's files exports the name."""
+        """The submodule of this name. It is asked for when none of the module's files exports the name."""
         return None
 
     def ambient(self, path: str, name: str) -> Sequence[str]:

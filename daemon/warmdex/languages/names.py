@@ -22,17 +22,19 @@ def extract(root: Node, facts: Builder) -> None:
     pending: list[tuple[Node, UseKind]] = [(root, "other")]
     while pending:
         node, context = pending.pop()
-        form = node.type
-        if "comment" in form:
+        node_type = node.type
+        if "comment" in node_type:
             continue
-        if form in unparsed_nodes:
+        if node_type in unparsed_nodes:
             facts.use_words(node)
-        if form in ASSIGNMENTS:
+        if node_type in ASSIGNMENTS:
             facts.write(*assigned_by(node))
         if children := node.named_children:
-            inner = "import" if _IMPORT_TYPE.search(form) else "subclass" if _BASES_TYPE.search(form) else context
+            inner = (
+                "import" if _IMPORT_TYPE.search(node_type) else "subclass" if _BASES_TYPE.search(node_type) else context
+            )
             pending += [(child, inner) for child in reversed(children)]
-        elif ("identifier" in form or form in _NAME_TYPES) and not facts.is_definition(node):
+        elif ("identifier" in node_type or node_type in _NAME_TYPES) and not facts.is_definition(node):
             text, kind = facts.text(node), _kind(node, context, facts.source)
             for name in _NAME.finditer(text):  # Elixir's `Shop.Cart` is one token
                 facts.use(node, kind, UNKNOWN, name=name[0], offset=len(text[: name.start()].encode()))

@@ -1,6 +1,7 @@
 """Java's packages and C#'s namespaces, which files declare and any file may add to.
 
-Such a `Module` lists no files. Its places are its dotted name, and the home from which it is seen.
+Such a `Module` lists no files. Its places are its dotted name and the importer's home: the folder or project that tells
+apart two types of the same full name.
 """
 
 from typing import ClassVar
@@ -24,10 +25,10 @@ class Namespaces(ModuleSystem):
         return Module(self.language, (), (f"{outer}.{plain(name)}".lstrip("."), home))
 
     def _home(self, path: str) -> str:
-        """Two types of one full name have different homes."""
+        """The folder or project of a file, within which a full name is unique."""
         raise NotImplementedError
 
     def _nearest(self, found: list[Body], home: str) -> list[Body]:
-        """Where several other homes have the type, only the build could tell which is meant."""
+        """Keeps those of this home if several homes have the type. Only the build could choose among the others."""
         homes = {self._home(it.path) for it in found}
         return found if len(homes) == 1 else [it for it in found if self._home(it.path) == home]

@@ -8,7 +8,7 @@ from typing import cast
 from tree_sitter import Language, Node, Parser, Point, Range, Tree
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
-# Watching the clock slows parsing by a fifth, so ordinary files go without. The allowance is ten times the usual need.
+# Checking the time slows parsing by a fifth, so ordinary files are not timed. The limit is ten times the usual need.
 _UNTIMED_BYTES = 100_000
 _UNTIMED_LINE_BYTES = 2_000
 _BASE_SECONDS = 1.0
@@ -21,7 +21,7 @@ class TooComplexError(ValueError):
 
 
 def parse(source: bytes, language: str) -> Tree:
-    """Raises `TooComplexError` rather than run on: some grammars take quadratic time on huge expressions."""
+    """Parses a source, or raises `TooComplexError`: some grammars take quadratic time on huge expressions."""
     parser = Parser(grammar(language))
     if len(source) < _UNTIMED_BYTES and max(map(len, source.split(b"\n"))) < _UNTIMED_LINE_BYTES:
         return parser.parse(source)

@@ -1,4 +1,4 @@
-"""One pass over a tree that notes each use and works out each node's `Expression`.
+"""The base of the extractors for Go, Rust, Java and C#: one pass that reports uses and gives each node's value.
 
 These languages declare a variable before its use, so the walker settles shadowing itself: each local gets a name of
 its own in the facts, such as `cart/#3`.
@@ -33,14 +33,14 @@ from warmdex.model.facts import END, NONE, ScopeKind, UseKind, plain, sensed
 
 
 def is_local(expression: Expression) -> bool:
-    """Whether it starts with a name that `Walker.either` made up, such as a type variable's."""
+    """Whether it starts with a name that `TypedWalker.either` made up, such as a type variable's."""
     return "#" in bare_name(head_of(expression))
 
 
-class Walker:
-    """A subclass fills in the tables, and has a method `on_FORM` for each form of node that they do not cover."""
+class TypedWalker:
+    """A subclass fills in the tables, and has a method `on_TYPE` for each node type that they do not cover."""
 
-    # Forms of node
+    # Node types
     names: ClassVar[frozenset[str]]
     members: ClassVar[frozenset[str]]  # a receiver, then a name
     generics: ClassVar[frozenset[str]]  # a name, then type arguments
@@ -54,7 +54,7 @@ class Walker:
     keywords: ClassVar[Mapping[str, Expression]] = {}
     # Names in the standard library
     collections: ClassVar[frozenset[str]] = frozenset()  # generic types that hold values of their first argument
-    pointers: ClassVar[frozenset[str]] = frozenset()  # generic types that pass for their first argument
+    pointers: ClassVar[frozenset[str]] = frozenset()  # generic types that are treated as their first argument
     item_methods: ClassVar[frozenset[str]] = frozenset()  # they return a collection's item
     view_methods: ClassVar[frozenset[str]] = frozenset()  # they return a collection of the same items
 
@@ -64,7 +64,7 @@ class Walker:
     def __init__(self, facts: Builder) -> None:
         self.facts = facts
         self.locals: ChainMap[str, Expression] = ChainMap()
-        self._count = 0
+        self._local_count = 0
         self._visitors: dict[str, Callable[[Node], Expression | None]] = {
             name.removeprefix("on_"): getattr(self, name) for name in dir(self) if name.startswith("on_")
         }
@@ -77,27 +77,29 @@ class Walker:
         raise NotImplementedError
 
     def visit(self, node: Node | None) -> Expression:
-        if node is None or (form := node.type) in self.skipped:
+        if node is None or (node_type := node.type) in self.skipped:
             return UNKNOWN
-        if form in ASSIGNMENTS:
+        if node_type in ASSIGNMENTS:
             self.facts.write(*assigned_by(node))
-        if visitor := self._visitors.get(form):
+        if visitor := self._visitors.get(node_type):
             return visitor(node) or UNKNOWN
-        if form in self.types:
+        if node_type in self.types:
             return self.type(node)
-        if form in self.names or form in self.members or form in self.generics:
+        if node_type in self.names or node_type in self.members or node_type in self.generics:
             return self.reference(node, "other")
-        if form in self.blocks:
+        if node_type in self.blocks:
             with self.block():
                 self.visit_all(node.named_children)
             return UNKNOWN
         declared = node.child_by_field_name("type")
         inner = [self.type(part) if part == declared else self.visit(part) for part in parts(node)] or [UNKNOWN]
-        if form in self.casts and declared:
+        if node_type in self.casts and declared:
             return inner[parts(node).index(declared)]
-        if form in self.indexes and not (inner[1:] and ".." in self.facts.text(parts(node)[-1])):  # or it is a slice
+        if node_type in self.indexes and not (
+            inner[1:] and ".." in self.facts.text(parts(node)[-1])
+        ):  # or it is a slice
             return ItemOf(inner[0])
-        return inner[-1] if form in self.transparent else self.keywords.get(form, UNKNOWN)
+        return inner[-1] if node_type in self.transparent else self.keywords.get(node_type, UNKNOWN)
 
     def visit_all(self, nodes: Iterable[Node], but: Iterable[Node | None] = ()) -> None:
         for node in nodes:
@@ -107,7 +109,7 @@ class Walker:
     def reference(
         self, node: Node | None, kind: UseKind, sense: str = "", receiver: Expression | None = None
     ) -> Expression:
-        """Of a name that may have a receiver and type arguments."""
+        """Reports the use of a name that may have a receiver and type arguments, and returns its value."""
         if node is None:
             return UNKNOWN
         if node.type in self.names:
@@ -153,35 +155,35 @@ class Walker:
         return result
 
     def type(self, node: Node | None, kind: UseKind = "type") -> Expression:
-        """An object of this type."""
-        if node is None or (form := node.type) in self.skipped:
+        """Visits a type, and returns an instance of it."""
+        if node is None or (node_type := node.type) in self.skipped:
             return UNKNOWN
-        if form in self._visitors and form not in self.members and form not in self.names:
+        if node_type in self._visitors and node_type not in self.members and node_type not in self.names:
             return self.visit(node)
         inner = parts(node)
-        if form in self.generics and inner[1:]:
+        if node_type in self.generics and inner[1:]:
             generic = self.facts.text((parts(inner[0]) or inner)[-1 if parts(inner[0]) else 0])
             if generic in self.collections or generic in self.pointers:
                 self.reference(inner[0], kind, self.generic_sense(node, self.type_sense))
                 held = [self.type(it) for it in parts(inner[-1]) if it.type not in self.skipped] or [UNKNOWN]
                 return held[0] if generic in self.pointers else ManyOf(held[0])
-        if form in self.names or form in self.members or form in self.generics:
+        if node_type in self.names or node_type in self.members or node_type in self.generics:
             written = self.reference(node, kind, self.type_sense)
             return written.of if isinstance(written, TypeOf) else InstanceOf(written)
-        if form in self.arrays:
-            item = node.child_by_field_name(self.arrays[form])
+        if node_type in self.arrays:
+            item = node.child_by_field_name(self.arrays[node_type])
             self.visit_all(inner, but=[item])
             return ManyOf(self.type(item))
-        if form in self.transparent:
+        if node_type in self.transparent:
             return [UNKNOWN, *(self.type(part, kind) for part in inner)][-1]
         for part in inner:
             self.type(part)
         return UNKNOWN
 
     def either(self, values: Iterable[Expression], name: str = "") -> Expression:
-        """Gives the alternatives a name that nothing else has."""
-        self._count += 1
-        unique = sensed(name, f"#{self._count}")
+        """Binds the alternatives to a new, unique name, and returns that name."""
+        self._local_count += 1
+        unique = sensed(name, f"#{self._local_count}")
         self.facts.bind(unique, values, 0)
         return Name(unique)
 
@@ -191,7 +193,7 @@ class Walker:
             self.locals[text] = UNKNOWN if head_of(value) is UNKNOWN else self.either([value], text)
 
     def type_variables(self, bounds: Iterable[tuple[Node, list[Node]]]) -> None:
-        """Each passes for its bounds, which may name any of them."""
+        """Declares type variables. Each is treated as its bounds, which may refer to any of the variables."""
         merged: dict[str, list[Node]] = {}
         for name, types in bounds:
             merged.setdefault(self.facts.text(name), []).extend(types)

@@ -153,8 +153,8 @@ def few(alternatives: Iterable[Expression]) -> Alternatives:
         return found
     merged: dict[Expression, Expression] = {}
     for alternative in found:
-        outline = _without_arguments(alternative)
-        merged[outline] = alternative if merged.get(outline, alternative) == alternative else outline
+        shape = _without_arguments(alternative)
+        merged[shape] = alternative if merged.get(shape, alternative) == alternative else shape
     return tuple(merged.values()) if len(merged) <= MAX_ALTERNATIVES else ANYTHING
 
 
@@ -212,10 +212,9 @@ def without(step: type[Step], expression: Expression) -> Expression:
     return expression.of if isinstance(expression, step) else expression
 
 
-def starts_with(expression: Expression, start: Expression) -> bool:
-    while expression != start and isinstance(expression, Step):
-        expression = expression.of
-    return expression == start
+def apart_from(target: Expression, assigned: Alternatives) -> Alternatives:
+    """Drops the values that start from the target itself, so that `node = node.next` makes no cycle."""
+    return [value for value in assigned if not _starts_with(value, target)]
 
 
 def is_too_long(expression: Expression) -> bool:
@@ -225,6 +224,12 @@ def is_too_long(expression: Expression) -> bool:
         expression = expression.of
         count += 1
     return count >= MAX_STEPS
+
+
+def _starts_with(expression: Expression, start: Expression) -> bool:
+    while expression != start and isinstance(expression, Step):
+        expression = expression.of
+    return expression == start
 
 
 def _shortened(arguments: Iterable[Expression]) -> tuple[Expression, ...]:

@@ -37,8 +37,8 @@ class Opaque(Enum):
 
 class Module(Struct, frozen=True):
     language: str
-    files: tuple[str, ...]  # whose exports are its members
-    places: tuple[str, ...] = ()  # where its language's `Modules` looks for submodules
+    files: tuple[str, ...]  # their exports are its members
+    places: tuple[str, ...] = ()  # private to its language's `ModuleSystem`, such as the folders of its submodules
 
 
 class Body(NamedTuple):

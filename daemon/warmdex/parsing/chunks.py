@@ -14,7 +14,7 @@ MAX_LINES = 60
 
 _MIN_VALUE_LINES = 5
 _VALUE_KINDS = frozenset({"constant", "variable", "field", "macro"})
-_SAYS_SOMETHING = re.compile(r"\b(?!end\b)\w")
+_HAS_WORD = re.compile(r"\b(?!end\b)\w")
 
 
 class Chunk(NamedTuple):
@@ -60,7 +60,7 @@ def _pieces(lines: Sequence[str], owners: list[int], max_lines: int) -> Iterator
         size = ceil((run_end - run_start) / ceil((run_end - run_start) / max_lines))
         for piece_start in range(run_start, run_end, size):
             start, end = piece_start, min(piece_start + size, run_end)
-            if any(map(_SAYS_SOMETHING.search, lines[start:end])):
+            if any(map(_HAS_WORD.search, lines[start:end])):
                 while not lines[start].strip():
                     start += 1
                 while not lines[end - 1].strip():

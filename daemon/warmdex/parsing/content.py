@@ -32,7 +32,7 @@ CHUNK_FIELDS = {
 CHUNK = struct.Struct("<" + "".join(CHUNK_FIELDS.values()))
 
 _LONG_OUTLINE_BYTES = 8192
-_ZLIB_HEADER = b"x"  # with which no list in MessagePack begins
+_ZLIB_HEADER = b"x"  # no list in MessagePack begins with this
 
 _outline_decoder = msgspec.msgpack.Decoder(list[Definition])
 _entries_decoder = msgspec.msgpack.Decoder(list[msgspec.Raw])
@@ -55,7 +55,7 @@ def key_of(path: str, data: bytes) -> bytes:
 
 
 def encode_outline(outline: list[Definition]) -> bytes:
-    """A long one is compressed: a header of registers has one as large as itself, and all outlines stay in memory."""
+    """Encodes an outline, and compresses a long one: that of a header of constants is as large as the file."""
     encoded = msgspec.msgpack.encode(outline)
     return zlib.compress(encoded, 1) if len(encoded) > _LONG_OUTLINE_BYTES else encoded
 
@@ -73,5 +73,5 @@ def _unpacked(encoded: bytes) -> bytes:
 
 
 def prominence(kind: Kind) -> int:
-    """Whoever asks for a name most likely means a type, then a function, then the rest."""
+    """Ranks a kind by how likely a query for a name means it: types, then functions, then the rest."""
     return 3 if kind in TYPE_KINDS else 2 if kind in CALLABLE_KINDS else 1

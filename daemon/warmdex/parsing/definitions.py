@@ -245,7 +245,7 @@ class _Finder:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def _widen(self, match: _Match) -> None:
-        """Grow a match from its node to the whole declaration."""
+        """Grows a match from its node to the whole declaration."""
         node = match.node
         closes = self._language.semicolons
         while (wrapper := node.parent) is not None and wrapper.type in self._language.wrappers:
@@ -317,14 +317,14 @@ def _blank_group(match: re.Match[bytes]) -> bytes:
 
 
 def _may_swallow_definitions(fault: Node) -> bool:
-    """Most faults do not: a macro that C's grammar cannot place stays on its line, or lacks only a semicolon."""
+    """Whether a fault may hide definitions. One on a single line, or a missing semicolon, does not."""
     if fault.is_missing:
         return fault.type != ";"
     return fault.end_point[0] > fault.start_point[0] or any(child.type == "{" for child in fault.children)
 
 
 def _improves(mended: list[Definition], original: list[Definition]) -> bool:
-    """Values are not counted, since a derailed parser takes local ones for definitions."""
+    """Whether mending gave a better outline. Values do not count, as a derailed parser lists local ones."""
     after, before = (
         [found.qualified_name for found in outline if found.kind not in ("constant", "variable", "field")]
         for outline in (mended, original)
@@ -337,7 +337,7 @@ def _outer_first(match: _Match) -> tuple[int, int]:
 
 
 def _without_local_values(matches: list[_Match]) -> Iterator[_Match]:
-    """Most matches are local variables, so they go before any work is spent on them."""
+    """Drops the local variables. They are most of the matches, so this comes before any other work."""
     around: list[_Match] = []
     for match in sorted(matches, key=_outer_first):
         while around and around[-1].end < match.end:

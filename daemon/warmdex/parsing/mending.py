@@ -14,7 +14,7 @@ from warmdex.languages.syntax import parse
 _MENDING_PASSES = 8
 _MIN_MENDING_BYTES = 20_000
 _MAX_MENDING_BYTES = 1_000_000
-# More than this is no slip of the hand but code that the grammar does not know.
+# A file with more is not mistyped: it has syntax that the grammar does not know.
 _MAX_FAULTY_PARAGRAPHS = 6
 
 # These stand at the margin however deep they are.
@@ -75,7 +75,7 @@ class _Mender:
         return bool(_CLOSER.match(self._lines[row]))
 
     def _is_half_of_a_pair(self, row: int) -> bool:
-        """Such a line fails alone though it is sound: a closer, a directive, the head of an unindented namespace."""
+        """Whether a line is sound but cannot parse alone: a closer, a directive or an unindented namespace's head."""
         line = self._lines[row]
         opens_margin = not self._indents[row] and line.endswith(b"{") and row + 1 not in self._indents
         return opens_margin or line.startswith(b"#") or self._closes(row)

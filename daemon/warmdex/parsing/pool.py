@@ -27,7 +27,7 @@ class Subject(msgspec.Struct, array_like=True, frozen=True):
 
 
 class FactsRequest(msgspec.Struct, frozen=True):
-    """A worker answers it with the encoded `Facts` of each."""
+    """A worker answers it with the encoded `Facts` of each subject."""
 
     subjects: list[Subject]
 
@@ -42,12 +42,12 @@ class ParserPool(WorkerPool):
         try:
             return self.ask(sources, list[Content], _DEADLINE_S) if sources else []
         except WorkerLostError:
-            return [self._parse_suspect(source) for source in sources]
+            return [self._parse_alone(source) for source in sources]
 
-    def _parse_suspect(self, source: Source) -> Content:
+    def _parse_alone(self, source: Source) -> Content:
         try:
             return self.ask([source], list[Content], _DEADLINE_S)[0]
         except WorkerLostError as error:
             if source.unparsed:
                 raise WarmdexError(f"The parser process {error} even on plain text. See the daemon's log.") from error
-            return self._parse_suspect(Source(source.language, source.data, f"its parser {error}"))
+            return self._parse_alone(Source(source.language, source.data, f"its parser {error}"))

@@ -1,7 +1,7 @@
 """The extractor for C#.
 
-A namespace's types are bound in a scope apart, which scope 0 names. Code sees them as it sees those of other files:
-through a star import of the namespace, with the usings in the scope around that.
+A namespace's types are bound in a separate scope, which scope 0 binds under `holder_of(namespace)`. Code sees them as
+it sees those of other files: through a star import of the namespace. The usings are in the scope around that import.
 """
 
 import re
@@ -20,7 +20,6 @@ from warmdex.model.expressions import (
     UNKNOWN,
     Expression,
     InstanceOf,
-    ItemOf,
     ManyOf,
     Member,
     Name,
@@ -32,7 +31,6 @@ from warmdex.model.expressions import (
 from warmdex.model.facts import UseKind, sensed
 
 _DELEGATE = re.compile(r"\b(Action|Func|Predicate)\b|(Callback|Delegate|Handler)\b")
-_OF_EVERY_OBJECT = words("Equals GetHashCode GetType ToString")
 
 
 class CSharp(ClassWalker):
@@ -52,13 +50,14 @@ class CSharp(ClassWalker):
     collections = words("""HashSet IAsyncEnumerable ICollection IEnumerable IList IReadOnlyCollection IReadOnlyList List
         Queue ReadOnlySpan Span Stack Task ValueTask""")
     item_methods = words("Dequeue First FirstOrDefault Last Peek Pop Single SingleOrDefault")
+    object_methods = words("Equals GetHashCode GetType ToString")
     view_methods = words("ConfigureAwait OrderBy ToArray ToList Where")
     type_sense = "type"
 
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
         self._namespace = ""
-        self._usings = 0  # the scope that takes them
+        self._usings = 0  # the scope that holds the current using directives
         self._holders: dict[str, int] = {}
         self._conditional: Expression = UNKNOWN  # what stands before the `?.` around
 
@@ -80,7 +79,7 @@ class CSharp(ClassWalker):
         return self._holders[namespace]
 
     def _declaring(self, node: Node) -> int:
-        """The scope that takes a type's name."""
+        """The scope in which a type's name is bound."""
         return self._holder(node, self._namespace) if self.facts.scope.kind == "module" else self.facts.current
 
     def on_file_scoped_namespace_declaration(self, node: Node) -> None:
@@ -190,7 +189,7 @@ class CSharp(ClassWalker):
     on_event_declaration = on_property_declaration
 
     def _is_explicit(self, node: Node, sense: str) -> bool:
-        """Notes an implementation such as `void IShape.Draw()`, which is no member of its own type."""
+        """Whether it is like `void IShape.Draw()`, which is no member of its type. If so, reports the override."""
         specifier, name = of_type(node, "explicit_interface_specifier"), node.child_by_field_name("name")
         for written in specifier:
             interface = self.reference(next(iter(parts(written)), None), "type", self.type_sense)
@@ -229,7 +228,7 @@ class CSharp(ClassWalker):
 
     def on_variable_declaration(self, node: Node) -> None:
         written = node.child_by_field_name("type")
-        declared = self._declared(node)
+        declared = self.declared_type(node)
         for declarator in of_type(node, "variable_declarator"):
             name = declarator.child_by_field_name("name")
             values = [self._value(it, declared or UNKNOWN) for it in parts(declarator) if it != name]
@@ -238,13 +237,8 @@ class CSharp(ClassWalker):
             else:
                 self.local(name, declared or [UNKNOWN, *values][-1])
 
-    def _declared(self, node: Node) -> Expression | None:
-        """None for `var`."""
-        written = node.child_by_field_name("type")
-        return None if written and written.type == "implicit_type" else self.type(written)
-
     def on_declaration_expression(self, node: Node) -> None:
-        name, declared = node.child_by_field_name("name"), self._declared(node) or UNKNOWN
+        name, declared = node.child_by_field_name("name"), self.declared_type(node) or UNKNOWN
         for part in parts(node):
             if part.type == "property_pattern_clause":
                 self._named_values(parts(part), declared)
@@ -256,7 +250,7 @@ class CSharp(ClassWalker):
     on_from_clause = on_var_pattern = on_declaration_expression
 
     def on_tuple_pattern(self, node: Node) -> None:
-        """The names that come first are new variables."""
+        """Declares the variables that a pattern or a query clause starts with."""
         inner = parts(node)
         names = of_type(node, "identifier")[: 1 if node.type.endswith("clause") else None]
         self.visit_all(inner, but=names)
@@ -266,16 +260,10 @@ class CSharp(ClassWalker):
     on_parenthesized_variable_designation = on_let_clause = on_join_clause = on_join_into_clause = on_tuple_pattern
 
     def on_foreach_statement(self, node: Node) -> None:
-        items, left = self.visit(node.child_by_field_name("right")), node.child_by_field_name("left")
-        with self.block():
-            if left and left.type == "identifier":
-                self.local(left, self._declared(node) or ItemOf(items))
-            else:
-                self.visit(left)
-            self.visit(node.child_by_field_name("body"))
+        self.for_each(node, node.child_by_field_name("left"), node.child_by_field_name("right"))
 
     def on_argument(self, node: Node) -> Expression:
-        """Its name, like that of a tuple's element or a label, is no use."""
+        """Visits an argument or a tuple's element, but not its label."""
         written = node.child_by_field_name("type")
         self.type(written)
         name = node.child_by_field_name("name")
@@ -306,10 +294,7 @@ class CSharp(ClassWalker):
 
     def on_invocation_expression(self, node: Node) -> Expression:
         callee, arguments = node.child_by_field_name("function"), parts(node.child_by_field_name("arguments"))
-        receiver = (
-            THIS if callee and callee.type == "identifier" and self.facts.text(callee) in _OF_EVERY_OBJECT else None
-        )
-        called = self.reference(callee, "call", str(len(arguments)), receiver)
+        called = self.reference(callee, "call", str(len(arguments)), self.implied_receiver(callee))
         return self.called(called, [self.visit(it) for it in arguments])
 
     def on_constructor_initializer(self, node: Node) -> None:
@@ -335,7 +320,7 @@ class CSharp(ClassWalker):
         return made
 
     def _named_values(self, entries: list[Node], owner: Expression) -> None:
-        """Of `{ Size = 1 }` or `{ Size: 1 }`."""
+        """Visits the entries of `{ Size = 1 }` or `{ Size: 1 }`, whose keys are members of `owner`."""
         for entry in entries:
             inner = parts(entry)
             is_named = entry.type in ("assignment_expression", "subpattern", "with_initializer") and inner[1:]

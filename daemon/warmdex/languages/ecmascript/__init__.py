@@ -1,5 +1,7 @@
 """JavaScript, TypeScript and TSX."""
 
+from dataclasses import replace
+
 from warmdex.languages.language import Language
 
 _PATH_NOISE = ("exports", "globalThis", "module", "prototype", "this", "window")
@@ -12,36 +14,25 @@ _WRAPPERS = (
 )
 
 
-LANGUAGES = [
-    Language(
-        name="javascript",
-        aliases=("js",),
-        suffixes=(".js", ".jsx", ".mjs", ".cjs"),
-        interpreters=("node", "nodejs"),
-        queries=("javascript.scm", "outline.scm"),
-        wrappers=_WRAPPERS,
-        path_noise=_PATH_NOISE,
-        semicolons=True,
-        has_default_exports=True,
-    ),
-    Language(
-        name="typescript",
-        aliases=("ts",),
-        suffixes=(".ts", ".mts", ".cts"),
-        interpreters=("bun", "deno", "ts-node", "tsx"),
-        queries=("typescript.scm", "outline.scm"),
-        wrappers=_WRAPPERS,
-        path_noise=_PATH_NOISE,
-        semicolons=True,
-        has_default_exports=True,
-    ),
-    Language(
-        name="tsx",
-        suffixes=(".tsx",),
-        queries=("typescript.scm", "outline.scm"),
-        wrappers=_WRAPPERS,
-        path_noise=_PATH_NOISE,
-        semicolons=True,
-        has_default_exports=True,
-    ),
-]
+_JAVASCRIPT = Language(
+    name="javascript",
+    aliases=("js",),
+    suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    interpreters=("node", "nodejs"),
+    queries=("javascript.scm", "outline.scm"),
+    wrappers=_WRAPPERS,
+    path_noise=_PATH_NOISE,
+    semicolons=True,
+    has_default_exports=True,
+)
+_TYPESCRIPT = replace(
+    _JAVASCRIPT,
+    name="typescript",
+    aliases=("ts",),
+    suffixes=(".ts", ".mts", ".cts"),
+    interpreters=("bun", "deno", "ts-node", "tsx"),
+    queries=("typescript.scm", "outline.scm"),
+)
+_TSX = replace(_TYPESCRIPT, name="tsx", aliases=(), suffixes=(".tsx",), interpreters=())
+
+LANGUAGES = [_JAVASCRIPT, _TYPESCRIPT, _TSX]

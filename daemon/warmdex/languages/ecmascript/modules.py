@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from posixpath import commonpath, dirname, splitext
 
+from warmdex.languages.ecmascript import LANGUAGES
 from warmdex.languages.ecmascript.settings import Package, Settings, beside, split_package, substituted
 from warmdex.languages.module_system import ModuleSystem, Project
 from warmdex.languages.registry import language_of
 from warmdex.model.facts import DEFAULT, plain
 from warmdex.model.values import Module, Opaque
 
-_LANGUAGES = ("javascript", "typescript", "tsx")
+_LANGUAGES = [language.name for language in LANGUAGES]
 # What may lie behind each ending of a specifier, in the order in which the compiler tries them.
 _SOURCES = {
     "": (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs"),
@@ -47,7 +48,7 @@ class Modules(ModuleSystem):
         return self.project.remember(("ecmascript", folder, specifier), lambda: self._find(folder, specifier))
 
     def ambient(self, path: str, name: str) -> Sequence[str]:
-        """Scripts, which neither import nor export, share their names. Of two that define one, either may be loaded."""
+        """The one script that defines the name. Scripts neither import nor export, and share one global scope."""
         if name in self.builtins or self.project.facts(path).exports:
             return ()
         defining = (it for it in self.project.defining(plain(name)) if language_of(it) in _LANGUAGES)
@@ -59,29 +60,31 @@ class Modules(ModuleSystem):
 
     def _find(self, folder: str, specifier: str) -> Module | Opaque:
         if specifier.partition("/")[0] in (".", ".."):
-            return self._first([beside(folder, specifier)]) or Opaque.UNKNOWN
+            return self._first_module([beside(folder, specifier)]) or Opaque.UNKNOWN
         for options in self._settings.options_for(folder):
-            if found := self._first(options.places_of(specifier)):
+            if found := self._first_module(options.places_of(specifier)):
                 return found
         around = self._settings.packages_around(folder)
         if specifier.startswith("#") and around:
-            return self._built(around[0], substituted(around[0].imports, specifier)) or Opaque.UNKNOWN
+            return self._entry_module(around[0], substituted(around[0].imports, specifier)) or Opaque.UNKNOWN
         name, subpath = split_package(specifier)
         if name.startswith("node:") or name in _NODE_MODULES:
             return Opaque.FOREIGN
         if packages := self._settings.packages_named(name):
             package = _nearest(packages, folder)
-            return (package and self._built(package, package.entries(subpath))) or Opaque.UNKNOWN
+            return (package and self._entry_module(package, package.entries(subpath))) or Opaque.UNKNOWN
         # Any other name may be an alias in a bundler's settings.
         return Opaque.FOREIGN if any(name in package.dependencies for package in around) else Opaque.UNKNOWN
 
-    def _built(self, package: Package, entries: Sequence[str]) -> Module | Opaque | None:
-        """A package names the output of its build, which a workspace seldom holds. So the sources are tried too."""
+    def _entry_module(self, package: Package, entries: Sequence[str]) -> Module | Opaque | None:
+        """The module at a package's entry. That is build output, which is seldom indexed, so sources come first."""
         places = [beside(package.folder, entry) for entry in entries]
         sources = [it for options in self._settings.options_for(package.folder) for it in options.sources_of(places)]
-        return self._first([*sources, *places, *(it for entry in entries for it in _usual_sources(package, entry))])
+        return self._first_module(
+            [*sources, *places, *(it for entry in entries for it in _usual_sources(package, entry))]
+        )
 
-    def _first(self, places: Iterable[str]) -> Module | Opaque | None:
+    def _first_module(self, places: Iterable[str]) -> Module | Opaque | None:
         paths = self.project.paths
         for place in places:
             mains = [beside(place, it) for package in self._settings.package_in(place) for it in package.mains]

@@ -1,21 +1,22 @@
-"""What `package.json` and `tsconfig.json` say about imports. A file or a setting that makes no sense says nothing."""
+"""What `package.json` and `tsconfig.json` say about imports. A malformed file or setting is ignored."""
 
 import json
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from posixpath import basename, dirname, join, normpath
+from threading import Lock
 from typing import Any, NamedTuple, TypeVar
+
+import json5
+from cachetools import LRUCache, cached
+from xxhash import xxh3_128_digest
 
 from warmdex.languages.module_system import Project
 from warmdex.model.folders import folders_around
 
 Kind = TypeVar("Kind")
 
-# Strings come first, and are kept: `"@/*"` opens no comment.
-_STRING = r'("(?:[^"\\\n]|\\.)*+")'
-_COMMENT = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
+_MAX_TSCONFIG_LENGTH = 200_000  # json5 would take seconds for a longer one
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _MAINS = ("source", "types", "typings", "module", "main")
 
@@ -24,7 +25,7 @@ class Package(NamedTuple):
     folder: str
     name: str
     mains: Sequence[str]
-    exports: Mapping[str, Any]  # by subpath
+    exports: Mapping[str, Any]  # targets, by subpath
     imports: Mapping[str, Any]
     dependencies: frozenset[str]
 
@@ -34,7 +35,7 @@ class Package(NamedTuple):
 
 
 class Options(NamedTuple):
-    """A tsconfig's, with the places that it names as paths in the workspace."""
+    """A tsconfig's compiler options, with its paths made relative to the workspace."""
 
     places: Mapping[str, str]  # baseUrl, outDir and rootDir, where they are set
     paths: Mapping[str, Any]
@@ -57,11 +58,15 @@ class Settings:
         self._project = project
 
     def package_in(self, folder: str) -> list[Package]:
-        """One or none."""
+        """The package of this very folder, as a list of one or none."""
         path = join(folder, "package.json")
         if path not in self._project.paths:
             return []
-        return [self._project.remember(("package", path), lambda: _package(folder, self._read(path)))]
+        return [
+            self._project.remember(
+                ("package", path), lambda: _package(folder, _parsed(json.loads, self._project.text(path)))
+            )
+        ]
 
     def packages_around(self, folder: str) -> list[Package]:
         return [package for outer in _outwards(folder) for package in self.package_in(outer)]
@@ -77,12 +82,12 @@ class Settings:
         return self._project.remember("packages", gather).get(name, ()) if name else ()
 
     def options_for(self, folder: str) -> list[Options]:
-        """Those of the nearest tsconfig, then of the ones beside it that it refers to."""
+        """The options of the nearest tsconfig, then those of its `references` in the same folder."""
         paths = (join(outer, name) for outer in _outwards(folder) for name in ("tsconfig.json", "jsconfig.json"))
         nearest = next((path for path in paths if path in self._project.paths), "")
 
         def gather() -> list[Options]:
-            references = _setting(self._read(nearest), "references", list)
+            references = _setting(self._tsconfig(nearest), "references", list)
             named = [beside(dirname(nearest), _setting(it, "path", str)) for it in references]
             siblings = [it for it in named if it in self._project.paths and dirname(it) == dirname(nearest)]
             return [self._options(path) for path in (nearest, *siblings)]
@@ -108,7 +113,7 @@ class Settings:
     def _with_bases(self, path: str, seen: set[str]) -> Iterator[tuple[str, dict[str, Any]]]:
         """The file, then those that it extends, each before the ones that it overrides."""
         seen.add(path)
-        yield path, (settings := self._read(path))
+        yield path, (settings := self._tsconfig(path))
         for name in reversed(_strings(settings.get("extends"))):
             places = [beside(dirname(path), name)]
             if not name.startswith("."):
@@ -120,30 +125,26 @@ class Settings:
             if base and base not in seen:
                 yield from self._with_bases(base, seen)
 
-    def _read(self, path: str) -> dict[str, Any]:
-        text = _TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", self._project.text(path)))
-        try:
-            settings = json.loads(text)
-        except (ValueError, RecursionError):
-            return {}
-        return settings if isinstance(settings, dict) else {}
+    def _tsconfig(self, path: str) -> dict[str, Any]:
+        text = self._project.text(path)
+        return _parsed_tsconfig(text) if len(text) <= _MAX_TSCONFIG_LENGTH else {}
 
 
 def beside(folder: str, relative: str) -> str:
-    """The root's name is empty, and a leading slash stands for it."""
+    """Joins and normalises a path. The root is "", and a leading slash means the root."""
     path = normpath(join(folder, relative)).lstrip("/")
     return "" if path == "." else path
 
 
 def split_package(specifier: str) -> tuple[str, str]:
-    """`@shop/cart/items` is `./items` of `@shop/cart`."""
+    """The package and the subpath of a specifier: `@shop/cart` and `./items` for `@shop/cart/items`."""
     segments = specifier.split("/")
     length = 2 if specifier.startswith("@") else 1
     return "/".join(segments[:length]), "/".join([".", *segments[length:]])
 
 
 def substituted(patterns: Mapping[str, Any], specifier: str) -> list[str]:
-    """The targets of the exact key, or else of the one with the most before its `*`, under any condition."""
+    """The targets of the exact key, or else of the pattern with the longest prefix. All conditions count."""
     if specifier in patterns:
         return _strings(patterns[specifier])
     for key in sorted(patterns, key=lambda it: (-it.find("*"), -len(it))):
@@ -152,6 +153,20 @@ def substituted(patterns: Mapping[str, Any], specifier: str) -> list[str]:
             middle = specifier[len(before) :].removesuffix(after)
             return [target.replace("*", middle) for target in _strings(patterns[key])]
     return []
+
+
+# json5 is slow, and the graph asks again after every edit.
+@cached(LRUCache(maxsize=1024), key=lambda text: xxh3_128_digest(text.encode()), lock=Lock())
+def _parsed_tsconfig(text: str) -> dict[str, Any]:
+    return _parsed(json5.loads, text)
+
+
+def _parsed(loads: Callable[[str], object], text: str) -> dict[str, Any]:
+    try:
+        settings = loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
 
 
 def _package(folder: str, settings: dict[str, Any]) -> Package:
@@ -172,7 +187,7 @@ def _setting(settings: object, key: str, kind: type[Kind]) -> Kind:
 
 
 def _strings(value: object) -> list[str]:
-    """All that it holds, in order."""
+    """All the strings in a JSON value, in order."""
     found, pending = [], [value]
     while pending:
         value = pending.pop()

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
-from warmdex.languages.typed_walker import Walker
+from warmdex.languages.typed_walker import TypedWalker
 from warmdex.model.expressions import (
     UNKNOWN,
     Expression,
@@ -25,7 +25,7 @@ from warmdex.model.facts import END
 _VERSION = re.compile(r"[/.]v\d+$")
 
 
-class Go(Walker):
+class Go(TypedWalker):
     names = words("identifier type_identifier field_identifier package_identifier")
     members = words("selector_expression qualified_type")
     generics = words("generic_type")

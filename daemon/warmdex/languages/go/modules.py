@@ -43,7 +43,7 @@ class Modules(ModuleSystem):
             files = (
                 it for it in layout.files[folders[0]] if not it.endswith("_test.go") or dirname(importer) == folders[0]
             )
-            return Module("go", tuple(it for it in files if not self._is_apart(it)))
+            return Module("go", tuple(it for it in files if not self._is_unimportable(it)))
         may_be_here = folders or (own is None and basename(specifier) in layout.folder_names)
         return Opaque.UNKNOWN if may_be_here else Opaque.FOREIGN
 
@@ -58,12 +58,12 @@ class Modules(ModuleSystem):
 
     extending = ambient
 
-    def _is_apart(self, path: str) -> bool:
-        """Such a file may lie in a package's folder, but cannot be imported."""
+    def _is_unimportable(self, path: str) -> bool:
+        """Whether the file belongs to a program or an external test, which may share a package's folder."""
         package = self.project.facts(path).package
         return package == "main" or package.endswith("_test")
 
     def _modules(self) -> dict[str, str]:
-        """The path of each, by its folder."""
+        """The path of each module, by its folder."""
         manifests = self.project.of_layout(_Layout).manifests
         return {dirname(it): found[1] for it in manifests if (found := _MODULE_PATH.search(self.project.text(it)))}

@@ -1,4 +1,4 @@
-"""The extractor for Java. Its outermost scopes give the order in which a name is sought, the last first:
+"""The extractor for Java. Its outermost scopes give the order in which a name is looked up, the last first:
 wildcard imports, the package, single imports, the file's own types.
 """
 
@@ -8,10 +8,8 @@ from warmdex.languages.builder import Builder
 from warmdex.languages.class_walker import MAX_ARGUMENTS, ClassWalker, Parameter
 from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
-from warmdex.model.expressions import SUPER, THIS, UNKNOWN, Expression, InstanceOf, ItemOf, ManyOf, Member, named
+from warmdex.model.expressions import SUPER, THIS, UNKNOWN, Expression, InstanceOf, ManyOf, Member, named
 from warmdex.model.facts import UseKind, sensed
-
-_OF_EVERY_OBJECT = words("clone equals getClass hashCode notify notifyAll toString wait")
 
 
 class Java(ClassWalker):
@@ -28,6 +26,7 @@ class Java(ClassWalker):
     keywords = {"this": THIS, "super": SUPER}  # noqa: RUF012
     collections = words("ArrayDeque ArrayList Collection Deque Iterable Iterator LinkedList List Optional Queue Set")
     item_methods = words("get getFirst getLast next orElseThrow peek poll pop")
+    object_methods = words("clone equals getClass hashCode notify notifyAll toString wait")
     view_methods = words("iterator")
     method_sense = "method"
 
@@ -130,17 +129,12 @@ class Java(ClassWalker):
                 name = inner[-1].child_by_field_name("name")
                 found.append(Parameter(name, ManyOf(self.type(inner[0])), is_variadic=True))
             elif name := parameter.child_by_field_name("name"):
-                found.append(Parameter(name, self._declared(parameter) or UNKNOWN))
+                found.append(Parameter(name, self.declared_type(parameter) or UNKNOWN))
         return found
-
-    def _declared(self, node: Node) -> Expression | None:
-        """None for `var`."""
-        declared = node.child_by_field_name("type")
-        return None if declared and self.facts.text(declared) == "var" else self.type(declared)
 
     def on_local_variable_declaration(self, node: Node) -> None:
         self.visit_all(of_type(node, "modifiers"))
-        declared = self._declared(node)
+        declared = self.declared_type(node)
         declare = self.define if node.type in ("field_declaration", "constant_declaration") else self.local
         if node.type == "resource" and not node.child_by_field_name("name"):
             self.visit_all(parts(node))
@@ -155,10 +149,7 @@ class Java(ClassWalker):
     on_field_declaration = on_constant_declaration = on_resource = on_local_variable_declaration
 
     def on_enhanced_for_statement(self, node: Node) -> None:
-        items = self.visit(node.child_by_field_name("value"))
-        with self.block():
-            self.local(node.child_by_field_name("name"), self._declared(node) or ItemOf(items))
-            self.visit(node.child_by_field_name("body"))
+        self.for_each(node, node.child_by_field_name("name"), node.child_by_field_name("value"))
 
     def on_catch_formal_parameter(self, node: Node) -> None:
         caught = [self.type(it) for types in of_type(node, "catch_type") for it in parts(types)]
@@ -201,7 +192,7 @@ class Java(ClassWalker):
     def on_method_invocation(self, node: Node) -> Expression:
         field = node.child_by_field_name
         name, owner, arguments = field("name"), field("object"), parts(field("arguments"))
-        receiver = self.visit(owner) if owner else THIS if name and self.facts.text(name) in _OF_EVERY_OBJECT else None
+        receiver = self.visit(owner) if owner else self.implied_receiver(name)
         self.type(field("type_arguments"))
         values = [self.visit(it) for it in arguments]
         return self.called(self.reference(name, "call", str(len(arguments)), receiver), values)

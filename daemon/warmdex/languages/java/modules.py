@@ -9,7 +9,7 @@ from warmdex.model.values import Body, Module, Opaque
 
 
 def _java_files(paths: Collection[str]) -> dict[str, list[str]]:
-    """By the public type that each may hold."""
+    """The Java files, by the name of the public type that each may hold."""
     found = defaultdict(list)
     for path in sorted(path for path in paths if path.endswith(".java")):
         found[basename(path).removesuffix(".java")].append(path)

@@ -1,4 +1,8 @@
-"""Finds the sections of prose: Markdown, reStructuredText and AsciiDoc."""
+"""Finds the sections of prose: Markdown, reStructuredText and AsciiDoc.
+
+Markdown is scanned by line rather than with markdown-it-py, whose block pass alone is 5 to 25 times slower on real
+documents and takes seconds on a long list or table.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +20,7 @@ class _Heading(NamedTuple):
 
 
 def find_sections(source: bytes, language: str) -> list[Definition]:
-    """Each section runs to its last line of text before the next heading of its level or above.
+    """Returns the sections. Each ends at its last text before the next heading of its level or above.
 
     `source` is UTF-8 with LF endings. A language that is not prose has no sections.
     """
@@ -98,7 +102,7 @@ def _front_matter_length(lines: list[bytes]) -> int:
 
 
 def _without_closing_marks(title: bytes, mark: bytes) -> bytes:
-    """Marks close a heading only after a space, which keeps the one in `C#`."""
+    """Strips the marks that close a heading. They must follow a space, so `C#` keeps its own."""
     bare = title.rstrip(mark)
     return bare.rstrip() if not bare or bare[-1:].isspace() else title
 
@@ -109,7 +113,7 @@ _SURE_UNDERLINE = 4
 
 
 def _rst_headings(lines: list[bytes]) -> Iterator[_Heading]:
-    """A style of adornment gets its level from the order in which the styles first appear."""
+    """Yields the headings. An underline's style gets its level from the order in which styles first appear."""
     levels: dict[tuple[int, bool], int] = {}
     previous_underline = -1
     for row, underline in enumerate(lines[1:], 1):

@@ -53,27 +53,27 @@ def value(node: Node | None, facts: Builder) -> Expression:
 def values(node: Node | None, facts: Builder) -> Alternatives:
     if node is None:
         return ANYTHING
-    form, field = node.type, node.child_by_field_name
-    if form == "identifier":
+    node_type, field = node.type, node.child_by_field_name
+    if node_type == "identifier":
         return (named(facts.text(node)),)
-    if form == "attribute" and (attribute := field("attribute")):
+    if node_type == "attribute" and (attribute := field("attribute")):
         owners, name = values(field("object"), facts), facts.text(attribute)
         return then(owners, TypeOf) if name == "__class__" else members(owners, name)
-    if form == "call":
+    if node_type == "call":
         return _result(node, facts)
-    if form in _LITERALS:
+    if node_type in _LITERALS:
         return (FOREIGN,)
-    if form == "none":
+    if node_type == "none":
         return ()
-    if form == "subscript":
+    if node_type == "subscript":
         is_slice = (index := field("subscript")) and index.type == "slice"
         return values(field("value"), facts) if is_slice else then(values(field("value"), facts), ItemOf)
     inner = [child for child in node.named_children if not child.is_extra]
-    if form in ("parenthesized_expression", "await", "assignment", "named_expression") and inner:
+    if node_type in ("parenthesized_expression", "await", "assignment", "named_expression") and inner:
         return values(inner[-1], facts)
-    if form in ("boolean_operator", "conditional_expression") and inner:
+    if node_type in ("boolean_operator", "conditional_expression") and inner:
         return few([*values(inner[0], facts), *values(inner[-1], facts)])
-    if form in _DISPLAYS:
+    if node_type in _DISPLAYS:
         items = [found for part in inner[:MAX_ALTERNATIVES] for found in values(part, facts)]
         return [ManyOf(item) for item in few([*items, UNKNOWN])]  # more may be added
     return ANYTHING

@@ -19,10 +19,10 @@ from warmdex.model.expressions import (
     Member,
     Name,
     TypeOf,
+    apart_from,
     dotted,
     last_name,
     members,
-    starts_with,
     then,
 )
 from warmdex.model.facts import NONE, Role, UseKind
@@ -41,7 +41,7 @@ def extract(root: Node, facts: Builder) -> None:
 class _Walker:
     def __init__(self, facts: Builder) -> None:
         self._facts = facts
-        self._self = ("", NONE)  # what the method around calls its instance, and the scope of its class
+        self._instance = ("", NONE)  # the enclosing method's name for `self`, and its class's scope
         self._outer_names: dict[tuple[int, str], str] = {}  # by scope and name: "global" or "nonlocal"
         self._infers_returns = False
         self._visitors: dict[str, Callable[[Node], None]] = {
@@ -70,22 +70,22 @@ class _Walker:
         } | dict.fromkeys(_COMPREHENSIONS, self._comprehension)
 
     def visit(self, node: Node | None, kind: UseKind = "other") -> None:
-        """`kind` is that of the name which the node ends in; in an annotation, of all its names."""
+        """Reports a node's uses. `kind` applies to its last name, or in an annotation to all its names."""
         if node is None:
             return
-        facts, form = self._facts, node.type
-        if form == "identifier":
+        facts, node_type = self._facts, node.type
+        if node_type == "identifier":
             facts.use(node, kind)
-        elif form == "attribute":
+        elif node_type == "attribute":
             receiver = node.child_by_field_name("object")
             self.visit(receiver)
             if attribute := node.child_by_field_name("attribute"):
                 facts.use(attribute, kind, value(receiver, facts))
-        elif visitor := self._visitors.get(form):
+        elif visitor := self._visitors.get(node_type):
             visitor(node)
         elif kind == "type":
             self._annotation(node)
-        elif form == "subscript" and kind == "subclass":
+        elif node_type == "subscript" and kind == "subclass":
             self.visit(node.named_children[0], kind)
             self._visit_all(node.named_children[1:], "type")
         else:
@@ -183,15 +183,15 @@ class _Walker:
             first = TypeOf(THIS) if takes_class else THIS
         self._parameters(node, body, first)
         self.visit(returned)
-        scope, outer = facts.scopes[body], (self._self, self._infers_returns)
+        scope, outer = facts.scopes[body], (self._instance, self._infers_returns)
         if returned:
             scope.returns = [(found, facts.current, node.start_byte) for found in annotated(facts.text(returned))]
         if facts.scope.kind == "type":
-            self._self = (scope.parameters[0] if scope.parameters and first == THIS else "", facts.current)
+            self._instance = (scope.parameters[0] if scope.parameters and first == THIS else "", facts.current)
         self._infers_returns = not returned
         with facts.inside(body):
             self._body(node)
-        self._self, self._infers_returns = outer
+        self._instance, self._infers_returns = outer
 
     def _define(self, node: Node, decorators: Sequence[Expression], role: Role) -> int:
         facts, name = self._facts, node.child_by_field_name("name")
@@ -253,7 +253,7 @@ class _Walker:
             facts.scope.returns += [(found, facts.current, node.start_byte) for found in own]
 
     def _is_own_instance(self, result: Expression) -> bool:
-        return result == Name(self._self[0]) or (isinstance(result, Call) and result.of == Name("cls"))
+        return result == Name(self._instance[0]) or (isinstance(result, Call) and result.of == Name("cls"))
 
     def _augmented_assignment(self, node: Node) -> None:
         self._facts.write(*assigned_by(node))
@@ -271,7 +271,7 @@ class _Walker:
             self._note_public(right)
 
     def _note_public(self, names: Node) -> None:
-        """A list that is computed, or added to later, tells nothing."""
+        """Records `__all__`, unless it is computed or added to later."""
         facts = self._facts
         items = [item for item in names.named_children if not item.is_extra]
         is_plain = names.type in ("list", "tuple") and all(item.type == "string" for item in items)
@@ -289,10 +289,10 @@ class _Walker:
         elif target.type != "identifier":
             self.visit(target)
             field = value(target, facts)
-            if isinstance(field, Member) and field.of == Name(self._self[0]):
-                # `self.node = self.node.next` would depend on itself.
-                others = [it for it in assigned if not starts_with(it, field)]
-                facts.bind(field.name, others, after.start_byte, into=self._self[1], role="field")
+            if isinstance(field, Member) and field.of == Name(self._instance[0]):
+                facts.bind(
+                    field.name, apart_from(field, assigned), after.start_byte, into=self._instance[1], role="field"
+                )
         elif declared := self._outer_names.get((facts.current, facts.text(target))):
             facts.use(target, "other")
             if declared == "global":

@@ -1,4 +1,4 @@
-"""Python's imports. With no interpreter to ask for `sys.path`, the roots are told from the layout."""
+"""Python's imports. With no interpreter to ask for `sys.path`, the roots are guessed from the layout."""
 
 import builtins
 import sys
@@ -52,7 +52,7 @@ class Modules(ModuleSystem):
         return not name.startswith("_") if public is None else name in public
 
     def _top_level(self, importer: str, name: str) -> Module | None:
-        """Sought around the importer, nearest first, then in the other roots that are nearest to it."""
+        """Finds a top-level module: in the importer's folders, innermost first, and then in the nearest other root."""
         layout = self.project.of_layout(_Layout)
         around, holders = list(folders_around(importer)), layout.holders.get(name, [])
         own = [folder for folder in around if folder in holders and (not folder or folder not in layout.packages)]

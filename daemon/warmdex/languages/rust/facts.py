@@ -8,7 +8,7 @@ from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.rust.imports import ModuleTree
 from warmdex.languages.rust.vocabulary import MACRO, MOD
-from warmdex.languages.typed_walker import Walker
+from warmdex.languages.typed_walker import TypedWalker
 from warmdex.model.expressions import (
     THIS,
     UNKNOWN,
@@ -26,13 +26,13 @@ from warmdex.model.expressions import (
 from warmdex.model.facts import UseKind, plain, sensed
 
 _FIELD = "field"
-# A smart pointer is taken for what it points to, but these may be its own.
+# A smart pointer is treated as its target, but these methods may be the pointer's own.
 _POINTER_METHODS = words("as_mut as_ref clone get_mut get_ref")
 _QUOTING_MACROS = words("parse_quote parse_quote_spanned quote quote_spanned stringify")
 _MAX_MACRO_DEPTH = 4
 
 
-class Rust(Walker):
+class Rust(TypedWalker):
     names = words("identifier type_identifier field_identifier shorthand_field_identifier")
     members = words("scoped_identifier scoped_type_identifier field_expression")
     generics = words("generic_type generic_function generic_type_with_turbofish")
@@ -205,7 +205,7 @@ class Rust(Walker):
         receiver, text = self.visit(owner), self.facts.text(name)
         if name.type == "integer_literal":
             return Member(receiver, sensed(text, _FIELD))
-        if last_name(receiver)[:1].isupper():  # a library's constant may have a trait of ours
+        if last_name(receiver)[:1].isupper():  # a library's constant may implement one of the workspace's traits
             receiver = self.either([receiver, UNKNOWN])
         if kind == "call" and text in _POINTER_METHODS:
             self.name(name, kind, receiver=UNKNOWN)
@@ -213,7 +213,7 @@ class Rust(Walker):
         return self.reference(name, kind, "" if kind == "call" else _FIELD, receiver)
 
     def _path(self, node: Node) -> Expression:
-        """What stands before `::`. By Rust's conventions, it is a module unless it has a capital."""
+        """Visits what stands before `::`. By Rust's conventions, that is a module unless it has a capital."""
         text = self.facts.text(node)
         if module := self._tree.keyword(text.replace(" ", "").split("::")):
             return module
@@ -269,32 +269,38 @@ class Rust(Walker):
             guard = pattern and pattern.child_by_field_name("condition")
             with self.block():
                 for part in parts(pattern):
-                    self.visit(part) if part == guard else self._match(part, subject)
+                    if part == guard:
+                        self.visit(part)
+                    else:
+                        self._match(part, subject)
                 self.visit(arm.child_by_field_name("value") if pattern else arm)
 
     def _match(self, pattern: Node | None, value: Expression) -> None:
         if pattern is None:
             return
-        form, written = pattern.type, pattern.child_by_field_name("type")
+        node_type, written = pattern.type, pattern.child_by_field_name("type")
         inner = [it for it in parts(pattern) if it != written]
-        if form == "identifier" and not self.facts.text(pattern)[:1].isupper():
+        if node_type == "identifier" and not self.facts.text(pattern)[:1].isupper():
             self.local(pattern, value)
-        elif form in ("tuple_pattern", "tuple_struct_pattern"):
+        elif node_type in ("tuple_pattern", "tuple_struct_pattern"):
             owner = self.reference(written, "other") if written else value
             inner = [it for it in pattern.children if it in inner or it.type == "_"]
             for index, part in enumerate(inner):
                 is_placed = "remaining_field_pattern" not in (it.type for it in inner[:index])
                 field: Expression = Member(owner, sensed(str(index), _FIELD)) if is_placed else UNKNOWN
                 self._match(part, ItemOf(value) if bare_name(owner) in ("Some", "Ok") else field)
-        elif form == "struct_pattern":
+        elif node_type == "struct_pattern":
             owner = self.reference(written, "other")
             for entry in of_type(pattern, "field_pattern"):
                 name, nested = entry.child_by_field_name("name"), entry.child_by_field_name("pattern")
                 field = self.reference(name, "other", _FIELD, owner)
-                self._match(nested, field) if nested else self.local(name, field)
-        elif form.endswith("_pattern"):
+                if nested:
+                    self._match(nested, field)
+                else:
+                    self.local(name, field)
+        elif node_type.endswith("_pattern"):
             for part in inner:
-                self._match(part, UNKNOWN if form == "slice_pattern" else value)
+                self._match(part, UNKNOWN if node_type == "slice_pattern" else value)
         else:
             self.visit(pattern)
 
@@ -304,7 +310,7 @@ class Rust(Walker):
             self.visit(rule.child_by_field_name("right"))
 
     def on_macro_invocation(self, node: Node) -> None:
-        """Arguments that parse as code are read as code."""
+        """Visits a macro call. Its arguments are read as code if they parse, and else as loose names."""
         macro = self.reference(node.child_by_field_name("macro"), "call", MACRO)
         is_code = plain(last_name(macro)) not in _QUOTING_MACROS
         for tokens in of_type(node, "token_tree"):
@@ -314,7 +320,7 @@ class Rust(Walker):
             self._macro_depth -= 1
 
     def _parsed(self, tokens: Node) -> Node | None:
-        """Braces hold items or statements. Other brackets make a tuple or an array, which needs a `;` after it."""
+        """Parses a macro's arguments: as statements in braces, and else as a tuple or an array with a `;` added."""
         first, last, end = tokens.children[0], tokens.children[-1], len(self.facts.source)
         if first.type == "{":
             spans = [(first.end_byte, last.start_byte, first.end_point, last.start_point)]
@@ -328,7 +334,8 @@ class Rust(Walker):
         before = ""
         for token in node.children:
             if token.type != "identifier":
-                self.visit_all([token] if token.named_child_count else ())
+                if token.named_child_count:
+                    self.visit(token)
             elif before in (".", "::") or (before != "fn" and self.facts.text(token) not in self.locals):
                 self.facts.use(token, "other", UNKNOWN)
             before = token.type

@@ -48,7 +48,7 @@ class ModuleTree:
     def inline(self, name: Node) -> Iterator[None]:
         facts, outer = self._facts, (self._around, self._folder)
         scope = facts.open("module", name)
-        facts.scopes[scope].parent = NONE  # it sees nothing of the module around it
+        facts.scopes[scope].parent = NONE  # a module does not see the names of its parent
         self._bind(name, f"inline {scope}")
         self._around, self._folder = (*self._around, scope), f"{self._folder}{facts.text(name)}/"
         with facts.inside(scope):
@@ -101,7 +101,7 @@ class ModuleTree:
                 yield path, text(field("alias") or path[-1])
 
     def bind_imports(self) -> None:
-        """Last of all, since whether a path starts at another crate depends on every name in scope."""
+        """Binds all imports. It runs last, since any name in scope can hide a crate at the start of a path."""
         facts = self._facts
         renamed = {(it.scope, it.name) for it in self._imports if it.path and it.name != facts.text(it.path[0])}
         sources = [self._start(it, renamed) for it in self._imports]

@@ -112,7 +112,7 @@ class Modules(ModuleSystem):
         return found
 
     def _root(self, path: str) -> str:
-        """Empty if it is unknown."""
+        """The root file of its crate, or "" if that is unknown."""
         top = self.project.remember(("rust ancestors", path), lambda: self._ancestors(path))[-1]
         if self._is_root(top):
             return top
@@ -121,7 +121,7 @@ class Modules(ModuleSystem):
         return next((root for root in roots if root in self.project.paths), "")
 
     def _home(self, path: str) -> str:
-        """The folder of its package."""
+        """The folder of the file's package."""
         return innermost_of(self.project.of_layout(_manifests), path)
 
     def _crate(self, importer: str, name: str) -> Module | Opaque:

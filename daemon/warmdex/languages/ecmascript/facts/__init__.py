@@ -1,7 +1,8 @@
 """The extractor for JavaScript, TypeScript and TSX. One walk notes each node's uses and gives its values.
 
-A type and a value may share a name, so a type is bound in a sense of its own (`walk.TYPE`), to something whose
-call gives the type's objects: a class, or for an alias a function. So an alias may mention itself.
+A type and a value may share a name, so types are bound in a sense of their own, `walk.TYPE`. Calling what a type's name
+is bound to gives the type's instances. For a class that is the class, and for an alias it is a function that returns
+them, which lets an alias refer to itself.
 """
 
 from tree_sitter import Node

@@ -70,12 +70,12 @@ def _alias(walk: Walk, node: Node, _: Site) -> None:
         found = walk.field(node, "value")
         scope.returns = [(it, number, node.start_byte) for it in found]
     if name := node.child_by_field_name("name"):
-        walk.claim(name, found)
+        walk.adopt(name, found)
         walk.define(name, body(number), key=type_key(facts.text(name)))
 
 
 def _parameter(walk: Walk, node: Node, _: Site) -> None:
-    """It stands for its constraint. The grammar takes the `out` of `<out T>` for the name, and `T` for an error."""
+    """Binds a type parameter to its constraint. In `<out T>`, the grammar takes `T` for an error."""
     names = [it for part in parts(node) for it in (parts(part) if part.is_error else [part]) if "identifier" in it.type]
     bound = then(walk.field(node, "constraint"), TypeOf)
     walk.field(node, "value")
@@ -84,7 +84,7 @@ def _parameter(walk: Walk, node: Node, _: Site) -> None:
 
 
 def _placeholder(walk: Walk, node: Node, _: Site) -> None:
-    """`infer T` and `K in Keys`."""
+    """Binds the unknown type in `infer T` or `K in Keys`."""
     for name in parts(node)[:1]:
         walk.facts.bind(type_key(walk.facts.text(name)), ANYTHING, node.start_byte)
     walk.visit_all(parts(node)[1:])
@@ -136,7 +136,7 @@ def _tuple(walk: Walk, node: Node, _: Site) -> Alternatives:
 
 
 def _inner(walk: Walk, node: Node, _: Site) -> Alternatives:
-    """`typeof x` and `import("m").T` hold expressions, which then are uses as types."""
+    """Visits the parts of a type. Expressions among them, as in `typeof x`, count as uses of the kind "type"."""
     return walk.visit_all(node.named_children, Site("type"))
 
 

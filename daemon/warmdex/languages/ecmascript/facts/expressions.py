@@ -58,7 +58,7 @@ def _member(walk: Walk, node: Node, site: Site) -> Alternatives:
 
 
 def _misread_cast(walk: Walk, node: Node) -> Alternatives:
-    """The grammar reads `x as a.b.C` as `(x as a.b).C`."""
+    """Visits `x as a.b.C`, which the grammar reads as `(x as a.b).C`. Returns nothing for any other node."""
     names: list[Node] = []
     while node.type == "member_expression":
         node, name = parts(node)[0], parts(node)[-1]
@@ -91,7 +91,7 @@ def _call(walk: Walk, node: Node, site: Site) -> Alternatives:
     for index, argument in enumerate(parts(node.child_by_field_name("arguments"))):
         expected = parameters(functions, index)
         if method in _VISITING_ITEMS and argument.type in ("arrow_function", "function_expression"):
-            expected = few([*expected, *_taking(walk, argument, then(owners, ItemOf))])
+            expected = few([*expected, *_callback_type(walk, argument, then(owners, ItemOf))])
         arguments.append(only(walk.visit(argument, Site(expected=expected))))
     if method == "bind":
         return owners
@@ -99,7 +99,7 @@ def _call(walk: Walk, node: Node, site: Site) -> Alternatives:
     return few([*results, *owners]) if method in _KEEPING_ITEMS else results
 
 
-def _taking(walk: Walk, node: Node, values: Alternatives) -> Alternatives:
+def _callback_type(walk: Walk, node: Node, values: Alternatives) -> Alternatives:
     """The type of a function that takes these values."""
     number = walk.facts.open("function", node)
     walk.facts.scopes[number].parameters = ["item"]
@@ -130,7 +130,7 @@ def _ternary(walk: Walk, node: Node, site: Site) -> Alternatives:
 
 
 def _cast(walk: Walk, node: Node, site: Site) -> Alternatives:
-    """`x as T`, `x as const` and `x satisfies T`."""
+    """Visits `x as T`, `x as const` or `x satisfies T`."""
     value, *annotation = parts(node)
     declared = walk.visit_all(annotation)
     found = walk.visit(value, site._replace(expected=declared or site.expected))
@@ -138,7 +138,7 @@ def _cast(walk: Walk, node: Node, site: Site) -> Alternatives:
 
 
 def _assertion(walk: Walk, node: Node, _: Site) -> Alternatives:
-    """`<T>x`."""
+    """Visits `<T>x`."""
     declared = walk.visit_all(parts(parts(node)[0]))
     walk.visit_all(parts(node)[1:], Site(expected=declared))
     return declared
@@ -150,14 +150,14 @@ def _array(walk: Walk, node: Node, site: Site) -> Alternatives:
 
 
 def _operand(walk: Walk, node: Node, site: Site) -> Alternatives:
-    """Of what has the value of its first part, such as `x!` and `await x`."""
+    """Visits a node that has the value of its first part, such as `x!` or `await x`."""
     found = walk.visit_all(parts(node)[:1], site)
     walk.visit_all(parts(node)[1:])
     return found
 
 
 def _element(walk: Walk, node: Node, _: Site) -> None:
-    """A tag in lower case is the platform's own. A component's attributes are members of its first parameter."""
+    """Visits a JSX tag. Unless it is built in, its attributes are members of the component's first parameter."""
     tag = node.child_by_field_name("name")
     is_component = tag and (tag.type == "member_expression" or not walk.facts.text(tag)[:1].islower())
     components = walk.visit(tag, Site("call")) if is_component else ()

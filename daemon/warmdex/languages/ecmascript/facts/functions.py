@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts import variables
-from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, has_keyword, parameters
-from warmdex.languages.nodes import parts
+from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, parameters
+from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import ANYTHING, THIS, Alternatives, Call, Name
 from warmdex.model.facts import NONE
 
@@ -12,7 +12,7 @@ _MODIFIERS = ("accessibility_modifier", "override_modifier", "readonly")
 
 
 def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives = (), *, owner: int = NONE) -> int:
-    """Gives its scope. `owner` is the class of which a constructor's parameters may be members."""
+    """Visits a function and returns its scope. A constructor's parameters may declare members of `owner`."""
     facts, field = walk.facts, node.child_by_field_name
     number = facts.open("function", node)
     declared = parts(field("parameters")) or node.children_by_field_name("parameter")
@@ -20,7 +20,7 @@ def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives 
         this = walk.field(declared.pop(0), "type")
     scope = facts.scopes[number]
     for index, parameter in enumerate(declared):
-        # What the caller's signature says of a parameter is read outside, where the parameters hide nothing.
+        # The expected type is evaluated outside the function, so that its parameters cannot shadow a name in it.
         scope.parameters.append(walk.name_of(_pattern_of(parameter)) or f"<{index}>")
         if not parameter.child_by_field_name("type"):
             given = parameters(expected, index) if _pattern_of(parameter).type != "rest_pattern" else ()
@@ -36,7 +36,7 @@ def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives 
             walk.visit_all(code.named_children)
         elif code:
             _result(walk, code)
-        if not annotation and has_keyword(node, "*"):
+        if not annotation and of_type(node, "*"):
             scope.returns = []
     return number
 
@@ -56,7 +56,7 @@ def _parameter(walk: Walk, node: Node, name: str, owner: int) -> None:
             facts.bind(name, found, node.start_byte)
     if pattern.type != "identifier":
         variables.declare(walk, pattern, (Name(name),))
-    elif owner != NONE and has_keyword(node, *_MODIFIERS):
+    elif owner != NONE and of_type(node, *_MODIFIERS):
         walk.define(pattern, (Name(name),), into=owner)
 
 
@@ -74,7 +74,7 @@ def _return(walk: Walk, node: Node, _: Site) -> None:
 
 
 def _declaration(walk: Walk, node: Node, _: Site) -> None:
-    """In a function whose name is a class's, `this` is what calling it makes."""
+    """Visits a function declaration. One with a capital is taken for a constructor, with `this` as its instance."""
     name = walk.name_of(node.child_by_field_name("name"))
     number = function(walk, node, (Call(Name(name)),) if name[:1].isupper() else ANYTHING)
     for it in node.children_by_field_name("name"):

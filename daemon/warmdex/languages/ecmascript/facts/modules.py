@@ -5,8 +5,8 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, has_keyword, scope_of, type_key
-from warmdex.languages.nodes import parts
+from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, scope_of, type_key
+from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import UNKNOWN, Alternatives, Expression, Imported, Member, named
 from warmdex.model.facts import DEFAULT, NONE, plain, sensed
 
@@ -20,23 +20,23 @@ def _export_key(name: str) -> str:
 
 
 def _program(walk: Walk, node: Node, _: Site) -> None:
-    """`export { x }` goes last, when it is known whether `x` is a type, a value or both."""
+    """Visits the file. `export { x }` goes last, when it is known whether `x` is a type, a value or both."""
     facts = walk.facts
     walk.visit_all(sorted(node.named_children, key=_exports_by_name))
     if not facts.exports:
         return
     names = facts.scopes[facts.exports].names
-    if _WHOLE not in names or len(names) > len(_both(_WHOLE)):
-        _link(walk, _WHOLE, walk.own_module(), node, facts.exports)
+    if _WHOLE not in names or len(names) > len(_value_and_type(_WHOLE)):
+        _alias(walk, _WHOLE, walk.own_module(), node, facts.exports)
     if walk.is_commonjs and DEFAULT not in names:
-        _link(walk, DEFAULT, Member(walk.own_module(), _WHOLE), node, facts.exports)
+        _alias(walk, DEFAULT, Member(walk.own_module(), _WHOLE), node, facts.exports)
 
 
 def _exports_by_name(node: Node) -> bool:
     return node.type == "export_statement" and not node.child_by_field_name("declaration")
 
 
-def _both(name: str) -> tuple[str, str]:
+def _value_and_type(name: str) -> tuple[str, str]:
     return name, type_key(name)
 
 
@@ -44,18 +44,18 @@ def _senses(keys: Iterable[str]) -> tuple[str, ...]:
     return tuple(key.partition("/")[2] for key in keys)
 
 
-def _link(walk: Walk, name: str, source: Expression, node: Node, into: int | None = None) -> None:
+def _alias(walk: Walk, name: str, source: Expression, node: Node, into: int | None = None) -> None:
     """Makes the name, as a value and as a type, stand for a module or for one of its exports."""
     as_type = Member(source.of, type_key(source.name)) if isinstance(source, Member) else source
-    for key, value in zip(_both(name), (source, as_type), strict=True):
+    for key, value in zip(_value_and_type(name), (source, as_type), strict=True):
         walk.facts.bind(key, (value,), node.start_byte, into=into, role="alias")
 
 
-def _take(walk: Walk, node: Node, module: Expression, key: str, name: str, into: int | None = None) -> None:
-    """An import or a re-export of the module's `key` under this name."""
+def _import_name(walk: Walk, node: Node, module: Expression, key: str, name: str, into: int | None = None) -> None:
+    """Imports or re-exports the module's `key` under this name."""
     alias = "" if name == key != DEFAULT else name
-    walk.facts.use(node, "import", module, name=plain(key), alias=alias, senses=_senses(_both(key)))
-    _link(walk, name, Member(module, key), node, into)
+    walk.facts.use(node, "import", module, name=plain(key), alias=alias, senses=_senses(_value_and_type(key)))
+    _alias(walk, name, Member(module, key), node, into)
 
 
 def _module(walk: Walk, source: Node | None) -> Expression:
@@ -65,7 +65,7 @@ def _module(walk: Walk, source: Node | None) -> Expression:
 
 
 def _names(walk: Walk, specifier: Node) -> tuple[Node, str, str]:
-    """Of `a as b`: the node and key of `a`, and the key of `b`."""
+    """For `a as b`, returns the node and the key of `a`, and the key of `b`."""
     name = specifier.child_by_field_name("name") or specifier
     alias = specifier.child_by_field_name("alias") or name
     return name, _export_key(walk.name_of(name)), _export_key(walk.name_of(alias))
@@ -76,20 +76,22 @@ def _import(walk: Walk, node: Node, _: Site) -> None:
     module = _module(walk, node.child_by_field_name("source") or clause.child_by_field_name("source"))
     for part in parts(clause):
         if part.type == "identifier":
-            _take(walk, part, module, _WHOLE if clause.type == "import_require_clause" else DEFAULT, walk.name_of(part))
+            _import_name(
+                walk, part, module, _WHOLE if clause.type == "import_require_clause" else DEFAULT, walk.name_of(part)
+            )
         elif part.type == "namespace_import":
             for name in parts(part):
-                _link(walk, walk.name_of(name), module, part)
+                _alias(walk, walk.name_of(name), module, part)
         elif part.type == "named_imports":
             for used, key, alias in (_names(walk, specifier) for specifier in parts(part)):
-                _take(walk, used, module, key, alias)
+                _import_name(walk, used, module, key, alias)
 
 
 def _import_alias(walk: Walk, node: Node, _: Site) -> None:
-    """`import Short = Long.Name`."""
+    """Visits `import Short = Long.Name`."""
     name = walk.name_of(parts(node)[0])
     for found in walk.visit(parts(node)[-1], Site("import", alias=name)):
-        _link(walk, name, found, node)
+        _alias(walk, name, found, node)
 
 
 def _export(walk: Walk, node: Node, _: Site) -> None:
@@ -99,10 +101,10 @@ def _export(walk: Walk, node: Node, _: Site) -> None:
         return
     walk.visit_all(node.children_by_field_name("decorator"))
     if declaration := field("declaration"):
-        _export_declaration(walk, declaration, is_default=has_keyword(node, "default"))
+        _export_declaration(walk, declaration, is_default=bool(of_type(node, "default")))
     elif value := field("value"):
         _export_value(walk, DEFAULT, value, next(child for child in node.children if child.type == "default"))
-    elif has_keyword(node, "="):
+    elif of_type(node, "="):
         _export_whole(walk, parts(node)[-1])
     elif source := field("source"):
         _export_from(walk, node, _module(walk, source))
@@ -124,19 +126,21 @@ def _export_declaration(walk: Walk, node: Node, *, is_default: bool) -> None:
 
 def _export_from(walk: Walk, node: Node, module: Expression) -> None:
     exports = walk.exports()
-    if has_keyword(node, "*"):
+    if of_type(node, "*"):
         walk.facts.scopes[exports].stars.append(module)
     for clause in parts(node):
         if clause.type == "namespace_export":
-            _link(walk, _export_key(walk.name_of(clause.children[-1])), module, clause, exports)
+            _alias(walk, _export_key(walk.name_of(clause.children[-1])), module, clause, exports)
         elif clause.type == "export_clause":
             for used, key, alias in (_names(walk, specifier) for specifier in parts(clause)):
-                _take(walk, used, module, key, alias, exports)
+                _import_name(walk, used, module, key, alias, exports)
 
 
 def _export_name(walk: Walk, exported: str, node: Node) -> None:
     facts, name = walk.facts, walk.name_of(node)
-    pairs = [it for it in zip(_both(exported), _both(name), strict=True) if walk.declaring(it[1]) != NONE]
+    pairs = [
+        it for it in zip(_value_and_type(exported), _value_and_type(name), strict=True) if walk.declaring(it[1]) != NONE
+    ]
     alias = "" if exported == name else plain(exported)
     facts.use(node, "import", alias=alias, senses=_senses(key for _, key in pairs))
     for outer, key in pairs or [(exported, name)]:
@@ -144,7 +148,7 @@ def _export_name(walk: Walk, exported: str, node: Node) -> None:
 
 
 def _export_value(walk: Walk, exported: str, value: Node, name: Node) -> Alternatives:
-    """`name` is where the outline may have a definition of it."""
+    """Exports a value. `name` is the node at which the outline may list it."""
     facts, exports = walk.facts, walk.exports()
     if value.type == "identifier":
         _export_name(walk, exported, value)
@@ -155,13 +159,13 @@ def _export_value(walk: Walk, exported: str, value: Node, name: Node) -> Alterna
     if own_name := value.child_by_field_name("name"):
         name = own_name if facts.definition(own_name) != NONE else name
     is_class = value.type == "class"
-    for key in _both(exported) if is_class else (exported,):
+    for key in _value_and_type(exported) if is_class else (exported,):
         walk.define(name, found, key=key, into=exports, role="alias" if is_alias and len(found) == 1 else "value")
     return found
 
 
 def _export_whole(walk: Walk, value: Node) -> Alternatives:
-    """Its members are exports too."""
+    """Exports the value of `module.exports`, and its members too."""
     walk.is_commonjs = True
     found = _export_value(walk, _WHOLE, value, value)
     if not walk.facts.current or scope_of(found) != NONE:
@@ -232,7 +236,7 @@ def bind_loaded(walk: Walk, pattern: Node, value: Node, into: int) -> bool:
         return False
     for module in walk.visit(value):
         for key, local in pairs:
-            _take(walk, key, module, _export_key(walk.name_of(key)), walk.name_of(local), into)
+            _import_name(walk, key, module, _export_key(walk.name_of(key)), walk.name_of(local), into)
     return True
 
 

@@ -1,13 +1,13 @@
-"""What has members: classes, interfaces, object literals and their types, enums and namespaces.
+"""Everything with members: classes, interfaces, object literals and their types, enums and namespaces.
 
-A member is no bare name, so members are visited outside the scope that they are bound in.
+A member cannot be used as a bare name, so members are visited outside the scope that binds them.
 """
 
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts.functions import function
-from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, has_keyword, instance, type_key
-from warmdex.languages.nodes import parts
+from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, instance, type_key
+from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import ANYTHING, FOREIGN, SUPER, UNKNOWN, Alternatives, Expression, Name, members
 from warmdex.model.facts import CALL, NONE
 
@@ -16,7 +16,7 @@ _FIELDS = ("field_definition", "property_signature", "public_field_definition")
 
 
 def _class(walk: Walk, node: Node, _: Site) -> Alternatives:
-    """Or an interface. The type's scope lies in a block that holds its type parameters."""
+    """Visits a class or an interface. Its scope lies in a block that holds its type parameters."""
     facts, name = walk.facts, node.child_by_field_name("name")
     outer = facts.current
     walk.visit_all(node.children_by_field_name("decorator"))
@@ -52,7 +52,7 @@ def _bases(walk: Walk, clause: Node) -> list[Expression]:
 
 def _member(walk: Walk, node: Node, owner: int, expected: Alternatives = ()) -> None:
     facts, field = walk.facts, node.child_by_field_name
-    this = body(owner) if has_keyword(node, "static") else instance(owner)
+    this = body(owner) if of_type(node, "static") else instance(owner)
     if node.type in ("call_signature", "construct_signature"):
         facts.bind(CALL, body(function(walk, node, this)), node.start_byte, into=owner)
         return
@@ -74,15 +74,15 @@ def _member(walk: Walk, node: Node, owner: int, expected: Alternatives = ()) -> 
         declared = walk.field(node, "type") if field("type") else ()
         with walk.within(walk.frame._replace(this=this)):
             found = walk.field(node, "value", Site(expected=declared, this=this)) if field("value") else ()
-        walk.claim(key, found)
+        walk.adopt(key, found)
         walk.define(key, declared or found, into=owner)
         return
     number = function(walk, node, this, members(expected, name) if name else (), owner=owner)
-    definition = walk.claim(key, body(number))
-    if name and has_keyword(node, "get"):
+    definition = walk.adopt(key, body(number))
+    if name and of_type(node, "get"):
         facts.bind(name, (), node.start_byte, into=owner, definition=definition, body=number, role="property")
     else:
-        walk.define(key, () if has_keyword(node, "set") else body(number), into=owner)
+        walk.define(key, () if of_type(node, "set") else body(number), into=owner)
 
 
 def _key(walk: Walk, key: Node) -> str:
@@ -99,7 +99,7 @@ def _object_type(walk: Walk, node: Node, _: Site) -> Alternatives:
 
 
 def _object(walk: Walk, node: Node, site: Site) -> Alternatives:
-    """Its keys use the members of the type that is expected of it, and its methods override them."""
+    """Visits an object literal. Its keys use the members of its expected type, and its methods override them."""
     facts = walk.facts
     number = facts.open("type", node)
     scope, this = facts.scopes[number], instance(number)
@@ -147,7 +147,7 @@ def _namespace(walk: Walk, node: Node, _: Site) -> None:
 
 
 def _define_namespace(walk: Walk, node: Node) -> int:
-    """Gives the scope of its members. `namespace A.B` defines one within the other."""
+    """Defines a namespace or an enum, and returns the scope of its members. `namespace A.B` defines both."""
     names, name = [], node.child_by_field_name("name")
     while name and (last := name.child_by_field_name("property")):
         names.append(last)

@@ -3,20 +3,19 @@
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts import modules
-from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, body, has_keyword, instance, scope_of
-from warmdex.languages.nodes import parts
+from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, body, instance, scope_of
+from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import (
     ANYTHING,
     UNKNOWN,
     Alternatives,
-    Expression,
     ItemOf,
     Member,
     Name,
+    apart_from,
     bare_name,
     few,
     members,
-    starts_with,
     then,
 )
 from warmdex.model.facts import NONE
@@ -56,7 +55,7 @@ def _declaration(walk: Walk, node: Node, _: Site) -> None:
             walk.visit(declarator)
         elif annotation:
             declared = walk.visit(annotation)
-            walk.claim(name, walk.visit(value, Site(expected=declared)))
+            walk.adopt(name, walk.visit(value, Site(expected=declared)))
             declare(walk, name, declared, into)
         elif not (value and modules.bind_loaded(walk, name, value, into)):
             found = walk.visit(value) if value else ()
@@ -80,14 +79,14 @@ def _assignment(walk: Walk, node: Node, site: Site) -> Alternatives:
         walk.visit(target)
         return walk.visit(value)
     found, scope = walk.visit(value, site._replace(expected=())), walk.declaring(name)
-    if walk.claim(target, found) == NONE:
+    if walk.adopt(target, found) == NONE:
         walk.visit(target)
     elif scope == NONE:
         walk.inferred.add((scope := 0, name))
     if (scope, name) in walk.inferred:
-        # `saved = current; …; current = saved` would rest on itself too.
+        # A local's value is left unknown, since `saved = current; …; current = saved` would make a cycle.
         kept = [
-            UNKNOWN if not scope and walk.declaring(bare_name(it)) > 0 else it for it in _apart_from(Name(name), found)
+            UNKNOWN if not scope and walk.declaring(bare_name(it)) > 0 else it for it in apart_from(Name(name), found)
         ]
         walk.define(target, kept, into=scope)
     return found
@@ -104,11 +103,11 @@ def _assign_member(walk: Walk, target: Node, value: Node) -> Alternatives:
     if not is_definition or holder == NONE:
         walk.use_member(member, receivers)
     if holder == NONE:
-        walk.claim(member, found)
+        walk.adopt(member, found)
     elif is_definition:
         walk.define(member, found, into=holder)
     elif facts.language == "javascript":  # TypeScript declares its fields
-        own = _apart_from(Member(receivers[0], name), found)
+        own = apart_from(Member(receivers[0], name), found)
         facts.bind(name, own, target.start_byte, into=holder, role="field")
     return found
 
@@ -125,11 +124,6 @@ def _members_of(walk: Walk, owner: Node, *, may_make: bool) -> int:
     return walk.members.get((scope, name), NONE)
 
 
-def _apart_from(target: Expression, values: Alternatives) -> Alternatives:
-    """`node = node.next` would rest on itself."""
-    return [value for value in values if not starts_with(value, target)]
-
-
 def _block(walk: Walk, node: Node, _: Site) -> None:
     children = node.named_children
     with walk.block(node, is_needed=any(child.type.endswith(("declaration", "case", "default")) for child in children)):
@@ -140,7 +134,7 @@ def _for_each(walk: Walk, node: Node, _: Site) -> None:
     items = walk.field(node, "right")
     with walk.block(node):
         if kind := node.child_by_field_name("kind"):
-            values = then(items, ItemOf) if has_keyword(node, "of") else ANYTHING
+            values = then(items, ItemOf) if of_type(node, "of") else ANYTHING
             declare(walk, node.child_by_field_name("left"), values, walk.frame.scope if kind.type == "var" else None)
         else:
             walk.field(node, "left")

@@ -26,7 +26,7 @@ TYPE = "type"  # the sense in which types and namespaces are bound
 
 
 class Site(NamedTuple):
-    """What the code around a node says about it."""
+    """What the enclosing code says about a node."""
 
     kind: UseKind = "other"  # of the name that the node ends in
     expected: Alternatives = ()  # the type that it must have
@@ -50,7 +50,7 @@ class Walk:
     def __init__(self, root: Node, facts: Builder, visitors: Mapping[str, Visitor]) -> None:
         self.facts = facts
         self.frame = Frame()
-        self.inferred: set[tuple[int, str]] = set()  # the variables that have the type of what they are given
+        self.inferred: set[tuple[int, str]] = set()  # the variables without an annotation, by scope and name
         self.members: dict[tuple[int, str], int] = {}  # for a variable, the scope of the members assigned to it
         self.is_commonjs = False
         self._root = root
@@ -59,9 +59,9 @@ class Walk:
     def visit(self, node: Node | None, site: Site = PLAIN) -> Alternatives:
         if node is None:
             return ANYTHING
-        if (form := node.type) in ASSIGNMENTS:
+        if (node_type := node.type) in ASSIGNMENTS:
             self.facts.write(*assigned_by(node))
-        if visitor := self._visitors.get(form):
+        if visitor := self._visitors.get(node_type):
             found = visitor(self, node, site)
             return ANYTHING if found is None else found
         self.visit_all(node.named_children)
@@ -74,7 +74,7 @@ class Walk:
         return self.visit(node.child_by_field_name(name), site)
 
     def name_of(self, node: Node | None) -> str:
-        """Of an identifier or a quoted key. Empty for a computed one, or one that is no identifier."""
+        """The text of an identifier or a quoted key, or "" for anything else."""
         if node is None:
             return ""
         name = self.facts.text(node).strip("'\"")
@@ -88,12 +88,12 @@ class Walk:
         self, node: Node, values: Alternatives, *, key: str = "", into: int | None = None, role: Role = "value"
     ) -> None:
         """Binds a name that the outline may list."""
-        definition = self.claim(node, values)
+        definition = self.adopt(node, values)
         if key := key or self.name_of(node):
             self.facts.bind(key, values, node.start_byte, into=into, definition=definition, role=role)
 
-    def claim(self, name: Node, values: Alternatives) -> int:
-        """The name's definition, which becomes that of the function or type that it is given."""
+    def adopt(self, name: Node, values: Alternatives) -> int:
+        """Returns the name's definition, and gives it to the anonymous function or type that is assigned to it."""
         facts = self.facts
         definition = facts.definition(name.named_children[0] if name.named_children else name)
         if (number := scope_of(values)) != NONE and facts.scopes[number].definition == NONE:
@@ -108,7 +108,7 @@ class Walk:
         return number
 
     def exports(self) -> int:
-        """The scope of the file's exports. Asking makes it a module, where a script shares all its names."""
+        """The scope of the file's exports. The first call opens it, which makes the file a module and not a script."""
         facts = self.facts
         if not facts.exports:
             with facts.inside(0):
@@ -151,7 +151,3 @@ def scope_of(values: Alternatives) -> int:
 
 def parameters(functions: Alternatives, index: int) -> Alternatives:
     return then(functions, lambda it: ParameterOf(it, index))
-
-
-def has_keyword(node: Node, *keywords: str) -> bool:
-    return any(child.type in keywords for child in node.children)
