@@ -131,3 +131,4 @@ class McpSession:
         """Start to load the likely workspace. If that fails, the first call reports why."""
         with suppress(WarmdexError):
             self._indexes.open(locate(access.default_folder(self._hello)))
+        registry.import_likely_tools()

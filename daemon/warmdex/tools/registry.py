@@ -81,6 +81,12 @@ def manifest() -> Json:
     return {"digest": hashlib.sha256(json.dumps(lists).encode()).hexdigest()[:16], **lists}
 
 
+def import_likely_tools() -> None:
+    """Import the tools that a session tends to call first."""
+    _tool_class("semantic_search")
+    _tool_class("find_symbol")
+
+
 @cache
 def _tool_class(name: str) -> type[Tool]:
     module, class_name = _CATALOG[name]
