@@ -13,22 +13,25 @@ from statistics import mean
 import fit_weights
 import numpy as np
 
-from warmdex.index.vectors import VectorIndex
+from warmdex.index.vector_search import SnapshotVectors
+from warmdex.index.vectors import SegmentVectors
 from warmdex.search import ranker
 
 SHARES = (0, 0.02, 0.1, 0.25, 0.5, 0.75, 1)
 
 
-def with_share(view, share):
-    """The files that the embedder takes first have their vectors."""
-    corpus = view.corpus
-    documents = corpus.column("document")
-    turns = [corpus.column("path_hash")[documents], corpus.column("depth")[documents], view.row_roles()]
-    rows = np.lexsort(turns)[: int(share * corpus.row_count)]
-    whole, corpus.vectors = corpus.vectors, VectorIndex(corpus.vectors.model)
-    corpus.restore_vectors(rows)
-    partial, corpus.vectors = corpus.vectors, whole
-    return partial
+def with_share(whole, share):
+    """Returns the vectors of the files that the embedder takes first."""
+    snapshot = whole.snapshot
+    turns = map(snapshot.by_row, (snapshot.column("path_hash"), snapshot.column("depth"), snapshot.roles))
+    rows = np.lexsort(list(turns))
+    rows = rows[snapshot.mask[rows]]
+    rows = rows[: int(share * len(rows))]
+    partial = {segment: SegmentVectors.empty(whole.model, segment.first_rows) for segment in snapshot.segments}
+    for segment, _, own_rows in snapshot.split(rows[whole.has(rows)]):
+        codes = segment.vectors.codes[segment.vectors.slots[own_rows]]
+        partial[segment] = partial[segment].with_added(own_rows, codes, segment.first_rows)
+    return SnapshotVectors(snapshot, whole.model, partial)
 
 
 def main():
@@ -37,11 +40,11 @@ def main():
     parser.add_argument("--clones", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
     scores, partial = defaultdict(lambda: defaultdict(list)), {}
-    for case, view, asked, commits, meaning in fit_weights.prepared(parser.parse_args()):
+    for case, snapshot, asked, commits, meaning in fit_weights.prepared(parser.parse_args()):
         for share in SHARES:
-            if (key := (case.repo, share)) not in partial:
-                partial[key] = with_share(view, share)
-            example = fit_weights.example_of(case, view, asked, commits, meaning._replace(vectors=partial[key]))
+            if (key := (snapshot, share)) not in partial:
+                partial[key] = with_share(meaning.vectors, share)
+            example = fit_weights.example_of(case, snapshot, asked, commits, meaning._replace(vectors=partial[key]))
             weights = ranker.WEIGHTS[ranker.profile_of(asked, example.signals)]
             scores[share][case.repo] += fit_weights.figures(example, weights)
     for share, by_repo in scores.items():

@@ -59,35 +59,35 @@ def prepared(given):
                 locate(str(labels.check_out(case, given.clones, given.work / "trees") / case.root))
             )
             workspace.barrier.wait(workspace.barrier.request(), 600)
-            commits, meaning = workspace.history.current(600), vector_query(indexes, workspace, asked)
-            with workspace.view.corpus.lock:
-                yield case, workspace.view, asked, commits, meaning
+            workspace.save()  # which merges, so that the snapshot stays the current one
+            snapshot, commits = workspace.snapshot, workspace.history.current(600, 600)
+            yield case, snapshot, asked, commits, vector_query(indexes, workspace, snapshot, asked)
 
 
-def vector_query(indexes, workspace, asked):
+def vector_query(indexes, workspace, snapshot, asked):
     """A long text is compared with its candidates alone, so only they need vectors: that saves hours."""
-    job, view = indexes.embedding_job(workspace), workspace.view
+    job = indexes.embedding_job(workspace)
     while job.model.state != "ready" or not (
         asked.title or status.of_vectors(indexes, workspace)["state"] == "complete"
     ):
         assert job.model.state != "failed", job.model.problem
         time.sleep(0.1)
-    with view.corpus.lock:
-        vectors = view.corpus.vectors_of(job.model.identity)
     if asked.title:
-        indexes.embedder.embed(job, lambda _: with_vectors(view, Candidates(view, asked, view.mask()).rows))
+        indexes.embedder.embed(job, lambda _, vectors: candidates_of(vectors.snapshot, asked))
+    vectors = workspace.vectors(snapshot, job.model.identity)
     return VectorQuery(vectors, quantise(job.model.embed_query(asked.gists)))
 
 
-def with_vectors(view, rows):
-    return rows[view.row_roles()[rows] != Role.DATA]
+def candidates_of(snapshot, asked):
+    rows = Candidates(snapshot, asked, snapshot.mask).rows
+    return rows[snapshot.roles[snapshot.document_of[rows]] != Role.DATA]
 
 
-def example_of(case, view, asked, commits, meaning):
-    found = Candidates(view, asked, view.mask())
+def example_of(case, snapshot, asked, commits, meaning):
+    found = Candidates(snapshot, asked, snapshot.mask)
     found.complete(lambda: meaning)
-    documents, starts, ends = (view.corpus.column(name)[found.rows] for name in ("document", "start", "end"))
-    places = zip((view.corpus.documents[number].path for number in documents), starts, ends, strict=True)
+    documents, starts, ends = snapshot.document_of[found.rows], found.chunks["start"], found.chunks["end"]
+    places = zip((snapshot.document(number).path for number in documents.tolist()), starts, ends, strict=True)
     covered = np.array([[label.covers(*place) for label in case.labels] for place in places], bool)
     return Example(case.repo, asked.kind, signals.measure(found, commits, lambda: meaning), documents, covered)
 
@@ -184,8 +184,8 @@ def main():
     given = parser.parse_args()
 
     by_profile = defaultdict(list)
-    for case, view, asked, commits, meaning in prepared(given):
-        for example in (example_of(case, view, asked, commits, it) for it in (None, meaning)):
+    for case, snapshot, asked, commits, meaning in prepared(given):
+        for example in (example_of(case, snapshot, asked, commits, it) for it in (None, meaning)):
             by_profile[ranker.profile_of(asked, example.signals)].append(example)
     weights, most = dict(ranker.WEIGHTS), max(map(len, by_profile.values()))
     for profile, examples in by_profile.items():

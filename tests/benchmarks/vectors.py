@@ -25,11 +25,12 @@ import numpy as np
 from benchmarks import workload
 from benchmarks.workload import cpu_seconds, milliseconds, print_table, query_times_ms
 from harness import Machine, wait_until
+from harness.vectors import index_of
 from warmdex.config.schema import EmbeddingSettings
 from warmdex.embedding import local, model_files
 from warmdex.embedding.provider import Passage
-from warmdex.index.corpus import CHUNK_RECORD
-from warmdex.index.vectors import VectorIndex, quantise
+from warmdex.index.segment import CHUNK_RECORD
+from warmdex.index.vectors import quantise
 from warmdex.languages.registry import language_of
 from warmdex.parsing.content import decode_outline
 from warmdex.parsing.extract import extract
@@ -138,21 +139,20 @@ def recall(arguments):
     columns = {}
     for title, model in (("two steps", f"{local.DEFAULT_MODEL} "), ("bytes alone", "another")):
         rng, figures = np.random.default_rng(1), {"vectors": len(floats)}
-        index, kept = _index_of(model, floats, rng), floats
+        index, kept = index_of(model, floats, rng), floats
         figures["query_ms"], figures["recall"] = _measure(index, kept, np.ones(len(kept), bool), queries)
         figures["recall_masked"] = _measure(index, kept, rng.random(len(kept)) < 0.7, queries)[1]
-        index.keep(alive := rng.random(len(kept)) < 0.8, np.ones(0, bool))
-        kept, mask = kept[alive], rng.random(alive.sum()) < 0.9
+        kept = kept[rng.random(len(kept)) < 0.8]
+        index, mask = index_of(model, kept, rng), rng.random(len(kept)) < 0.9
         figures["recall_after_deletions"] = _measure(index, kept, mask, queries)[1]
-        fresh, rows = _index_of(model, kept[mask], rng), np.flatnonzero(mask)
-        whole, selection = fresh.selection(mask[rows]), index.selection(mask)
+        fresh, rows = index_of(model, kept[mask], rng), np.flatnonzero(mask)
         figures["same_as_a_fresh_index"] = mean(
-            set(index.nearest(it, selection, ASKED_FOR)) == set(rows[fresh.nearest(it, whole, ASKED_FOR)])
+            set(index.nearest(it, mask, ASKED_FOR)) == set(rows[fresh.nearest(it, mask[rows], ASKED_FOR)])
             for it in map(quantise, queries)
         )
         at_budget = np.resize(floats, (EmbeddingSettings().max_chunks, floats.shape[1]))  # repeated, for timing only
         everything = np.ones(len(at_budget), bool)
-        index = _index_of(model, at_budget, rng)
+        index = index_of(model, at_budget, rng)
         figures["query_at_budget_ms"] = _measure(index, at_budget, everything, queries[:30])[0]
         columns[title] = figures
     print_table(columns)
@@ -168,18 +168,12 @@ def _vectors_of(encode, wanted, cache):
     return floats[: len(wanted)]
 
 
-def _index_of(model, floats, rng):
-    index, rows = VectorIndex(model), rng.permutation(len(floats))
-    index.add(rows, quantise(floats)[rows])
-    return index
-
-
 def _measure(index, floats, mask, queries):
     """The median CPU time, and the share of the true first ten that are among the index's first ten."""
-    selection, times, shares = index.selection(mask), [], []
+    times, shares = [], []
     for query in queries:
         start = time.thread_time()
-        found = index.nearest(quantise(query), selection, ASKED_FOR)[:TOP]
+        found = index.nearest(quantise(query), mask, ASKED_FOR)[:TOP]
         times.append((time.thread_time() - start) * 1000)
         exact = np.where(mask, floats @ query, -1)
         shares.append(np.count_nonzero(exact[found] >= np.partition(exact, -TOP)[-TOP]) / TOP)

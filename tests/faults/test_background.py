@@ -110,13 +110,13 @@ def test_the_model_loads_once_a_shortage_is_over(machine, start_failing, start_w
     wait_for_recovery(machine)
 
 
-def test_indexing_goes_on_after_a_fault_between_its_rounds(machine, start_failing, fault, tree):
-    start_failing("warmdex.index.corpus", "Corpus.compact")
+def test_indexing_goes_on_while_merging_fails(machine, start_failing, fault, tree):
+    start_failing("warmdex.sync.merging", "plan")
     session = machine.session(tree.write({"a.py": module("invoice")}))
     assert indexed(session) == ["a.py"]
     tree.write({"b.py": module("parcels")})
     assert indexed(session) == ["a.py", "b.py"]
-    assert wait_for_problem(machine, NO_MEMORY).startswith(f"Indexing {tree} failed")
+    wait_until(lambda: f"Merging the index of {tree} failed" in "".join(machine.status()["problems"]))
     fault.unlink()
     wait_for_recovery(machine)
 

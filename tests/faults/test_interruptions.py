@@ -62,7 +62,9 @@ def test_each_file_that_a_killed_daemon_left_may_be_damaged_too(machine, shared,
         damages[damage](shutil.copytree(left, store) / file)
         assert replies(machine.session(tree)) == expected, (file, damage)
         machine.shut_down()
-        assert {path.relative_to(store) for path in store.rglob("*") if path.is_file()} <= set(files)
+        # Segments get new names, so only those files are left over that are of no known kind.
+        now = {path.relative_to(store) for path in store.rglob("*") if path.is_file() and path.suffix != ".segment"}
+        assert now <= set(files)
 
 
 def test_a_client_that_stops_reading_holds_up_nobody_and_loses_nothing(shared, session, tree):

@@ -92,11 +92,11 @@ def test_settings_that_could_not_be_read_for_a_moment_still_hold(machine, tree):
     assert machine.daemon() == daemon
 
 
-@pytest.mark.parametrize("step", ["postings._Segment.of", "column.Column.extend"])
-def test_an_index_that_memory_ran_out_for_is_never_asked(machine, start_altered, tree, tmp_path, step):
+@pytest.mark.parametrize("step", ["postings.invert", "file_table.FileTable.with_changes"])
+def test_a_change_that_memory_ran_out_for_is_never_published(machine, start_altered, tree, tmp_path, step):
     start_altered(f"""
         import os
-        from warmdex.index import column, postings
+        from warmdex.index import file_table, postings
         real = {step}
         def failing(*arguments):
             if os.path.exists("{tmp_path}/short"):
@@ -108,8 +108,9 @@ def test_an_index_that_memory_ran_out_for_is_never_asked(machine, start_altered,
     assert indexed(session) == ["a.py"]
     (tmp_path / "short").touch()
     tree.write({"b.py": module("parcel")})
+    assert "out of memory" in session.refused("find_symbol", name="shared")
+    (tmp_path / "short").unlink()
     assert indexed(session) == ["a.py", "b.py"]
-    assert "out of memory" in machine.logs()
 
 
 def test_without_threads_a_call_says_why_it_fails_and_nothing_leaks(machine, start_altered, shared, tree, tmp_path):

@@ -51,8 +51,7 @@ def graph(indexes, tree):
     def current(deadline=math.inf, check_cancelled=lambda: None):
         workspace = indexes.open(locate(str(tree)))
         assert workspace.barrier.wait(workspace.barrier.request(), 60)
-        with workspace.view.corpus.lock:
-            return Graph(GraphCache.current(indexes, workspace), deadline, check_cancelled)
+        return Graph(GraphCache.of(workspace, workspace.snapshot), deadline, check_cancelled)
 
     tree.write(SHOP)
     return current
@@ -114,7 +113,7 @@ def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, tree, mon
     kept, uses, used = links(), graph().uses(CART_SAVE), used_by(graph(), "test_cart.py")
     tree.write({"notes.md": "An edit passes the links and their count on.\n"})
     assert links() is kept
-    current = indexes.workspaces()[0].attached[GraphCache]
+    current = indexes.workspaces()[0].graph_cache
     current.rest()
     assert links() is kept
     for name, value in limits.items():
@@ -133,7 +132,7 @@ def test_a_question_puts_off_the_letting_go_after_calls_that_overlapped(graph, i
     monkeypatch.setattr(cache, "_IDLE_S", 1000)
     graph().uses(CART_SAVE)
     for _ in range(2):
-        indexes.workspaces()[0].attached[GraphCache].rest()
+        indexes.workspaces()[0].graph_cache.rest()
     graph()
     wait_until(lambda: not any(isinstance(it, threading.Timer) for it in threading.enumerate()))
 
@@ -164,7 +163,7 @@ def test_facts_that_another_call_has_just_loaded_are_not_taken_for_a_changed_fil
             return found
 
     names = graph().names_used("test_cart.py")
-    library = indexes.workspaces()[0].attached[GraphCache].facts
+    library = indexes.workspaces()[0].graph_cache.facts
     library._loaded = Overtaken(library._loaded)
     later = graph()
     assert (later.names_used("test_cart.py"), list(later.changed)) == (names, [])

@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import pytest
 
-from harness import Machine
+from harness import Machine, wait_until
+from harness.machine import is_running
 from harness.probes import WORDS, assert_like_new, module, replies
 
 SEEDS = os.environ.get("WARMDEX_TEST_SEEDS", "1").split()
@@ -120,13 +121,34 @@ def test_random_changes_leave_the_index_like_a_new_one(watched, shared, tree, se
     churn = Churn(tree, f"{seed} {watched.watcher}")
     session = watched.session(tree)
     for turn in range(12):
-        if turn % 4 == 1:  # enough dead rows to have the corpus compacted
+        if turn % 4 == 1:  # enough dead rows to have a segment written again
             tree.write({"bulk.py": module(WORDS[turn % 6], steps=2100)})
             assert session.symbol("step_2099").hits
             (tree / "bulk.py").unlink()
         for _ in range(4):
             session.symbol("absent")
             churn.step()
+        assert_like_new(session, tree, shared, "\n".join(churn.story))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_changes_across_merges_and_restarts_leave_the_index_like_a_new_one(machine, shared, tree, seed):
+    churn = Churn(tree, f"{seed} restarts")
+    session = machine.session(tree)
+    for turn in range(6):
+        for _ in range(10):  # enough segments for a merge to run beside the changes
+            session.symbol("absent")
+            churn.step()
+        if turn % 3:
+            machine.index(tree)  # which merges and saves
+            churn.step()
+            session.symbol("absent")
+        if turn % 2:
+            (daemon := machine.daemon()).kill()
+            wait_until(lambda: not is_running(daemon.pid))
+        else:
+            machine.cli("stop")
+        churn.step()
         assert_like_new(session, tree, shared, "\n".join(churn.story))
 
 
@@ -141,7 +163,9 @@ def test_vectors_owe_nothing_to_history_or_siblings(vector_machine, tree, tmp_pa
     vector_machine.index(tree)
     beside_sibling = replies(session)
     assert "meaning" in "".join(beside_sibling)
-    vector_machine.cli("forget", sibling)  # which compacts what they shared
+    vector_machine.cli("forget", sibling)  # which rewrites the segments that they shared
+    assert replies(session) == beside_sibling
+    vector_machine.cli("stop")
     assert replies(session) == beside_sibling
 
     newcomer = Machine(tmp_path / "newcomer", vectors=True)

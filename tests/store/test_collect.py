@@ -62,7 +62,7 @@ def test_files_that_the_first_index_has_not_reached_keep_their_vectors(store):
     collect.keep_to_budget(store, 0, NEW[:3], [ROOT])
     assert store.vectors(list(VECTORS)) == VECTORS
     assert store.contents(keys(OLD)).keys() == set(keys(OLD[3:]))
-    assert store.files(ROOT, NEW_FINGERPRINT)[OLD[3].path] == (OLD[3].content, stamps.UNSURE)
+    assert (*OLD[3], stamps.UNSURE) in store.files(ROOT, NEW_FINGERPRINT).tolist()
 
 
 def test_files_whose_new_contents_are_not_stored_keep_their_vectors(store):

@@ -1,22 +1,20 @@
-"""A workspace's files at one moment, and all that has been worked out from them. Calls share it without a lock:
-whoever adds a result adds the same one.
+"""All that the graph has worked out from one snapshot.
+
+Calls share it without a lock: whoever adds a result adds the same one.
 """
 
 import gc
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import PurePosixPath
 from posixpath import dirname, splitext
 from typing import Any
 
-import numpy as np
-
 from warmdex import background
-from warmdex.graph.facts_cache import FactsCache
-from warmdex.index.corpus import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.languages.registry import LANGUAGES, language_of, traits_of
 from warmdex.lazy import cached_property
-from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace
 from warmdex.text import terms
 from warmdex.workspace.roles import has_grammar
@@ -27,7 +25,7 @@ ANY_FILE = ""  # in place of a path, for a result that an edit anywhere may chan
 _MAX_BUSY_LINKS = 300_000
 _MAX_IDLE_LINKS = 30_000
 _IDLE_S = 30
-_MAX_MOVED = 20  # each costs a look-up under the corpus's lock
+_MAX_MOVED = 20  # each costs a look-up in the index
 
 
 Memo = tuple[Any, tuple[str, ...], int]  # a result, the files that it depends on, and the depth of its computation
@@ -42,10 +40,11 @@ class FileResults:
 
 
 class GraphCache:
-    def __init__(self, workspace: Workspace, library: FactsCache) -> None:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self.workspace = workspace
-        self.facts = library
-        self.documents = dict(workspace.view.files)
+        self.snapshot = snapshot
+        self.facts = workspace.facts
+        self.documents = snapshot.files
         self.memos: dict[Hashable, Memo] = {}  # cheap to make again, so any change drops them
         self.by_file: dict[str, FileResults] = {}
         self.links: dict[str, FileResults] = {}  # apart, since only these grow with each new question
@@ -54,49 +53,48 @@ class GraphCache:
         self.by_layout: dict[Hashable, Any] = {}  # what follows from the paths alone
         self.answers: dict[Hashable, Any] = {}  # about the whole workspace
         self._is_filled = False
-        self._recoveries = library.recoveries
+        self._recoveries = self.facts.recoveries
         self._idle: background.Task | None = None
-        self._numbering = workspace.view.corpus.numbering
 
     @classmethod
-    def current(cls, indexes: Indexes, workspace: Workspace) -> "GraphCache":
-        """Hold the corpus's lock."""
-        previous: GraphCache | None = workspace.attached.get(cls)
-        if previous and previous._idle:
-            previous._idle.stop()
-        is_valid = previous is not None and previous._recoveries == previous.facts.recoveries
-        if previous and is_valid and previous.documents == workspace.view.files:
-            previous._numbering = workspace.view.corpus.numbering
-            return previous
-        snapshot = workspace.attached[cls] = cls(
-            workspace, previous.facts if previous else FactsCache(indexes, workspace)
-        )
-        if previous and is_valid:
-            snapshot._inherit(previous)
-        return snapshot
+    def of(cls, workspace: Workspace, snapshot: Snapshot) -> "GraphCache":
+        """Returns the cache for a snapshot, published or not. It starts with what still holds of the latest one."""
+        latest = workspace.graph_cache if isinstance(workspace.graph_cache, cls) else None
+        is_valid = latest is not None and latest._recoveries == workspace.facts.recoveries
+        is_newest = not snapshot.is_overlay and (latest is None or latest.snapshot.generation <= snapshot.generation)
+        if latest and is_newest and latest._idle:
+            latest._idle.stop()
+        if latest and is_valid and latest.snapshot is snapshot:
+            return latest
+        cache = cls(workspace, snapshot)
+        if latest and is_valid:
+            cache._inherit(latest)
+        if is_newest:
+            workspace.graph_cache = cache
+        return cache
 
     @cached_property
-    def sources(self) -> dict[str, Document]:
-        """The files that have a grammar, in order."""
-        return {path: document for path, document in sorted(self.documents.items()) if _is_source(path, document)}
+    def sources(self) -> dict[str, None]:
+        """The paths of the files that have a grammar, in order."""
+        files = self.documents
+        return dict.fromkeys(compress(files.paths, map(has_grammar, files.paths, files.have_outlines())))
 
     def mentioning(self, name: str) -> list[str]:
-        """The source files that hold this name, and some that hold only its stem."""
-        return self._sources_among(self._with_word(name))
+        """Returns the source files that hold this name, and some that hold only its stem."""
+        return [path for path in self._with_word(name) if path in self.sources]
 
     def others_mentioning(self, name: str) -> list[str]:
-        """Likewise, the files that have no grammar."""
-        return [path for path in self._with_word(name) if not _is_source(path, self.documents[path])]
+        """Returns the same for the files that have no grammar."""
+        return [path for path in self._with_word(name) if path not in self.sources]
 
     def defining(self, name: str) -> list[str]:
-        """The source files that define this name, in any case."""
-        with self.workspace.view.corpus.lock:
-            return self._sources_among(self._with_term(terms.symbol(name)))
+        """Returns the source files that define this name, in any letter case."""
+        return [path for path in self.snapshot.paths_with(terms.symbol(name)) if path in self.sources]
 
     def rest(self, *, is_answered: bool = True) -> None:
-        """After a call. One that was cut short will be made again, and must find its links."""
-        if not self._is_filled or self.facts.has_retries_due():
-            self.facts.prefetch(self.sources)
+        """Prefetches facts and frees links, after a call. One that was cut short is made again, and needs its links."""
+        if not self.snapshot.is_overlay and (not self._is_filled or self.facts.has_retries_due()):
+            self.facts.prefetch(self.documents, self.sources)
             self._is_filled = True
         if is_answered and self.link_count > _MAX_BUSY_LINKS:
             self._drop_links()
@@ -111,34 +109,28 @@ class GraphCache:
         self.links, self.link_parts, self.answers, self.link_count = {}, {}, {}, 0
         gc.collect()  # it empties Python's free lists, whose few objects would each hold on to a megabyte
 
-    def _sources_among(self, paths: list[str]) -> list[str]:
-        return [path for path in paths if _is_source(path, self.documents[path])]
-
     def _with_word(self, name: str) -> list[str]:
-        with self.workspace.view.corpus.lock:  # it guards the stemmer too
-            term = terms.of_name(name)
-            return sorted(self.documents) if term is None else self._with_term(term)
-
-    def _with_term(self, term: int) -> list[str]:
-        view, corpus = self.workspace.view, self.workspace.view.corpus
-        numbers = np.unique(corpus.column("document")[corpus.postings.find([term]).row]).tolist()
-        found = [corpus.documents[number] for number in numbers]
-        if corpus.numbering != self._numbering:  # a compaction may have dropped the postings of files edited since
-            found += set(self.documents.values()).difference(corpus.documents)
-        paths = ((view.path_of(document), document) for document in found)
-        return sorted(path for path, it in paths if self.documents.get(path) is it)
+        term = terms.of_name(name)
+        return self.documents.paths if term is None else self.snapshot.paths_with(term)
 
     def _inherit(self, previous: "GraphCache") -> None:
-        moved = self.documents.keys() ^ previous.documents.keys()
+        """Takes over the results that rest on no changed file."""
+        now, before = self.documents, previous.documents
+        changed = now.changed_since(before)
+        if not changed:  # its segments were merged
+            self.sources, self.memos, self.answers = previous.sources, previous.memos, previous.answers
+            self.by_layout, self.by_file = previous.by_layout, previous.by_file
+            self.links, self.link_parts, self.link_count = previous.links, previous.link_parts, previous.link_count
+            return
+        moved = {path for path in changed if (path in now) != (path in before)}
+        if not moved and all(now[path].has_outline == before[path].has_outline for path in changed):
+            self.sources = previous.sources
         # A new source or settings file can change what an import means. Prose cannot.
         modules = [path for path in moved if language_of(path) in LANGUAGES or not language_of(path)]
-        if len(modules) > _MAX_MOVED or not _are_found_by_name(modules, self.documents.keys() - moved):
+        if len(modules) > _MAX_MOVED or not _are_found_by_name(modules, (path for path in now if path not in moved)):
             return
-        changed = {ANY_FILE, *moved}
+        changed.add(ANY_FILE)
         changed.update(path for module in modules for path in self.mentioning(PurePosixPath(module).stem))
-        changed.update(
-            path for path, document in self.documents.items() if previous.documents.get(path) is not document
-        )
         self.by_layout = {} if modules else previous.by_layout
         self.by_file = _untouched(previous.by_file, changed)
         self.links, self.link_count = _untouched(previous.links, changed), previous.link_count
@@ -160,7 +152,3 @@ def _are_found_by_name(moved: list[str], unmoved: Iterable[str]) -> bool:
         return False
     neighbours = {(dirname(path), splitext(path)[1]) for path in unmoved} if moved else set()
     return all((dirname(path), splitext(path)[1]) in neighbours for path in moved)
-
-
-def _is_source(path: str, document: Document) -> bool:
-    return has_grammar(path, document.has_outline)

@@ -45,7 +45,7 @@ class FileChangedError(Exception):
 
 class Project:
     def __init__(self, cache: GraphCache) -> None:
-        self.paths: Collection[str] = cache.documents.keys()
+        self.paths: Collection[str] = cache.documents
         self._cache = cache
         self._scopes: dict[tuple[str, int], Scope] = {}
         self._read: set[str] = set()

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.view import View
+from warmdex.index.arrays import Array
+from warmdex.index.snapshot import Snapshot
 from warmdex.search import clues
 from warmdex.search.lexical import Lexical
 from warmdex.search.meaning import LazyVectorQuery
@@ -21,35 +21,36 @@ _ASKED_ROLES = {"test": Role.TEST, "docs": Role.DOCS}
 
 
 class Candidates:
-    def __init__(self, view: View, query: Query, allowed: Array) -> None:
-        """By the query's words alone, so its vector can be made meanwhile."""
-        self.view = view
+    def __init__(self, snapshot: Snapshot, query: Query, allowed: Array) -> None:
+        """Picks rows by the query's words alone, so that its vector can be made meanwhile."""
+        self.snapshot = snapshot
         self.query = query
         self._allowed = allowed
-        self.lexical = Lexical(view, query)
-        self.of_title = Lexical(view, query.title) if query.title else None
-        self.message = clues.of_message(view, query)
-        self.spots = {row: spot for row, spot in clues.of_frames(view, query.frames).items() if allowed[row]}
+        self.lexical = Lexical(snapshot, query)
+        self.of_title = Lexical(snapshot, query.title) if query.title else None
+        self.message = clues.of_message(snapshot, query)
+        self.spots = {row: spot for row, spot in clues.of_frames(snapshot, query.frames).items() if allowed[row]}
         self.rough = self._rough_scores(self.lexical)  # of every hit
         if self.of_title:
             parts = (1, self.rough), (0.5, self._rough_scores(self.of_title))
             self.rough = weighted_sum((weight * scale_of(part.values), part) for weight, part in parts)
-        self.shortlist = shortlist = self.rough.best(view.corpus, _SHORTLIST)
-        is_spread = earlier_in_group(view.corpus.column("document")[shortlist]) < _PER_FILE
+        self.shortlist = shortlist = self.rough.best(snapshot, _SHORTLIST)
+        is_spread = earlier_in_group(snapshot.document_of[shortlist]) < _PER_FILE
         chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)]
         self.rows = np.union1d(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
 
     def complete(self, vector_query: LazyVectorQuery) -> None:
-        """From here on the rows stand by path and line, so that is how ties go."""
+        """Adds the rows that are near in meaning, and sorts all by path and line, which is how ties will go."""
         if not self._are_enough() and (meaning := vector_query()):
-            self.rows = np.union1d(self.rows, meaning.nearest(self.view, self._allowed, self.rough))
-        self.rows = self.rows[np.argsort(self.view.corpus.positions(self.rows))]
+            self.rows = np.union1d(self.rows, meaning.nearest(self._allowed, self.rough))
+        self.rows = self.rows[np.argsort(self.snapshot.positions(self.rows))]
+        self.chunks = self.snapshot.chunks(self.rows)
 
     def _are_enough(self) -> bool:
         """Whether rows that are near only in meaning would stand no chance."""
         if self.query.title or len(self.rows) < _BY_WORDS:
             return bool(self.query.title and len(self.rows))
-        is_source = self.view.roles()[self.view.corpus.column("document")[self.rows]] == Role.SOURCE
+        is_source = self.snapshot.roles[self.snapshot.document_of[self.rows]] == Role.SOURCE
         return bool((self.lexical.coverage.at(self.rows)[is_source] > _EVERY_WORD).any())
 
     def _rough_scores(self, lexical: Lexical) -> Scores:
@@ -66,7 +67,7 @@ class Candidates:
         by_role = _BY_ROLE.copy()
         by_role[[_ASKED_ROLES[role] for role in self.query.asks_for]] = 1.2
         by_path = 0.8 * lexical.by_file_name + 0.3 * lexical.by_document(lexical.folder)
-        of_file, documents = 0.6 * scaled(lexical.file_words) + by_path, self.view.corpus.column("document")[rows]
-        factors = by_role[self.view.roles()[documents]]
-        factors[self.view.corpus.column("is_generated")[documents] > 0] = _GENERATED_FACTOR
+        of_file, documents = 0.6 * scaled(lexical.file_words) + by_path, self.snapshot.document_of[rows]
+        factors = by_role[self.snapshot.roles[documents]]
+        factors[self.snapshot.column("is_generated")[documents] > 0] = _GENERATED_FACTOR
         return Scores(rows, (values + of_file[documents]) * factors)

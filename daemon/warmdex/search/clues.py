@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.corpus import Document
-from warmdex.index.view import View
+from warmdex.index.arrays import Array
+from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.languages.traces import Frame
-from warmdex.search import lexical
 from warmdex.search.query import Query
 from warmdex.search.scores import Scores
 
@@ -28,20 +27,20 @@ class Spot(NamedTuple):
     line: int  # zero if the file has changed since the trace was made
 
 
-def of_frames(view: View, frames: list[Frame]) -> dict[int, Spot]:
+def of_frames(snapshot: Snapshot, frames: list[Frame]) -> dict[int, Spot]:
     """By row."""
     spots: dict[int, Spot] = {}
     for frame in frames:
         nearness = 1 / (1 + len(spots) / 2)
-        for document in _documents_of(view, frame):
-            if found := _row_of(view, document, frame):
+        for document in _documents_of(snapshot, frame):
+            if found := _row_of(snapshot, document, frame):
                 spots.setdefault(found[0], Spot(nearness, found[1]))
     return spots
 
 
-def of_message(view: View, query: Query) -> Scores:
+def of_message(snapshot: Snapshot, query: Query) -> Scores:
     """The rows with a string literal that the query holds most of, or that holds most of the query."""
-    matches = lexical.find(view, query.pairs)
+    matches = snapshot.find(query.pairs)
     if len(matches.row) < _MIN_PAIRS:
         return Scores(np.empty(0, np.int64), np.empty(0))
     rows, inverse, counts = np.unique(matches.row, return_inverse=True, return_counts=True)
@@ -58,11 +57,12 @@ def mentioned(text: str, paths: list[str]) -> Array:
     return np.array([tuple(path.rpartition(".")[0].split("/")[-2:]) in named for path in paths])
 
 
-def _documents_of(view: View, frame: Frame) -> list[Document]:
+def _documents_of(snapshot: Snapshot, frame: Frame) -> list[Document]:
     """Those whose paths have the longest end in common with the frame's, which is seldom from this checkout."""
     parts = frame.path.split("/")[::-1]
     by_length = defaultdict(list)
-    for document in view.derive("by file name", lambda: _by_file_name(view)).get(parts[0], ()):
+    for path in snapshot.derive("by file name", lambda: _by_file_name(snapshot)).get(parts[0], ()):
+        document = snapshot.files[path]
         own = document.path.split("/")[::-1]
         shorter = min(len(own), len(parts))
         length = next((index for index in range(shorter) if own[index] != parts[index]), shorter)
@@ -72,14 +72,14 @@ def _documents_of(view: View, frame: Frame) -> list[Document]:
     return sorted(by_length[max(by_length, default=0)], key=lambda it: it.path)[:_MAX_NAMESAKES]
 
 
-def _by_file_name(view: View) -> dict[str, list[Document]]:
+def _by_file_name(snapshot: Snapshot) -> dict[str, list[str]]:
     found = defaultdict(list)
-    for path, document in view.files.items():
-        found[path.rpartition("/")[2]].append(document)
+    for path in snapshot.files:
+        found[path.rpartition("/")[2]].append(path)
     return found
 
 
-def _row_of(view: View, document: Document, frame: Frame) -> tuple[int, int] | None:
+def _row_of(snapshot: Snapshot, document: Document, frame: Frame) -> tuple[int, int] | None:
     """With the line. The function's name is trusted before the line, which moves with every edit."""
     named = [it for it in document.outline() if it.name == frame.function] if frame.function else []
     line = anchor = frame.line
@@ -87,6 +87,7 @@ def _row_of(view: View, document: Document, frame: Frame) -> tuple[int, int] | N
         line, anchor = 0, min(named, key=lambda it: abs(it.start_line - frame.line)).name_line
     elif frame.function and not named and frame.path.split("/")[-2:] != document.path.split("/")[-2:]:
         return None
-    starts, ends = (view.corpus.column(name)[document.rows] for name in ("start", "end"))
-    inside = np.flatnonzero((starts <= anchor) & (anchor <= ends))
-    return (document.first_row + int(inside[0]), line) if len(inside) else None
+    [number] = np.flatnonzero(snapshot.documents_of([snapshot.path_of(document)])).tolist()
+    chunks = snapshot.chunks(rows := snapshot.rows_of(number))
+    inside = rows[(chunks["start"] <= anchor) & (anchor <= chunks["end"])]
+    return (int(inside[0]), line) if len(inside) else None

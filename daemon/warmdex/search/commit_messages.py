@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from warmdex.index.column import Array
+from warmdex.index.arrays import Array
 from warmdex.search.query import Query
 from warmdex.search.scores import scaled
 from warmdex.sync.history import Commits
@@ -14,7 +14,8 @@ _LIKEST = 50
 
 
 def commit_message_scores(commits: Commits, query: Query, paths: list[str]) -> Array:
-    matches = commits.postings.find(query.terms)
+    """Returns a score from 0 to 1 for each path."""
+    matches = commits.find(query.terms)
     if not len(matches.row):
         return np.zeros(len(paths))
     rarity = np.log1p(len(commits.members) / np.maximum(np.bincount(matches.term, minlength=len(query.terms)), 1))

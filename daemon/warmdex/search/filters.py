@@ -1,40 +1,43 @@
-"""Narrows a view to the rows that a call asks about, before anything is ranked or counted."""
+"""Narrows a snapshot to the rows that a call asks about, before anything is ranked or counted."""
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.view import View
+from warmdex.index.arrays import Array
+from warmdex.index.snapshot import Snapshot
 from warmdex.parsing.content import CLASS_KINDS, KINDS
 from warmdex.workspace import patterns
-from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import CATEGORIES
 
 _CLASSES = [code for code, kind in enumerate(KINDS) if kind in CLASS_KINDS]
 _FUNCTION, _METHOD = KINDS.index("function"), KINDS.index("method")
 
 
-def rows(view: View, file_pattern: str, *, hidden: bool) -> Array:
+def rows(snapshot: Snapshot, file_pattern: str, *, hidden: bool) -> Array:
+    """Returns, for each row, whether its file matches the pattern. Hidden files count only with `hidden`."""
     if hidden and not file_pattern:
-        return view.mask()
+        return snapshot.mask
 
     def select() -> Array:
-        return view.mask_of(path for path in patterns.select(file_pattern, view.files) if hidden or not is_hidden(path))
+        chosen = snapshot.roles > 0 if hidden else snapshot.visible
+        if file_pattern:
+            chosen = chosen & snapshot.documents_of(patterns.select(file_pattern, snapshot.files.paths))
+        return snapshot.by_row(chosen)
 
-    return view.derive(("rows", file_pattern, hidden), select)
+    return snapshot.derive(("rows", file_pattern, hidden), select)
 
 
-def narrow(view: View, allowed: Array, category: str | None, chunk_type: str | None) -> Array:
+def narrow(snapshot: Snapshot, allowed: Array, category: str | None, chunk_type: str | None) -> Array:
     if category:
-        allowed = allowed & np.isin(view.row_roles(), CATEGORIES[category])
+        allowed = allowed & snapshot.by_row(np.isin(snapshot.roles, CATEGORIES[category]))
     if chunk_type:
-        allowed = allowed & _of_type(view, chunk_type)
+        allowed = allowed & snapshot.derive(("of type", chunk_type), lambda: _of_type(snapshot, chunk_type))
     return allowed
 
 
-def _of_type(view: View, chunk_type: str) -> Array:
-    kinds = view.corpus.column("kind")
+def _of_type(snapshot: Snapshot, chunk_type: str) -> Array:
+    kinds = snapshot.chunk_column("kind")
     if chunk_type == "context":
         return ~np.isin(kinds, [*_CLASSES, _FUNCTION, _METHOD])
     if chunk_type == "class_header":
-        return np.asarray(np.isin(kinds, _CLASSES) & view.corpus.column("is_head"))
+        return np.asarray(np.isin(kinds, _CLASSES) & snapshot.chunk_column("is_head"))
     return np.isin(kinds, {"class": _CLASSES, "function": [_FUNCTION], "method": [_METHOD]}[chunk_type])

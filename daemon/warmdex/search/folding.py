@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.corpus import Corpus
+from warmdex.index.arrays import Array
+from warmdex.index.snapshot import Snapshot
 
 _MIN_COPY_LINES = 3  # shorter texts are equal by chance
 
 
-def leaders(corpus: Corpus, rows: Array) -> Array:
+def leaders(snapshot: Snapshot, rows: Array) -> Array:
     """For each row, the first that has the same text, or that defines the same name in the same file."""
-    start, end, digest, document, name, is_head = (
-        corpus.column(it)[rows] for it in ("start", "end", "digest", "document", "name_digest", "is_head")
-    )
-    by_text = _first_equal(np.where(end - start + 1 >= _MIN_COPY_LINES, digest, -rows - 1))
-    by_name = _first_equal(np.where(is_head, document.astype(np.int64) << 32 | name, -rows - 1))
+    chunks, documents = snapshot.chunks(rows), snapshot.document_of[rows].astype(np.int64)
+    unique = -rows - 1  # a key that no other row has
+    by_text = _first_equal(np.where(chunks["end"] - chunks["start"] + 1 >= _MIN_COPY_LINES, chunks["digest"], unique))
+    by_name = _first_equal(np.where(chunks["is_head"], documents << 32 | chunks["name_digest"], unique))
     first = np.minimum(by_text, by_name)
     while (first[first] != first).any():
         first = first[first]

@@ -1,12 +1,12 @@
-"""How well rows and documents match a query's words. Every statistic is taken over the view alone."""
+"""How well rows and documents match a query's words. Every statistic is taken over the workspace's files alone."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.column import Array
+from warmdex.index.arrays import Array
 from warmdex.index.postings import Matches
-from warmdex.index.view import View
+from warmdex.index.snapshot import Snapshot
 from warmdex.search.query import Query
 from warmdex.search.scores import Tally
 from warmdex.text.terms import Field
@@ -23,33 +23,33 @@ class _Sizes(NamedTuple):
 
 
 class Lexical:
-    """`file_words` and `by_file_name` are by document, over the whole corpus, and zero outside the view."""
+    """`file_words` and `by_file_name` are by document, and zero for those that are not the workspace's."""
 
-    def __init__(self, view: View, query: Query) -> None:
-        self._view = view
-        corpus, sizes = view.corpus, view.derive("sizes", lambda: _sizes(view))
-        document_of = corpus.column("document")
+    def __init__(self, snapshot: Snapshot, query: Query) -> None:
+        self._snapshot = snapshot
+        sizes = snapshot.derive("sizes", lambda: _sizes(snapshot))
+        document_of = snapshot.document_of
         asked = query.terms
 
-        body = find(view, asked)
+        body = snapshot.find(asked)
         holding = np.bincount(body.term, minlength=len(asked))
         rarity = _idf(holding, sizes.rows)
         shares = rarity / max(rarity.sum(), 1e-9)
         # A term that nothing holds tells no row from another, but does count against how well the best one fits.
         rarity = rarity * (holding > 0)
         rarity /= max(rarity.sum(), 1e-9)
-        norms = _K1 * (1 - _B) + corpus.column("length")[body.row] * (_K1 * _B / sizes.mean_length)
+        norms = _K1 * (1 - _B) + snapshot.lengths[body.row] * (_K1 * _B / sizes.mean_length)
         self.words = Tally(body.row, rarity[body.term] * _saturated(body.frequency, norms)).summed()
         # The share of the query that each row holds, with rare words counting for more.
         self.coverage = Tally(body.row, shares[body.term]).summed_like(self.words)
 
         in_files = _by_term_and_document(body, document_of)
-        file_rarity = _idf(np.bincount(in_files.term, minlength=len(asked)), len(view.files))
+        file_rarity = _idf(np.bincount(in_files.term, minlength=len(asked)), len(snapshot.files))
         saturated = _saturated(in_files.frequency, sizes.document_norms[in_files.row])
-        self.file_words = np.bincount(in_files.row, file_rarity[in_files.term] * saturated, len(corpus.documents))
+        self.file_words = np.bincount(in_files.row, file_rarity[in_files.term] * saturated, snapshot.document_count)
 
         def in_field(field: Field) -> Tally:
-            matches = find(view, [term ^ field for term in asked])
+            matches = snapshot.find([term ^ field for term in asked])
             return Tally(matches.row, rarity[matches.term])
 
         self.name = in_field(Field.NAME)
@@ -57,27 +57,21 @@ class Lexical:
         self.by_file_name = self.by_document(self.file_name)
         self.folder = in_field(Field.FOLDER)
 
-        defined = find(view, list(query.symbols))
+        defined = snapshot.find(list(query.symbols))
         # A name that is defined in many places says less about any one of them.
         namesakes = np.bincount(defined.term, minlength=len(query.symbols)) * (query.kind != "symbol")
         certainty = np.array(list(query.symbols.values())) / np.log2(2 + namesakes / 4)
         self.defines = Tally(defined.row, certainty[defined.term] * _PROMINENCE[defined.frequency])
 
     def by_document(self, found: Tally) -> Array:
-        corpus = self._view.corpus
-        return np.bincount(corpus.column("document")[found.rows], found.values, len(corpus.documents))
+        snapshot = self._snapshot
+        return np.bincount(snapshot.document_of[found.rows], found.values, snapshot.document_count)
 
 
-def find(view: View, asked: list[int]) -> Matches:
-    matches = view.corpus.postings.find(asked)
-    is_ours = view.mask()[matches.row]
-    return matches if is_ours.all() else matches.where(is_ours)
-
-
-def _sizes(view: View) -> _Sizes:
-    is_ours, lengths = view.roles() > 0, view.corpus.column("file_length")
-    rows, total = int(view.corpus.column("file_rows") @ is_ours), max(int(lengths @ is_ours), 1)
-    return _Sizes(rows, total / max(rows, 1), _K1 * (1 - _B) + lengths * (_K1 * _B * len(view.files) / total))
+def _sizes(snapshot: Snapshot) -> _Sizes:
+    is_ours, lengths = snapshot.roles > 0, snapshot.column("file_length")
+    rows, total = int(snapshot.column("file_rows") @ is_ours), max(int(lengths @ is_ours), 1)
+    return _Sizes(rows, total / max(rows, 1), _K1 * (1 - _B) + lengths * (_K1 * _B * len(snapshot.files) / total))
 
 
 def _by_term_and_document(matches: Matches, document_of: Array) -> Matches:

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.vectors import NO_SLOT, VectorIndex
-from warmdex.index.view import View
+from warmdex.index.arrays import Array
+from warmdex.index.vector_search import SnapshotVectors
 from warmdex.search.scores import Scores
 
 COSINE_SCALE = 4  # spreads cosines about as widely as the other signals
@@ -18,31 +17,23 @@ _MIN_COSINE = 0.3  # below this, a row that shares no word with the query is no 
 
 
 class VectorQuery(NamedTuple):
-    vectors: VectorIndex
+    vectors: SnapshotVectors
     query: Array  # quantised
 
-    def nearest(self, view: View, allowed: Array, rough: Scores) -> Array:
-        index = self.vectors
-        if allowed is view.mask():
-            selection = view.derive(("selection", index, index.version), lambda: index.selection(allowed))
-        else:
-            selection = index.selection(allowed)
-        rows = index.nearest(self.query, selection, _NEAREST)
-        if not len(rows):
-            return rows
-        cosines = index.cosines(self.query, index.slots(len(allowed))[rows])
-        return np.asarray(rows[(rough.at(rows) > 0) | (cosines >= _MIN_COSINE)])
+    def nearest(self, allowed: Array, rough: Scores) -> Array:
+        """Returns the allowed rows that are nearest in meaning, without those that are too far to be a hit."""
+        rows = self.vectors.nearest(self.query, allowed, _NEAREST)
+        return np.asarray(rows[(rough.at(rows) > 0) | (self.vectors.cosines(self.query, rows) >= _MIN_COSINE)])
 
-    def signals(self, view: View, rows: Array, rough: Array, *, by_file: bool) -> dict[str, Array]:
-        slots = self.vectors.slots(view.corpus.row_count)[rows]
-        known = slots != NO_SLOT
-        documents = view.corpus.column("document")[rows]
-        roles = view.roles()[documents]
+    def signals(self, rows: Array, rough: Array, *, by_file: bool) -> dict[str, Array]:
+        """Returns the signals of meaning for these rows, or none while too few of them have vectors."""
+        snapshot, known = self.vectors.snapshot, self.vectors.has(rows)
+        roles = snapshot.roles[snapshot.document_of[rows]]
         if known[roles == roles.min()].mean() < _MIN_KNOWN:
             return {}
-        measured = {"meaning": self.vectors.cosines(self.query, slots[known])}
+        measured = {"meaning": self.vectors.cosines(self.query, rows[known])}
         if by_file:
-            measured["file_meaning"] = self.vectors.document_cosines(self.query, documents[known])
+            measured["file_meaning"] = self.vectors.document_cosines(self.query, rows[known])
         return {name: COSINE_SCALE * _with_estimates(values, known, rough) for name, values in measured.items()}
 
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from warmdex.index.snapshot import Snapshot
 from warmdex.languages.files import Files
 from warmdex.languages.registry import traits_of
 from warmdex.sync.workspace import Workspace
@@ -9,11 +10,11 @@ from warmdex.text import encoding
 
 
 class Packages:
-    """Hold the corpus's lock. Only manifests and a Go module's top files are read, so that it is soon let go."""
+    """It reads only manifests and a Go module's top files."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
         self._workspace = workspace
-        self._files = workspace.view.files
+        self._files = snapshot.files
         self._text = cache(self._read)
 
     def of(self, path: str) -> list[str]:

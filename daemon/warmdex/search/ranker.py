@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.column import Array
+from warmdex.index.arrays import Array
 from warmdex.search import signals
 from warmdex.search.candidates import Candidates
 from warmdex.search.folding import leaders
@@ -48,18 +48,18 @@ def rank(
     found.complete(vector_query)
     if not len(rows := found.rows):
         return Ranking([], 0, False)
-    corpus, measured = found.view.corpus, signals.measure(found, commits, vector_query)
+    snapshot, measured = found.snapshot, signals.measure(found, commits, vector_query)
     weights = WEIGHTS[profile_of(found.query, measured)]
-    parts = weigh(measured, weights, corpus.column("document")[rows], found.query.kind)
+    parts = weigh(measured, weights, snapshot.document_of[rows], found.query.kind)
     order = in_order(parts)
     listed = np.concatenate([rows[order], found.shortlist[~among(found.shortlist, rows)]])
-    listed = listed[np.argsort(corpus.column("is_generated")[corpus.column("document")[listed]], kind="stable")]
-    leader_of = leaders(corpus, listed)
+    listed = listed[np.argsort(snapshot.column("is_generated")[snapshot.document_of[listed]], kind="stable")]
+    leader_of = leaders(snapshot, listed)
     shown = listed[leader_of == listed]
     total = len(shown) + len(found.rough.rows) - int(np.count_nonzero(found.rough.at(listed)))
     if len(shown) < min(wanted.stop, total):
         rest = found.rough.where(~among(found.rough.rows, listed))
-        shown = np.concatenate([shown, rest.best(corpus, wanted.stop - len(shown))])
+        shown = np.concatenate([shown, rest.best(snapshot, wanted.stop - len(shown))])
 
     def ranked(row: int) -> Ranked:
         places = np.flatnonzero(rows == row) if explain else ()
@@ -71,8 +71,9 @@ def rank(
 
 
 def profile_of(query: Query, measured: Signals) -> str:
-    """Each has weights of its own."""
-    return f"{'long' if query.title else 'short'}{', with vectors' * ('meaning' in measured)}"
+    """Returns the name of the set of weights that fits this query."""
+    length = "long" if query.title else "short"
+    return f"{length}, with vectors" if "meaning" in measured else length
 
 
 def weigh(measured: Signals, weights: Weights, documents: Array, kind: Kind) -> Signals:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.corpus import Corpus
+from warmdex.index.arrays import Array
+from warmdex.index.snapshot import Snapshot
 
 _DENSE_FROM = 1 / 32  # of the rows spanned; for fewer values, sorting is quicker than an array over all of them
 
@@ -25,12 +25,12 @@ class Scores(NamedTuple):
     def where(self, kept: Array) -> "Scores":
         return self if kept.all() else Scores(self.rows[kept], self.values[kept])
 
-    def best(self, corpus: Corpus, count: int) -> Array:
+    def best(self, snapshot: Snapshot, count: int) -> Array:
         """The rows with the highest values, in order. Ties go by path and line."""
         rows, values = self
         if len(rows) > count:
             rows, values = self.where(values >= np.partition(values, -count)[-count])
-        return np.asarray(rows[np.lexsort((corpus.positions(rows), -values))][:count])
+        return np.asarray(rows[np.lexsort((snapshot.positions(rows), -values))][:count])
 
 
 class Tally(NamedTuple):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from warmdex.index.column import Array
+from warmdex.index.arrays import Array
 from warmdex.parsing.content import KINDS, TYPE_KINDS
 from warmdex.search import clues
 from warmdex.search.candidates import Candidates
@@ -25,61 +25,61 @@ _MIN_ABBREVIATION = 3
 
 
 def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery) -> Signals:
-    view, query, rows = found.view, found.query, found.rows
-    numbers, of_row = np.unique(view.corpus.column("document")[rows], return_inverse=True)
-    paths = [view.corpus.documents[number].path for number in numbers.tolist()]
+    snapshot, query, rows = found.snapshot, found.query, found.rows
+    numbers, of_row = np.unique(snapshot.document_of[rows], return_inverse=True)
+    paths = [snapshot.document(number).path for number in numbers.tolist()]
     signals = _of_words(found, found.lexical) | _of_structure(found) | _of_roles(found)
     signals["history"] = commit_message_scores(commits, query, paths)[of_row]
     signals["message"] = found.message.at(rows)
     if query.title and found.of_title:
         signals |= {f"title_{name}": values for name, values in _of_words(found, found.of_title).items()}
-        signals["type"] = _IS_TYPE[view.corpus.column("kind")[rows]] & view.corpus.column("is_head")[rows]
+        signals["type"] = _IS_TYPE[found.chunks["kind"]] & found.chunks["is_head"]
         signals["title_history"] = commit_message_scores(commits, query.title, paths)[of_row]
         signals["mentioned"] = clues.mentioned(query.text, paths)[of_row]
         signals["frame"] = np.array([spot.nearness if (spot := found.spots.get(row)) else 0 for row in rows.tolist()])
     else:  # a long text has some word of nearly every name
         signals |= _of_names(found) | {"whole_file_name": _are_named(query, paths)[of_row]}
     if meaning := vector_query():
-        signals |= meaning.signals(view, rows, found.rough.at(rows), by_file=not query.title)
+        signals |= meaning.signals(rows, found.rough.at(rows), by_file=not query.title)
     return signals
 
 
 def _of_words(found: Candidates, lexical: Lexical) -> Signals:
-    corpus, rows = found.view.corpus, found.rows
+    snapshot, rows = found.snapshot, found.rows
     return {
         "words": scaled(lexical.words.at(rows)),
         "coverage": lexical.coverage.at(rows),
-        "name_share": lexical.name.counts().at(rows) / np.maximum(corpus.column("name_length")[rows], 1),
-        "file_words": scaled(lexical.file_words[corpus.column("document")[rows]]),
+        "name_share": lexical.name.counts().at(rows) / np.maximum(found.chunks["name_length"], 1),
+        "file_words": scaled(lexical.file_words[snapshot.document_of[rows]]),
     }
 
 
 def _of_names(found: Candidates) -> Signals:
-    corpus, rows, lexical = found.view.corpus, found.rows, found.lexical
-    documents = corpus.column("document")[rows]
+    snapshot, rows, lexical = found.snapshot, found.rows, found.lexical
+    documents = snapshot.document_of[rows]
     named_words = lexical.by_document(lexical.file_name.counts())[documents]
     return {
         "name": lexical.name.at(rows),
         "defines": lexical.defines.at(rows),
         "file_name": lexical.by_file_name[documents],
-        "file_name_share": named_words / np.maximum(corpus.column("file_name_length")[documents], 1),
+        "file_name_share": named_words / np.maximum(snapshot.column("file_name_length")[documents], 1),
     }
 
 
 def _of_structure(found: Candidates) -> Signals:
-    corpus, rows = found.view.corpus, found.rows
-    document_of = corpus.column("document")
+    snapshot, rows = found.snapshot, found.rows
+    document_of = snapshot.document_of
     strength = scaled(found.rough.at(found.shortlist)) ** 4
-    strong = np.bincount(document_of[found.shortlist], strength, len(corpus.documents))
+    strong = np.bincount(document_of[found.shortlist], strength, snapshot.document_count)
     return {
         "file_support": scaled(np.log1p(strong[document_of[rows]])),
-        "size": np.log1p(corpus.column("length")[rows].astype(np.float64)) / 5,
-        "file_size": np.log1p(corpus.column("file_length")[document_of[rows]]) / 10,
+        "size": np.log1p(snapshot.lengths[rows].astype(np.float64)) / 5,
+        "file_size": np.log1p(snapshot.column("file_length")[document_of[rows]]) / 10,
     }
 
 
 def _of_roles(found: Candidates) -> Signals:
-    roles = found.view.roles()[found.view.corpus.column("document")[found.rows]]
+    roles = found.snapshot.roles[found.snapshot.document_of[found.rows]]
     signals = {"test": roles == Role.TEST, "docs": roles == Role.DOCS}
     if not (asked := found.query.asks_for):
         return signals | {"aside": (roles != Role.SOURCE) & ~signals["test"] & ~signals["docs"]}

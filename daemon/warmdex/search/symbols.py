@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.corpus import Document
-from warmdex.index.view import View
+from warmdex.index.arrays import Array
+from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.model.outline import Definition
 from warmdex.parsing.content import prominence
 from warmdex.search.packages import Packages
@@ -16,6 +16,7 @@ from warmdex.search.scores import Tally
 from warmdex.sync.workspace import Workspace
 from warmdex.text import terms
 from warmdex.text.terms import Field
+from warmdex.workspace.roles import role_of
 
 _SUGGESTIONS = 5
 _NEAR_ROWS = 300
@@ -28,32 +29,33 @@ class Symbol(NamedTuple):
     definition: Definition
 
 
-def find(workspace: Workspace, name: str, allowed: Array, accept: Callable[[Definition], bool]) -> list[Symbol]:
-    """Exact and case-sensitive. Written before generated, source before tests, types before functions."""
-    view, packages = workspace.view, Packages(workspace)
+def find(
+    workspace: Workspace, snapshot: Snapshot, name: str, allowed: Array, accept: Callable[[Definition], bool]
+) -> list[Symbol]:
+    """Returns the definitions of exactly this name: written before generated, source before tests, types first."""
+    packages = Packages(workspace, snapshot)
     plain = plain_name(name)
-    rows = view.corpus.postings.find(list({terms.symbol(name), terms.symbol(plain)})).row
-    roles = view.roles()
+    rows = snapshot.find(list({terms.symbol(name), terms.symbol(plain)})).row
     found = [
         symbol
-        for symbol in _in_documents(view, rows[allowed[rows]])
+        for symbol in _in_documents(snapshot, rows[allowed[rows]])
         if symbol.definition.name in (name, plain)
         and (is_named(symbol.definition, name, symbol.document.path) or _is_named_by_package(symbol, name, packages))
         and accept(symbol.definition)
     ]
     return sorted(
         found,
-        key=lambda it: (it.document.is_generated, roles[it.document.number], -prominence(it.definition.kind), it.path),
+        key=lambda it: (it.document.is_generated, role_of(it.path), -prominence(it.definition.kind), it.path),
     )
 
 
-def files_with_word(view: View, name: str, allowed: Array) -> list[tuple[str, Document]]:
+def files_with_word(snapshot: Snapshot, name: str, allowed: Array) -> list[tuple[str, Document]]:
     """The files that hold this plain name, and some that hold only its stem."""
     if (term := terms.of_name(name)) is None:
         return []
-    rows = view.corpus.postings.find([term]).row
-    numbers = np.unique(view.corpus.column("document")[rows[allowed[rows]]]).tolist()
-    return [(view.path_of(document := view.corpus.documents[number]), document) for number in numbers]
+    rows = snapshot.find([term]).row
+    numbers = np.unique(snapshot.document_of[rows[allowed[rows]]]).tolist()
+    return [(snapshot.path_of(document := snapshot.document(number)), document) for number in numbers]
 
 
 def plain_name(name: str) -> str:
@@ -81,22 +83,22 @@ def named_in(outline: list[Definition], name: str, path: str = "") -> list[Defin
     return [it for it in outline if it.qualified_name == name] or [it for it in outline if is_named(it, name, path)]
 
 
-def suggest(view: View, name: str, allowed: Array) -> list[str]:
+def suggest(snapshot: Snapshot, name: str, allowed: Array) -> list[str]:
     """Defined names that are like this one, the likest first."""
     plain = plain_name(name)
     asked = [terms.symbol(plain), terms.prefix(plain), *(term ^ Field.NAME for term in terms.of_text(plain))]
-    matches = view.corpus.postings.find(asked)
+    matches = snapshot.find(asked)
     matches = matches.where(allowed[matches.row])
     rarity = 1 / np.sqrt(np.bincount(matches.term)[matches.term])
-    rows = Tally(matches.row, rarity).summed().best(view.corpus, _NEAR_ROWS)
-    lines = set(zip(*(view.corpus.column(column)[rows].tolist() for column in ("document", "definition")), strict=True))
+    rows = Tally(matches.row, rarity).summed().best(snapshot, _NEAR_ROWS)
+    lines = set(zip(snapshot.document_of[rows].tolist(), snapshot.chunks(rows)["definition"].tolist(), strict=True))
     start = plain.lstrip("_")[:3].casefold()
     return nearest_names(
         plain,
         [
             definition
             for number in sorted({number for number, _ in lines})
-            for index, definition in enumerate(view.corpus.documents[number].outline())
+            for index, definition in enumerate(snapshot.document(number).outline())
             if (number, index) in lines or definition.name.lstrip("_").casefold().startswith(start)
             if definition.kind != "section"
         ],
@@ -124,8 +126,8 @@ def _is_named_by_package(symbol: Symbol, name: str, packages: Packages) -> bool:
     )
 
 
-def _in_documents(view: View, rows: Array) -> Iterator[Symbol]:
-    for number in np.unique(view.corpus.column("document")[rows]).tolist():
-        document = view.corpus.documents[number]
-        path = view.path_of(document)
+def _in_documents(snapshot: Snapshot, rows: Array) -> Iterator[Symbol]:
+    for number in np.unique(snapshot.document_of[rows]).tolist():
+        document = snapshot.document(number)
+        path = snapshot.path_of(document)
         yield from (Symbol(path, document, found) for found in document.outline() if found.kind != "section")

@@ -49,7 +49,7 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
                 await asyncio.sleep(_PROGRESS_EVERY_S)
     await asyncio.to_thread(indexes.save)
     vectors = await asyncio.to_thread(status.of_vectors, indexes, workspace)
-    return {"root": workspace.location.root, "files": len(workspace.view.files), "vectors": vectors}
+    return {"root": workspace.location.root, "files": len(workspace.snapshot.files), "vectors": vectors}
 
 
 async def forget(indexes: Indexes, hello: Hello, _: Connection) -> Json:

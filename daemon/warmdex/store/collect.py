@@ -17,8 +17,11 @@ from warmdex.store.store import DocumentKey, Store, decode_files, hash_of, vecto
 _BUDGET_STEPS = 4
 
 
-def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> bool:
-    """Drop a workspace and all that it alone held. `loaded` is what open workspaces hold. False if it was unknown."""
+def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> set[DocumentKey] | None:
+    """Drops a workspace, and returns the documents that it alone held, or None if it was unknown.
+
+    `loaded` is what open workspaces hold.
+    """
     unshared: set[DocumentKey] = set()
     held: set[DocumentKey] = set()
     was_known = False
@@ -33,7 +36,7 @@ def forget(store: Store, root: str, loaded: Collection[DocumentKey]) -> bool:
     store.history_file(root).remove()
     _delete(store, unshared, held)
     store.database.shrink()
-    return was_known
+    return unshared if was_known else None
 
 
 def drop_unless_held(store: Store, documents: set[DocumentKey], loaded: Collection[DocumentKey]) -> None:
@@ -47,7 +50,7 @@ def drop_unless_held(store: Store, documents: set[DocumentKey], loaded: Collecti
 
 def keep_to_budget(store: Store, budget: int, loaded: Collection[DocumentKey], open_roots: Collection[str]) -> None:
     """Delete old versions, then the workspaces used longest ago, until the index fits. Open ones always stay."""
-    if not _drop_old_versions(store, budget, loaded):
+    if not drop_old_versions(store, budget, loaded):
         return  # a failure must not cost a whole workspace when old versions might have been enough
     for root in store.roots():
         if root not in open_roots and store.database.size() > budget:
@@ -72,7 +75,7 @@ def clear_vectors(store: Store, root: str, is_cleared: Callable[[str], bool]) ->
     return deleted
 
 
-def _drop_old_versions(store: Store, budget: int, loaded: Collection[DocumentKey]) -> bool:
+def drop_old_versions(store: Store, budget: int, loaded: Collection[DocumentKey]) -> bool:
     """Delete the documents that no workspace holds, oldest first, until the index fits. False if SQLite failed."""
     unused: list[DocumentKey] | None = None
     with store.database.transaction() as connection:
@@ -107,7 +110,7 @@ def _documents_of(connection: sqlite3.Connection, root: str) -> set[DocumentKey]
 
 
 def _documents_in(file_lists: Iterable[bytes]) -> set[DocumentKey]:
-    return {DocumentKey(path, content) for files in file_lists for path, content, _ in decode_files(files)}
+    return {DocumentKey(path, content) for files in file_lists for path, content, _ in decode_files(files).tolist()}
 
 
 def _by_path(documents: Iterable[DocumentKey]) -> defaultdict[int, list[bytes]]:

@@ -47,6 +47,7 @@ class Database:
         self._lock = threading.RLock()
         self._is_closed = False
         self._connection = self._open()
+        self.has_lost_data = not self._is_on_disk  # whether a write may have been lost since it was opened
 
     @property
     def problem(self) -> str:
@@ -70,6 +71,7 @@ class Database:
                 if self._is_on_disk and self._connection.total_changes != changes:
                     self._temporary_problem = ""
             except FAILURES as error:
+                self.has_lost_data = True
                 self._report(error)
                 if is_corrupt(error):
                     self._replace()
@@ -141,6 +143,7 @@ class Database:
     def _replace(self) -> None:
         self._connection.close()
         delete(self.path)
+        self.has_lost_data = True
         self._lasting_problem = ""
         self._connection = self._open()
 

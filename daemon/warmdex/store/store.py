@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex import stamps
@@ -81,25 +81,27 @@ class Store:
             connection.execute("INSERT OR IGNORE INTO models VALUES (?, ?)", (hash_of(model), model))
             connection.executemany("REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
-    def files(self, root: str, fingerprint: int) -> dict[int, tuple[bytes, int]]:
-        """Returns each path's content key and stamp as last saved, or nothing if the fingerprint was another."""
+    def has_workspace(self, root: str) -> bool:
+        return bool(self.database.select_in("SELECT id FROM workspaces WHERE id IN", [hash_of(root)]))
+
+    def files(self, root: str, fingerprint: int) -> NDArray[np.void]:
+        """Returns the `FILE` records that were last saved, or none if the fingerprint was another."""
         query = "SELECT reading, files FROM workspaces WHERE id IN"
         for saved_fingerprint, files in self.database.select_in(query, [hash_of(root)]):
             if saved_fingerprint == fingerprint:
-                return {path: (content, stamp) for path, content, stamp in decode_files(files)}
-        return {}
+                return decode_files(files)
+        return np.empty(0, FILE)
 
-    def save_files(
-        self, root: str, fingerprint: int, files: list[tuple[int, bytes, int]], *, is_partial: bool = False
-    ) -> None:
-        """Save each file's path, content key and stamp. A partial list keeps the saved files that it does not name.
+    def save_files(self, root: str, fingerprint: int, files: ArrayLike, *, is_partial: bool = False) -> None:
+        """Saves a `FILE` record for each file. A partial list keeps the saved files that it does not name.
 
         Otherwise those that a first index has not reached yet would look unused, and lose their vectors.
         """
+        records = np.asarray(files, FILE)
         with self.database.transaction() as connection:
             if is_partial:
-                files = files + _saved_besides(connection, root, fingerprint, {path for path, _, _ in files})
-            row = (hash_of(root), root, time.time_ns(), fingerprint, np.array(files, FILE).tobytes())
+                records = np.concatenate([records, _saved_besides(connection, root, fingerprint, records["path"])])
+            row = (hash_of(root), root, time.time_ns(), fingerprint, records.tobytes())
             connection.execute("REPLACE INTO workspaces VALUES (?, ?, ?, ?, ?)", row)
 
     def roots(self) -> list[str]:
@@ -111,22 +113,22 @@ class Store:
 
 
 def _saved_besides(
-    connection: sqlite3.Connection, root: str, fingerprint: int, paths: set[int]
-) -> list[tuple[int, bytes, int]]:
+    connection: sqlite3.Connection, root: str, fingerprint: int, paths: NDArray[np.int64]
+) -> NDArray[np.void]:
     """Returns a workspace's saved files other than these. Those saved under another fingerprint lose their stamps."""
     saved = connection.execute("SELECT reading, files FROM workspaces WHERE id = ?", (hash_of(root),))
-    return [
-        (path, content, stamp if saved_fingerprint == fingerprint else stamps.UNSURE)
-        for saved_fingerprint, files in saved
-        for path, content, stamp in decode_files(files)
-        if path not in paths
-    ]
+    saved_fingerprint, files = saved.fetchone() or (fingerprint, b"")
+    records = decode_files(files)
+    others = records[~np.isin(records["path"], paths)]
+    if saved_fingerprint != fingerprint:
+        others["stamp"] = stamps.UNSURE
+    return others
 
 
-def decode_files(files: object) -> list[tuple[int, bytes, int]]:
+def decode_files(files: object) -> NDArray[np.void]:
     if not isinstance(files, bytes):  # damage can change a value's type
-        return []
-    return np.frombuffer(files, FILE, len(files) // FILE.itemsize).tolist()  # type: ignore[no-any-return]
+        files = b""
+    return np.frombuffer(files, FILE, len(files) // FILE.itemsize)
 
 
 def intact(rows: Iterable[tuple[Key, int, bytes]]) -> dict[Key, bytes]:

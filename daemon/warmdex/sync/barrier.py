@@ -47,7 +47,7 @@ class Barrier:
             return finished
 
     def check_open(self) -> None:
-        """Raises once the workspace is closed, so that its emptied view is not taken for one without matches."""
+        """Raises once the workspace is closed, so that its emptied snapshot is not taken for one without matches."""
         if self._is_closed:
             raise WarmdexError(self.failure)
 

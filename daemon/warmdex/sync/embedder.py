@@ -1,5 +1,6 @@
 """Fills in vectors behind the text index: the most useful first, a batch for each workspace in turn."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -9,15 +10,16 @@ import numpy as np
 from warmdex import background
 from warmdex.embedding.provider import EmbeddingError, Passage
 from warmdex.errors import describe, shortage
-from warmdex.index.column import Array
-from warmdex.index.corpus import Corpus, Document
-from warmdex.index.vectors import NO_SLOT, quantise
-from warmdex.store.store import Store
+from warmdex.index.arrays import Array, DamagedError
+from warmdex.index.snapshot import Snapshot
+from warmdex.index.vector_search import SnapshotVectors
+from warmdex.index.vectors import quantise
+from warmdex.store.store import Store, hash_of, vector_keys
 from warmdex.sync.embedding_model import EmbeddingModel
 from warmdex.sync.plans import Plan
+from warmdex.sync.vector_keeper import VectorKeeper
 from warmdex.sync.workspace import Workspace
 from warmdex.text import encoding
-from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import Role
 from warmdex_shim import paths
 
@@ -33,48 +35,44 @@ class Job(NamedTuple):
     spares_battery: bool
 
 
-class Coverage(NamedTuple):
-    done: int
-    total: int
-    due: Array  # the documents that are still to get vectors
+class Coverage:
+    """How many chunks have vectors. It counts by file rather than by chunk, since every search asks."""
 
+    def __init__(self, job: Job, vectors: SnapshotVectors) -> None:
+        self._job = job
+        self._snapshot = snapshot = vectors.snapshot
+        key = ("wanted", job.hidden_files, job.plan.file_patterns)
+        wanted = snapshot.derive(key, lambda: np.where(_wanted(job, snapshot), snapshot.column("file_rows"), 0))
+        if job.plan.redo is None:
+            self._lacking = np.maximum(wanted - vectors.filled(), 0)
+        else:
+            lacks = _lacks(job, vectors, np.arange(snapshot.row_count))
+            self._lacking = np.minimum(wanted, np.bincount(snapshot.document_of[lacks], minlength=len(wanted)))
+        self.total = int(wanted.sum())
+        self.done = self.total - int(self._lacking.sum())
 
-class _Chunk(NamedTuple):
-    key: int
-    start: int
-    end: int
-    definition: int
-
-
-def coverage(job: Job) -> Coverage:
-    """Returns how many chunks have vectors. Hold the corpus's lock. The model must have been ready once.
-
-    It counts by file rather than by chunk, since every search asks.
-    """
-    view, corpus = job.workspace.view, job.workspace.view.corpus
-    vectors = corpus.vectors_of(job.model.identity)
-    key = ("wanted", job.hidden_files, job.plan.file_patterns)
-    wanted = view.derive(key, lambda: corpus.column("file_rows") * _wanted(job))
-    if job.plan.redo is None:
-        lacking = np.maximum(wanted - vectors.filled(len(wanted)), 0)
-    else:
-        rows = np.flatnonzero(_lacks(job, slice(None)))
-        lacking = np.minimum(wanted, np.bincount(corpus.column("document")[rows], minlength=len(wanted)))
-    total, left = int(wanted.sum()), int(lacking.sum())
-    if total - left >= job.max_chunks or (job.spares_battery and left > _FEW_CHUNKS):
-        lacking *= view.documents_of(job.workspace.edited)
-    return Coverage(total - left, total, np.flatnonzero(lacking > 0))
+    def due(self) -> Array:
+        """Returns the documents that are still to get vectors. Past the budget or on battery, only edited ones are."""
+        due, job = np.flatnonzero(self._lacking), self._job
+        if self.done >= job.max_chunks or (job.spares_battery and self.total - self.done > _FEW_CHUNKS):
+            return _edited(job, self._snapshot, due)
+        return due
 
 
 class Embedder:
     def __init__(
-        self, store: Store, workspaces: Callable[[], list[Workspace]], job_of: Callable[[Workspace], Job | None]
+        self,
+        store: Store,
+        vectors: VectorKeeper,
+        workspaces: Callable[[], list[Workspace]],
+        job_of: Callable[[Workspace], Job | None],
     ) -> None:
         self.embedded = 0
         self._pause_mark = Path(paths.store_folder(), "paused")
         self.is_paused = self._pause_mark.exists()
         self.is_busy = False
         self._store = store
+        self._vectors = vectors
         self._workspaces = workspaces
         self._job_of = job_of
         self._problems: dict[str, str] = {}  # by root: why its last batch failed
@@ -133,96 +131,93 @@ class Embedder:
             return self.embed(job, _most_urgent)
         except EmbeddingError:
             return False  # the model has noted it, and wakes the embedder when it is ready again
+        except DamagedError:
+            workspace.barrier.request()  # which wakes the embedder once the segment is built again
+            return False
 
-    def embed(self, job: Job, choose: Callable[[Job], Array]) -> bool:
-        """Embeds the rows that `choose` gives under the corpus's lock. Returns whether that made progress."""
-        view, corpus, identity = job.workspace.view, job.workspace.view.corpus, job.model.identity
-        with corpus.lock:
-            rows = choose(job)
-            if not len(rows):
-                if job.plan.redo is not None:
-                    job.plan.redo = corpus.vectors = None  # the rebuilt vectors are read back from the store
-                return False
-            # Another version of a file may have paid for some of these since they were last looked up.
-            corpus.restore_vectors(rows)
-            rows = rows[_lacks(job, rows)]
-            numbering, keys = corpus.numbering, corpus.vector_keys(identity, rows)
-            chunks = _by_document(corpus, rows, keys)
-        passages = _passages(job.workspace, chunks)
+    def embed(self, job: Job, choose: Callable[[Job, SnapshotVectors], Array]) -> bool:
+        """Embeds the rows that `choose` gives. Returns whether that made progress."""
+        workspace, model, redo = job.workspace, job.model.identity, job.plan.redo
+        snapshot = workspace.snapshot
+        snapshot.check()
+        rows = choose(job, workspace.vectors(snapshot, model))
+        if not len(rows):
+            with workspace.store_lock:
+                if redo is not None and job.plan.redo is redo:
+                    workspace.drop_vectors()  # the rebuilt ones are read back from the store
+                    job.plan.redo = None
+            return False
+        # The store may have some that the segment lacks, as from another worktree or from before a kill.
+        self._vectors.add(snapshot, model, rows, self._store.vectors(_keys(snapshot, model, rows)))
+        rows = rows[_lacks(job, workspace.vectors(snapshot, model), rows)]
+        keys = _keys(snapshot, model, rows)
+        passages = _passages(workspace, snapshot, rows, keys)
         if not passages:
-            return not chunks
+            return not keys
         quantised = quantise(job.model.embed_passages(list(passages.values())))
         codes = {key: code.tobytes() for key, code in zip(passages, quantised, strict=True)}
         self.embedded += len(codes)
-        with job.workspace.store_lock:
+        with workspace.store_lock:
             # A workspace that was forgotten or cleared meanwhile must leave nothing behind.
-            if job.workspace.is_closing or job.plan.is_cleared:
-                return True
-            self._store.add_vectors(identity, codes)
-        with corpus.lock:
-            if job.plan.is_cleared:
-                return True
-            if corpus.numbering == numbering and corpus.vectors and corpus.vectors.model == identity:
-                corpus.add_vectors(rows, keys, codes)
-                job.plan.mark_done(view, rows[[key in codes for key in keys]])
+            if not (workspace.is_closing or job.plan.is_cleared):
+                self._store.add_vectors(model, codes)
+                self._vectors.add(snapshot, model, rows, codes)
+                job.plan.mark_done(snapshot, rows[[key in codes for key in keys]])
         return True
 
 
-def _wanted(job: Job) -> Array:
+def _wanted(job: Job, snapshot: Snapshot) -> Array:
     """Returns, for each document, whether it should have vectors."""
-    view = job.workspace.view
-    wanted = job.plan.covered(view) & (view.roles() != Role.DATA) & (view.corpus.column("is_generated") == 0)
-    return np.asarray(wanted if job.hidden_files else wanted & ~view.documents_of(filter(is_hidden, view.files)))
+    wanted = job.plan.covered(snapshot) & (snapshot.roles != Role.DATA) & (snapshot.column("is_generated") == 0)
+    return np.asarray(wanted if job.hidden_files else wanted & snapshot.visible)
 
 
-def _lacks(job: Job, rows: Array | slice) -> Array:
-    view = job.workspace.view
-    slots = view.corpus.vectors_of(job.model.identity).slots(view.corpus.row_count)
-    return np.asarray((slots[rows] == NO_SLOT) | job.plan.to_redo(view, rows))
+def _lacks(job: Job, vectors: SnapshotVectors, rows: Array) -> Array:
+    return np.asarray(~vectors.has(rows) | job.plan.to_redo(vectors.snapshot, rows))
 
 
-def _most_urgent(job: Job) -> Array:
+def _edited(job: Job, snapshot: Snapshot, documents: Array) -> Array:
+    return np.asarray(documents[np.isin(snapshot.column("path_hash")[documents], job.workspace.edits.path_hashes)])
+
+
+def _most_urgent(job: Job, vectors: SnapshotVectors) -> Array:
     """Returns the next batch of rows: edited files, then by role, then from the top folders down.
 
     With this fixed order, a budget goes to the same files on any machine.
     """
-    view, corpus, size = job.workspace.view, job.workspace.view.corpus, job.model.provider.batch_size
-    done, _, due = coverage(job)
-    if not len(due):
+    snapshot, size, coverage = vectors.snapshot, job.model.provider.batch_size, Coverage(job, vectors)
+    if not len(due := coverage.due()):
         return due
-    if len(edited := due[view.documents_of(job.workspace.edited)[due]]):
+    if len(edited := _edited(job, snapshot, due)):
         due = edited
     else:
-        size = min(size, job.max_chunks - done)
-        for ranks in (view.roles(), corpus.column("depth")):
+        size = min(size, job.max_chunks - coverage.done)
+        for ranks in (snapshot.roles, snapshot.column("depth")):
             due = due[ranks[due] == ranks[due].min()]
-    batch: list[int] = []
-    for number in due[np.argsort(corpus.column("path_hash")[due])[:size]].tolist():
-        rows = corpus.documents[number].rows
-        batch += (rows.start + np.flatnonzero(_lacks(job, rows))).tolist()
-        if len(batch) >= size:
-            break
-    return np.array(batch[:size], np.int64)
+    first_due = due[np.argsort(snapshot.column("path_hash")[due])[:size]]
+    rows = np.concatenate([snapshot.rows_of(number) for number in first_due.tolist()])
+    return np.asarray(rows[_lacks(job, vectors, rows)][:size])
 
 
-def _by_document(corpus: Corpus, rows: Array, keys: list[int]) -> dict[Document, list[_Chunk]]:
-    columns = [corpus.column(name)[rows].tolist() for name in ("document", "start", "end", "definition")]
-    chunks: dict[Document, list[_Chunk]] = {}
-    for key, number, *place in zip(keys, *columns, strict=True):
-        chunks.setdefault(corpus.documents[number], []).append(_Chunk(key, *place))
-    return chunks
+def _keys(snapshot: Snapshot, model: str, rows: Array) -> list[int]:
+    paths = snapshot.column("path_hash")[snapshot.document_of[rows]]
+    return list(vector_keys(hash_of(model), paths, snapshot.chunks(rows)["digest"]).tolist())
 
 
-def _passages(workspace: Workspace, chunks: dict[Document, list[_Chunk]]) -> dict[int, Passage]:
-    """Reads these chunks' text from their files. One that has changed is left out, and indexed again."""
+def _passages(workspace: Workspace, snapshot: Snapshot, rows: Array, keys: list[int]) -> dict[int, Passage]:
+    """Reads these rows' text from their files, by key. A file that has changed is left out, and indexed again."""
+    places = snapshot.chunks(rows)[["start", "end", "definition"]].tolist()
+    by_document = defaultdict(list)
+    for number, key, place in zip(snapshot.document_of[rows].tolist(), keys, places, strict=True):
+        by_document[snapshot.document(number)].append((key, *place))
     passages = {}
-    for document, wanted in chunks.items():
-        path = workspace.view.path_of(document)
+    for document, chunks in by_document.items():
+        path = snapshot.path_of(document)
         if (data := workspace.read(path, document)) is None:
             workspace.barrier.request([path])  # which wakes the embedder when it is done
             continue
         lines, outline = encoding.split_lines(encoding.readable(data)), document.outline()
-        for key, start, end, definition in wanted:
+        for key, start, end, definition in chunks:
             name = outline[definition].qualified_name if definition >= 0 else ""
             passages[key] = Passage(document.path, name, "\n".join(lines[start - 1 : end]))
     return passages

@@ -17,8 +17,8 @@ from warmdex.errors import shortage
 from warmdex.git import log
 from warmdex.git.command import GitError, null_separated
 from warmdex.git.worktree import WorkTree
-from warmdex.index.column import Array
-from warmdex.index.postings import Postings
+from warmdex.index.arrays import Array, Arrays
+from warmdex.index.postings import Matches, find, invert
 from warmdex.parsing import fingerprint
 from warmdex.text import terms
 
@@ -39,14 +39,17 @@ class Commit:
 
 
 class Commits:
-    """Commits with an index of their messages, newest first. A row of `postings` is a position in `members`."""
+    """Commits with an index of their messages, newest first."""
 
     def __init__(self, by_id: dict[str, Commit] | None = None) -> None:
         self.by_id = by_id or {}
         self.members = members = list(self.by_id.values())
-        self.postings = Postings()
-        self.postings.append((1, np.frombuffer(commit.postings, np.uint64)) for commit in members)
+        self._index = Arrays(invert(enumerate(np.frombuffer(it.postings, np.uint64) for it in members)))
         self.lengths: Array = np.array([len(commit.postings) // 8 for commit in members])
+
+    def find(self, asked: list[int]) -> Matches:
+        """Looks terms up. A row is a position in `members`."""
+        return find([(0, self._index)], asked)
 
 
 # Worktrees and branches have most of their commits in common, and each is read once.
@@ -149,5 +152,5 @@ def _decode(saved: bytes | None, tree: WorkTree) -> dict[str, Commit]:
 def _commit(change: log.Change) -> Commit:
     if len(change.paths) > _MAX_FILES:
         return Commit(b"", ())
-    postings = np.array([term | 1 for term in terms.of_text(change.message[:_MESSAGE_LENGTH])], np.uint64)
-    return Commit(postings.tobytes(), tuple(map(sys.intern, change.paths)))
+    of_message = np.array([term | 1 for term in terms.of_text(change.message[:_MESSAGE_LENGTH])], np.uint64)
+    return Commit(of_message.tobytes(), tuple(map(sys.intern, change.paths)))

@@ -4,7 +4,6 @@ import logging
 import os
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
@@ -12,7 +11,8 @@ from functools import partial
 from warmdex import background, deadlines
 from warmdex.config.layers import Config
 from warmdex.errors import WarmdexError
-from warmdex.index.corpus import Corpus
+from warmdex.index.segment import Segment
+from warmdex.index.snapshot import Snapshot
 from warmdex.store import collect
 from warmdex.store.store import DocumentKey, Store
 from warmdex.sync.contents import Contents
@@ -20,6 +20,9 @@ from warmdex.sync.embedder import Embedder, Job
 from warmdex.sync.memory import Memory
 from warmdex.sync.model_registry import ModelRegistry
 from warmdex.sync.plans import Plans
+from warmdex.sync.publisher import Shared
+from warmdex.sync.segment_folder import SegmentFolder
+from warmdex.sync.vector_keeper import VectorKeeper
 from warmdex.sync.workspace import Workspace
 from warmdex.workers import shared_pools
 from warmdex.workspace.location import Location, is_too_broad
@@ -36,16 +39,16 @@ class Indexes:
         self.config = config
         self.store = Store(paths.store_folder())
         self.contents = Contents(self.store)
-        self.embedder = Embedder(self.store, self.workspaces, self.embedding_job)
+        self.folder = SegmentFolder(paths.store_folder())
+        self._vectors = VectorKeeper(self.store, self.folder)
+        self.embedder = Embedder(self.store, self._vectors, self.workspaces, self.embedding_job)
         self.plans = Plans(self.store)
         self._memory = Memory()
         self.models = ModelRegistry(config, self.plans, self.embedder.wake)
         self._root_locks = deadlines.KeyedLock()  # held while a workspace is opened, closed or forgotten
         self._collecting = threading.Lock()  # held while data is deleted from the store; no tool waits for it
-        self._lock = threading.Lock()  # guards the corpora and their users, and is never held for anything slow
         self._workspaces: dict[str, Workspace] = {}
-        self._corpora: dict[str, Corpus] = {}
-        self._corpus_users: Counter[str] = Counter()  # by repository, with workspaces that are opening or closing
+        self._closing: set[Workspace] = set()  # unloaded, but not yet saved
         self._unloading: dict[str, background.Task] = {}
         self._due: dict[Callable[[], None], float] = {}
         self._wants_parser = False  # whether to start one for the first edit, once the workspaces are indexed
@@ -79,8 +82,9 @@ class Indexes:
             workspace.save()
         if self._collecting.acquire(blocking=False):  # or else the drafts wait for the next save
             try:
-                if drafts := {key for workspace in self.workspaces() for key in workspace.take_old_drafts()}:
+                if drafts := {key for workspace in self.workspaces() for key in workspace.edits.take_old_drafts()}:
                     collect.drop_unless_held(self.store, drafts, self._held())
+                self.folder.collect(self._segments_in_use)
             finally:
                 self._collecting.release()
         self.store.checkpoint()
@@ -115,6 +119,8 @@ class Indexes:
         self._root_locks.close()
         while self._workspaces:
             self._workspaces.popitem()[1].close()
+        self.folder.collect(self._segments_in_use)
+        self._vectors.close()
         self.contents.close()
         self.store.close()
 
@@ -131,23 +137,17 @@ class Indexes:
                 return workspace
             self._unload(location.root)  # another call has just opened it as what it was before
             log.info("Loading %s", location.root)
-            if location.root in self.store.roots():
+            if self.store.has_workspace(location.root):
                 self._wants_parser = True  # little may need parsing, so its start must not slow the first answer
             else:
                 self.contents.parsers.warm_up()
-            corpus = self._take_corpus(location.repository)
-            try:
-                workspace = Workspace(
-                    location,
-                    corpus,
-                    self.contents,
-                    self.store,
-                    lambda: self.config.of_project(location.root, location.top).checked(),
-                    self.embedder.wake,
-                )
-            except BaseException:
-                self._release_corpus(location.repository)
-                raise
+            workspace = Workspace(
+                location,
+                Shared(self.store, self.contents, self.folder, self._vectors),
+                lambda: self.config.of_project(location.root, location.top).checked(),
+                lambda: {segment for it in self._siblings(location) for segment in it.snapshot.segments},
+                self.embedder.wake,
+            )
             self._workspaces[location.root] = workspace
             return workspace
 
@@ -172,16 +172,15 @@ class Indexes:
 
     def _unload(self, root: str) -> bool:
         """Closes a workspace, and returns whether it was loaded. Hold the root's lock."""
-        if (workspace := self._workspaces.pop(root, None)) is None:
+        if (workspace := self._workspaces.get(root)) is None:
             return False
         log.info("Unloading %s", root)
+        self._closing.add(workspace)
+        del self._workspaces[root]
         try:
             workspace.close()
         finally:
-            is_still_used = self._release_corpus(workspace.location.repository)
-        if is_still_used:
-            with workspace.view.corpus.lock:
-                workspace.view.corpus.compact(force=True)
+            self._closing.remove(workspace)
         return True
 
     def _is_unused(self, workspace: Workspace, idle_limit: float) -> bool:
@@ -194,7 +193,7 @@ class Indexes:
             if self._workspaces.get(root) is not workspace or not self._is_unused(workspace, idle_limit):
                 return
             # Without a sibling, the data waits for the folder's new name or the repository's next worktree.
-            must_forget = not os.path.isdir(root) and self._has_sibling(workspace)
+            must_forget = not os.path.isdir(root) and bool(self._siblings(workspace.location))
             self._unload(root)
             if must_forget:
                 self._delete_stored(root)
@@ -202,41 +201,52 @@ class Indexes:
     def _delete_stored(self, root: str) -> bool:
         self.plans.forget(root)
         with self._collecting:
-            return collect.forget(self.store, root, self._held())
+            self.folder.delete_manifest(root)
+            self.folder.collect(self._segments_in_use)
+            forgotten = collect.forget(self.store, root, self._held())
+            if forgotten:  # a segment that other worktrees go on using may hold some of them
+                self.folder.retire(self._segments_in_use(), forgotten)
+        for workspace in self.workspaces():
+            if any(segment.is_retired for segment in workspace.snapshot.segments):
+                workspace.save()
+        return forgotten is not None
 
-    def _take_corpus(self, repository: str) -> Corpus:
-        with self._lock:
-            if repository not in self._corpora:
-                self._corpora[repository] = Corpus(self.store)
-            self._corpus_users[repository] += 1
-            return self._corpora[repository]
-
-    def _release_corpus(self, repository: str) -> bool:
-        """Returns whether another workspace still uses it."""
-        with self._lock:
-            self._corpus_users[repository] -= 1
-            if self._corpus_users[repository]:
-                return True
-            del self._corpora[repository], self._corpus_users[repository]
-            return False
-
-    def _has_sibling(self, workspace: Workspace) -> bool:
-        return any(other is not workspace and other.view.corpus is workspace.view.corpus for other in self.workspaces())
+    def _siblings(self, location: Location) -> list[Workspace]:
+        others = [it for it in self.workspaces() if it.location.root != location.root]
+        return [it for it in others if it.location.repository == location.repository]
 
     def _collect(self) -> None:
-        loaded = self.config.user()
+        """Keeps to the disk budget. Old versions go first, then closed workspaces' segments, then their contents."""
+        loaded, store, folder = self.config.user(), self.store, self.folder
         budget = loaded.values.daemon.disk_budget_mb << 20
+
+        def is_over_budget() -> bool:
+            return store.database.size() + folder.size() > budget
+
         # A file that does not load may set a larger budget than the default.
-        if loaded.is_complete and self.store.database.size() > budget:
-            self.save()
-            with self._collecting:
-                collect.keep_to_budget(self.store, budget, self._held(), self._workspaces.keys())
+        if not (loaded.is_complete and is_over_budget()):
+            return
+        self.save()
+        with self._collecting:
+            collect.drop_old_versions(store, budget - folder.size(), self._held())
+            for root in store.roots():
+                if root not in self._workspaces and is_over_budget():
+                    folder.delete_manifest(root)
+                    folder.collect(self._segments_in_use)
+            if is_over_budget():
+                collect.keep_to_budget(store, budget - folder.size(), self._held(), self._workspaces.keys())
+
+    def _snapshots(self) -> list[Snapshot]:
+        return [workspace.snapshot for workspace in [*self.workspaces(), *self._closing.copy()]]
+
+    def _segments_in_use(self) -> set[Segment]:
+        return {segment for snapshot in self._snapshots() for segment in snapshot.segments}
 
     def _held(self) -> set[DocumentKey]:
+        """Returns the documents of the loaded workspaces."""
         held: set[DocumentKey] = set()
-        for corpus in list(self._corpora.values()):
-            with corpus.lock:
-                held |= corpus.held()
+        for files in (snapshot.files for snapshot in self._snapshots()):
+            held.update(map(DocumentKey, files.by_file("path_hash").tolist(), files.by_file("content").tolist()))
         return held
 
     def _every(self, seconds: float, chore: Callable[[], None]) -> None:

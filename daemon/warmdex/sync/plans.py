@@ -7,8 +7,8 @@ import numpy as np
 
 from warmdex import deadlines
 from warmdex.errors import WarmdexError
-from warmdex.index.column import Array
-from warmdex.index.view import View
+from warmdex.index.arrays import Array
+from warmdex.index.snapshot import Snapshot
 from warmdex.store import collect
 from warmdex.store.choices import Choices, SavedPlan
 from warmdex.store.store import Store, vector_keys
@@ -21,22 +21,25 @@ log = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class Plan:
-    """Which vectors one workspace wants. Hold its corpus's lock to change it."""
+    """Which vectors one workspace wants. Hold its `store_lock` to change it."""
 
     is_cleared: bool = False
     file_patterns: tuple[str, ...] = ()
-    redo: Array | None = None  # chunks to embed again; their old vectors serve until then
+    redo: Array | None = None  # the ids of chunks to embed again; their old vectors serve until then
 
-    def covered(self, view: View) -> Array:
+    def covered(self, snapshot: Snapshot) -> Array:
         """Returns, for each document, whether the plan includes it."""
-        return view.documents_of(select(self.file_patterns, view)) if self.file_patterns else view.roles() > 0
+        if self.file_patterns:
+            return snapshot.documents_of(select(self.file_patterns, snapshot))
+        return snapshot.roles > 0
 
-    def to_redo(self, view: View, rows: Array | slice) -> Array | bool:
-        return self.redo is not None and np.isin(_chunk_ids(view)[rows], self.redo)
+    def to_redo(self, snapshot: Snapshot, rows: Array) -> Array | bool:
+        redo = self.redo
+        return redo is not None and np.isin(_chunk_ids(snapshot)[rows], redo)
 
-    def mark_done(self, view: View, rows: Array) -> None:
+    def mark_done(self, snapshot: Snapshot, rows: Array) -> None:
         if self.redo is not None:
-            self.redo = np.setdiff1d(self.redo, _chunk_ids(view)[rows])
+            self.redo = np.setdiff1d(self.redo, _chunk_ids(snapshot)[rows])
 
 
 class Plans:
@@ -64,28 +67,27 @@ class Plans:
         self._choices.save_model(repository, provider, model)
 
     def build(self, workspace: Workspace, file_patterns: tuple[str, ...], *, afresh: bool) -> None:
-        root, view = workspace.location.root, workspace.view
+        root, snapshot = workspace.location.root, workspace.snapshot
+        snapshot.check()
         with deadlines.current().holding(workspace.store_lock, "the store"):
             self._choices.save_plan(root, SavedPlan(file_patterns=file_patterns))
             plan = self.of(root)
-            with view.corpus.lock:
-                plan.is_cleared, plan.file_patterns = False, file_patterns
-                if afresh:
-                    plan.redo = _chunk_ids(view)[plan.covered(view)[view.corpus.column("document")]]
+            plan.file_patterns = file_patterns
+            if afresh:
+                plan.redo = _chunk_ids(snapshot)[snapshot.by_row(plan.covered(snapshot))]
+            plan.is_cleared = False
 
     def clear(self, workspace: Workspace) -> int:
         """Returns how many vectors were deleted. Save every workspace first: the store must know who holds what."""
-        root, corpus = workspace.location.root, workspace.view.corpus
+        root = workspace.location.root
         with deadlines.current().holding(workspace.store_lock, "the store"):
             self._choices.save_plan(root, SavedPlan(is_cleared=True))
             plan = self.of(root)
-            with corpus.lock:
-                plan.is_cleared, plan.file_patterns, plan.redo = True, (), None
+            plan.is_cleared, plan.file_patterns, plan.redo = True, (), None
             try:
                 return collect.clear_vectors(self._store, root, lambda other: self.of(other).is_cleared)
             finally:
-                with corpus.lock:
-                    corpus.vectors = None  # a sibling reads its own back from the store
+                workspace.drop_vectors()  # a sibling reads its own back from the store
 
     def forget(self, root: str) -> None:
         try:
@@ -95,14 +97,19 @@ class Plans:
         self._plans.pop(root, None)
 
 
-def select(file_patterns: tuple[str, ...], view: View) -> set[str]:
+def select(file_patterns: tuple[str, ...], snapshot: Snapshot) -> set[str]:
     """Returns the files that any plain pattern matches, and no negated one."""
     plain = [pattern for pattern in file_patterns if not pattern.startswith("!")] or ["*"]
-    chosen = {path for pattern in plain for path in patterns.select(pattern, view.files)}
-    return chosen.intersection(*(patterns.select(it, view.files) for it in file_patterns if it.startswith("!")))
+    chosen = {path for pattern in plain for path in patterns.select(pattern, snapshot.files.paths)}
+    return chosen.intersection(
+        *(patterns.select(it, snapshot.files.paths) for it in file_patterns if it.startswith("!"))
+    )
 
 
-def _chunk_ids(view: View) -> Array:
-    """Returns each row's vector key without the model. Unlike a row's number, it survives a compaction."""
-    column = view.corpus.column
-    return view.derive("chunk ids", lambda: vector_keys(0, column("path_hash")[column("document")], column("digest")))
+def _chunk_ids(snapshot: Snapshot) -> Array:
+    """Returns each row's vector key without the model. Unlike a row's number, it is the same in every snapshot."""
+
+    def compute() -> Array:
+        return vector_keys(0, snapshot.by_row(snapshot.column("path_hash")), snapshot.chunk_column("digest"))
+
+    return snapshot.derive("chunk ids", compute)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from warmdex import background
 from warmdex.backoff import Backoff
-from warmdex.index.corpus import Document
+from warmdex.index.segment import Document
 from warmdex.languages.registry import language_of
 from warmdex.parsing.pool import Source
 from warmdex.sync.contents import Contents
@@ -23,23 +23,24 @@ class ParseRetries:
         self._waiting: dict[str, tuple[Document, Backoff]] = {}
         self._task = background.Task("Parsing files again", self._retry_next)
 
-    def track(self, changes: Mapping[str, Document | None]) -> None:
-        for path, document in changes.items():
-            if document and document.unparsed:
-                self._waiting[path] = document, Backoff()
-            else:
-                self._waiting.pop(path, None)
+    def track(self, unparsed: Mapping[str, Document]) -> None:
+        """Takes all the files that are indexed as plain text. Those that were waiting already keep their pause."""
+        earlier = self._waiting
+        self._waiting = {
+            path: earlier[path] if path in earlier and earlier[path][0] == document else (document, Backoff())
+            for path, document in unparsed.items()
+        }
         self._schedule()
 
     def stop(self) -> None:
         self._task.stop()
 
     def _schedule(self) -> None:
-        if due := [backoff.due for _, backoff in self._waiting.copy().values()]:
+        if due := [backoff.due for _, backoff in self._waiting.values()]:
             self._task.wake(after=min(due) - time.monotonic())
 
     def _retry_next(self) -> None:
-        for path, (document, backoff) in self._waiting.copy().items():
+        for path, (document, backoff) in self._waiting.items():
             if backoff.is_due():
                 self._retry(path, document)
                 backoff.lengthen()

@@ -2,23 +2,25 @@
 
 from collections import defaultdict
 
-from warmdex import background, deadlines
+from warmdex import background
 from warmdex.errors import WarmdexError
-from warmdex.sync.embedder import Embedder, coverage
+from warmdex.index.arrays import DamagedError
+from warmdex.sync.embedder import Coverage, Embedder
 from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace
 from warmdex_shim.wire import Json
 
 _MAX_PATHS = 200
 _BARRIER_S = 0.25
+_VECTORS_S = 5
 
 
 def of_indexes(indexes: Indexes) -> Json:
-    store_problems = filter(None, [*indexes.store.problems(), indexes.plans.problem()])
+    store_problems = filter(None, [*indexes.store.problems(), indexes.folder.problem, indexes.plans.problem()])
     database, failures = indexes.store.database, background.failures()
     bad_settings = [it.describe() for it in indexes.config.user().problems + indexes.config.project_refusals()]
     return {
-        "store": {"path": database.path, "bytes": database.size()},
+        "store": {"path": database.path, "bytes": database.size() + indexes.folder.size()},
         "parsed": indexes.contents.parsed,
         "embedded": indexes.embedder.embedded,
         "paused": indexes.embedder.is_paused,
@@ -29,15 +31,14 @@ def of_indexes(indexes: Indexes) -> Json:
 
 
 def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
-    view, watcher = workspace.view, workspace.watcher
+    watcher = workspace.watcher
     try:
         # Only a barrier can tell that the index is current.
         state = "current" if workspace.barrier.wait(workspace.barrier.request(), _BARRIER_S) else "indexing"
     except WarmdexError:
         state = "failed"
-    with view.corpus.lock:
-        files, chunks = len(view.files), int(view.mask().sum())
-        unparsed = [(path, f"as plain text: {it.unparsed}") for path, it in view.files.items() if it.unparsed]
+    files = workspace.snapshot.files
+    unparsed = [(path, f"as plain text: {files[path].unparsed}") for path in files.unparsed_paths()]
     done, total = workspace.progress
     of_user = indexes.config.user().problems
     of_project = indexes.config.of_project(workspace.location.root, workspace.location.top).problems
@@ -47,8 +48,8 @@ def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
         "root": workspace.location.root,
         "state": state,
         "progress": {"done": done, "total": total},
-        "files": files,
-        "chunks": chunks,
+        "files": len(files),
+        "chunks": int(files.by_file("file_rows").sum()),
         "watcher": {"name": watcher.name, "folders": watcher.watches, "condition": watcher.condition},
         "vectors": of_vectors(indexes, workspace),
         "skipped": _by_reason(workspace.left_out() + unparsed),
@@ -66,9 +67,12 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
         return {"state": state, "model": None, "done": 0, "total": 0, "problem": problem}
     state, problem, done, total = str(job.model.state), job.model.problem, 0, 0
     if job.model.identity:
-        with deadlines.current().holding(workspace.view.corpus.lock, "the index"):
-            done, total, due = coverage(job)
-        if state == "ready" and (len(due) or not workspace.is_indexed):
+        try:
+            covered = Coverage(job, workspace.vectors(workspace.snapshot, job.model.identity, _VECTORS_S))
+        except (TimeoutError, DamagedError):
+            return {"state": "loading", "model": job.model.provider.label, "done": 0, "total": 0, "problem": problem}
+        done, total = covered.done, covered.total
+        if state == "ready" and (len(covered.due()) or not workspace.is_indexed):
             state, problem = _state_of_embedder(indexes.embedder, workspace)
         elif state == "ready" and done < min(total, job.max_chunks):
             state, problem = "paused", "the machine is on battery"

@@ -1,25 +1,33 @@
-"""A loaded workspace, and the thread that keeps its view equal to its files."""
+"""A loaded workspace, and the threads that keep its snapshot equal to its files."""
 
 import os
 import select
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, closing, suppress
-from typing import Any
+from typing import Protocol
 
-from warmdex import background, deadlines, stamps
+import numpy as np
+
+from warmdex import background, deadlines
 from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError, shortage
-from warmdex.index.corpus import Corpus, Document
-from warmdex.index.view import View
+from warmdex.index.arrays import DamagedError
+from warmdex.index.file_table import SEGMENT, FileTable
+from warmdex.index.segment import Document, Segment
+from warmdex.index.snapshot import Snapshot
+from warmdex.index.vector_search import SnapshotVectors
 from warmdex.parsing.content import key_of
-from warmdex.store.store import DocumentKey, Store
+from warmdex.sync import merging
 from warmdex.sync.barrier import Barrier, Round
-from warmdex.sync.contents import Contents
+from warmdex.sync.edits import RecentEdits
+from warmdex.sync.facts_cache import FactsCache
 from warmdex.sync.history import History
-from warmdex.sync.ingest import Ingest, Outcome, ingest_fingerprint
+from warmdex.sync.ingest import Ingest, Outcome
+from warmdex.sync.publisher import Publisher, Shared
 from warmdex.sync.retries import ParseRetries
+from warmdex.sync.segment_folder import Manifest
 from warmdex.wakeup import Wakeup
 from warmdex.workspace import admission
 from warmdex.workspace.location import Location
@@ -28,62 +36,106 @@ from warmdex.workspace.watchers.choice import open_watcher
 
 _SETTLE_MS = 100  # with no call waiting, let a burst of writes finish
 _PUBLISH_EVERY_S = 1.0
-_MAX_EDITED = 256
-_MAX_EDIT_FILES = 8  # more at a time is taken for a change of branch
-_KEPT_DRAFTS = 32
+_UPKEEP_AFTER_S = 1.0  # the calls that waited for a round come first
+_ROUND_PATIENCE_S = 0.5  # how long a save waits for a round to end
+_SAVE_AFTER_FILES = 200  # after fewer changes, the periodic save is soon enough
 _INTERRUPTED = "Indexing was interrupted. Call again; if it persists, see the daemon's log."
 _INTERNAL = "Indexing {} failed ({}). Call again; if it persists, see the daemon's log."
+
+
+class SnapshotCache(Protocol):
+    """What a higher layer has worked out from one snapshot."""
+
+    snapshot: Snapshot
 
 
 class Workspace:
     def __init__(
         self,
         location: Location,
-        corpus: Corpus,
-        contents: Contents,
-        store: Store,
+        shared: Shared,
         settings: Callable[[], Settings],
+        of_siblings: Callable[[], Collection[Segment]],
         on_change: Callable[[], None],
     ) -> None:
+        """`of_siblings` gives the segments that the repository's other loaded workspaces use."""
         at_start, self._wakeup = settings().index, Wakeup()
-        self.history = History(
-            location.tree if location.repository != location.root else None, store.history_file(location.root)
-        )
         self.location = location
-        self.view = View(corpus, location.prefix)
-        self._settings = settings
-        self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
-        self.edited: dict[str, None] = {}  # the latest to change, oldest first
+        tree = location.tree if location.repository != location.root else None
+        self.history = History(tree, shared.store.history_file(location.root))
+        self.facts = FactsCache(location.root, shared.contents.parsers, shared.store, self.read)
+        self.graph_cache: SnapshotCache | None = None
+        self.edits = RecentEdits()
         self.is_indexed = False  # whether the first round is over
+        self.is_closing = False
         self.progress = (0, 0)  # of the round under way, in files
         self.rounds_with_changes = 0
         self.last_used = time.monotonic()
         self.wants_vectors = False  # not while it is open only for the graph of a folder in it
-        self.attached: dict[type, Any] = {}  # what higher layers keep for as long as it is loaded
-        self._store = store
-        self._on_change = on_change
-        self._stamps: dict[str, int] = {}
-        self._drafts: list[DocumentKey] = []  # versions that one edit brought and the next replaced, oldest first
-        self._max_bytes = at_start.max_file_bytes
-        self._ingest = Ingest(location, corpus, contents, store, self._max_bytes)
-        self._retries = ParseRetries(contents, self.read, lambda path: self.barrier.request([path]))
-        self._is_saved = True
-        self.store_lock = threading.Lock()  # orders this workspace's writes to the store, outside the corpus's lock
-        self.is_closing = False
+        self.store_lock = threading.Lock()  # orders this workspace's writes to the store and the segment folder
         self.barrier = Barrier(self._start_round)
+        self._shared = shared
+        self._settings = settings
+        self._of_siblings = of_siblings
+        self._on_change = on_change
+        self._ingest = self._new_ingest(at_start.max_file_bytes)
+        self._retries = ParseRetries(shared.contents, self.read, lambda path: self.barrier.request([path]))
+        self._publisher = Publisher(location.prefix, shared.vectors, of_siblings)
+        self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
+        self._saved_segments: list[Segment] = []  # of any worktree, for the first round to take documents from
+        self._listed: tuple[int, int] | None = None  # the `_version` whose list of files is in the store
+        self._manifested: tuple[int, int] | None = None  # and the one whose manifest is on disk
+        self._unsaved_files = 0
+        self._round_lock = threading.Lock()  # held for a round, during which the scanner is ahead of the snapshot
+        self._merge_lock = threading.Lock()
         self._has_rested = True  # so the first round, and one after a failure, starts at once
-        self._sync = background.Task(f"Indexing {location.root}", self._run_round, keep_thread=True)
+        self._rounds = background.Task(f"Indexing {location.root}", self._run_round, keep_thread=True)
+        self._upkeep = background.Task(f"Merging the index of {location.root}", self._keep_up)
         with ExitStack() as on_failure:
             on_failure.callback(self._wakeup.close)
             self.watcher = open_watcher(location.root, at_start.watcher)
             on_failure.callback(self.watcher.close)
-            on_failure.callback(self._sync.stop)
-            self.scanner = Scanner(location, self.watcher)
+            on_failure.callback(self._rounds.stop)
+            saved = self._load_manifest()
+            self.scanner = Scanner(location, self.watcher, state=saved.scanner_state if saved else None)
+            if saved and self.scanner.is_restored:
+                self._resume_from(saved)
+            else:
+                self._start_afresh()
             self.barrier.request()
-            if not self._sync.has_thread:
-                raise WarmdexError(f"{location.root} could not be opened, since {self._sync.problem}, then call again.")
+            if not self._rounds.has_thread:
+                raise WarmdexError(
+                    f"{location.root} could not be opened, since {self._rounds.problem}, then call again."
+                )
             on_failure.pop_all()
         self.history.refresh()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The latest published one. Pass the barrier first, and call its `check` before reading its segments."""
+        return self._publisher.snapshot
+
+    def vectors(self, snapshot: Snapshot, model: str, timeout: float | None = None) -> SnapshotVectors:
+        """Returns the vectors of one of its snapshots, or raises `TimeoutError` while they are being loaded."""
+        self._publisher.model = model
+        try:
+            return self._shared.vectors.of(snapshot, model, timeout)
+        except DamagedError:
+            self.barrier.request()
+            raise
+
+    def drop_vectors(self) -> None:
+        """Has the vectors read from the store at their next use."""
+        with deadlines.current().holding(self._merge_lock, "the index"):
+            self._publisher.model = ""
+            self._shared.vectors.drop(self.snapshot.segments)
+
+    def overlay(self, snapshot: Snapshot, files: Mapping[str, bytes | None]) -> Snapshot:
+        """Parses these files, and returns an unpublished snapshot that has them. None stands for a deleted file."""
+        parse = self._shared.contents.of_loose_file
+        return snapshot.with_overlay(
+            {path: None if it is None else (it, parse(path, it)) for path, it in files.items()}
+        )
 
     def is_current(self) -> bool:
         """Returns whether a round is sure to find nothing. That is true only if none runs meanwhile."""
@@ -93,8 +145,10 @@ class Workspace:
 
     def read(self, path: str, document: Document) -> bytes | None:
         """Returns the file's bytes, or None if they are no longer the document's, as after a write through `mmap`."""
+        if document.overlay is not None:
+            return document.overlay
         try:
-            data, _ = admission.read(f"{self.location.root}/{path}", self._max_bytes)
+            data, _ = admission.read(f"{self.location.root}/{path}", self._ingest.max_bytes)
         except (FileNotFoundError, admission.SkippedError):
             return None
         return data if key_of(path, data) == document.key.content else None
@@ -104,29 +158,12 @@ class Workspace:
         return [*self.scanner.left_out(), *list(self._skipped.items())]
 
     def save(self) -> None:
-        """Note the files in the store, which spares the next start their reading and keeps their data there."""
-        # Without the lock, an earlier list could land after a later one, or after the workspace was forgotten.
+        """Writes what has changed since the last save, so that the next start need not repeat it."""
+        # Without the lock, an earlier state could land after a later one, or after the workspace was forgotten.
         with deadlines.current().holding(self.store_lock, "the store"):
-            with self.view.corpus.lock:
-                if self._is_saved:
-                    return
-                self._is_saved, is_partial = True, not self.is_indexed
-                files = [(*held.key, self._stamps.get(path, stamps.UNSURE)) for path, held in self.view.files.items()]
-            try:
-                self._store.save_files(
-                    self.location.root, ingest_fingerprint(self._max_bytes), files, is_partial=is_partial
-                )
-            except BaseException:
-                self._is_saved = False
-                raise
-
-    def take_old_drafts(self) -> list[DocumentKey]:
-        """Returns and forgets a batch of replaced versions. The latest are kept, as an undo may bring one back."""
-        with self.view.corpus.lock:
-            if len(self._drafts) < 2 * _KEPT_DRAFTS:
-                return []
-            old, self._drafts = self._drafts[:-_KEPT_DRAFTS], self._drafts[-_KEPT_DRAFTS:]
-            return old
+            if not self.is_closing:
+                self._merge()
+                self._save()
 
     def close(self) -> None:
         """Fails the calls that wait for it at once, then waits for the round under way, which may take long."""
@@ -134,22 +171,102 @@ class Workspace:
         self._retries.stop()
         self.barrier.close(f"{self.location.root} was unloaded during this call. Call again.")
         self.history.close()
-        self._sync.stop()
+        self.facts.close()
+        self._upkeep.stop()
+        self._rounds.stop()
         self._wakeup.set()
-        self._sync.join()
-        with closing(self._wakeup), closing(self.watcher):
+        self._rounds.join()
+        with closing(self._wakeup), closing(self.watcher), deadlines.current().holding(self.store_lock, "the store"):
             try:
-                self.save()
-            finally:
-                with self.view.corpus.lock:
-                    self.view.apply(dict.fromkeys(self.view.files))
+                self._save()
+            finally:  # others may refer to this object for a while, but the mappings should end now
+                self._publisher.snapshot, self.graph_cache = Snapshot(FileTable(self.location.prefix)), None
+                self._saved_segments = []
+
+    # Starting and saving
+
+    def _load_manifest(self) -> Manifest | None:
+        # A store that has lost the workspace has lost its contents too, and only a full ingest brings them back.
+        if not self._shared.store.has_workspace(self.location.root):
+            return None
+        return self._shared.folder.load(self.location, self._ingest.fingerprint)
+
+    def _resume_from(self, saved: Manifest) -> None:
+        self._publisher.snapshot, self._skipped = Snapshot(saved.files), saved.skipped
+        self._ingest.doubtful.update(saved.suspects)
+        self._manifested = self._version
+
+    def _start_afresh(self) -> None:
+        store, _, folder, _ = self._shared
+        self._saved_segments = folder.segments_of(self.location.repository, store.has_workspace)
+        self._unsaved_files = _SAVE_AFTER_FILES
+
+    @property
+    def _version(self) -> tuple[int, int]:
+        """It changes whenever there is something new to save."""
+        return self.snapshot.generation, self.rounds_with_changes
+
+    def _save(self) -> None:
+        """Saves the list of files, which keeps their data in the store, then the snapshot and its vectors."""
+        store, _, folder, vectors = self._shared
+        is_partial, version = not self.is_indexed, self._version
+        if version != self._listed:
+            if not store.has_workspace(self.location.root):
+                folder.delete_manifest(self.location.root)
+            ingest = self._ingest
+            records = ingest.stamps.records_of(self.snapshot.files, forget_others=not is_partial)
+            store.save_files(self.location.root, ingest.fingerprint, records, is_partial=is_partial)
+            self._listed = version
+        if version != self._manifested or not folder.has(self.location, self.snapshot.segments):
+            if not is_partial:
+                self._unsaved_files = 0
+            # A manifest would keep the next start from storing again what the store has lost.
+            manifest = None if store.database.has_lost_data else self._manifest()
+            if manifest is None:
+                folder.save_segments(self.snapshot.segments)
+            elif folder.save(self.location, manifest):
+                self._manifested = version
+        vectors.save(self.snapshot.segments)
+
+    def _manifest(self) -> Manifest | None:
+        """Returns the snapshot with the scanner's state that matches it, or None while a round has work to do."""
+        if not (self.is_indexed and self._round_lock.acquire(timeout=_ROUND_PATIENCE_S)):
+            return None
+        try:
+            if self.scanner.changes:
+                return None
+            files, skipped = self.snapshot.files, dict(self._skipped)
+            unreadable = [path for path, reason in skipped.items() if reason == admission.UNREADABLE]
+            suspects = [*self._ingest.doubtful, *unreadable, *files.unparsed_paths()]
+            return Manifest(files, self._ingest.fingerprint, self.scanner.state(), skipped, suspects)
+        finally:
+            self._round_lock.release()
+
+    def _keep_up(self) -> None:
+        """Runs a moment after a round. It saves after large changes, so that a kill loses little."""
+        if self.is_indexed and self._unsaved_files >= _SAVE_AFTER_FILES:
+            self.save()
+        else:
+            self._merge()
+
+    def _merge(self) -> None:
+        with deadlines.current().holding(self._merge_lock, "the index"):
+            before = self.snapshot.generation
+            try:
+                self._publisher.merge()
+            except DamagedError:
+                self.barrier.request()
+        if self.snapshot.generation != before:
+            self._on_change()
+
+    # Rounds
 
     def _start_round(self) -> None:
         self._wakeup.set()
-        self._sync.retry_now()
+        self._rounds.retry_now()
 
     def _run_round(self) -> None:
-        """Waits for a call or an event, and brings the view up to date."""
+        """Waits for a call or an event, and brings the snapshot up to date."""
         if not self._has_rested:
             self._has_rested = True
             self._rest()
@@ -158,7 +275,8 @@ class Workspace:
             return
         this_round, failure = self.barrier.begin(), _INTERRUPTED
         try:
-            self._synchronise(this_round)
+            with self._round_lock:
+                self._synchronise(this_round)
             failure = ""
         except WarmdexError as error:  # the user must act, and the next call or event tries again
             failure = str(error)
@@ -169,11 +287,8 @@ class Workspace:
             failure = f"The workspace {self.location.root} no longer exists. Name another as `workspace`."
         finally:
             self.barrier.end(this_round, failure)
-        self.view.corpus.postings.sort()
-        with self.view.corpus.lock:
-            self.view.corpus.compact()
         self._has_rested = False
-        self._sync.wake()
+        self._rounds.wake()
 
     def _rest(self) -> None:
         calls, calls_or_events = select.poll(), select.poll()
@@ -184,41 +299,31 @@ class Workspace:
 
     def _synchronise(self, this_round: Round) -> None:
         settings = self._settings()
-        if settings.index.max_file_bytes != self._max_bytes:
-            self._max_bytes, self._stamps = settings.index.max_file_bytes, {}
-        suspects = this_round.suspects | self._ingest.doubtful
-        for path in self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=suspects):
-            self._stamps.pop(path, None)
+        suspects = this_round.suspects | self._ingest.doubtful | self._in_damaged_segments()
+        if settings.index.max_file_bytes != self._ingest.max_bytes:
+            self._ingest = self._new_ingest(settings.index.max_file_bytes)
+        self._ingest.distrust(self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=suspects))
         self._ingest.doubtful.clear()
-        changes = self.scanner.changes
-        has_changes = bool(changes)
-        staged, to_read = [], []
-        for path, stamp in list(changes.items()):
-            if stamp is None and (path in self.view.files or path in self._skipped):
-                staged.append(Outcome(path))
-            elif stamp is not None and stamps.differ(self._stamps.get(path, stamps.UNSURE), stamp):
-                to_read.append((path, stamp))
-            else:
-                del changes[path]
-        try:
-            self._read(to_read, staged)
-        finally:
-            self._publish(staged)
-            self.rounds_with_changes += has_changes
-            self.progress = (0, 0)
-        if not changes:
-            changes.clear()  # or it would keep the room that a full scan took
+        if changes := self.scanner.changes:
+            staged = [Outcome(path) for path, stamp in changes.items() if stamp is None]
+            try:
+                self._read([(path, stamp) for path, stamp in changes.items() if stamp is not None], staged)
+            finally:
+                self.progress = (0, 0)
+                self._publish(staged)
+                self.rounds_with_changes += 1
+            changes.clear()  # it is empty, but would keep the room that a full scan took
+            self._upkeep.wake(after=_UPKEEP_AFTER_S)
         if not self.is_indexed:
-            self.is_indexed = True
+            self.is_indexed, self._saved_segments = True, []
+            self._upkeep.wake(after=_UPKEEP_AFTER_S)
             self._on_change()
 
     def _read(self, files: list[tuple[str, int]], staged: list[Outcome]) -> None:
         """Ingests these files into `staged`. A long round publishes them as it goes, a short one only at its end."""
-        if not files:
-            return
         self.progress = (0, len(files))
         published = time.monotonic()
-        with closing(self._ingest.run(files, self._max_bytes)) as batches:
+        with closing(self._ingest.run(files)) as batches:
             for outcomes in batches:
                 staged += outcomes
                 self.progress = (self.progress[0] + len(outcomes), len(files))
@@ -229,30 +334,32 @@ class Workspace:
                     published = time.monotonic()
 
     def _publish(self, staged: list[Outcome]) -> None:
-        if not staged:
-            return
-        with self.view.corpus.lock:
-            for path, document, skipped in staged:
-                stamp = self.scanner.changes.pop(path)
-                self._stamps.pop(path, None)
+        before, after = self._publisher.publish({path: document for path, document, _ in staged})
+        for path, _, skipped in staged:
+            self.scanner.changes.pop(path, None)
+            if skipped:
+                self._skipped[path] = skipped
+            else:
                 self._skipped.pop(path, None)
-                if stamp is not None and path not in self._ingest.doubtful:
-                    self._stamps[path] = stamp
-                if skipped:
-                    self._skipped[path] = skipped
-                if self.is_indexed and document is not (previous := self.view.files.get(path)):
-                    if previous and path in self.edited and len(staged) <= _MAX_EDIT_FILES:
-                        self._drafts.append(previous.key)
-                    if document:
-                        self._note_edit(path)
-            self.view.apply(documents := {path: document for path, document, _ in staged})
-            self._retries.track(documents)
-            self._is_saved = False
+        self._unsaved_files += len(staged)
         staged.clear()
+        self._retries.track({path: after[path] for path in after.unparsed_paths()})
+        if self.is_indexed and after is not before:
+            self.edits.record(before, after, after.changed_since(before))
+        if merging.is_crowded(after):
+            self._upkeep.wake()
         self._on_change()
 
-    def _note_edit(self, path: str) -> None:
-        self.edited.pop(path, None)
-        self.edited[path] = None
-        if len(self.edited) > _MAX_EDITED:
-            del self.edited[next(iter(self.edited))]
+    def _new_ingest(self, max_bytes: int) -> Ingest:
+        return Ingest(self.location, self._shared.contents, self._shared.store, max_bytes, self._known_segments)
+
+    def _known_segments(self) -> list[Segment]:
+        """Returns the segments that may hold a wanted document. The largest come first, as they last the longest."""
+        known = {*self.snapshot.segments, *self._of_siblings(), *self._saved_segments}
+        usable = [it for it in known if not (it.is_retired or it.arrays.is_damaged())]
+        return sorted(usable, key=lambda it: -it.row_count)
+
+    def _in_damaged_segments(self) -> set[str]:
+        files = self.snapshot.files
+        damaged = [number for number, segment in enumerate(files.segments) if segment.arrays.is_damaged()]
+        return set(files.paths_where(np.isin(files.entries[:, SEGMENT], damaged))) if damaged else set()

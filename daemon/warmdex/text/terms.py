@@ -4,6 +4,7 @@ A posting is one 64-bit integer: 40 bits of a term's hash, 16 of a row, 8 of a c
 is an inverted index that needs no dictionary. With five million terms, one look-up in 200,000 hits a hash collision.
 """
 
+import threading
 from array import array
 from collections.abc import Sequence
 from enum import IntEnum
@@ -27,7 +28,15 @@ _MAX_CACHED_TOKENS = 100_000
 _FIELD_SHIFT = 61
 _PREFIX_LENGTH = 3
 
-_stem = Stemmer.Stemmer("english", 0).stemWord
+
+class _Stemmers(threading.local):
+    """A stemmer has state, so each thread has its own."""
+
+    def __init__(self) -> None:
+        self.stem = Stemmer.Stemmer("english", 0).stemWord
+
+
+_stemmers = _Stemmers()
 
 
 class Field(IntEnum):
@@ -87,7 +96,7 @@ def of_name(name: str) -> int | None:
 
 def root(word: str) -> str:
     """Return the prefix that a word shares with nearly all its other forms: `quer` for query and queries."""
-    return commonprefix([word, _stem(word).removesuffix("e").removesuffix("i")]) or word  # noqa: RUF071
+    return commonprefix([word, _stemmers.stem(word).removesuffix("e").removesuffix("i")]) or word  # noqa: RUF071
 
 
 def symbol(name: str) -> int:
@@ -126,9 +135,9 @@ def _stems(token: str, *, characters: bool) -> list[str]:
             if characters or len(part) == 1:
                 stems += list(part)
         elif len(token) <= _MAX_TOKEN_LENGTH or not token.isascii():
-            stems.append(_stem(part))
+            stems.append(_stemmers.stem(part))
     if len(parts) > 1 or not stems:
-        stems.append(_stem("".join(parts)) or token)
+        stems.append(_stemmers.stem("".join(parts)) or token)
     return stems
 
 

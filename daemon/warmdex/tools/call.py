@@ -10,9 +10,9 @@ from warmdex.config.schema import Settings
 from warmdex.deadlines import Deadline
 from warmdex.editing.read_log import SessionReadLog
 from warmdex.errors import WarmdexError
-from warmdex.index.column import Array
-from warmdex.index.corpus import Document
-from warmdex.index.view import View
+from warmdex.index.arrays import Array, DamagedError
+from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.lazy import cached_property
 from warmdex.model.answer import Gap
 from warmdex.search import filters
@@ -137,14 +137,14 @@ class Call:
         if self.settings.access.read_only:
             raise WarmdexError("This workspace is read-only, by `access.read_only` in the settings. Ask the user.")
 
-    def rows(self, view: View, file_pattern: str) -> Array:
-        """The rows of the files that this call may see and asks about."""
-        return filters.rows(view, file_pattern, hidden=self.settings.access.hidden_files)
+    def rows(self, snapshot: Snapshot, file_pattern: str) -> Array:
+        """Returns, for each row, whether this call may see its file and asks about it."""
+        return filters.rows(snapshot, file_pattern, hidden=self.settings.access.hidden_files)
 
     def files(self) -> dict[str, str]:
         """The files that this call may see, in order, each with why it is not indexed, or nothing."""
         if not self._has_caught_up:
-            self._catch_up([])
+            self._catch_up()
         return listing.files(self.workspace, hidden=self.settings.access.hidden_files)
 
     def check_cancelled(self) -> None:
@@ -156,20 +156,28 @@ class Call:
         self._early_ticket = self.workspace.barrier.request_unless(self.workspace.is_current)
 
     def query(
-        self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]] = lambda _: ()
+        self, ask: Callable[[Snapshot], Result], quoting: Callable[[Result], Iterable[Document]] = lambda _: ()
     ) -> Result:
-        """Ask a view that has every change made before this call, then read the files that the answer will quote.
+        """Asks a snapshot that has every change made before this call, then reads the files that the answer quotes.
 
         If one of them has changed without an event, or since, the index takes that in and the question is put again.
+        So it is if a segment turns out to be damaged.
         """
-        view, suspects = self.workspace.view, list[str]()
-        for _ in range(1 + _REREADS):
+        suspects: list[str] | None = None
+        for retries_left in range(_REREADS, -1, -1):
             self._catch_up(suspects)
-            with self.deadline.holding(view.corpus.lock, "the index"):
-                self.workspace.barrier.check_open()
-                result = ask(view)
-            self._quoted = {document: self._read(document) for document in set(quoting(result))}
-            suspects = [view.path_of(document) for document, quoted in self._quoted.items() if quoted is None]
+            snapshot = self.workspace.snapshot
+            self.workspace.barrier.check_open()
+            try:
+                snapshot.check()
+                result = ask(snapshot)
+                self._quoted = {document: self._read(snapshot, document) for document in set(quoting(result))}
+            except DamagedError:
+                if not retries_left:
+                    raise
+                suspects = []
+                continue
+            suspects = [snapshot.path_of(document) for document, quoted in self._quoted.items() if quoted is None]
             if not suspects or self.is_partial:
                 break
         if suspects:
@@ -177,7 +185,7 @@ class Call:
         return result
 
     def file_of(self, document: Document) -> Quoted:
-        """Of a document that `query` has read; empty if its file keeps changing."""
+        """Returns the file of a document that `query` has read. It is empty if the file keeps changing."""
         return self._quoted.get(document) or Quoted(b"")
 
     def lines_of(self, document: Document) -> list[str]:
@@ -187,13 +195,17 @@ class Call:
         """What a reply must say before its answer."""
         return self._heading + self.notes
 
-    def _catch_up(self, suspects: list[str]) -> None:
+    def _catch_up(self, suspects: list[str] | None = None) -> None:
+        """Passes the barrier. With `suspects`, even none, it insists on a new round, which reads those files again."""
         if self.is_partial:  # an earlier query of this call has waited, and has said so
             return
         workspace, self._has_caught_up = self.workspace, True
         barrier, reported = workspace.barrier, -1
         early, self._early_ticket = self._early_ticket, 0  # a repeated query needs a later round
-        ticket = barrier.request(suspects) if suspects else early or barrier.request_unless(workspace.is_current)
+        if suspects is None:
+            ticket = early or barrier.request_unless(workspace.is_current)
+        else:
+            ticket = barrier.request(suspects)
         while not barrier.wait(ticket, min(_PROGRESS_EVERY_S, self.settings.index.wait_seconds)):
             self.check_cancelled()
             done, total = workspace.progress
@@ -206,6 +218,7 @@ class Call:
                 reported = done
                 self.progress(done, total or None, "Indexing")
 
-    def _read(self, document: Document) -> Quoted | None:
-        data = self.workspace.read(self.workspace.view.path_of(document), document)
+    def _read(self, snapshot: Snapshot, document: Document) -> Quoted | None:
+        document.encoded_outline  # noqa: B018 - a reply will need it, and damage can still be repaired at this point
+        data = self.workspace.read(snapshot.path_of(document), document)
         return None if data is None else Quoted(data)

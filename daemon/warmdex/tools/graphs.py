@@ -1,4 +1,4 @@
-"""How a tool reaches the graph: behind the barrier, outside the corpus's lock, and over the whole work tree."""
+"""How a tool reaches the graph: behind the barrier, and over the whole work tree."""
 
 import os
 import time
@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
-from warmdex.index.corpus import Document
+from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.tools import gaps
 from warmdex.tools.call import Call
 from warmdex.workspace import policy
@@ -21,7 +22,7 @@ _MIN_SECONDS = 5
 class WorkTreePaths:
     """Turns a call to the whole work tree, where its workspace is only a folder of one.
 
-    From then on the call's view and graph name files from the work tree's root, and this translates.
+    From then on the call's snapshot and graph name files from the work tree's root, and this translates.
     """
 
     def __init__(self, call: Call) -> None:
@@ -29,7 +30,7 @@ class WorkTreePaths:
         self._own = location = call.grant.location
         if location.top != location.root:
             own, call.workspace = call.workspace, call.indexes.open(location._replace(root=location.top), vectors=False)
-            is_covered = call.query(lambda view: any(it.startswith(location.prefix) for it in view.files))
+            is_covered = call.query(lambda snapshot: snapshot.files.has_folder(location.prefix))
             if not is_covered and not call.is_partial:  # the work tree's index leaves this folder out
                 call.workspace = own
         self._root = call.workspace.location.root
@@ -64,20 +65,21 @@ def query_graph(
 
     `ask` runs again if a file changes under it. The reply will state the answer's gaps.
     """
-    answers: list[tuple[Result, Graph]] = []
 
-    def work(cache: GraphCache) -> list[Document]:
+    def work(snapshot: Snapshot) -> tuple[Result, Graph]:
+        cache = GraphCache.of(call.workspace, snapshot)
         deadline = min(time.monotonic() + max(call.settings.index.wait_seconds, _MIN_SECONDS), call.soft_deadline.at)
         graph = Graph(cache, deadline, call.check_cancelled)
         try:
-            answers.append((result := ask(graph), graph))
+            return ask(graph), graph
         finally:
             cache.rest(is_answered=not graph.skipped)
+
+    def quoted(answer: tuple[Result, Graph]) -> list[Document]:
+        result, graph = answer
         return [graph.documents[path] for path in {*quoting(result), *graph.changed}]
 
-    # Only the snapshot is taken under the lock. `query` calls `work` after it lets go.
-    call.query(lambda _: GraphCache.current(call.indexes, call.workspace), work)
-    result, graph = answers[-1]
+    result, graph = call.query(work, quoted)
     gaps.report(call, graph.gaps, paths.shown_if_visible if paths else partial(_if_visible, call))
     return result, graph
 

@@ -1,26 +1,20 @@
 """What a call needs of the embedding model: a place for its `api_key`, and its query's vector."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, wait
-from typing import TypeVar
+from concurrent.futures import Future
 
 from warmdex import background
 from warmdex.embedding.local import LocalProvider
 from warmdex.embedding.provider import EmbeddingError
 from warmdex.errors import describe, shortage
-from warmdex.index.column import Array
-from warmdex.index.corpus import Document
+from warmdex.index.arrays import Array
+from warmdex.index.snapshot import Snapshot
 from warmdex.index.vectors import quantise
-from warmdex.index.view import View
 from warmdex.search.meaning import VectorQuery
-from warmdex.sync.embedder import coverage
+from warmdex.sync.embedder import Coverage
 from warmdex.tools.call import Call
 from warmdex_shim import paths
 
-Result = TypeVar("Result")
-
 _NEARLY_ALL = 0.95
-_WAIT_UNDER_LOCK_S = 0.05  # a local model needs a few milliseconds
 
 _threads = background.ThreadPool(128, "query")  # most only wait, for a service
 
@@ -45,10 +39,6 @@ def consent_notes(call: Call, *, is_asked: bool) -> list[str]:
     ]
 
 
-class _NotReadyError(Exception):
-    """The vector is late, and must be awaited outside the corpus's lock."""
-
-
 class QueryVector:
     """A query's vector, which another thread makes while the call passes the barrier and searches by words."""
 
@@ -69,6 +59,7 @@ class QueryVector:
             )
         self._pending: Future[Array] | None = None
         self._vector: Array | None = None
+        self._meaning: VectorQuery | None = None
         if job and texts:
             try:
                 self._pending = _threads.submit(lambda: quantise(job.model.embed_query(texts)))
@@ -76,39 +67,34 @@ class QueryVector:
                 self._go_without(error)
 
     def wait_if_slow(self) -> None:
-        """Waits for a service, or for a model that is still loading, so that the search need not be repeated."""
+        """Waits for a service, or for a model that is still loading, so that the search gets a recent snapshot."""
         if self._job and (self._job.model.state != "ready" or not isinstance(self._job.model.provider, LocalProvider)):
             self._wait()
 
-    def query(self, ask: Callable[[View], Result], quoting: Callable[[Result], Iterable[Document]]) -> Result:
-        """Runs `Call.query` for an `ask` that uses this vector, and runs it again if the vector was late."""
-        try:
-            return self._call.query(ask, quoting)
-        except _NotReadyError:
-            self._wait()
-            return self._call.query(ask, quoting)
-
-    def meaning(self, view: View) -> VectorQuery | None:
-        """Returns what to compare chunks with, if there is a vector. Call it within `query`."""
-        self._expect_soon()
+    def meaning(self, snapshot: Snapshot) -> VectorQuery | None:
+        """Returns what to compare this snapshot's chunks with, if there is a vector."""
+        self._wait()
         if self._job is None or self._vector is None:
             return None
-        return VectorQuery(view.corpus.vectors_of(self._job.model.identity), self._vector)
+        if self._meaning is None or self._meaning.vectors.snapshot is not snapshot:
+            try:
+                timeout = self._call.soft_deadline.remaining()
+                vectors = self._job.workspace.vectors(snapshot, self._job.model.identity, timeout)
+            except TimeoutError:
+                self._vector = None
+                self._notes.append("Note: searched by text only, since the vectors are still being loaded.")
+                return None
+            self._meaning = VectorQuery(vectors, self._vector)
+        return self._meaning
 
-    def notes(self) -> list[str]:
-        """Returns what the reply must say about vectors. Call it within `query`."""
-        self._expect_soon()
-        if self._job and self._vector is not None:
-            done, total, _ = coverage(self._job)
-            if done < _NEARLY_ALL * total:
-                filling = f"Note: {done} of {total} chunks have vectors; the rest are found by their words."
-                return [*self._notes, filling]
+    def notes(self, snapshot: Snapshot) -> list[str]:
+        """Returns what the reply must say about vectors."""
+        if self._job and (meaning := self.meaning(snapshot)):
+            coverage = Coverage(self._job, meaning.vectors)
+            if coverage.done < _NEARLY_ALL * coverage.total:
+                share = f"{coverage.done} of {coverage.total}"
+                return [*self._notes, f"Note: {share} chunks have vectors; the rest are found by their words."]
         return self._notes
-
-    def _expect_soon(self) -> None:
-        if self._pending and not wait([self._pending], _WAIT_UNDER_LOCK_S).done:
-            raise _NotReadyError
-        self._wait()
 
     def _wait(self) -> None:
         """Takes the vector, or notes why there is none."""

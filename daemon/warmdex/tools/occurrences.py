@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from warmdex.index.corpus import Document
-from warmdex.index.view import View
+from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.model.answer import Cause, Gap
 from warmdex.search import symbols
 from warmdex.text import encoding, words
@@ -25,8 +25,8 @@ def describe(call: Call, name: str, file_pattern: str, shown: Callable[[str], st
         chosen = patterns.select(file_pattern, paths)
         return [path for path in chosen if call.settings.access.hidden_files or not is_hidden(path)]
 
-    def ask(view: View) -> list[tuple[str, Document]]:
-        found = symbols.files_with_word(view, name, call.rows(view, file_pattern))
+    def ask(snapshot: Snapshot) -> list[tuple[str, Document]]:
+        found = symbols.files_with_word(snapshot, name, call.rows(snapshot, file_pattern))
         return sorted(found, key=lambda it: (not _may_hide_definitions(*it), is_prose(it[0]), it[0]))
 
     found_gaps, lines = gaps.left_out_with(call, [name], select), []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from warmdex.index.corpus import Document
+from warmdex.index.segment import Document
 from warmdex.model.outline import Definition
 
 DEFAULT_TOKENS = 8000

@@ -7,42 +7,43 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from warmdex.index.column import Array
-from warmdex.index.view import View
+from warmdex.index.arrays import Array
+from warmdex.index.segment import Segment
+from warmdex.index.snapshot import Snapshot
 from warmdex.search.grep.patterns import Pattern
 from warmdex.text import trigrams
 
 _MAX_TRIGRAMS = 24
 
 
-class Signatures(NamedTuple):
-    """Those of a view's files, end to end."""
+def may_match(snapshot: Snapshot, pattern: Pattern) -> set[str]:
+    """Returns the files that may hold a match."""
+    possible = [_Signatures.of(segment).may_match(pattern) for segment in snapshot.segments]
+    return set(snapshot.files.paths_where(np.concatenate(possible)[snapshot.files.numbers])) if possible else set()
 
-    paths: list[str]
+
+class _Signatures(NamedTuple):
+    """The trigram filters of a segment's documents, end to end."""
+
     bits: Array
     offsets: Array
     masks: Array
 
     @classmethod
-    def of(cls, view: View) -> "Signatures":
-        signatures = [document.trigrams for document in view.files.values()]
-        sizes = np.fromiter(map(len, signatures), np.int64, len(signatures))
-        return cls(
-            list(view.files), np.frombuffer(b"".join(signatures), np.uint8), sizes.cumsum() - sizes, sizes * 8 - 1
-        )
+    def of(cls, segment: Segment) -> "_Signatures":
+        sizes = segment.documents["trigrams_size"].astype(np.int64)
+        return cls(segment.arrays["trigrams"], sizes.cumsum() - sizes, sizes * 8 - 1)
 
-    def may_match(self, pattern: Pattern) -> set[str]:
+    def may_match(self, pattern: Pattern) -> Array:
         if pattern.literal is not None:
-            possible = self._may_hold(pattern.literal)
-        elif pattern.is_python:
-            with warnings.catch_warnings(action="ignore"):
-                possible = self._may_match(_parser.parse(pattern.regex))
-        else:
-            return set(self.paths)
-        return {self.paths[index] for index in np.flatnonzero(possible).tolist()}
+            return self._may_hold(pattern.literal)
+        if not pattern.is_python:
+            return np.ones(len(self.masks), bool)
+        with warnings.catch_warnings(action="ignore"):
+            return self._may_match(_parser.parse(pattern.regex))
 
     def _may_match(self, sequence: Any) -> Array:
-        possible = np.ones(len(self.paths), bool)
+        possible = np.ones(len(self.masks), bool)
         for operation, items in groupby(sequence, key=lambda item: item[0].name):
             values = [value for _, value in items]
             if operation == "LITERAL":
@@ -55,7 +56,7 @@ class Signatures(NamedTuple):
         return possible
 
     def _may_hold(self, text: str) -> Array:
-        possible = np.ones(len(self.paths), bool)
+        possible = np.ones(len(self.masks), bool)
         for value in trigrams.hashes(text)[:_MAX_TRIGRAMS].tolist():
             places = self.masks & value
             possible &= (self.bits[self.offsets + (places >> 3)] >> (places & 7) & 1).astype(bool)

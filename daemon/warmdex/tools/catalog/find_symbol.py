@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from warmdex.errors import WarmdexError
-from warmdex.index.view import View
+from warmdex.index.snapshot import Snapshot
 from warmdex.model.outline import CodeKind, Definition
 from warmdex.parsing.content import CLASS_KINDS
 from warmdex.search import symbols
@@ -72,15 +72,17 @@ def clean_name(name: str) -> str:
 def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Callable[[Definition], bool]) -> Lookup:
     name = clean_name(name)
 
-    def ask(view: View) -> Lookup:
-        allowed = call.rows(view, file_pattern)
-        found = symbols.find(call.workspace, name, allowed, accept)
+    def ask(snapshot: Snapshot) -> Lookup:
+        allowed = call.rows(snapshot, file_pattern)
+        found = symbols.find(call.workspace, snapshot, name, allowed, accept)
         if found:
             return Lookup(found[offset : offset + min(_PAGE, call.settings.search.max_results)], len(found))
-        if namesakes := symbols.find(call.workspace, name, call.rows(view, ""), lambda _: True)[:_NAMESAKES]:
+        if namesakes := symbols.find(call.workspace, snapshot, name, call.rows(snapshot, ""), lambda _: True)[
+            :_NAMESAKES
+        ]:
             places = (f"{it.definition.kind} in {it.path} at line {it.definition.start_line}" for it in namesakes)
             return Lookup([], 0, f"That name is defined otherwise: {'; '.join(places)}.")
-        return Lookup([], 0, reply.suggesting(symbols.suggest(view, name, allowed)))
+        return Lookup([], 0, reply.suggesting(symbols.suggest(snapshot, name, allowed)))
 
     return call.query(ask, lambda lookup: [symbol.document for symbol in lookup.page])
 

@@ -9,9 +9,8 @@ from warmdex.errors import WarmdexError
 from warmdex.model.answer import Cause, Gap
 from warmdex.model.outline import Definition
 from warmdex.parsing.content import key_of
-from warmdex.search.grep import scan
+from warmdex.search.grep import prefilter, scan
 from warmdex.search.grep.patterns import Pattern
-from warmdex.search.grep.prefilter import Signatures
 from warmdex.search.grep.scan import FileMatches
 from warmdex.sync.listing import STILL_GREPPED
 from warmdex.text import encoding
@@ -43,9 +42,8 @@ class Grep(Tool, kw_only=True, frozen=True):
 
     def run(self, call: Call) -> Reply:
         pattern = Pattern(self.pattern, is_literal=self.literal, ignore_case=not self.case_sensitive)
-        signatures = call.query(lambda view: view.derive("signatures", lambda: Signatures.of(view)))
+        possible = call.query(lambda snapshot: prefilter.may_match(snapshot, pattern))
         files = call.files()
-        possible = signatures.may_match(pattern)
         possible.update(path for path, reason in files.items() if reason in STILL_GREPPED)
         chosen = sorted(possible.intersection(patterns.select(self.file_pattern, files)))
         unread: list[str] = []
@@ -106,7 +104,7 @@ def _read(call: Call, path: str, left_out: str, unread: list[str]) -> bytes:
 
 def _outline(call: Call, file: FileMatches) -> list[Definition]:
     """Return the definitions that can enclose a hit, which excludes one-line variables and fields."""
-    document = call.workspace.view.files.get(file.path)
+    document = call.workspace.snapshot.files.get(file.path)
     if document is None:
         return []
     is_current = document.key.content == key_of(file.path, file.data)

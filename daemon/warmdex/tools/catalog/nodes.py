@@ -3,7 +3,7 @@
 import re
 
 from warmdex.graph.graph import Graph
-from warmdex.index.view import View
+from warmdex.index.snapshot import Snapshot
 from warmdex.model.values import Node
 from warmdex.parsing.content import TYPE_KINDS
 from warmdex.search import symbols
@@ -23,12 +23,16 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
     file_path, name = _split(name, file_path)
     name, file = clean_name(name), paths.named(file_path) if file_path else ""
 
-    def ask(view: View) -> Lookup:
-        allowed = view.mask_of([file]) if file else view.mask()
-        found = [it for it in symbols.find(call.workspace, name, allowed, lambda _: True) if paths.is_visible(it.path)]
+    def ask(snapshot: Snapshot) -> Lookup:
+        allowed = snapshot.by_row(snapshot.documents_of([file])) if file else snapshot.mask
+        found = [
+            it
+            for it in symbols.find(call.workspace, snapshot, name, allowed, lambda _: True)
+            if paths.is_visible(it.path)
+        ]
         # Within its file, a full name is the only way to tell a function from a method of the same name.
         exact = [it for it in found if it.definition.qualified_name == name and (file or "." in name)]
-        near = [] if found else symbols.suggest(view, name, allowed & call.rows(view, ""))
+        near = [] if found else symbols.suggest(snapshot, name, allowed & call.rows(snapshot, ""))
         return _one_for_each_node(exact or found, reply.suggesting(near))
 
     found = call.query(ask)
@@ -78,7 +82,9 @@ def _inherited(call: Call, paths: WorkTreePaths, name: str, file: str) -> list[S
     if len(parts := name_parts(name)) < 2:
         return []
     owners = call.query(
-        lambda view: symbols.find(call.workspace, ".".join(parts[:-1]), view.mask(), lambda it: it.kind in TYPE_KINDS)
+        lambda snapshot: symbols.find(
+            call.workspace, snapshot, ".".join(parts[:-1]), snapshot.mask, lambda it: it.kind in TYPE_KINDS
+        )
     )
 
     def ask(graph: Graph) -> list[Symbol]:

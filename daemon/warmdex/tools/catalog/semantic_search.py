@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, NamedTuple
 
+import numpy as np
 from msgspec import Meta
 
 from warmdex.errors import WarmdexError
-from warmdex.index.corpus import Document
-from warmdex.index.view import View
+from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.search import filters, query, ranker
 from warmdex.search.candidates import Candidates
 from warmdex.search.excerpts import Excerpts
@@ -24,7 +25,6 @@ MAX_QUERY_LENGTH = 200_000
 
 _MAX_PAGE = 200  # more would not fit in a reply
 _COPIES_NAMED = 3
-_PLACE_COLUMNS = ("document", "start", "end", "offset", "definition")
 _HISTORY_PATIENCE_S = 5
 _POOR_FIT = "Nothing fits this query well. The nearest hits follow; try other words, or grep for exact text."
 _NO_FRAME = "No frame of this trace is in the files searched. The hits follow from its text alone."
@@ -75,8 +75,8 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         call.start_catching_up()
         vector.wait_if_slow()
         commits = _history(call)
-        found = vector.query(
-            lambda view: self._search(call, view, asked, commits, vector),
+        found = call.query(
+            lambda snapshot: self._search(call, snapshot, asked, commits, vector),
             lambda found: [hit.document for hit in found.hits],
         )
         call.notes += found.notes
@@ -89,15 +89,15 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             head.append(f"The query was read as: {asked.kind}")
         return Reply(head, self._blocks(call, asked, found.hits), found.total, self.offset)
 
-    def _search(self, call: Call, view: View, asked: Query, commits: Commits, vector: QueryVector) -> _Found:
-        allowed = filters.narrow(view, call.rows(view, self.file_pattern), self.category, self.filter_type)
+    def _search(self, call: Call, snapshot: Snapshot, asked: Query, commits: Commits, vector: QueryVector) -> _Found:
+        allowed = filters.narrow(snapshot, call.rows(snapshot, self.file_pattern), self.category, self.filter_type)
         wanted = range(self.offset, self.offset + min(self.max_results, call.settings.search.max_results, _MAX_PAGE))
-        candidates = Candidates(view, asked, allowed)
-        ranking = ranker.rank(candidates, commits, lambda: vector.meaning(view), wanted, explain=self.explain)
-        hits = [_hit(candidates, ranked) for ranked in ranking.hits]
+        candidates = Candidates(snapshot, asked, allowed)
+        ranking = ranker.rank(candidates, commits, lambda: vector.meaning(snapshot), wanted, explain=self.explain)
+        hits = _hits(candidates, ranking.hits)
         is_foreign_trace = asked.kind == "trace" and bool(hits) and not candidates.spots
         notes = [_NO_FRAME] if is_foreign_trace else []
-        return _Found(hits, ranking.total, ranking.fits_well, notes + vector.notes())
+        return _Found(hits, ranking.total, ranking.fits_well, notes + vector.notes(snapshot))
 
     def _blocks(self, call: Call, asked: Query, hits: list[_Hit]) -> Iterator[str]:
         excerpts = Excerpts(asked)
@@ -125,15 +125,20 @@ def _history(call: Call) -> Commits:
     return Commits()
 
 
-def _hit(candidates: Candidates, ranked: ranker.Ranked) -> _Hit:
-    view, spot = candidates.view, candidates.spots.get(ranked.row)
-
-    def place_of(row: int) -> tuple[str, Document, int, int, int, int]:
-        number, start, end, offset, definition = (view.corpus.column(name).item(row) for name in _PLACE_COLUMNS)
-        return view.path_of(document := view.corpus.documents[number]), document, start, end, offset, definition
-
-    copies = [f"{path}:{start}" for path, _, start, *_ in map(place_of, ranked.copies[:_COPIES_NAMED])]
-    return _Hit(ranked, *place_of(ranked.row), spot.line if spot else 0, copies)
+def _hits(candidates: Candidates, ranking: list[ranker.Ranked]) -> list[_Hit]:
+    snapshot, hits = candidates.snapshot, []
+    rows = np.array([row for ranked in ranking for row in (ranked.row, *ranked.copies[:_COPIES_NAMED])], np.int64)
+    chunks = snapshot.chunks(rows)[["start", "end", "offset", "definition"]].tolist()
+    documents = map(snapshot.document, snapshot.document_of[rows].tolist())
+    places = {
+        row: (snapshot.path_of(document), document, *chunk)
+        for row, document, chunk in zip(rows.tolist(), documents, chunks, strict=True)
+    }
+    for ranked in ranking:
+        copies = [f"{path}:{start}" for path, _, start, *_ in (places[it] for it in ranked.copies[:_COPIES_NAMED])]
+        spot = candidates.spots.get(ranked.row)
+        hits.append(_Hit._make([ranked, *places[ranked.row], spot.line if spot else 0, copies]))
+    return hits
 
 
 def _explanation(ranked: ranker.Ranked) -> str:

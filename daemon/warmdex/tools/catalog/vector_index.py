@@ -71,13 +71,11 @@ class BuildVectorIndex(Tool, kw_only=True, frozen=True):
         return Reply(["Vector index is not complete.", *_status_lines(call, vectors), _advice(vectors)])
 
     def _check_patterns(self, call: Call) -> None:
-        view = call.workspace.view
-        with call.deadline.holding(view.corpus.lock, "the index"):
-            if self.file_patterns and not plans.select(self.file_patterns, view):
-                raise WarmdexError(
-                    f"Failed to build vector index: No code chunks found in {quoted(', '.join(self.file_patterns))}. "
-                    "Check `file_patterns`; nothing was changed."
-                )
+        if self.file_patterns and not plans.select(self.file_patterns, call.workspace.snapshot):
+            raise WarmdexError(
+                f"Failed to build vector index: No code chunks found in {quoted(', '.join(self.file_patterns))}. "
+                "Check `file_patterns`; nothing was changed."
+            )
 
 
 class VectorIndexStatus(Tool, kw_only=True, frozen=True):
@@ -145,13 +143,12 @@ def _wait_for_vectors(call: Call, deadline: Deadline) -> Json:
 
 
 def _status_lines(call: Call, vectors: Json) -> list[str]:
-    view, file_patterns = call.workspace.view, call.indexes.plans.of(call.workspace.location.root).file_patterns
+    snapshot, file_patterns = call.workspace.snapshot, call.indexes.plans.of(call.workspace.location.root).file_patterns
     lines = [f"State: {vectors['state']}"]
     if vectors["model"]:
         lines.append(f"Model: {vectors['model']}")
     if vectors["total"]:
-        with call.deadline.holding(view.corpus.lock, "the index"):
-            files = len(plans.select(file_patterns, view))
+        files = len(plans.select(file_patterns, snapshot))
         lines += [f"Total chunks: {vectors['total']}", f"With vectors: {vectors['done']}", f"Total files: {files}"]
     if file_patterns:
         lines.append(f"Only files matching: {', '.join(map(quoted, file_patterns))}")

@@ -5,7 +5,8 @@ and the rest are then filled in behind.
 """
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -13,14 +14,14 @@ import msgspec
 from warmdex import background
 from warmdex.backoff import Backoff
 from warmdex.errors import WarmdexError
-from warmdex.index.corpus import Document
+from warmdex.index.arrays import DamagedError
+from warmdex.index.segment import Document
 from warmdex.languages.registry import language_of
 from warmdex.model.facts import Facts
 from warmdex.parsing import fingerprint
-from warmdex.parsing.pool import FactsRequest, Subject
+from warmdex.parsing.pool import FactsRequest, ParserPool, Subject
 from warmdex.store.facts import FactStore
-from warmdex.sync.indexes import Indexes
-from warmdex.sync.workspace import Workspace
+from warmdex.store.store import Store
 from warmdex.workers import WorkerLostError
 
 _BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
@@ -39,16 +40,19 @@ class _Fallback(NamedTuple):
 
 
 class FactsCache:
-    def __init__(self, indexes: Indexes, workspace: Workspace) -> None:
+    def __init__(
+        self, root: str, parsers: ParserPool, store: Store, read: Callable[[str, Document], bytes | None]
+    ) -> None:
         self.recoveries = 0  # how many fallbacks were replaced; each outdates what was resolved before
-        self._workspace = workspace
-        self._parsers = indexes.contents.parsers
-        self._store = FactStore(indexes.store.database, fingerprint.OF_FACTS)
+        self._read = read
+        self._is_closed = False
+        self._parsers = parsers
+        self._store = FactStore(store.database, fingerprint.OF_FACTS)
         self._loaded: dict[bytes, Facts] = {}
         self._fallbacks: dict[Document, _Fallback] = {}
         self._size = 0
-        self._to_fill: Mapping[str, Document] = {}
-        self._filler = background.Task(f"Extracting facts in {workspace.location.root}", self._fill)
+        self._to_fill: tuple[Mapping[str, Document], Collection[str]] = {}, ()
+        self._filler = background.Task(f"Extracting facts in {root}", self._fill)
         self._needed_at = 0.0
 
     def get(self, path: str, document: Document) -> Facts | None:
@@ -85,10 +89,15 @@ class FactsCache:
     def has_retries_due(self) -> bool:
         return any(map(self._is_due, self._fallbacks.copy()))
 
-    def prefetch(self, documents: Mapping[str, Document]) -> None:
-        """Extracts and stores the missing facts, in the background and with one worker."""
-        self._to_fill = documents
+    def prefetch(self, documents: Mapping[str, Document], paths: Collection[str]) -> None:
+        """Extracts and stores the facts that these files lack, in the background and with one worker."""
+        self._to_fill = documents, paths
         self._filler.wake()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._filler.stop()
+        self._to_fill = {}, ()
 
     def _in_memory(self, document: Document) -> Facts | None:
         if fallback := self._fallbacks.get(document):
@@ -101,13 +110,16 @@ class FactsCache:
         return fallback is not None and not document.unparsed and fallback.backoff.is_due()
 
     def _fill(self) -> None:
-        self._retry(self._to_fill)
-        for batch in _batches(self._unstored(self._to_fill)):
+        documents, paths = self._to_fill
+        wanted = {path: documents[path] for path in paths}
+        self._retry(wanted)
+        for batch in _batches(self._unstored(wanted)):
             while (pause := self._needed_at + _YIELD_S - time.monotonic()) > 0:
                 time.sleep(pause)
-            if self._workspace.is_closing:
+            if self._is_closed:
                 break
-            self._extract(self._unstored(batch))
+            with suppress(DamagedError):  # the next question has the segment built again, and prefetches anew
+                self._extract(self._unstored(batch))
 
     def _retry(self, documents: Mapping[str, Document]) -> None:
         paths = {document: path for path, document in documents.items() if document in self._fallbacks}
@@ -130,7 +142,7 @@ class FactsCache:
         subjects = {
             document.key.content: Subject(language_of(path), data, document.encoded_outline, document.unparsed)
             for path, document in documents.items()
-            if (data := self._workspace.read(path, document)) is not None
+            if (data := self._read(path, document)) is not None
         }
         bodies = dict(zip(subjects, self._ask(list(subjects.values())), strict=True))
         self._store.add({key: body for key, body in bodies.items() if not _decoder.decode(body).unparsed})

@@ -1,0 +1,219 @@
+"""The folder in which snapshots outlast the daemon. All that it holds can be built again from the store or the files.
+
+    NAME.segment               a segment, written once
+    NAME.vectors               its vectors, replaced as more arrive
+    REPOSITORY-ROOT.manifest   a workspace's last saved snapshot, and the scanner's state that goes with it
+
+A manifest is written after its segments and replaced in one step, so a kill or a full disk leaves the last good one.
+Deleting a file takes nothing from a reader, since a mapping outlives the file's name.
+"""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from inspect import getfile
+from pathlib import Path
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from warmdex.errors import describe
+from warmdex.index import arrays
+from warmdex.index.arrays import Arrays, DamagedError
+from warmdex.index.file_table import FileTable
+from warmdex.index.segment import Segment, identity_of
+from warmdex.index.vectors import SegmentVectors
+from warmdex.store.store import DocumentKey
+from warmdex.workspace import admission, policy, roles
+from warmdex.workspace.location import Location
+
+_FOLDER = "warmdex-segments"  # `uninstall --purge` of every release deletes a folder with such a name
+# A hash of the code that decides what the files mean, so that another version's are never read.
+_MODULES = (admission, policy, roles)
+_CODE = [*sorted(Path(arrays.__file__).parent.glob("*.py")), Path(__file__), *map(Path, map(getfile, _MODULES))]
+_VERSION = xxh3_64_hexdigest(b"".join(path.read_bytes() for path in _CODE))
+
+log = logging.getLogger(__name__)
+
+
+class Manifest(NamedTuple):
+    files: FileTable
+    fingerprint: int  # see `ingest_fingerprint`
+    scanner_state: bytes
+    skipped: dict[str, str]  # files that were read and turned down, with the reason
+    suspects: list[str]  # files to read again, whatever the scanner says
+
+
+class SegmentFolder:
+    def __init__(self, store_folder: str) -> None:
+        self.problem = ""  # why the last write failed
+        self._folder = Path(store_folder, _FOLDER)
+        self._open: WeakValueDictionary[str, Segment] = WeakValueDictionary()  # those that a snapshot holds
+        self._opening = threading.Lock()  # so that each is mapped once
+        self._writing = threading.Lock()  # keeps `collect` from taking a file whose manifest is still to come
+
+    def load(self, location: Location, fingerprint: int) -> Manifest | None:
+        """Maps a workspace's saved snapshot. Returns None if there is none, or a part of it cannot be used."""
+        path = self._folder / _manifest_name(location)
+        if (saved := _open(Arrays.read, path)) is None or saved.meta.get("fingerprint") != fingerprint:
+            return None
+        if (saved.meta["root"], saved.meta["prefix"]) != (location.root, location.prefix):
+            return None
+        segments = list(filter(None, map(self._segment, saved.meta["segments"])))
+        if len(segments) < len(saved.meta["segments"]):
+            return None
+        files = FileTable(location.prefix, segments, saved["files"].copy())
+        return Manifest(files, fingerprint, saved["scanner"].tobytes(), saved.meta["skipped"], saved.meta["suspects"])
+
+    def segments_of(self, repository: str, is_trusted: Callable[[str], bool]) -> list[Segment]:
+        """Maps the segments that a repository's workspaces have saved. `is_trusted` is asked about each one's root."""
+        names: set[str] = set()
+        for path in self._folder.glob(f"{_hash(repository)}-*.manifest"):
+            if (saved := _open(Arrays.map, path)) and is_trusted(saved.meta.get("root", "")):
+                names.update(saved.meta["segments"])
+        return list(filter(None, map(self._segment, sorted(names))))
+
+    def load_vectors(self, segment: Segment, model: str) -> SegmentVectors | None:
+        saved = _open(Arrays.read, self._folder / f"{segment.name}.vectors")
+        if saved and (saved.meta.get("name"), saved.meta.get("model")) == (segment.name, model):
+            return SegmentVectors.from_arrays(saved)
+        return None
+
+    def save(self, location: Location, manifest: Manifest) -> bool:
+        """Writes the segments that are not on disk yet, and then the manifest. Returns whether that worked."""
+        files = manifest.files
+        meta = {
+            "root": location.root,
+            "prefix": location.prefix,
+            "fingerprint": manifest.fingerprint,
+            "segments": [segment.name for segment in files.segments],
+            "skipped": manifest.skipped,
+            "suspects": manifest.suspects,
+        }
+        saved = Arrays({"files": files.entries, "scanner": np.frombuffer(manifest.scanner_state, np.uint8)}, meta)
+        with self._writing:
+            return self._save_segments(files.segments) and self._write(saved, saved.write, _manifest_name(location))
+
+    def save_segments(self, segments: Collection[Segment]) -> None:
+        """Moves segments from memory to disk, for a workspace that cannot write its manifest yet."""
+        with self._writing:
+            if self._save_segments(segments):
+                self.problem = ""
+
+    def has(self, location: Location, segments: Collection[Segment]) -> bool:
+        """Whether a workspace's files are still there."""
+        names = [_manifest_name(location), *(f"{segment.name}.segment" for segment in segments)]
+        return all(os.path.exists(self._folder / name) for name in names)
+
+    def save_vectors(self, segment: Segment, vectors: SegmentVectors) -> bool:
+        with self._writing:
+            if segment.is_retired or not segment.arrays.path:
+                return False
+            saved = vectors.to_arrays(segment.name)
+            return self._write(saved, saved.write, f"{segment.name}.vectors")
+
+    def delete_vectors(self, segment: Segment) -> None:
+        _delete(self._folder / f"{segment.name}.vectors")
+
+    def delete_manifest(self, root: str) -> None:
+        for path in self._folder.glob(f"*-{_hash(root)}.manifest"):
+            _delete(path)
+
+    def retire(self, segments: Collection[Segment], forgotten: Collection[DocumentKey]) -> None:
+        """Retires the segments that hold a forgotten document, on disk and among these, and deletes their files."""
+        identities = np.array([identity_of(key, is_parsed=it) for key in forgotten for it in (True, False)], np.int64)
+        with self._writing:
+            on_disk = filter(None, (self._segment(path.stem) for path in self._folder.glob("*.segment")))
+            for segment in {*segments, *on_disk}:
+                if np.isin(segment.documents["identity"], identities).any():
+                    segment.is_retired = True
+                    _delete(self._folder / f"{segment.name}.segment")
+                    self.delete_vectors(segment)
+
+    def collect(self, in_use: Callable[[], Collection[Segment]]) -> None:
+        """Deletes all that no manifest names and no workspace uses, such as what a kill left half written."""
+        with self._writing:
+            kept = {segment.name for segment in in_use()}
+            for path in self._folder.glob("*.manifest"):
+                with suppress(DamagedError, FileNotFoundError):  # on any other error, nothing is deleted
+                    if (meta := Arrays.map(str(path)).meta).get("version") == _VERSION:
+                        kept.update([path.stem, *meta.get("segments", ())])
+            for path in self._files():
+                if path.stem not in kept:
+                    _delete(path)
+
+    def size(self) -> int:
+        total = 0
+        for path in self._files():
+            with suppress(OSError):
+                total += path.stat().st_size
+        return total
+
+    def _files(self) -> Iterator[Path]:
+        return self._folder.glob("*")
+
+    def _segment(self, name: str) -> Segment | None:
+        with self._opening:
+            if segment := self._open.get(name):
+                return None if segment.is_retired or segment.arrays.is_damaged() else segment
+            saved = _open(Arrays.map, self._folder / f"{name}.segment")
+            if saved is None or saved.meta.get("name") != name:
+                return None
+            try:
+                segment = self._open[name] = Segment(saved)
+            except DamagedError:
+                log.warning("%s is damaged, and is built again", saved.path)
+            return segment
+
+    def _save_segments(self, segments: Collection[Segment]) -> bool:
+        for segment in segments:
+            if segment.is_retired or segment.arrays.is_damaged():
+                return False
+            if not os.path.exists(segment.arrays.path):
+                if not self._write(segment.arrays, segment.arrays.save, f"{segment.name}.segment"):
+                    return False
+                self._open[segment.name] = segment
+        return True
+
+    def _write(self, saved: Arrays, write: Callable[[str], None], name: str) -> bool:
+        saved.meta["version"] = _VERSION
+        try:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            write(str(self._folder / name))
+        except (OSError, DamagedError) as error:
+            problem = f"The index could not be saved ({describe(error)}). Answers stay right, but a restart is slower."
+            if problem != self.problem:
+                log.error("%s", problem)
+            self.problem = problem
+            return False
+        self.problem = ""
+        return True
+
+
+def _open(how: Callable[[str], Arrays], path: Path) -> Arrays | None:
+    """Returns None for a file that is missing, unreadable, damaged or from another version."""
+    try:
+        saved = how(str(path))
+    except FileNotFoundError:
+        return None
+    except (OSError, DamagedError) as error:
+        log.warning("%s is not used: %s", path, error)
+        return None
+    return saved if saved.meta.get("version") == _VERSION else None
+
+
+def _manifest_name(location: Location) -> str:
+    return f"{_hash(location.repository)}-{_hash(location.root)}.manifest"
+
+
+def _hash(folder: str) -> str:
+    return xxh3_64_hexdigest(os.fsencode(folder))
+
+
+def _delete(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
