@@ -6,7 +6,7 @@ from typing import NamedTuple
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
 from warmdex.model.expressions import SUPER, Expression, Name
-from warmdex.model.facts import NONE, Access, Use, UseKind, sensed
+from warmdex.model.facts import KEYWORD, NONE, Access, Use, UseKind, sensed
 from warmdex.model.span import Span
 from warmdex.model.values import UNKNOWN, Body, Doubt, Many, Node, Resolution, Target, Typed, Values, either
 
@@ -78,6 +78,8 @@ class Linker:
                 body = resolver.type_around(path, use.scope)
                 return Resolution(resolver.overridden(body, names[0]) if body else ()), ()
             receivers = resolver.evaluate(path, use.scope, use.start, use.receiver).values if use.receiver else ()
+            if KEYWORD in use.senses:
+                return resolver.keyword(receivers, names[0]), ()
             if any(isinstance(it, Many) for it in receivers) and resolver.modules(path).extends_any_type:
                 receivers += UNKNOWN.values
             resolutions = [

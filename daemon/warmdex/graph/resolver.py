@@ -80,6 +80,12 @@ class Resolver:
     def member(self, receivers: Values, name: str) -> Resolution:
         return either([self._member(receiver, name) for receiver in receivers]) if receivers else UNKNOWN
 
+    def keyword(self, callees: Values, name: str) -> Resolution:
+        """The definitions that a named argument sets. Most set only a parameter, so finding none leaves no doubt."""
+        bodies = (it.body for callee in callees for it in self._called(callee) if isinstance(it, Function))
+        bindings = ((body.path, it) for body in bodies for it in self._project.scope(*body).names.get(name, ()))
+        return Resolution(either([self._bound(path, binding) for path, binding in bindings]).targets)
+
     def imported(self, path: str, specifier: str) -> Resolution:
         def find() -> Resolution:
             return _whole(self.modules(path).find(path, specifier))

@@ -30,11 +30,11 @@ from warmdex.model.expressions import (
     TypeOf,
     Written,
 )
-from warmdex.model.facts import CONSTRUCTOR, NONE, Role, UseKind, sensed
+from warmdex.model.facts import CONSTRUCTOR, KEYWORD, NONE, Role, UseKind, sensed
 
 # A name is looked up through every scope around it, so the cost of deeper ones would be quadratic.
 _MAX_NESTED_SCOPES = 200
-_KEYWORDS = {"this": THIS, "super": SUPER, "literal": FOREIGN}
+_CONSTANTS = {"this": THIS, "super": SUPER, "literal": FOREIGN}
 _IMPORT_SCOPES = {None: IMPORTS, "file": FILE, "exports": EXPORTS}
 
 
@@ -280,10 +280,11 @@ class _Walker:
                 return None
             # Where the parser gave up, a name may as well be a member.
             return self._reference(rule, UNKNOWN if is_misplaced else None)
-        if kind in _KEYWORDS:
+        if kind in _CONSTANTS:
             if "constructs" in rule.options:
                 self._construct(rule)
-            return _Value(_KEYWORDS[kind])
+                return _Value(Member(_CONSTANTS[kind], CONSTRUCTOR))
+            return _Value(_CONSTANTS[kind])
         if kind == "either":
             return self._either(self._value(node).expression for node in rule.all("value"))
         if kind == "cast":
@@ -317,6 +318,8 @@ class _Walker:
 
     def _member(self, rule: Rule, receiver: Expression) -> _Value:
         member = self._reference(rule, receiver)
+        if "keyword" in rule.options:
+            self._facts.bind(sensed(self._facts.text(rule.node), KEYWORD), [member.expression], 0, role="alias")
         contents = rule.options.get("yields") or rule.options.get("returns")
         if not contents or member.expression is UNKNOWN:
             return member
@@ -326,10 +329,14 @@ class _Walker:
         return self._either([member.expression, held])._replace(use=member.use)
 
     def _call(self, rule: Rule, callee: _Value) -> _Value:
+        facts = self._facts
         if callee.use:
             callee.use.kind = "call"
         if not _can_extend(callee.expression):
             return _ANYTHING
+        for node in rule.all("keyword"):
+            facts.write(node)
+            self._uses.append(_Use(node, facts.text(node), "other", callee.expression, facts.current, KEYWORD))
         result = expressions.call(callee.expression, [self._value(node).expression for node in rule.all("argument")])
         return self._either([result, callee.result]) if callee.result else _Value(result)
 

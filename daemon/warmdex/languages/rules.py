@@ -29,10 +29,11 @@ grammar nests it or lists its suffixes side by side.
 
     @reference        a name in scope, unless another rule has it as its name. Option `kind`: that of the use
     @member           a name in the receiver. Options: `kind`; `yields` and `returns`, with the value "item" or
-                      "items", for the members by which a library's collection gives its contents
+                      "items", for the members by which a library's collection gives its contents; `keyword`, for a
+                      parameter that sets this field, so that an argument of its name is a use of the field
     @this, @super     option `constructs`: it calls a constructor of that class
     @literal          of a type that no workspace defines
-    @call             calls the receiver with its parts @argument
+    @call             calls the receiver with its parts @argument. Its parts @keyword are the names of arguments
     @index            an item of the receiver
     @wrapper          stands for the last node in it, or if there is none, for the receiver: brackets, `await`
     @suffix           stands for the receiver: a cascade, the `?` of a nullable type
@@ -79,9 +80,11 @@ EXPRESSIONS = words(
 )
 MARKS = words("base mixin return write")
 _RULES = SCOPES | BINDINGS | EXPRESSIONS | MARKS | {"package", "import"}
-_NAME_PARTS = words("name alias prefix hidden")
+_NAME_PARTS = words("name alias prefix hidden keyword")
 _PARTS = _NAME_PARTS | words("type value items receiver argument module until")
-_OPTIONS = words("own_constructors rebinds static kind yields returns constructs receiver value sense into form")
+_OPTIONS = words(
+    "own_constructors rebinds static kind yields returns constructs keyword receiver value sense into form"
+)
 
 
 @dataclass(slots=True, eq=False)

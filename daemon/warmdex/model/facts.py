@@ -20,6 +20,9 @@ DEFAULT = "<default>"  # what a module exports without a name
 CONSTRUCTOR = "<constructor>"  # a constructor that is written with its type's name
 CALL = "()"  # the member that runs when an object is called
 
+# The sense of an argument's name. Its receiver is the function, whose scope may bind it to the field that it sets.
+KEYWORD = "keyword"
+
 NONE = -1  # in place of an index
 END = 2**31 - 1  # a position after all others
 
