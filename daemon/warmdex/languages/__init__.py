@@ -50,4 +50,5 @@ FOLDERS = (
     "lua",
     "bash",
     "elixir",
+    "dart",
 )
