@@ -17,14 +17,14 @@ class Battery:
         self._is_discharging = self._is_overridden = False
         self._read_at = -math.inf
 
-    def must_be_spared(self) -> bool:
+    def should_pause(self) -> bool:
         """Whether the machine is on battery, and the user has not overridden the pause."""
         if time.monotonic() > self._read_at + _READ_EVERY_S:
             self._read_at, self._is_discharging = time.monotonic(), _is_discharging()
             self._is_overridden &= self._is_discharging
         return self._is_discharging and not self._is_overridden
 
-    def overrule(self) -> None:
+    def override(self) -> None:
         """Ignore the battery until the machine is next plugged in."""
         self._is_overridden = _is_discharging()
 

@@ -20,7 +20,7 @@ class Excerpts:
         self._asked = set(query.terms)
         self._name = name_parts(query.text.rstrip("()"))[-1].lower() if query.kind == "symbol" else ""
         # Splitting a line into terms is slow, so that is only for roots that occur by chance, as `up` in `group`.
-        roots = {terms.root(word): terms.asked_by(word)[0] for word in query.words}
+        roots = {terms.root(word): terms.of_query_token(word)[0] for word in query.words}
         self._roots = list(roots)
         self._sure_roots = {root: term for root, term in roots.items() if len(root) >= _SURE_ROOT}
 

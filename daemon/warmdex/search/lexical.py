@@ -36,7 +36,7 @@ class Lexical:
         rarity = _idf(holding, sizes.rows)
         shares = rarity / max(rarity.sum(), 1e-9)
         # A term that nothing holds tells no row from another, but does count against how well the best one fits.
-        rarity = rarity * (holding > 0)
+        rarity = np.where(holding > 0, rarity, 0)
         rarity /= max(rarity.sum(), 1e-9)
         norms = _K1 * (1 - _B) + snapshot.lengths[body.row] * (_K1 * _B / sizes.mean_length)
         self.words = Tally(body.row, rarity[body.term] * _saturated(body.frequency, norms)).summed()
@@ -59,7 +59,9 @@ class Lexical:
 
         defined = snapshot.find(list(query.symbols))
         # A name that is defined in many places says less about any one of them.
-        namesakes = np.bincount(defined.term, minlength=len(query.symbols)) * (query.kind != "symbol")
+        namesakes = np.bincount(defined.term, minlength=len(query.symbols))
+        if query.kind == "symbol":
+            namesakes[:] = 0
         certainty = np.array(list(query.symbols.values())) / np.log2(2 + namesakes / 4)
         self.defines = Tally(defined.row, certainty[defined.term] * _PROMINENCE[defined.frequency])
 

@@ -70,7 +70,7 @@ def parse(text: str) -> Query:
         text,
         kind,
         [word for token in meant for word in words.split(token)][:_MAX_TERMS],
-        list(dict.fromkeys(term for token in meant for term in terms.asked_by(token)))[:_MAX_TERMS],
+        list(dict.fromkeys(term for token in meant for term in terms.of_query_token(token)))[:_MAX_TERMS],
         _symbols(text, kind == "symbol"),
         [] if kind == "symbol" else messages.of_query(text, _PLACEHOLDER_WORDS),
         frames,
@@ -98,7 +98,8 @@ def _has_prose(text: str, is_long: bool) -> bool:
     """Whether someone wrote around the trace. A program's own output has sentences too: those of its message."""
     if traces.opens(text):
         return sum(map(bool, map(_PLAIN_WORDS.match, text.splitlines()))) > _MESSAGE_LINES
-    return sum(map(bool, map(_SENTENCE.match, text.splitlines()))) > _PROSE_LINES_OF_A_TRACE * (not is_long)
+    allowed = 0 if is_long else _PROSE_LINES_OF_A_TRACE
+    return sum(map(bool, map(_SENTENCE.match, text.splitlines()))) > allowed
 
 
 def _title(text: str, kind: Kind) -> str:

@@ -92,7 +92,7 @@ def _are_named(query: Query, paths: list[str]) -> Array:
     """Whether the query has each word of a file's name, which may be cut short (`conn`) or joined (`threadpool`)."""
     asked = query.words
     starts = {word[:end] for word in asked for end in range(_MIN_ABBREVIATION, len(word))}
-    stems = {*query.terms, *(term for pair in pairwise(asked) for term in terms.asked_by("".join(pair)))}
+    stems = {*query.terms, *(term for pair in pairwise(asked) for term in terms.of_query_token("".join(pair)))}
     known = starts | stems
     return np.array([not any(map(known.isdisjoint, _name_words(path))) for path in paths])
 
@@ -100,4 +100,4 @@ def _are_named(query: Query, paths: list[str]) -> Array:
 @lru_cache(4096)
 def _name_words(path: str) -> list[tuple[str, int]]:
     """Each with its term."""
-    return [(word, terms.asked_by(word)[0]) for word in words.words(terms.file_title(path))] or [("", 0)]
+    return [(word, terms.of_query_token(word)[0]) for word in words.words(terms.file_title(path))] or [("", 0)]

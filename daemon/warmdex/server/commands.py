@@ -59,7 +59,7 @@ async def forget(indexes: Indexes, hello: Hello, _: Connection) -> Json:
 
 async def pause_or_resume(indexes: Indexes, hello: Hello, _: Connection) -> Json:
     if hello.command == "resume":
-        await asyncio.to_thread(indexes.models.battery.overrule)
+        await asyncio.to_thread(indexes.models.battery.override)
     await asyncio.to_thread(indexes.embedder.set_paused, hello.command == "pause")
     return {}
 

@@ -41,7 +41,7 @@ class ModelRegistry:
         if settings.provider == "off" or plan.is_cleared or not workspace.wants_vectors:
             return None
         access = self._config.of_project(workspace.location.root, workspace.location.top).values.access
-        spares_battery = settings.provider == "local" and self.battery.must_be_spared()
+        spares_battery = settings.provider == "local" and self.battery.should_pause()
         return Job(workspace, self._model_for(settings), settings.max_chunks, plan, access.hidden_files, spares_battery)
 
     def tidy(self, workspaces: Iterable[Workspace]) -> None:

@@ -83,7 +83,7 @@ def postings_of(texts: Sequence[str]) -> tuple[NDArray[np.uint64], list[int]]:
     return postings | np.minimum(counts, MAX_COUNT).astype(np.uint64), lengths
 
 
-def asked_by(token: str) -> list[int]:
+def of_query_token(token: str) -> list[int]:
     """The terms to look up for one token of a query."""
     return [_hash(stem) for stem in _stems(token, characters=False)]
 
@@ -91,7 +91,7 @@ def asked_by(token: str) -> list[int]:
 def of_name(name: str) -> int | None:
     """Return a term that every text containing this name has, or None if the name has no word."""
     token = max(words.tokens(name), key=len, default="")
-    return asked_by(token)[-1] if token else None
+    return of_query_token(token)[-1] if token else None
 
 
 def root(word: str) -> str:
