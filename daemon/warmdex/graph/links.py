@@ -1,7 +1,8 @@
 """A file's uses, each joined to the definitions that it means."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
@@ -13,7 +14,9 @@ from warmdex.model.values import UNKNOWN, Body, Doubt, Many, Node, Resolution, T
 Kinds = tuple[UseKind, ...]  # empty means all
 
 
-class Link(NamedTuple):
+class Link(Struct, frozen=True, gc=False):
+    """A use, with what it means."""
+
     line: int
     span: Span  # of the name
     kind: UseKind
@@ -35,15 +38,14 @@ class Linker:
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         facts, modules = self._project.facts(path), self._resolver.modules(path)
         found, share = [], self._project.share
+        bare_may_be_member = modules.members_in_scope or modules.has_macros
         for use in facts.uses_of(name):
             if only and use.kind not in only:
                 continue
             resolution, receivers = self._resolve(path, name, use)
             user = Node(path, facts.definitions[use.user].name if use.user != NONE else "")
             through = tuple(it.body for it in receivers if isinstance(it, Typed) and it.form in ("instance", "subtype"))
-            is_bare = (not use.receiver or use.kind == "import") and not (
-                modules.members_in_scope or modules.has_macros
-            )
+            is_bare = (not use.receiver or use.kind == "import") and not bare_may_be_member
             found.append(
                 Link(
                     line=use.line,

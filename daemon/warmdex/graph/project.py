@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Hashable
 from typing import TypeVar
 
+from cachetools import FIFOCache
+
 from warmdex.graph.cache import ANY_FILE, FileResults, GraphCache, Memo
 from warmdex.model.facts import NONE, Facts, Scope
 from warmdex.model.values import Body, Node
@@ -47,7 +49,7 @@ class Project:
     def __init__(self, cache: GraphCache) -> None:
         self.paths: Collection[str] = cache.documents
         self._cache = cache
-        self._scopes: dict[tuple[str, int], Scope] = {}
+        self._scopes: FIFOCache[tuple[str, int], Scope] = FIFOCache(_MAX_SCOPES)
         self._read: set[str] = set()
         self._in_progress: list[Hashable] = []
         self._deepest = 0
@@ -60,11 +62,11 @@ class Project:
 
     def scope(self, path: str, number: int) -> Scope:
         self._read.add(path)
-        if (scope := self._scopes.get((path, number))) is None:
-            if len(self._scopes) > _MAX_SCOPES:
-                self._scopes.clear()
+        try:
+            return self._scopes[path, number]
+        except KeyError:
             scope = self._scopes[path, number] = self.facts(path).scope(number)
-        return scope
+            return scope
 
     def bodies(self, node: Node) -> list[Body]:
         """The scopes of a function or a type; one for each overload."""

@@ -77,7 +77,7 @@ class Resolution(NamedTuple):
 
     @property
     def nodes(self) -> tuple[Node, ...]:
-        return tuple(dict.fromkeys([target.node for target in self.targets]))
+        return tuple({target.node: None for target in self.targets})
 
 
 UNKNOWN = Resolution((), (Opaque.UNKNOWN,), "unknown")
