@@ -5,9 +5,13 @@ import os
 import psutil
 import pytest
 
+from warmdex.editing.text_file import Splice
+from warmdex.errors import WarmdexError
 from warmdex.parsing import pool
 from warmdex.parsing.content import decode_outline
+from warmdex.parsing.definitions import find_definitions
 from warmdex.parsing.pool import ParserPool, Source
+from warmdex.tools import edits
 
 # The real parser, but for what a file tells it to do.
 WORKER = """
@@ -76,3 +80,10 @@ def test_a_parser_that_hangs_before_it_takes_a_large_request_in_is_replaced(pars
     workers()[0].suspend()
     (content,) = parsers.parse([Source("python", SOUND.data + b" " * 1_000_000)])
     assert names(content) == ["total"]
+
+
+def test_an_edit_whose_check_runs_out_of_time_is_to_be_tried_again(monkeypatch):
+    monkeypatch.setattr(edits, "_CHECK_DEADLINE_S", 0.001)  # less than a worker needs to start
+    (definition,) = find_definitions(SOUND.data, "python")
+    with pytest.raises(WarmdexError, match=r"could not be checked, since the parser took over .* Call again"):
+        edits.prove_harmless("a.py", SOUND.data.decode(), definition, Splice(0, len(SOUND.data), ""))

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from warmdex.editing.comments import own_comments
 from warmdex.editing.indentation import indentation_of
 from warmdex.editing.text_file import Splice
 from warmdex.errors import WarmdexError
@@ -22,16 +23,21 @@ _DECLARING = re.compile(r"(?:export\s+)?(?:const|let|var|type)\s+")
 class Span:
     """A definition's position in a text, as character offsets."""
 
-    def __init__(self, text: str, definition: Definition) -> None:
+    def __init__(self, text: str, definition: Definition, language: Language) -> None:
         encoded = text.encode()
         self.text, self.name = text, definition.name
         self.start, self.end = (len(encoded[:byte].decode()) for byte in (definition.start_byte, definition.end_byte))
-        self.line_start = self.comment_start = text.rfind("\n", 0, self.start) + 1
+        self.line_start = top = text.rfind("\n", 0, self.start) + 1
         for _ in range(definition.start_line - definition.comment_line):
-            self.comment_start = text.rfind("\n", 0, self.comment_start - 1) + 1
-        # A comment at the top of a file is its licence or a directive, unless it is marked as documentation.
-        if _OPENING.fullmatch(text, 0, self.comment_start) and not text.startswith(("///", "/**"), self.comment_start):
-            self.comment_start = self.line_start
+            top = text.rfind("\n", 0, top - 1) + 1
+        own = own_comments(text[top : self.line_start], language, opens_file=bool(_OPENING.fullmatch(text, 0, top)))
+        self.comment_start = top + own[0].start if own else self.line_start
+        # A delete stops at a licence or a directive, even if more of the definition's comment stands above that.
+        self.deletion_start = self.line_start
+        for comment in reversed(own):
+            if top + comment.stop == self.deletion_start:
+                self.deletion_start = top + comment.start
+        self.leaves_comment = top < self.deletion_start
         self.line_end = found if (found := text.find("\n", self.end)) >= 0 else len(text)
         self.source = text[self.start : self.end]
         self.comment = text[self.comment_start : self.line_start]
@@ -66,7 +72,10 @@ def splice_shared(span: Span, mode: Mode, code: str, others: list[str]) -> Splic
     """Replaces or deletes a name whose statement also defines `others`.
 
     That is possible only in a plain list of names, such as `attr_reader :a, :b` or `case a, b`.
+    A chain such as `a = b = 1` may be replaced by code that still assigns to them.
     """
+    if mode == "replace" and all(_assigns(span.source, name) and _assigns(code, name) for name in others):
+        return _replace(span, code)
     if listed := _NAME_LIST.fullmatch(span.source):
         if mode == "delete":
             name = re.escape(span.name)
@@ -78,6 +87,10 @@ def splice_shared(span: Span, mode: Mode, code: str, others: list[str]) -> Splic
             if new and new[1] == listed[1] and set(others) <= set(re.findall(r"\w+", new[2])):
                 return replacement
     raise WarmdexError(f"Its statement also defines {', '.join(others)}. Change it with string_replace.")
+
+
+def _assigns(code: str, name: str) -> bool:
+    return re.search(rf"(?<![\w$]){re.escape(name)}\s*=(?!=)", code) is not None
 
 
 def _replace(span: Span, code: str) -> Splice:
@@ -122,9 +135,11 @@ def _delete(span: Span) -> Splice:
     text = span.text
     if not span.has_own_lines:
         return _delete_within_line(span)
-    start, end = span.comment_start, min(span.line_end + 1, len(text))
+    start, end = span.deletion_start, min(span.line_end + 1, len(text))
     above = max(start - text.find("\n", len(text[:start].rstrip())) - 1, 0) if text[:start].strip() else start
     below = len(found[0]) if (found := _BLANK_LINES.match(text, end)) else 0
     is_last = len(indentation_of(text[end + below : end + below + 200])) < len(span.indent) or end + below == len(text)
+    if span.leaves_comment and not is_last:
+        return Splice(start, end, "")  # the blank lines keep that comment apart from the next definition
     # Keep the blank lines above it, or, if it is the last in its block, those below.
     return Splice(start - above, end, "") if is_last else Splice(start, end + below, "")

@@ -49,6 +49,7 @@ class Language:
     unparsed_nodes: tuple[str, ...] = ()  # node types that the grammar leaves as text, though they may hold names
     # Editing
     docstring_parents: tuple[str, ...] = ()  # a string in one of these node types is documentation, and is reindented
+    has_bang_docs: bool = False  # whether `/*!` and `//!` document the definition below them, as for Doxygen
     # Where indentation is syntax: matches a definition's header, capturing its indentation and that of its body.
     indented_header: re.Pattern[str] | None = None
     top_level_blank_lines: int = 1  # between definitions of several lines

@@ -12,6 +12,7 @@ from warmdex.editing.text_file import Splice, TextFile
 from warmdex.errors import WarmdexError
 from warmdex.impact.versions import differing, version_of
 from warmdex.model.outline import Definition
+from warmdex.parsing.generated import is_generated
 from warmdex.text import encoding
 from warmdex.tools import parallel_work
 from warmdex.tools.call import Call
@@ -81,7 +82,10 @@ def prove_harmless(path: str, text: str, definition: Definition, splice: Splice)
     try:
         reason = _checkers.ask(request, str, _CHECK_DEADLINE_S)
     except workers.WorkerLostError as error:
-        reason = f"the parser that checks it {error}"
+        raise WarmdexError(
+            f"The edit of {definition.qualified_name} could not be checked, since the parser {error}, so {path} is "
+            "unchanged. Call again. If that fails too, make the change with string_replace."
+        ) from None
     if reason:
         raise WarmdexError(
             f"The edit of {definition.qualified_name} could harm other code, so {path} is unchanged: {reason}. "
@@ -93,6 +97,8 @@ def _report(file: NamedFile, new: bytes) -> list[str]:
     if file.exists and new == file.data:
         return ["Nothing changed: the file had this text, and keeps its own line endings and encoding."]
     lines, text = [], encoding.readable(new)
+    if is_generated(file.text):
+        lines.append(f"Note: {file.path} is generated, so this edit may be overwritten. Change its source too.")
     try:
         if fault := _checkers.ask(("new_fault", file.path, file.text, text), int, _CHECK_DEADLINE_S):
             lines.append(f"Warning: the edit brought in a syntax error near line {fault}. It was saved all the same.")

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
+from warmdex.languages import registry
 from warmdex.lazy import cached_property
 from warmdex.model.outline import Definition
-from warmdex.parsing.content import decode_outline
+from warmdex.parsing.content import Content, decode_outline
 from warmdex.text import encoding
 from warmdex.tools.call import Call
 from warmdex.workspace import admission, policy
@@ -64,7 +65,18 @@ class NamedFile:
 
     @cached_property
     def outline(self) -> list[Definition]:
-        return outline_of(self._call, self.path, self.data)
+        return _outline(self._call, self.path, self._content)
+
+    @property
+    def why_unparsed(self) -> str:
+        """Why the outline says nothing about what the file defines, or "" if the file was parsed."""
+        if not registry.refine(registry.language_of(self.path), self.text.encode()):
+            return "there is no grammar for this kind of file"
+        return self._content.unparsed
+
+    @cached_property
+    def _content(self) -> Content:
+        return self._call.indexes.contents.of_loose_file(self.path, self.data)
 
     def rows(self, start: int, end: int) -> list[Row]:
         rows, width = [], self.row_width
@@ -105,7 +117,10 @@ def note_encodings(call: Call, files: Mapping[str, bytes]) -> None:
 
 
 def outline_of(call: Call, path: str, data: bytes) -> list[Definition]:
-    content = call.indexes.contents.of_loose_file(path, data)
+    return _outline(call, path, call.indexes.contents.of_loose_file(path, data))
+
+
+def _outline(call: Call, path: str, content: Content) -> list[Definition]:
     if content.unparsed:
         call.notes.append(f"Note: {path} was not parsed, since {content.unparsed}.")
     return decode_outline(content.outline)

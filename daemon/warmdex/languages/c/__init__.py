@@ -59,6 +59,7 @@ LANGUAGES = [
         has_text_macros=True,
         unparsed_nodes=("preproc_arg",),
         semicolons=True,
+        has_bang_docs=True,
         include=_INCLUDE,
     ),
     Language(
@@ -72,6 +73,7 @@ LANGUAGES = [
         has_text_macros=True,
         unparsed_nodes=("preproc_arg",),
         semicolons=True,
+        has_bang_docs=True,
         include=_INCLUDE,
     ),
 ]

@@ -8,6 +8,7 @@ from warmdex.languages import registry
 from warmdex.languages.prose import headings
 from warmdex.languages.syntax import TooComplexError
 from warmdex.model.outline import Definition
+from warmdex.parsing.proof.targets import assignment_targets, other_targets
 from warmdex.parsing.proof.tokens import Source, Token, outside_brackets
 from warmdex.parsing.proof.whole import doubt_about, has_open_heredoc
 
@@ -56,6 +57,7 @@ def objection(path: str, text: str, name: str, position: int, start: int, end: i
     return (
         _removed_code(before, target, splice)
         or _unclosed(before, after, splice)
+        or _lost_target(before, after, target, splice)
         or _changed_definition(before, after, target, splice)
         or _changed_neighbour(before, after, target, splice)
         or _fault_outside(before, after, splice)
@@ -81,6 +83,20 @@ def _removed_code(source: Source, target: Definition, splice: _Splice) -> str:
     for token in beside:
         if token.text not in (b",", b";") and splice.start < splice.end:
             return f"other code on line {source.line_number(token.start)} would go with it"
+    return ""
+
+
+def _lost_target(before: Source, after: Source, target: Definition, splice: _Splice) -> str:
+    """The new code must still assign to whatever else the definition's statement does, as `b` in `a = b = 1`."""
+    if splice.start == splice.end:
+        return ""
+    others = other_targets(assignment_targets(before, target.start_byte, target.end_byte), target.name)
+    if not others:
+        return ""
+    end = max(splice.end, target.end_byte) + splice.new_end - splice.end
+    kept = assignment_targets(after, min(splice.start, target.start_byte), end)
+    if lost := [other for other in others if other not in kept]:
+        return f"its statement also assigns to {', '.join(lost)}, which would be lost"
     return ""
 
 

@@ -137,7 +137,8 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
                     f"{definition.qualified_name} in {file.path} has changed since this session last read it, and this "
                     "edit would undo that. Read it again, then redo your change."
                 )
-            span, language = Span(text.text, definition), traits_of(file.path)
+            language = traits_of(file.path)
+            span = Span(text.text, definition, language)
             code = text.normalised(self.new_source)
             if code.strip():
                 code = fitted(code, span.indent, span.source, language, partial(lines_in_strings, file.path))
@@ -154,6 +155,10 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
         return edit(call, self.file_path, plan)
 
     def _definition(self, file: NamedFile) -> Definition:
+        if reason := file.why_unparsed:
+            raise WarmdexError(
+                f"{file.path} is not parsed, since {reason}, so it cannot be edited by symbol. Use string_replace."
+            )
         found = named_in(file.outline, self.symbol.strip(), file.path)
         if not found and (placed := re.fullmatch(r"(.+):(\d{1,9})", self.symbol.strip())):
             found = [it for it in named_in(file.outline, placed[1]) if it.start_line <= int(placed[2]) <= it.end_line]

@@ -39,7 +39,7 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         if self.outline:
             entries = [reply.location(file.path, it.start_line, it.end_line, it) for it in file.outline]
             if not entries:
-                head.append("No definitions or headings. View it by lines.")
+                head.append(_unparsed(file) or "No definitions or headings. View it by lines.")
             return Reply(head, entries[self.offset :], len(entries), self.offset, "definitions", found=bool(entries))
         start, end = self._range(len(file.lines))
         rows = file.rows(start, end)
@@ -75,10 +75,17 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         if missing:
             near = dict.fromkeys(near for name in missing[:5] for near in symbols.nearest_names(name, file.outline))
             head.append(f"No code blocks found matching: {' '.join(', '.join(missing[:20]).split())}")
-            head.append(f"Suggestions: {', '.join(near)}" if near else "Ask with outline=true for the names.")
+            step = f"Suggestions: {', '.join(near)}" if near else "Ask with outline=true for the names."
+            head.append(_unparsed(file) or step)
         page = rows[self.offset :]
         blocks = (titles.get(index, "") + _numbered(row) for index, row in enumerate(page, self.offset))
         return Reply(head, blocks, len(rows), self.offset, "lines", found=bool(rows), on_shown=file.read_recorder(page))
+
+
+def _unparsed(file: NamedFile) -> str:
+    if not (reason := file.why_unparsed):
+        return ""
+    return f"{file.path} is not parsed, since {reason}, so its names are unknown. Use grep, then view it by lines."
 
 
 def _numbered(row: Row) -> str:
