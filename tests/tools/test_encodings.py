@@ -81,6 +81,40 @@ def test_an_edit_after_which_the_file_would_be_misread_is_refused(session, tree,
     assert f"would be misread as {misread_as}" in refusal(session, tree, data, old, new)
 
 
+@pytest.mark.parametrize(
+    ("codec", "label", "old", "new"),
+    [
+        ("cp1251", "Да", "return 1", 'return "Нет"'),
+        ("gbk", "错误", "return 1", 'return "成功"'),
+        ("gbk", "上次登录", "return 1", 'return "成功"'),  # read as UTF-8 with stray bytes
+        ("cp1252", "äöüß ÄÖÜ", "return 1", 'return "€"'),
+        ("cp932", "予", "\\", "/"),  # read as cp1252, its two bytes are `—\`
+        ("cp932", "予", "—", ""),
+    ],
+)
+def test_an_edit_that_depends_on_a_thin_guess_is_refused(session, tree, codec, label, old, new):
+    data = JAVA.format(comment="A report.", label=label).encode(codec)
+    assert "The file seems to be in " in (answer := refusal(session, tree, data, old, new))
+    assert "too little non-ASCII text to rule out" in answer
+    replace(session, "a.java", "total", "sum")
+    assert (tree / "a.java").read_bytes() == data.replace(b"total", b"sum")
+
+
+def test_a_rewrite_may_keep_but_not_cut_the_text_of_a_thin_guess(session, tree):
+    tree.write({"a.java": (data := JAVA.format(comment="A report.", label="予").encode("cp932"))})
+    shown = data.decode("cp1252")
+    assert "to rule out cp932" in session.refused("write_file", file_path="a.java", content=shown.replace("\\", "/"))
+    session.call("write_file", file_path="a.java", content=f"// New.\n{shown}")
+    assert (tree / "a.java").read_bytes() == b"// New.\n" + data
+
+
+@pytest.mark.parametrize("label", ["café", "Créé par l'équipe", "30°C ± 2°", "© Acme", "don’t", "Määrä", "Hämäläinen"])
+def test_western_text_can_be_added_to_a_little_western_text(session, tree, label):
+    tree.write({"a.java": (text := JAVA.format(comment="A report.", label=label)).encode("cp1252")})
+    replace(session, "a.java", "A report.", new := "Größe in °C, à 5 €")
+    assert (tree / "a.java").read_bytes() == text.replace("A report.", new).encode("cp1252")
+
+
 def test_an_edit_may_remove_all_native_text(session, tree):
     tree.write({"a.java": LABEL_AND_TOTAL.encode("cp932")})
     replace(session, "a.java", "一覧表", "List")
@@ -98,7 +132,7 @@ def test_native_text_is_found_in_short_and_long_files(session, tree, codec):
         assert "Found 2 matches" in answer
         assert "Short.java:3 in method Report.label" in answer
         assert "Long.java:303 in method Report.label" in answer
-        assert f"Note: the encoding of Long.java, Short.java is {codec} " in answer
+        assert f"Note: the encoding of Long.java, Short.java seems to be {codec} " in answer
 
 
 def test_each_reply_names_the_encoding_once(session, tree):
@@ -111,7 +145,7 @@ def test_each_reply_names_the_encoding_once(session, tree):
         ("edit_symbol", {"symbol": "total", "mode": "delete"}),
     ]:
         answer = session.call(tool, file_path="a.java", **arguments)
-        assert answer.count("Note: the encoding of a.java is cp932 (Shift-JIS), guessed from the bytes.") == 1
+        assert answer.count("the encoding of a.java seems to be cp932 (Shift-JIS), guessed from the bytes.") == 1
 
 
 def test_a_declaration_is_believed(session, tree):
@@ -136,6 +170,9 @@ def test_a_declaration_is_believed(session, tree):
         "20 °C",
         "Välj ett datum",
         "%(num)d años",
+        "Määrä",
+        "pää",
+        "30°C ± 2°",
     ],
 )
 def test_a_little_western_text_is_read_as_cp1252(session, tree, text):
@@ -143,7 +180,7 @@ def test_a_little_western_text_is_read_as_cp1252(session, tree, text):
         tree.write({"a.txt": source.encode("cp1252")})
         answer = session.call("grep", pattern=text, literal=True, case_sensitive=True)
         assert "Found 1 matches" in answer
-        assert " is cp1252 " in answer
+        assert " seems to be cp1252 " in answer
 
 
 def test_any_bytes_are_read_and_an_edit_leaves_them_as_they_were(session, tree):

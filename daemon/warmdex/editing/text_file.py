@@ -1,5 +1,6 @@
 """Applies edits to a file's text as shown, with LF line endings, and writes them in its own encoding and endings."""
 
+import codecs
 import difflib
 import re
 from bisect import bisect_left
@@ -8,9 +9,11 @@ from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
 from warmdex.text import encoding
+from warmdex.text.legacy_encodings import full_name
 
 _MAX_ALIGNED_LINES = 2000
 _MAX_CHARACTER_BYTES = 4
+_NON_ASCII = re.compile(r"[^\0-\x7f]+")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -41,11 +44,12 @@ class TextFile:
         """Return the file's new bytes. The splices must be in order, and must not overlap."""
         # The offsets in `text` of the line feeds that are CRLF in the file.
         crlf_offsets = [found.start() - count for count, found in enumerate(re.finditer("\r\n", self._raw))]
-        pieces, position = [], 0
+        pieces, cuts, position = [], [], 0
         for splice in splices:
             start, end = (offset + bisect_left(crlf_offsets, offset) for offset in splice[:2])
             new = splice.new.removeprefix("\ufeff") if self._mark and not start else splice.new
             pieces += [self._raw[position:start], self._with_file_endings(start, end, new)]
+            cuts += [start, end]
             position = end
         text = "".join(pieces) + self._raw[position:]
         if text.count("?") > self._raw.count("?") and _stray_bytes(text) < _stray_bytes(self._raw):
@@ -53,20 +57,24 @@ class TextFile:
                 "A `?` in the edited lines stands for a byte that is no character, and this edit would lose it. "
                 "Change the text beside it with string_replace."
             )
-        return self._encoded(text)
+        return self._encoded(text, cuts)
 
-    def _encoded(self, text: str) -> bytes:
-        """Returns the edited text as bytes. Refuses unless both the old and the new text make an exact round trip."""
+    def _encoded(self, text: str, cuts: list[int]) -> bytes:
+        """Returns the edited text as bytes. Refuses unless both the old and the new text make an exact round trip.
+
+        `cuts` are the places in the old text where a splice starts or ends.
+        """
         codec, name = self._decoded.encoding, self._decoded.encoding_name
+        verb = "seems to be" if self._decoded.is_guess else "is"
         if self._mark + self._raw.encode(codec, "surrogateescape") != self.data:
             raise WarmdexError(
-                f"The file is read as {name}, and saving it would change bytes outside the edit, so it is unchanged. "
+                f"The file {verb} in {name}, and saving it would change bytes outside the edit, so it is unchanged. "
                 "Have the file converted to UTF-8."
             )
         if lacking := [character for character in set(text) - set(self._raw) if not _can_encode(codec, character)]:
             first = min(lacking, key=text.index)
             raise WarmdexError(
-                f"The file is in {codec}, which cannot hold {first!r} (U+{ord(first):04X}), so it is "
+                f"The file {verb} in {codec}, which cannot hold {first!r} (U+{ord(first):04X}), so it is "
                 "unchanged. Write that character as an escape, or have the file converted to UTF-8."
             )
         data = self._mark + text.encode(codec, "surrogateescape")
@@ -74,10 +82,38 @@ class TextFile:
         reread = encoding.decode(data)
         if reread.text.removeprefix("\ufeff") != text.removeprefix("\ufeff"):
             raise WarmdexError(
-                f"The file is read as {name}, but after this edit it would be misread as {reread.encoding_name}, so it "
+                f"The file {verb} in {name}, but after this edit it would be misread as {reread.encoding_name}, so it "
                 "is unchanged. Write non-ASCII characters as escapes, or have the file converted to UTF-8."
             )
+        for other in self._decoded.alternatives:
+            if self._cuts_a_character(other, cuts) or self._garbles(other, text, data):
+                raise WarmdexError(
+                    f"The file seems to be in {name}, but has too little non-ASCII text to rule out "
+                    f"{full_name(other)}, in which this edit would write wrong bytes. So it is unchanged. Leave its "
+                    "non-ASCII text alone and write new characters as escapes, or have the file converted to UTF-8."
+                )
         return data
+
+    def _cuts_a_character(self, other: str, cuts: list[int]) -> bool:
+        """Whether a cut lies inside a character of another encoding. None does after an ASCII character."""
+        suspects = {cut for cut in cuts if not self._raw[cut - 1 : cut].isascii()}
+        if not suspects:
+            return False
+        decoder, position = codecs.getincrementaldecoder(other)("replace"), 0
+        for cut in sorted(suspects):
+            decoder.decode(self._raw[position:cut].encode(self._decoded.encoding, "surrogateescape"))
+            pending, _ = decoder.getstate()
+            if pending:
+                return True
+            position = cut
+        return False
+
+    def _garbles(self, other: str, text: str, data: bytes) -> bool:
+        """Whether `data`, read in another encoding, has non-ASCII text that neither the file had nor the edit means."""
+        before, after = (set(_NON_ASCII.findall(it.decode(other, "replace"))) for it in (self.data, data))
+        meant = set(_NON_ASCII.findall(text))
+        added = meant - set(_NON_ASCII.findall(self._raw))
+        return not added <= after <= before | meant
 
     def _with_file_endings(self, start: int, end: int, new: str) -> str:
         """Return `new` with the file's line endings.

@@ -32,7 +32,7 @@ class ConfigFile(Struct, frozen=True):
         """Apply `change` to the file, starting again if the client writes the file in the meantime."""
         for _ in range(_ATTEMPTS):
             old = self._bytes()
-            text, codec, mark, _ = encoding.decode(old or b"")
+            text, codec, mark, *_ = encoding.decode(old or b"")
             change(document := Document(self, text))
             if document.text == text:
                 return

@@ -1,10 +1,10 @@
 """Decodes files in any common encoding. Decoding never fails."""
 
 import codecs
-import math
 import re
-from functools import lru_cache
 from typing import NamedTuple
+
+from warmdex.text.legacy_encodings import alternatives_to_utf8, full_name, guess
 
 SNIFF_BYTES = 8192
 
@@ -21,36 +21,18 @@ _DECLARATION = re.compile(
     re.IGNORECASE,
 )
 
-# The candidates for a file that is not Unicode and declares no encoding; a tie goes to the earlier one. Any bytes are
-# valid Latin-1, so one always fits. cp949, cp1250 and KOI8-R are left out: they are too often detected for files in the
-# other encodings (see docs/benchmarks.md).
-LEGACY_ENCODINGS = {
-    "cp1252": "Windows-1252",
-    "cp1251": "Windows-1251",
-    "cp932": "Shift-JIS",
-    "gbk": "GBK",
-    "euc_kr": "EUC-KR",
-    "cp950": "Big5",
-    "euc_jp": "EUC-JP",
-    "latin_1": "ISO 8859-1",
-}
-_CONTEXT_BYTES = 8
-_NON_ASCII_RUN = re.compile(rb"[\x80-\xff](?:[\0-\x7f]{0,%d}+[\x80-\xff]++)*+" % _CONTEXT_BYTES)
-_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
-_SAMPLE_WORDS = 10
-_SAMPLE_NON_ASCII = 4
-
 
 class Decoded(NamedTuple):
     text: str  # with the file's own line endings, and without its byte order mark
     encoding: str
     mark: bytes
     is_guess: bool = False
+    alternatives: tuple[str, ...] = ()  # the encodings that are about as likely
 
     @property
     def encoding_name(self) -> str:
         """The codec, with the name that people know it by: `cp932 (Shift-JIS)`."""
-        return f"{self.encoding} ({LEGACY_ENCODINGS[self.encoding]})" if self.is_guess else self.encoding
+        return full_name(self.encoding) if self.is_guess else self.encoding
 
 
 def is_binary(data: bytes) -> bool:
@@ -72,9 +54,10 @@ def decode(data: bytes) -> Decoded:
         return Decoded(body.decode(sniffed), sniffed, mark)
     except UnicodeDecodeError:
         if _is_damaged_utf8(body):
-            return Decoded(body.decode("utf-8", "surrogateescape"), "utf-8", mark)
-    detected = _detect(body)
-    return Decoded(body.decode(detected), detected, mark, is_guess=True)
+            alternatives = () if mark else alternatives_to_utf8(body)
+            return Decoded(body.decode("utf-8", "surrogateescape"), "utf-8", mark, alternatives=alternatives)
+    best, alternatives = guess(body)
+    return Decoded(body.decode(best), best, mark, is_guess=True, alternatives=alternatives)
 
 
 def line_feeds(text: str) -> str:
@@ -124,40 +107,6 @@ def _declared(data: bytes) -> str:
     """The encoding that a `coding:` comment or an XML declaration names, unless the file has since become UTF-8."""
     found = _DECLARATION.match(data[:400])
     return found[1].decode().lower() if found and (data.isascii() or not _is_reversible(data, "utf-8")) else ""
-
-
-@lru_cache(maxsize=2)  # an edit decodes the old and the new bytes several times
-def _detect(data: bytes) -> str:
-    """Returns the legacy encoding that charset-normalizer ranks first."""
-    from charset_normalizer import from_bytes  # slow to import, and most repositories never need it
-
-    matches = from_bytes(
-        _sample(data),
-        cp_isolation=list(LEGACY_ENCODINGS),
-        threshold=math.inf,  # rank them all, and reject none for its noise
-        language_threshold=0.5,  # below this, the code's own English words count as evidence for cp1252
-        preemptive_behaviour=False,  # `charset=` in a string says nothing about the file
-    )
-    fitting = {name: match for match in matches for name in match.could_be_from_charset}
-    return min((name for name in LEGACY_ENCODINGS if name in fitting), key=fitting.__getitem__)
-
-
-def _sample(data: bytes) -> bytes:
-    """Returns every non-ASCII run with a little of its line, since the code around it would drown the evidence.
-
-    charset-normalizer expects prose. The padding and a word after each excerpt keep a lone `€` or `à` from counting as
-    noise. It skips most checks on fewer than four characters, so a short sample is repeated. It is repeated no further
-    than needed beyond ten words, where a word as full of accents as `Créé` starts to count against the encoding.
-    """
-    sample = b"".join(
-        line[max(run.start() - _CONTEXT_BYTES, 0) : run.end() + _CONTEXT_BYTES].ljust(2 * _CONTEXT_BYTES) + b" and "
-        for line in data.splitlines()
-        if not line.isascii()
-        for run in _NON_ASCII_RUN.finditer(line)
-    )
-    _, words = _WORD.subn(b"", sample, count=_SAMPLE_WORDS)
-    non_ascii = len(sample) - len(sample.decode("ascii", "ignore"))
-    return (sample + b"\n") * max(_SAMPLE_WORDS // max(words, 1), _SAMPLE_NON_ASCII // max(non_ascii, 1))
 
 
 def _is_reversible(data: bytes, encoding: str) -> bool:

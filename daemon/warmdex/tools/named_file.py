@@ -105,13 +105,14 @@ def note_encodings(call: Call, files: Mapping[str, bytes]) -> None:
     for path, data in files.items():
         decoded = encoding.decode(data)
         if not decoded.encoding.startswith("utf-"):
-            basis = "guessed from the bytes" if decoded.is_guess else "as declared"
-            paths_by_encoding.setdefault(f"{decoded.encoding_name}, {basis}", []).append(path)
-    for name, paths in paths_by_encoding.items():
+            name = decoded.encoding_name
+            claim = f"seems to be {name}, guessed from the bytes" if decoded.is_guess else f"is {name}, as declared"
+            paths_by_encoding.setdefault(claim, []).append(path)
+    for claim, paths in paths_by_encoding.items():
         listed = ", ".join(paths[:_MAX_NAMED_FILES])
         if len(paths) > _MAX_NAMED_FILES:
             listed += f" and {len(paths) - _MAX_NAMED_FILES} more"
-        note = f"Note: the encoding of {listed} is {name}."
+        note = f"Note: the encoding of {listed} {claim}."
         if note not in call.notes:  # an edit reads its file again if another program wrote it meanwhile
             call.notes.append(note)
 
