@@ -8,7 +8,7 @@ import warmdex.languages
 from harness.facts import facts_of
 from warmdex.languages.language import Language
 from warmdex.languages.registry import LANGUAGES
-from warmdex.model.expressions import FOREIGN, UNKNOWN, Applied, Call, InstanceOf, Member, Name, unwind
+from warmdex.model.expressions import FOREIGN, MAX_STEPS, UNKNOWN, Applied, Call, InstanceOf, Member, Name, unwind
 from warmdex.model.facts import NONE
 from warmdex.text import encoding
 
@@ -112,3 +112,25 @@ def test_embedded_code_has_the_offsets_of_its_host(tmp_path, monkeypatch, reques
     assert [page.encode()[it.start : it.end] for it in found.regions] == [b" function total() {} ", b" total() "]
     assert [use.line for use in found.uses_of("total")] == [3]
     assert renamed("page", page, "total") == "<h1>é total()</h1>\n<% function X() {} %>\n<p>total</p><% X() %>\n"
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("python", f"def f() -> '{'a.' * 800}a': ...\n"),
+        ("python", f"match x:\n  case {'a.' * 1100}a: ...\n"),
+        ("java", f"import {'A.' * 1100}*;"),
+        ("go", f"package p\nfunc f() {'[]' * 700}T {{ return a{'[0]' * 300}.b }}"),
+    ],
+    ids=["annotation", "pattern", "import", "type"],
+)
+def test_no_stored_expression_is_too_deep_to_decode(language, code):
+    found = facts_of(language, code)
+    scopes = [found.scope(int(number)) for number in found.scopes]
+    stored = [use.receiver for name in found.uses for use in found.uses_of(name) if use.receiver]
+    stored += [it for scope in scopes for it in (*scope.stars, *(value for value, _, _ in scope.returns))]
+    assert max(len(unwind(it)[1]) for it in stored) <= MAX_STEPS
+
+
+def test_a_carriage_return_in_a_string_annotation_is_a_line_break():
+    assert renamed("python", "a: '''b |\rCart'''\n", "Cart").endswith("X'''\n")

@@ -51,7 +51,7 @@ def test_a_fingerprint_covers_a_languages_own_folder_and_the_shared_code(tmp_pat
     assert changed_by("languages/c/outline.scm") == ["c"]
     assert changed_by("languages/__init__.py") == []
     assert changed_by("languages/builder.py") == ["facts"]
-    assert changed_by("parsing/definitions.py") == ["go", "c"]
+    assert changed_by("languages/queries.py") == ["facts", "go", "c"]
 
 
 def test_the_daemon_loads_a_module_system_only_when_needed_and_never_tree_sitter():

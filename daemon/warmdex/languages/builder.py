@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from warmdex.languages.regions import Code
-from warmdex.model.expressions import UNKNOWN, Expression, Imported, last_name
+from warmdex.model.expressions import UNKNOWN, Expression, Imported, bounded, last_name
 from warmdex.model.facts import END, NONE, Binding, Facts, Role, Scope, ScopeKind, Symbol, Use, UseKind, plain, sensed
 from warmdex.model.outline import Definition
 from warmdex.model.packed_map import PackedMap
@@ -90,7 +90,7 @@ class Builder:
     ) -> None:
         """Binds a name to values that are evaluated in the current scope. Without `since`, it is hoisted."""
         until = self._branch_end if into is None and since else 0
-        binding = Binding(tuple(values), self.current, at, since, until, definition, body, role)
+        binding = Binding(tuple(map(bounded, values)), self.current, at, since, until, definition, body, role)
         self.scopes[self.current if into is None else into].names.setdefault(name, []).append(binding)
 
     def write(self, *targets: Node) -> None:
@@ -125,6 +125,7 @@ class Builder:
             start, end = (start + 1, end - 1) if text[1:-1] == name else (start, start)
         name = name or text
         if name.split() == [name]:  # a parser that recovers from an error makes up empty names
+            receiver = receiver and bounded(receiver)
             use = Use(
                 line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write, alias
             )
@@ -142,6 +143,8 @@ class Builder:
                     self._uses[name].append(Use(line, at, len(word[0]), "other", 0, self._user(at), UNKNOWN))
 
     def finish(self, unparsed: str = "") -> Facts:
+        for scope in self.scopes:
+            _limit_expressions(scope)
         bodies = {scope.definition: number for number, scope in enumerate(self.scopes)}
         kept = {name: [use for use in uses if not self._is_local(name, use)] for name, uses in self._uses.items()}
         kept = {name: uses for name, uses in kept.items() if uses}
@@ -184,6 +187,13 @@ class Builder:
                 return all(binding.definition == NONE and binding.role != "alias" for binding in bindings)
             scope = self.scopes[scope.parent]
         return False
+
+
+def _limit_expressions(scope: Scope) -> None:
+    """Applies the limit on steps to the lists that extractors fill in themselves."""
+    scope.returns = [(bounded(value), number, at) for value, number, at in scope.returns]
+    for expressions in (scope.decorators, scope.bases, scope.stars):
+        expressions[:] = map(bounded, expressions)
 
 
 def _symbol(definition: Definition, body: int) -> Symbol:

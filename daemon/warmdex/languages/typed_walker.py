@@ -25,7 +25,6 @@ from warmdex.model.expressions import (
     bare_name,
     call,
     head_of,
-    is_too_long,
     named,
     split,
 )
@@ -136,7 +135,7 @@ class TypedWalker:
         text = self.facts.text(node)
         if not receiver and (local := self.local_named(text, sense)):
             return local
-        if not text or (receiver and is_too_long(receiver)):
+        if not text:
             receiver = UNKNOWN
         self.facts.use(node, kind, receiver, senses=(sense,) if sense else ())
         return named(sensed(text, sense), receiver)

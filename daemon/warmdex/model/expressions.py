@@ -17,6 +17,7 @@ from typing import Final
 from msgspec import Struct, structs
 
 # Every use stores its receiver, so without these limits a long chain of calls would take quadratic space.
+# They also keep a tree shallow enough to be decoded, which recurses.
 MAX_STEPS = 48
 MAX_ALTERNATIVES = 8
 _MAX_ARGUMENT_SIZE = 6
@@ -118,7 +119,7 @@ def named(name: str, of: Expression | None = None) -> Expression:
     """A bare name, or a member of `of`. An empty name, which a parser makes up after an error, is unknown."""
     if not name:
         return UNKNOWN
-    return Name(name) if of is None else Member(of, name)
+    return Name(name) if of is None else Member(UNKNOWN if is_too_long(of) else of, name)
 
 
 def dotted(names: Iterable[str], of: Expression | None = None) -> Expression | None:
@@ -139,7 +140,7 @@ def applied(generic: Expression, arguments: Iterable[Expression]) -> Expression:
 
 def then(alternatives: Alternatives, step: Callable[[Expression], Expression]) -> Alternatives:
     """Takes a step from each alternative."""
-    return few([UNKNOWN if it is UNKNOWN or is_too_long(it) else step(it) for it in alternatives])
+    return few([UNKNOWN if it is UNKNOWN else bounded(step(it)) for it in alternatives])
 
 
 def members(alternatives: Alternatives, name: str) -> Alternatives:
@@ -156,6 +157,11 @@ def few(alternatives: Iterable[Expression]) -> Alternatives:
         shape = _without_arguments(alternative)
         merged[shape] = alternative if merged.get(shape, alternative) == alternative else shape
     return tuple(merged.values()) if len(merged) <= MAX_ALTERNATIVES else ANYTHING
+
+
+def bounded(expression: Expression) -> Expression:
+    """Unknown in place of an expression with too many steps."""
+    return expression if _step_count(expression) <= MAX_STEPS else UNKNOWN
 
 
 def only(alternatives: Alternatives) -> Expression:
@@ -219,11 +225,15 @@ def apart_from(target: Expression, assigned: Alternatives) -> Alternatives:
 
 def is_too_long(expression: Expression) -> bool:
     """Whether it may take no further step."""
+    return _step_count(expression) >= MAX_STEPS
+
+
+def _step_count(expression: Expression) -> int:
     count = 0
     while isinstance(expression, Step):
         expression = expression.of
         count += 1
-    return count >= MAX_STEPS
+    return count
 
 
 def _starts_with(expression: Expression, start: Expression) -> bool:

@@ -24,6 +24,7 @@ _LIBRARIES = ("charset-normalizer", "pystemmer", "tree-sitter", "tree-sitter-c-s
 _METADATA_FOLDER = re.compile(r"([^-]+)-(.+)\.(?:dist|egg)-info")
 _CONTENT_CODE = (
     "languages/language.py",
+    "languages/queries.py",
     "languages/regions.py",
     "languages/registry.py",
     "languages/syntax.py",

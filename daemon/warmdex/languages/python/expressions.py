@@ -89,7 +89,7 @@ def annotated(text: str) -> Alternatives:
 def quoted_names(text: str) -> Iterator[tuple[Expression | None, str, int]]:
     """The receiver, the name and the offset in bytes of each use in the text of a string annotation."""
     tree = _parsed(text)
-    line_starts = [0, *accumulate(len(line) + 1 for line in f"({text})".encode().split(b"\n"))]
+    line_starts = [0, *accumulate(map(len, f"({text})".encode().splitlines(keepends=True)))]
     for node in ast.walk(tree) if tree else ():
         if isinstance(node, ast.Attribute | ast.Name) and node.end_lineno and node.end_col_offset:
             receiver, name = (_dotted(node.value), node.attr) if isinstance(node, ast.Attribute) else (None, node.id)

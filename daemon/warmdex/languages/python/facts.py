@@ -20,9 +20,9 @@ from warmdex.model.expressions import (
     Name,
     TypeOf,
     apart_from,
-    dotted,
     last_name,
     members,
+    named,
     then,
 )
 from warmdex.model.facts import NONE, Role, UseKind
@@ -366,9 +366,10 @@ class _Walker:
         facts = self._facts
         for index, part in enumerate(node.named_children):
             if part.type == "dotted_name" and (part.named_child_count > 1 or node.type == "class_pattern"):
-                names = part.named_children
-                for count, name in enumerate(names):
-                    facts.use(name, "other", dotted(map(facts.text, names[:count])))
+                receiver = None
+                for name in part.named_children:
+                    facts.use(name, "other", receiver)
+                    receiver = named(facts.text(name), receiver)
             elif part.type != "identifier":
                 self._case_pattern(part)
             elif index or node.type != "keyword_pattern":
