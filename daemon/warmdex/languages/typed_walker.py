@@ -141,7 +141,10 @@ class TypedWalker:
         return named(sensed(text, sense), receiver)
 
     def local_named(self, name: str, sense: str) -> Expression | None:
-        return self.locals.get(name)
+        for block in self.locals.maps:  # `ChainMap.get` would take a tenth of the extractor's time
+            if name in block:
+                return block[name]
+        return None
 
     def called(self, callee: Expression, arguments: Iterable[Expression]) -> Expression:
         """The result of a call. If the receiver is a collection, a standard method's result is an alternative."""

@@ -161,7 +161,7 @@ def few(alternatives: Iterable[Expression]) -> Alternatives:
 
 def bounded(expression: Expression) -> Expression:
     """Unknown in place of an expression with too many steps."""
-    return expression if _step_count(expression) <= MAX_STEPS else UNKNOWN
+    return UNKNOWN if isinstance(expression, Step) and is_too_long(expression.of) else expression
 
 
 def only(alternatives: Alternatives) -> Expression:
@@ -225,15 +225,11 @@ def apart_from(target: Expression, assigned: Alternatives) -> Alternatives:
 
 def is_too_long(expression: Expression) -> bool:
     """Whether it may take no further step."""
-    return _step_count(expression) >= MAX_STEPS
-
-
-def _step_count(expression: Expression) -> int:
     count = 0
     while isinstance(expression, Step):
         expression = expression.of
         count += 1
-    return count
+    return count >= MAX_STEPS
 
 
 def _starts_with(expression: Expression, start: Expression) -> bool:
