@@ -68,7 +68,9 @@ class Arrays:
         return arrays
 
     def __getitem__(self, name: str) -> Array:
-        return self.part(name, 0, len(self._entries[name].values))
+        """Returns a whole array, or raises `DamagedError`."""
+        values, _, unchecked = self._entries[name]
+        return self.part(name, 0, len(values)) if 1 in unchecked else values
 
     def part(self, name: str, start: int, stop: int) -> Array:
         """Returns a slice of an array, or raises `DamagedError`."""
@@ -148,6 +150,14 @@ def offsets_of(sizes: Array | list[int]) -> Array:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=offsets[1:])
     return offsets
+
+
+def distinct(*arrays: Array) -> Array:
+    """Returns the values of these arrays in order, each once. `np.unique` would import `numpy.ma`, which is slow."""
+    values = np.sort(np.concatenate(arrays))
+    is_first = np.ones(len(values), bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return np.asarray(values[is_first])
 
 
 def _bytes_of(values: Array) -> memoryview:

@@ -103,10 +103,10 @@ class FileTable(Mapping[str, Document]):
         """Returns the files that are indexed as plain text, since their parser failed."""
         return self.paths_where(self.by_file("unparsed_size") > 0)
 
-    def _expect_lookups(self, count: int) -> None:
-        """Lists the paths now, if that makes so many look-ups quicker."""
-        if count * _FILES_PER_LOOKUP > len(self):
-            self.paths  # noqa: B018
+    def damaged_paths(self) -> list[str]:
+        """Returns the files whose segment is damaged."""
+        damaged = [number for number, segment in enumerate(self.segments) if segment.arrays.is_damaged()]
+        return self.paths_where(np.isin(self.entries[:, SEGMENT], damaged)) if damaged else []
 
     def by_document(self, name: str) -> Array:
         """Returns a field of `DOCUMENT_RECORD` for all documents of the segments."""
@@ -130,7 +130,8 @@ class FileTable(Mapping[str, Document]):
 
     def with_changes(self, changes: Mapping[str, Place | None]) -> "FileTable":
         """Returns a table with each path at its new place, or removed. That is this one, if nothing differs."""
-        self._expect_lookups(len(changes))
+        if len(changes) * _FILES_PER_LOOKUP > len(self):
+            self._listing.paths = self.paths  # listing them all makes so many look-ups quicker
         segments = {segment: number for number, segment in enumerate(self.segments)}
         damaged = {segment for segment in self.segments if segment.arrays.is_damaged()}
         removed: list[int] = []

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from warmdex.index import postings
-from warmdex.index.arrays import Array, DamagedError, offsets_of
+from warmdex.index.arrays import Array, DamagedError, distinct, offsets_of
 from warmdex.index.file_table import IS_HIDDEN, ROLE, FileTable
 from warmdex.index.postings import Matches
 from warmdex.index.segment import CHUNK_RECORD, Document, NewDocument, Place, Segment, index_documents
@@ -80,7 +80,7 @@ class Snapshot:
 
     def paths_with(self, term: int) -> list[str]:
         """Returns the files that hold a term, in order."""
-        positions = np.unique(self._path_ranks[self.document_of[self.find([term]).row]])
+        positions = distinct(self._path_ranks[self.document_of[self.find([term]).row]])
         return list(map(self.files.path_at, positions.tolist()))
 
     # By document

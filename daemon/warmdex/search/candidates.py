@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warmdex.index.arrays import Array
+from warmdex.index.arrays import Array, distinct
 from warmdex.index.snapshot import Snapshot
 from warmdex.search import clues
 from warmdex.search.lexical import Lexical
@@ -37,12 +37,12 @@ class Candidates:
         self.shortlist = shortlist = self.rough.best(snapshot, _SHORTLIST)
         is_spread = earlier_in_group(snapshot.document_of[shortlist]) < _PER_FILE
         chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)]
-        self.rows = np.union1d(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
+        self.rows = distinct(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
 
     def complete(self, vector_query: LazyVectorQuery) -> None:
         """Adds the rows that are near in meaning, and sorts all by path and line, which is how ties will go."""
         if not self._are_enough() and (meaning := vector_query()):
-            self.rows = np.union1d(self.rows, meaning.nearest(self._allowed, self.rough))
+            self.rows = distinct(self.rows, meaning.nearest(self._allowed, self.rough))
         self.rows = self.rows[np.argsort(self.snapshot.positions(self.rows))]
         self.chunks = self.snapshot.chunks(self.rows)
 

@@ -28,7 +28,7 @@ class Spot(NamedTuple):
 
 
 def of_frames(snapshot: Snapshot, frames: list[Frame]) -> dict[int, Spot]:
-    """By row."""
+    """Returns where these frames point, by row."""
     spots: dict[int, Spot] = {}
     for frame in frames:
         nearness = 1 / (1 + len(spots) / 2)
@@ -39,7 +39,7 @@ def of_frames(snapshot: Snapshot, frames: list[Frame]) -> dict[int, Spot]:
 
 
 def of_message(snapshot: Snapshot, query: Query) -> Scores:
-    """The rows with a string literal that the query holds most of, or that holds most of the query."""
+    """Scores the rows with a string literal that the query holds most of, or that holds most of the query."""
     matches = snapshot.find(query.pairs)
     if len(matches.row) < _MIN_PAIRS:
         return Scores(np.empty(0, np.int64), np.empty(0))
@@ -58,7 +58,7 @@ def mentioned(text: str, paths: list[str]) -> Array:
 
 
 def _documents_of(snapshot: Snapshot, frame: Frame) -> list[Document]:
-    """Those whose paths have the longest end in common with the frame's, which is seldom from this checkout."""
+    """Returns the files whose paths share the longest ending with the frame's, which may be another machine's."""
     parts = frame.path.split("/")[::-1]
     by_length = defaultdict(list)
     for path in snapshot.derive("by file name", lambda: _by_file_name(snapshot)).get(parts[0], ()):
@@ -80,7 +80,7 @@ def _by_file_name(snapshot: Snapshot) -> dict[str, list[str]]:
 
 
 def _row_of(snapshot: Snapshot, document: Document, frame: Frame) -> tuple[int, int] | None:
-    """With the line. The function's name is trusted before the line, which moves with every edit."""
+    """Returns the row and line that a frame points at. Its function counts before its line, which edits move."""
     named = [it for it in document.outline() if it.name == frame.function] if frame.function else []
     line = anchor = frame.line
     if named and not any(it.start_line <= line <= it.end_line for it in named):

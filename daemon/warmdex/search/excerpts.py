@@ -25,7 +25,7 @@ class Excerpts:
         self._sure_roots = {root: term for root, term in roots.items() if len(root) >= _SURE_ROOT}
 
     def choose(self, lines: Sequence[str], first: int, anchors: tuple[int, int], rank: int) -> list[tuple[int, str]]:
-        """Numbered lines. The anchors are the lines of the definition's name and of a trace's frame, or zero."""
+        """Returns numbered lines. The anchors are the lines of the definition's name and of a frame, or zero."""
         name_line, frame_line = anchors
         count = _LINES_BY_RANK[rank] if rank < len(_LINES_BY_RANK) else _LINES_FURTHER_DOWN
         text_of = {number: text for number, text in enumerate(lines, first) if text.strip()}
@@ -42,14 +42,14 @@ class Excerpts:
         return [(it, clip(text_of[it].rstrip(), self._first_match(text_of[it]))) for it in sorted(chosen)]
 
     def _head(self, text_of: dict[int, str], name_line: int, count: int) -> list[int]:
-        """The rest of the signature if it fits, and the summary of a definition that was asked for by name."""
+        """Returns the rest of the signature if it fits, and the summary of a definition asked for by name."""
         rest = list(_rest_of_signature(text_of, name_line))
         is_asked = self._name and self._name in text_of.get(name_line, "").lower() and count > _SPARE_LINES
         summary = _summary(text_of, name_line, name_line + len(rest)) if is_asked else []
         return summary + rest if len(rest) + 1 <= count * _SIGNATURE_SHARE else summary
 
     def _add_matches(self, chosen: set[int], text_of: dict[int, str], name_line: int, count: int) -> None:
-        """First the lines that add most words of the query."""
+        """Adds matching lines to `chosen`, starting with those that bring the most new words of the query."""
         seen = set[int]().union(*(self._terms_in(text_of[number]) for number in chosen))
         # A name's parts, such as `to` and `json`, are on every other line, so they count only where it is missing.
         numbers = [number for number, text in text_of.items() if self._name in text.lower()] if self._name else []
@@ -78,7 +78,7 @@ class Excerpts:
 
 
 def _rest_of_signature(lines: dict[int, str], name_line: int) -> Iterator[int]:
-    """The lines up to where the parenthesis that the name's line leaves open is closed."""
+    """Yields the lines up to where the parenthesis that the name's line leaves open is closed."""
     depth, number = 0, name_line
     while number in lines and (depth := depth + lines[number].count("(") - lines[number].count(")")) > 0:
         if (number := number + 1) in lines:
@@ -86,7 +86,7 @@ def _rest_of_signature(lines: dict[int, str], name_line: int) -> Iterator[int]:
 
 
 def _summary(lines: dict[int, str], name_line: int, signature_end: int) -> list[int]:
-    """The first line of a definition's docstring, or of the comment above it."""
+    """Returns the first line of a definition's docstring, or of the comment above it."""
     if lines.get(signature_end + 1, "").lstrip(" \tr").startswith('"""'):
         return [signature_end + 1]
     return [number for number, text in lines.items() if number < name_line and _COMMENT.match(text)][:1]

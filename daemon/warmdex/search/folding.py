@@ -9,7 +9,7 @@ _MIN_COPY_LINES = 3  # shorter texts are equal by chance
 
 
 def leaders(snapshot: Snapshot, rows: Array) -> Array:
-    """For each row, the first that has the same text, or that defines the same name in the same file."""
+    """Returns, for each row, the first that has the same text, or that defines the same name in the same file."""
     chunks, documents = snapshot.chunks(rows), snapshot.document_of[rows].astype(np.int64)
     unique = -rows - 1  # a key that no other row has
     by_text = _first_equal(np.where(chunks["end"] - chunks["start"] + 1 >= _MIN_COPY_LINES, chunks["digest"], unique))

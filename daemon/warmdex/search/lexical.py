@@ -77,7 +77,7 @@ def _sizes(snapshot: Snapshot) -> _Sizes:
 
 
 def _by_term_and_document(matches: Matches, document_of: Array) -> Matches:
-    """The same matches with documents in place of rows."""
+    """Returns the same matches with documents in place of rows."""
     documents = document_of[matches.row]
     begins = np.ones(len(documents), bool)
     begins[1:] = (documents[1:] != documents[:-1]) | (matches.term[1:] != matches.term[:-1])

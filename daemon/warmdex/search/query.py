@@ -52,7 +52,7 @@ class Query:
 
     @property
     def gists(self) -> list[str]:
-        """The texts whose mean vector stands for it. A small model would read only a long text's start anyway."""
+        """The texts whose mean vector stands for the query. A small model reads only the start of a long one."""
         return [gist for gist in (self.title.text, self.text[:_GIST_LENGTH]) if gist] if self.title else [self.text]
 
 
@@ -103,7 +103,7 @@ def _has_prose(text: str, is_long: bool) -> bool:
 
 
 def _title(text: str, kind: Kind) -> str:
-    """Only words, so that it is no long text itself."""
+    """Returns a long text's title, cut down to words so that it does not count as a long text itself."""
     lines = text.splitlines()
     line = next(filter(_MESSAGE.search, reversed(lines)), lines[0]) if kind == "trace" else lines[0]
     return " ".join(words.tokens(line)[:_LONG_TOKENS])

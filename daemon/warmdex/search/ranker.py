@@ -41,7 +41,7 @@ class Ranking(NamedTuple):
 def rank(
     found: Candidates, commits: Commits, vector_query: LazyVectorQuery, wanted: range, *, explain: bool
 ) -> Ranking:
-    """One order serves every page: the reranked rows, then all others that have a word of the query.
+    """Returns one page of hits. The reranked rows come first, then all others that have a word of the query.
 
     Rows of generated files come last.
     """

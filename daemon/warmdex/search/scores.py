@@ -1,4 +1,4 @@
-"""Values for some of the rows. Nothing here owes anything to the order in which rows entered the index."""
+"""Values for some of the rows. No result depends on the order in which rows entered the index."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Scores(NamedTuple):
     values: Array
 
     def at(self, wanted: Array) -> Array:
-        """Zero for a row that has none."""
+        """Returns these rows' values, with zero for a row that has none."""
         if not len(self.rows):
             return np.zeros(len(wanted))
         places = self.rows.searchsorted(wanted)
@@ -26,7 +26,7 @@ class Scores(NamedTuple):
         return self if kept.all() else Scores(self.rows[kept], self.values[kept])
 
     def best(self, snapshot: Snapshot, count: int) -> Array:
-        """The rows with the highest values, in order. Ties go by path and line."""
+        """Returns the rows with the highest values, in order. Ties go by path and line."""
         rows, values = self
         if len(rows) > count:
             rows, values = self.where(values >= np.partition(values, -count)[-count])
@@ -40,7 +40,7 @@ class Tally(NamedTuple):
     values: Array
 
     def at(self, wanted: Array) -> Array:
-        """For a few rows."""
+        """Returns the sums for a few rows."""
         if not len(self.rows) or not len(wanted):
             return np.zeros(len(wanted))
         places = np.zeros(max(self.rows.max(), wanted.max()) + 1, np.int16)
@@ -58,7 +58,7 @@ class Tally(NamedTuple):
         return Scores(rows := np.flatnonzero(sums > 0), sums[rows])
 
     def summed_like(self, other: Scores) -> Scores:
-        """Quicker than `summed`, given the sum of another tally of the same rows."""
+        """Returns what `summed` does, but quicker, given the sum of another tally of the same rows."""
         if len(self.rows) <= _DENSE_FROM * other.rows.max(initial=0):
             return Scores(other.rows, np.bincount(other.rows.searchsorted(self.rows), self.values, len(other.rows)))
         return Scores(other.rows, np.bincount(self.rows, self.values)[other.rows])
@@ -70,13 +70,13 @@ def weighted_sum(parts: Iterable[tuple[float, Scores | Tally]]) -> Scores:
 
 
 def among(rows: Array, others: Array) -> Array:
-    """`np.isin`, without the overhead that would be most of its time here."""
+    """Does what `np.isin` does, without the overhead that would be most of its time here."""
     ordered = np.sort(others)
     return np.asarray(ordered.take(ordered.searchsorted(rows), mode="clip") == rows)
 
 
 def earlier_in_group(groups: Array) -> Array:
-    """For each element, how many equal ones come before it."""
+    """Returns, for each element, how many equal ones come before it."""
     order = np.argsort(groups, kind="stable")
     counts = np.empty(len(groups), np.int64)
     counts[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
@@ -84,7 +84,7 @@ def earlier_in_group(groups: Array) -> Array:
 
 
 def scale_of(values: Array) -> float:
-    """What brings the highest to one."""
+    """Returns the factor that makes the highest value one."""
     return 1 / max(float(values.max(initial=0)), 1e-9)
 
 

@@ -99,5 +99,5 @@ def _are_named(query: Query, paths: list[str]) -> Array:
 
 @lru_cache(4096)
 def _name_words(path: str) -> list[tuple[str, int]]:
-    """Each with its term."""
+    """Returns the words of a file's name, each with its term."""
     return [(word, terms.of_query_token(word)[0]) for word in words.words(terms.file_title(path))] or [("", 0)]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.arrays import Array
+from warmdex.index.arrays import Array, distinct
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
 from warmdex.model.outline import Definition
@@ -50,16 +50,16 @@ def find(
 
 
 def files_with_word(snapshot: Snapshot, name: str, allowed: Array) -> list[tuple[str, Document]]:
-    """The files that hold this plain name, and some that hold only its stem."""
+    """Returns the files that hold this plain name, and some that hold only its stem."""
     if (term := terms.of_name(name)) is None:
         return []
     rows = snapshot.find([term]).row
-    numbers = np.unique(snapshot.document_of[rows[allowed[rows]]]).tolist()
+    numbers = distinct(snapshot.document_of[rows[allowed[rows]]]).tolist()
     return [(snapshot.path_of(document := snapshot.document(number)), document) for number in numbers]
 
 
 def plain_name(name: str) -> str:
-    """Without its containers."""
+    """Returns the last part of a dotted name."""
     return (name_parts(name) or [name])[-1]
 
 
@@ -79,12 +79,12 @@ def is_named(definition: Definition, name: str, path: str = "") -> bool:
 
 
 def named_in(outline: list[Definition], name: str, path: str = "") -> list[Definition]:
-    """Those of one file that a name means. A full name wins over the same name inside something."""
+    """Returns the definitions of one file that a name means. A full name wins over a nested one."""
     return [it for it in outline if it.qualified_name == name] or [it for it in outline if is_named(it, name, path)]
 
 
 def suggest(snapshot: Snapshot, name: str, allowed: Array) -> list[str]:
-    """Defined names that are like this one, the likest first."""
+    """Returns the defined names that are most like this one, in order."""
     plain = plain_name(name)
     asked = [terms.symbol(plain), terms.prefix(plain), *(term ^ Field.NAME for term in terms.of_text(plain))]
     matches = snapshot.find(asked)
@@ -127,7 +127,7 @@ def _is_named_by_package(symbol: Symbol, name: str, packages: Packages) -> bool:
 
 
 def _in_documents(snapshot: Snapshot, rows: Array) -> Iterator[Symbol]:
-    for number in np.unique(snapshot.document_of[rows]).tolist():
+    for number in distinct(snapshot.document_of[rows]).tolist():
         document = snapshot.document(number)
         path = snapshot.path_of(document)
         yield from (Symbol(path, document, found) for found in document.outline() if found.kind != "section")

@@ -59,6 +59,9 @@ class Store:
     def contents(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         return intact(self.database.select_in("SELECT key, checksum, body FROM contents WHERE key IN", keys))
 
+    def known_contents(self, keys: Sequence[bytes]) -> set[bytes]:
+        return {key for (key,) in self.database.select_in("SELECT key FROM contents WHERE key IN", keys)}
+
     def add_contents(self, contents: Iterable[tuple[bytes, bytes, bytes]]) -> None:
         """Store contents, each given as its key, its chunks' digests and its body."""
         rows = [(key, checksum_of(key, body), digests, body) for key, digests, body in contents]

@@ -33,7 +33,7 @@ class Contents:
         return {key: _decoder.decode(body) for key, body in self._store.contents(keys).items()}
 
     def request(self, sources: Mapping[bytes, Source], *, in_bulk: bool) -> list[Future[dict[bytes, Content]]]:
-        """Futures that between them hold the content for each of these keys."""
+        """Returns futures that between them hold the content for each of these keys."""
         with self._lock:
             futures = {self._under_way[key] for key in sources if key in self._under_way}
             if unclaimed := {key: source for key, source in sources.items() if key not in self._under_way}:
@@ -43,7 +43,7 @@ class Contents:
         return list(futures)
 
     def of_loose_file(self, path: str, data: bytes) -> Content:
-        """For a file that need not be in the index, and so leaves nothing in the store."""
+        """Returns the content of a file that need not be in the index. Nothing is stored."""
         key = key_of(path, data)
         return self.stored([key]).get(key) or self.parsers.parse([Source(language_of(path), data)])[0]
 

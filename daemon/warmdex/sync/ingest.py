@@ -131,13 +131,18 @@ class Ingest:
 
     def _take_from_segments(self, batch: _Batch) -> None:
         """Settles the files whose document a segment has. One that fell back to plain text is parsed again."""
-        paths = list(batch.wanted)
         identities = np.array([identity_of(key) for key in batch.wanted.values()], np.int64)
+        paths, found = list(batch.wanted), dict[str, Place]()
         for segment in self._known_segments():
             numbers = segment.find(identities)
             for index in np.flatnonzero(numbers >= 0).tolist():
-                if batch.wanted.pop(paths[index], None):
-                    batch.outcomes.append(Outcome(paths[index], Place(segment, numbers.item(index))))
+                found.setdefault(paths[index], Place(segment, numbers.item(index)))
+        # A segment may outlast a content in the store, which must have it again to keep its facts and vectors.
+        stored = self._store.known_contents([batch.wanted[path].content for path in found])
+        for path, place in found.items():
+            if batch.wanted[path].content in stored:
+                del batch.wanted[path]
+                batch.outcomes.append(Outcome(path, place))
 
     def _finish_oldest(self, batches: deque[_Batch]) -> list[Outcome]:
         batch = batches[0]

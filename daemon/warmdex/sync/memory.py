@@ -13,7 +13,7 @@ class Memory:
         self._cpu_at_trim = self._cpu_at_look = 0.0
 
     def tidy(self) -> None:
-        """Only once a burst is over, since work that goes on would take the same pages again."""
+        """Frees memory once a burst is over. Work that goes on would take the same pages again."""
         now = time.process_time()
         is_calm, self._cpu_at_look = now - self._cpu_at_look < _CALM_CPU_S, now
         if self._trim and is_calm and now - self._cpu_at_trim > _BURST_CPU_S:

@@ -11,7 +11,7 @@ Deleting a file takes nothing from a reader, since a mapping outlives the file's
 import logging
 import os
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from inspect import getfile
 from pathlib import Path
@@ -69,12 +69,12 @@ class SegmentFolder:
         files = FileTable(location.prefix, segments, saved["files"].copy())
         return Manifest(files, fingerprint, saved["scanner"].tobytes(), saved.meta["skipped"], saved.meta["suspects"])
 
-    def segments_of(self, repository: str, is_trusted: Callable[[str], bool]) -> list[Segment]:
-        """Maps the segments that a repository's workspaces have saved. `is_trusted` is asked about each one's root."""
+    def segments_of(self, repository: str) -> list[Segment]:
+        """Maps the segments that a repository's workspaces have saved."""
         names: set[str] = set()
         for path in self._folder.glob(f"{_hash(repository)}-*.manifest"):
-            if (saved := _open(Arrays.map, path)) and is_trusted(saved.meta.get("root", "")):
-                names.update(saved.meta["segments"])
+            if saved := _open(Arrays.map, path):
+                names.update(saved.meta.get("segments", ()))
         return list(filter(None, map(self._segment, sorted(names))))
 
     def load_vectors(self, segment: Segment, model: str) -> SegmentVectors | None:
@@ -136,25 +136,22 @@ class SegmentFolder:
 
     def collect(self, in_use: Callable[[], Collection[Segment]]) -> None:
         """Deletes all that no manifest names and no workspace uses, such as what a kill left half written."""
-        with self._writing:
+        with self._writing, suppress(OSError):  # if a manifest cannot be opened just now, nothing is deleted
             kept = {segment.name for segment in in_use()}
             for path in self._folder.glob("*.manifest"):
-                with suppress(DamagedError, FileNotFoundError):  # on any other error, nothing is deleted
+                with suppress(DamagedError, FileNotFoundError):
                     if (meta := Arrays.map(str(path)).meta).get("version") == _VERSION:
                         kept.update([path.stem, *meta.get("segments", ())])
-            for path in self._files():
+            for path in self._folder.glob("*"):
                 if path.stem not in kept:
                     _delete(path)
 
     def size(self) -> int:
         total = 0
-        for path in self._files():
+        for path in self._folder.glob("*"):
             with suppress(OSError):
                 total += path.stat().st_size
         return total
-
-    def _files(self) -> Iterator[Path]:
-        return self._folder.glob("*")
 
     def _segment(self, name: str) -> Segment | None:
         with self._opening:

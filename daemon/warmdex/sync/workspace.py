@@ -8,13 +8,11 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, closing, suppress
 from typing import Protocol
 
-import numpy as np
-
 from warmdex import background, deadlines
 from warmdex.config.schema import Settings
 from warmdex.errors import WarmdexError, shortage
 from warmdex.index.arrays import DamagedError
-from warmdex.index.file_table import SEGMENT, FileTable
+from warmdex.index.file_table import FileTable
 from warmdex.index.segment import Document, Segment
 from warmdex.index.snapshot import Snapshot
 from warmdex.index.vector_search import SnapshotVectors
@@ -27,6 +25,7 @@ from warmdex.sync.history import History
 from warmdex.sync.ingest import Ingest, Outcome
 from warmdex.sync.publisher import Publisher, Shared
 from warmdex.sync.retries import ParseRetries
+from warmdex.sync.saver import Saver
 from warmdex.sync.segment_folder import Manifest
 from warmdex.wakeup import Wakeup
 from warmdex.workspace import admission
@@ -83,8 +82,7 @@ class Workspace:
         self._publisher = Publisher(location.prefix, shared.vectors, of_siblings)
         self._skipped: dict[str, str] = {}  # files that were read and turned down, with the reason
         self._saved_segments: list[Segment] = []  # of any worktree, for the first round to take documents from
-        self._listed: tuple[int, int] | None = None  # the `_version` whose list of files is in the store
-        self._manifested: tuple[int, int] | None = None  # and the one whose manifest is on disk
+        self._saver = Saver(location, shared)
         self._unsaved_files = 0
         self._round_lock = threading.Lock()  # held for a round, during which the scanner is ahead of the snapshot
         self._merge_lock = threading.Lock()
@@ -96,12 +94,13 @@ class Workspace:
             self.watcher = open_watcher(location.root, at_start.watcher)
             on_failure.callback(self.watcher.close)
             on_failure.callback(self._rounds.stop)
-            saved = self._load_manifest()
+            saved = self._saver.load(self._ingest.fingerprint)
             self.scanner = Scanner(location, self.watcher, state=saved.scanner_state if saved else None)
             if saved and self.scanner.is_restored:
                 self._resume_from(saved)
             else:
-                self._start_afresh()
+                self._saved_segments = shared.folder.segments_of(location.repository)
+                self._unsaved_files = _SAVE_AFTER_FILES
             self.barrier.request()
             if not self._rounds.has_thread:
                 raise WarmdexError(
@@ -185,21 +184,10 @@ class Workspace:
 
     # Starting and saving
 
-    def _load_manifest(self) -> Manifest | None:
-        # A store that has lost the workspace has lost its contents too, and only a full ingest brings them back.
-        if not self._shared.store.has_workspace(self.location.root):
-            return None
-        return self._shared.folder.load(self.location, self._ingest.fingerprint)
-
     def _resume_from(self, saved: Manifest) -> None:
         self._publisher.snapshot, self._skipped = Snapshot(saved.files), saved.skipped
         self._ingest.doubtful.update(saved.suspects)
-        self._manifested = self._version
-
-    def _start_afresh(self) -> None:
-        store, _, folder, _ = self._shared
-        self._saved_segments = folder.segments_of(self.location.repository, store.has_workspace)
-        self._unsaved_files = _SAVE_AFTER_FILES
+        self._saver.manifested = self._version
 
     @property
     def _version(self) -> tuple[int, int]:
@@ -207,26 +195,12 @@ class Workspace:
         return self.snapshot.generation, self.rounds_with_changes
 
     def _save(self) -> None:
-        """Saves the list of files, which keeps their data in the store, then the snapshot and its vectors."""
-        store, _, folder, vectors = self._shared
-        is_partial, version = not self.is_indexed, self._version
-        if version != self._listed:
-            if not store.has_workspace(self.location.root):
-                folder.delete_manifest(self.location.root)
-            ingest = self._ingest
-            records = ingest.stamps.records_of(self.snapshot.files, forget_others=not is_partial)
-            store.save_files(self.location.root, ingest.fingerprint, records, is_partial=is_partial)
-            self._listed = version
-        if version != self._manifested or not folder.has(self.location, self.snapshot.segments):
-            if not is_partial:
-                self._unsaved_files = 0
-            # A manifest would keep the next start from storing again what the store has lost.
-            manifest = None if store.database.has_lost_data else self._manifest()
-            if manifest is None:
-                folder.save_segments(self.snapshot.segments)
-            elif folder.save(self.location, manifest):
-                self._manifested = version
-        vectors.save(self.snapshot.segments)
+        is_partial, version, snapshot = not self.is_indexed, self._version, self.snapshot
+        self._saver.save_list(version, snapshot, self._ingest, is_partial=is_partial)
+        if not is_partial:
+            self._unsaved_files = 0
+        if not (is_partial and self.is_closing):  # segments without a manifest are of no use to the next start
+            self._saver.save_index(version, snapshot, self._manifest)
 
     def _manifest(self) -> Manifest | None:
         """Returns the snapshot with the scanner's state that matches it, or None while a round has work to do."""
@@ -299,7 +273,7 @@ class Workspace:
 
     def _synchronise(self, this_round: Round) -> None:
         settings = self._settings()
-        suspects = this_round.suspects | self._ingest.doubtful | self._in_damaged_segments()
+        suspects = this_round.suspects | self._ingest.doubtful | set(self.snapshot.files.damaged_paths())
         if settings.index.max_file_bytes != self._ingest.max_bytes:
             self._ingest = self._new_ingest(settings.index.max_file_bytes)
         self._ingest.distrust(self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=suspects))
@@ -358,8 +332,3 @@ class Workspace:
         known = {*self.snapshot.segments, *self._of_siblings(), *self._saved_segments}
         usable = [it for it in known if not (it.is_retired or it.arrays.is_damaged())]
         return sorted(usable, key=lambda it: -it.row_count)
-
-    def _in_damaged_segments(self) -> set[str]:
-        files = self.snapshot.files
-        damaged = [number for number, segment in enumerate(files.segments) if segment.arrays.is_damaged()]
-        return set(files.paths_where(np.isin(files.entries[:, SEGMENT], damaged))) if damaged else set()

@@ -7,7 +7,7 @@ from warmdex import workers
 
 
 def matches(regex: str, ignore_case: bool, texts: list[bytes]) -> list[list[int]]:
-    """For each text, the offset of the first match in each line that has one."""
+    """Returns, for each text, the offset of the first match in each line that has one."""
     search = re.compile(regex, re.IGNORECASE if ignore_case else 0).search
     found: list[list[int]] = []
     for text in texts:

@@ -40,7 +40,7 @@ class Pattern:
         return self._linear is None or (self._has_unicode_class and not text.isascii())
 
     def matches(self, text: bytes) -> list[int]:
-        """The offset of the first match in each line that has one."""
+        """Returns the offset of the first match in each line that has one."""
         find, offsets = self._finder(text), []
         last = len(text) - text.endswith(b"\n")
         offset = find(0) if text else -1
