@@ -66,8 +66,7 @@ class FileTable(Mapping[str, Document]):
         if (document := self._found.get(path)) is None:
             if (position := self.position(path)) is None:
                 raise KeyError(path)
-            segment, number = self._place_at(position)
-            document = self._found[path] = segment.document(number)
+            document = self._found[path] = self.document_at(position)
         return document
 
     @property
@@ -89,8 +88,12 @@ class FileTable(Mapping[str, Document]):
     def path_at(self, position: int) -> str:
         if paths := self._listing.paths:
             return paths[position]
+        segment: Segment = self.segments[self.entries.item(position, SEGMENT)]
+        return segment.path(self.entries.item(position, NUMBER))[len(self.prefix) :]
+
+    def document_at(self, position: int) -> Document:
         segment, number = self._place_at(position)
-        return segment.path(number)[len(self.prefix) :]
+        return segment.document(number)
 
     def paths_where(self, chosen: Array) -> list[str]:
         return list(map(self.path_at, np.flatnonzero(chosen).tolist()))
@@ -101,6 +104,8 @@ class FileTable(Mapping[str, Document]):
 
     def unparsed_paths(self) -> list[str]:
         """Returns the files that are indexed as plain text, since their parser failed."""
+        if not any(segment.has_unparsed for segment in self.segments):
+            return []
         return self.paths_where(self.by_file("unparsed_size") > 0)
 
     def damaged_paths(self) -> list[str]:
@@ -121,19 +126,21 @@ class FileTable(Mapping[str, Document]):
         mask[self.entries[self.entries[:, SEGMENT] == self.segments.index(segment), NUMBER]] = True
         return mask
 
+    def absent_from(self, other: "FileTable") -> Array:
+        """Returns, for each file, whether the other table lacks its path or has another document there."""
+        if self._listing is other._listing:
+            return np.asarray(self._identities != other._identities)
+        return ~np.isin(self._identities, other._identities)
+
     def changed_since(self, earlier: "FileTable") -> set[str]:
         """Returns the paths that were added, removed or given another document."""
-        mine, theirs = self._identities, earlier._identities
-        if self._listing is earlier._listing:
-            return set(self.paths_where(mine != theirs))
-        return {*self.paths_where(~np.isin(mine, theirs)), *earlier.paths_where(~np.isin(theirs, mine))}
+        return {*self.paths_where(self.absent_from(earlier)), *earlier.paths_where(earlier.absent_from(self))}
 
     def with_changes(self, changes: Mapping[str, Place | None]) -> "FileTable":
         """Returns a table with each path at its new place, or removed. That is this one, if nothing differs."""
         if len(changes) * _FILES_PER_LOOKUP > len(self):
             self._listing.paths = self.paths  # listing them all makes so many look-ups quicker
         segments = {segment: number for number, segment in enumerate(self.segments)}
-        damaged = {segment for segment in self.segments if segment.arrays.is_damaged()}
         removed: list[int] = []
         replaced, added, added_at = {}, [], []
         for path, place in sorted(changes.items()):
@@ -145,7 +152,7 @@ class FileTable(Mapping[str, Document]):
                     added_at.append(position - len(removed))
             elif place is None:
                 removed.append(position)
-            elif _identity(place) != _identity(earlier := self._place_at(position)) or earlier.segment in damaged:
+            elif not _can_stay(self._place_at(position), place):
                 replaced[position] = (segments.setdefault(place.segment, len(segments)), place.number)
         if not (replaced or removed or added):
             return self
@@ -167,7 +174,7 @@ class FileTable(Mapping[str, Document]):
 
     @cached_property
     def _identities(self) -> Array:
-        return self.by_file("identity")
+        return np.concatenate([np.empty(0, np.int64), *(it.identities for it in self.segments)]).take(self.numbers)
 
     def _bisect(self, path: str) -> int:
         if paths := self._listing.paths:
@@ -178,5 +185,7 @@ class FileTable(Mapping[str, Document]):
         return Place(self.segments[self.entries.item(position, SEGMENT)], self.entries.item(position, NUMBER))
 
 
-def _identity(place: Place) -> int:
-    return int(place.segment.documents["identity"][place.number])
+def _can_stay(old: Place, new: Place) -> bool:
+    """Whether both places have the same document, and the old one is sound."""
+    is_same = old.segment.identities[old.number] == new.segment.identities[new.number]
+    return bool(is_same) and not old.segment.arrays.is_damaged()

@@ -105,6 +105,8 @@ class Segment:
         self._offsets = {size: offsets_of(self.documents[size]) for size in set(_STRETCHES.values())}
         self.first_rows = self._offsets["file_rows"]  # of each document, and then the number of rows
         self.row_count = int(self.first_rows[-1])
+        self.identities = self.documents["identity"].copy()
+        self.has_unparsed = bool(self._unparsed)
         self._overlays = overlays or {}
         self._handles: dict[int, Document] = {}
         # These two lie beside the segment, and the writer sets them.
@@ -171,8 +173,8 @@ class Segment:
         return handle
 
     def path(self, number: int) -> str:
-        start, end = self._span("path_size", number)
-        return self._paths[start : end - 1].decode()
+        offsets = self._offsets["path_size"]
+        return self._paths[offsets.item(number) : offsets.item(number + 1) - 1].decode()
 
     def paths(self) -> list[str]:
         return self._paths.decode().split("\0")[:-1]
@@ -180,7 +182,7 @@ class Segment:
     def find(self, identities: Array) -> Array:
         """Returns the number of the document with each of these identities, or -1."""
         order, ordered = self._by_identity
-        places = ordered.searchsorted(identities).clip(max=len(order) - 1)
+        places = np.minimum(ordered.searchsorted(identities), len(order) - 1)
         return np.where(ordered[places] == identities, order[places], -1)
 
     def vector_keys(self, model: str, rows: Array) -> list[int]:
@@ -190,8 +192,8 @@ class Segment:
 
     @cached_property
     def _by_identity(self) -> tuple[Array, Array]:
-        order = np.argsort(self.documents["identity"])
-        return order, self.documents["identity"][order]
+        order = np.argsort(self.identities)
+        return order, self.identities[order]
 
     def _span(self, size: str, number: int) -> tuple[int, int]:
         offsets = self._offsets[size]

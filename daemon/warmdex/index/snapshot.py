@@ -89,6 +89,13 @@ class Snapshot:
         index = int(self.files.first_documents.searchsorted(number, "right")) - 1
         return self.segments[index].document(number - self.files.first_documents.item(index))
 
+    def repository_paths(self, numbers: Array) -> list[str]:
+        """Returns the `path` of each of these documents, quicker than `document` would."""
+        first_documents = self.files.first_documents
+        owners = first_documents.searchsorted(numbers, "right") - 1
+        places = zip(owners.tolist(), (numbers - first_documents[owners]).tolist(), strict=True)
+        return [self.segments[owner].path(number) for owner, number in places]
+
     def path_of(self, document: Document) -> str:
         """Returns its path from the workspace's root."""
         return document.path[len(self.files.prefix) :]

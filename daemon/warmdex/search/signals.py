@@ -27,7 +27,7 @@ _MIN_ABBREVIATION = 3
 def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery) -> Signals:
     snapshot, query, rows = found.snapshot, found.query, found.rows
     numbers, of_row = np.unique(snapshot.document_of[rows], return_inverse=True)
-    paths = [snapshot.document(number).path for number in numbers.tolist()]
+    paths = snapshot.repository_paths(numbers)
     signals = _of_words(found, found.lexical) | _of_structure(found) | _of_roles(found)
     signals["history"] = commit_message_scores(commits, query, paths)[of_row]
     signals["message"] = found.message.at(rows)

@@ -2,8 +2,10 @@
 
 import threading
 
+import numpy as np
+
 from warmdex.index.file_table import FileTable
-from warmdex.store.store import DocumentKey, hash_of
+from warmdex.store.store import DocumentKey
 
 _MAX_EDITED = 256
 _MAX_EDIT_FILES = 8  # more at a time is taken for a change of branch
@@ -16,13 +18,13 @@ class RecentEdits:
         self._drafts: list[DocumentKey] = []  # versions that one edit brought and the next replaced, oldest first
         self._lock = threading.Lock()
 
-    def record(self, before: FileTable, after: FileTable, changed: set[str]) -> None:
-        if len(changed) <= _MAX_EDIT_FILES:
-            replaced = [document.key for path in changed if (document := before.get(path))]
+    def record(self, before: FileTable, after: FileTable) -> None:
+        gone, new = np.flatnonzero(before.absent_from(after)), np.flatnonzero(after.absent_from(before))
+        if max(len(gone), len(new)) <= _MAX_EDIT_FILES:
+            replaced = [before.document_at(position).key for position in gone.tolist()]
             with self._lock:
                 self._drafts += [key for key in replaced if key.path in self.path_hashes]
-        present = [path for path in sorted(changed) if path in after][-_MAX_EDITED:]
-        latest = dict.fromkeys(hash_of(after.prefix + path) for path in present)
+        latest = dict.fromkeys(after.document_at(position).key.path for position in new[-_MAX_EDITED:].tolist())
         self.path_hashes = [*(it for it in self.path_hashes if it not in latest), *latest][-_MAX_EDITED:]
 
     def take_old_drafts(self) -> list[DocumentKey]:

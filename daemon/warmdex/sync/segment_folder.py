@@ -129,7 +129,7 @@ class SegmentFolder:
         with self._writing:
             on_disk = filter(None, (self._segment(path.stem) for path in self._folder.glob("*.segment")))
             for segment in {*segments, *on_disk}:
-                if np.isin(segment.documents["identity"], identities).any():
+                if np.isin(segment.identities, identities).any():
                     segment.is_retired = True
                     _delete(self._folder / f"{segment.name}.segment")
                     self.delete_vectors(segment)

@@ -319,7 +319,7 @@ class Workspace:
         staged.clear()
         self._retries.track({path: after[path] for path in after.unparsed_paths()})
         if self.is_indexed and after is not before:
-            self.edits.record(before, after, after.changed_since(before))
+            self.edits.record(before, after)
         if merging.is_crowded(after):
             self._upkeep.wake()
         self._on_change()
