@@ -3,9 +3,8 @@ import socket
 import sys
 from pathlib import Path
 
-from harness.SHOPS import SHOPS
-
 from harness import Session
+from harness.samples import SHOPS
 from warmdex.languages.registry import LANGUAGES
 
 
