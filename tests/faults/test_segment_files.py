@@ -170,3 +170,56 @@ def test_vectors_come_back_from_their_file_or_else_from_the_store(vector_machine
     assert session.search("add up a bill", explain=True) == expected
     session.call("clear_vector_index", confirm=True)
     assert not saved(machine, "*.vectors")
+
+
+def test_a_saved_file_that_is_now_forbidden_is_in_no_early_answer(machine, start_altered, tree, tmp_path):
+    machine.index(tree.write({"customers/a.py": module("invoice")}))
+    machine.cli("stop")
+    machine.configure('[access]\nforbidden_folders = ["customers"]\n[index]\nwait_seconds = 0\n')
+    start_altered(f"""
+        import os, time
+        from warmdex.workspace.scanner import Scanner
+        catch_up = Scanner.catch_up
+        def when_let(*arguments, **options):
+            while not os.path.exists({str(tmp_path / "go")!r}):
+                time.sleep(0.02)
+            return catch_up(*arguments, **options)
+        Scanner.catch_up = when_let
+    """)
+    answer = machine.session(tree).symbol("load_invoice")
+    (tmp_path / "go").touch()
+    assert ("Partial answer" in answer, "customers/a.py" in answer) == (True, False)
+
+
+def test_grep_outlasts_a_damaged_outline_and_a_search_many_damaged_segments(machine, start_altered, tree):
+    start_altered("from warmdex.sync import merging; merging.plan = lambda *_: []")
+    for path, text in list(FILES.items())[:5]:
+        machine.index(tree.write({path: text}))
+    machine.cli("stop")
+    segments = saved(machine, "*.segment")
+    assert len(segments) > 3
+    for segment in segments:
+        replace_in(segment, b"Basket", b"Casket")
+        garble_the_end(segment)
+    session = machine.session(tree)
+    assert "in function load_w0x" in session.call("grep", pattern="w0x parcel")
+    assert len(session.symbol("shared").paths) == 5
+
+
+def test_a_folder_that_becomes_a_repository_keeps_one_manifest(machine, tree):
+    machine.index(tree.write(FILES))
+    machine.cli("stop")
+    machine.index(tree.commit())
+    assert len(saved(machine, "*.manifest")) == 1
+
+
+def test_new_ignore_rules_are_saved_though_no_file_changed(machine, tree):
+    for path in tree.commit(FILES).root.rglob("*.py"):
+        os.utime(path, (1, 1))
+    machine.index(tree)
+    machine.cli("stop")
+    [manifest] = saved(machine, "*.manifest")
+    before = manifest.read_bytes()
+    (tree / ".git/info/exclude").write_text("*.log\n")
+    machine.index(tree)
+    assert manifest.read_bytes() != before

@@ -63,8 +63,8 @@ class Arrays:
         """Reads a whole file into memory, and checks it. Raises `DamagedError` or `OSError`."""
         with open(path, "rb") as file:
             arrays = cls._decode(file.read(), path)
-        for name in arrays._entries:
-            arrays[name]
+        for name, entry in arrays._entries.items():
+            arrays.part(name, 0, len(entry.values))  # which verifies its checksums
         return arrays
 
     def __getitem__(self, name: str) -> Array:

@@ -73,6 +73,10 @@ class Document:
     def encoded_outline(self) -> bytes:
         return self._arrays.part("outlines", *self._outline_span).tobytes()
 
+    def check_outline(self) -> None:
+        """Raises `DamagedError` if the outline's bytes are damaged."""
+        self._arrays.part("outlines", *self._outline_span)
+
     def outline(self) -> list[Definition]:
         return decode_outline(self.encoded_outline)
 

@@ -12,7 +12,7 @@ _STILL_LISTED = (admission.BINARY, *STILL_GREPPED)
 
 def files(workspace: Workspace, *, hidden: bool) -> dict[str, str]:
     """Returns each path in order, with the reason why it is not indexed, or an empty string."""
-    rounds, snapshot = workspace.rounds_with_changes, workspace.snapshot
+    rounds, snapshot = workspace.rounds_with_changes, workspace.swept_snapshot
 
     def find_links() -> list[str]:
         return [path for path, why in workspace.left_out() if why == admission.LINK]

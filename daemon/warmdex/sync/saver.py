@@ -13,7 +13,7 @@ class Saver:
     """A version is any value that changes whenever the workspace has something new to save."""
 
     def __init__(self, location: Location, shared: Shared) -> None:
-        self.manifested: Hashable = None  # the version whose manifest is on disk
+        self.manifest_version: Hashable = None  # the version whose manifest is on disk
         self._listed: Hashable = None  # the version whose list of files is in the store
         self._location = location
         self._store, self._folder, self._vectors = shared.store, shared.folder, shared.vectors
@@ -37,10 +37,10 @@ class Saver:
 
     def save_index(self, version: Hashable, snapshot: Snapshot, manifest: Callable[[], Manifest | None]) -> None:
         """Saves the segments and their vectors, and the manifest if there can be one."""
-        if version != self.manifested or not self._folder.has(self._location, snapshot.segments):
+        if version != self.manifest_version or not self._folder.has(self._location, snapshot.segments):
             # A manifest would keep the next start from storing again what the store has lost.
             if self._store.database.has_lost_data or (current := manifest()) is None:
                 self._folder.save_segments(snapshot.segments)
             elif self._folder.save(self._location, current):
-                self.manifested = version
+                self.manifest_version = version
         self._vectors.save(snapshot.segments)

@@ -21,7 +21,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from warmdex.errors import describe
+from warmdex.errors import describe, shortage
 from warmdex.index import arrays
 from warmdex.index.arrays import Arrays, DamagedError
 from warmdex.index.file_table import FileTable
@@ -96,7 +96,11 @@ class SegmentFolder:
         }
         saved = Arrays({"files": files.entries, "scanner": np.frombuffer(manifest.scanner_state, np.uint8)}, meta)
         with self._writing:
-            return self._save_segments(files.segments) and self._write(saved, saved.write, _manifest_name(location))
+            name = _manifest_name(location)
+            if not (self._save_segments(files.segments) and self._write(saved, saved.write, name)):
+                return False
+            self.delete_manifest(location.root, but=name)  # of the time before the folder joined this repository
+            return True
 
     def save_segments(self, segments: Collection[Segment]) -> None:
         """Moves segments from memory to disk, for a workspace that cannot write its manifest yet."""
@@ -119,9 +123,10 @@ class SegmentFolder:
     def delete_vectors(self, segment: Segment) -> None:
         _delete(self._folder / f"{segment.name}.vectors")
 
-    def delete_manifest(self, root: str) -> None:
+    def delete_manifest(self, root: str, *, but: str = "") -> None:
         for path in self._folder.glob(f"*-{_hash(root)}.manifest"):
-            _delete(path)
+            if path.name != but:
+                _delete(path)
 
     def retire(self, segments: Collection[Segment], forgotten: Collection[DocumentKey]) -> None:
         """Retires the segments that hold a forgotten document, on disk and among these, and deletes their files."""
@@ -182,7 +187,9 @@ class SegmentFolder:
             self._folder.mkdir(mode=0o700, exist_ok=True)
             write(str(self._folder / name))
         except (OSError, DamagedError) as error:
-            problem = f"The index could not be saved ({describe(error)}). Answers stay right, but a restart is slower."
+            is_unexplained = isinstance(error, OSError) and not shortage(error)
+            reason = f"{self._folder}: {error}" if is_unexplained else describe(error)
+            problem = f"The index could not be saved ({reason}). Answers stay right, but a restart is slower."
             if problem != self.problem:
                 log.error("%s", problem)
             self.problem = problem

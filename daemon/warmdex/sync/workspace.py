@@ -84,9 +84,10 @@ class Workspace:
         self._saved_segments: list[Segment] = []  # of any worktree, for the first round to take documents from
         self._saver = Saver(location, shared)
         self._unsaved_files = 0
+        self._is_swept = False  # whether the snapshot has lost every saved file that is now gone or excluded
         self._round_lock = threading.Lock()  # held for a round, during which the scanner is ahead of the snapshot
         self._merge_lock = threading.Lock()
-        self._has_rested = True  # so the first round, and one after a failure, starts at once
+        self._waits_for_work = False  # the first round, and one after a failure, starts at once
         self._rounds = background.Task(f"Indexing {location.root}", self._run_round, keep_thread=True)
         self._upkeep = background.Task(f"Merging the index of {location.root}", self._keep_up)
         with ExitStack() as on_failure:
@@ -111,8 +112,13 @@ class Workspace:
 
     @property
     def snapshot(self) -> Snapshot:
-        """The latest published one. Pass the barrier first, and call its `check` before reading its segments."""
+        """The latest published one. Call its `check` before reading its segments."""
         return self._publisher.snapshot
+
+    @property
+    def swept_snapshot(self) -> Snapshot:
+        """The snapshot that calls may see. A saved one is withheld until the sweep, as the rules may have changed."""
+        return self.snapshot if self._is_swept else Snapshot(FileTable(self.location.prefix))
 
     def vectors(self, snapshot: Snapshot, model: str, timeout: float | None = None) -> SnapshotVectors:
         """Returns the vectors of one of its snapshots, or raises `TimeoutError` while they are being loaded."""
@@ -187,7 +193,7 @@ class Workspace:
     def _resume_from(self, saved: Manifest) -> None:
         self._publisher.snapshot, self._skipped = Snapshot(saved.files), saved.skipped
         self._ingest.doubtful.update(saved.suspects)
-        self._saver.manifested = self._version
+        self._saver.manifest_version = self._version
 
     @property
     def _version(self) -> tuple[int, int]:
@@ -241,9 +247,9 @@ class Workspace:
 
     def _run_round(self) -> None:
         """Waits for a call or an event, and brings the snapshot up to date."""
-        if not self._has_rested:
-            self._has_rested = True
-            self._rest()
+        if self._waits_for_work:
+            self._waits_for_work = False
+            self._wait_for_work()
         self._wakeup.clear()
         if self.is_closing:
             return
@@ -261,10 +267,10 @@ class Workspace:
             failure = f"The workspace {self.location.root} no longer exists. Name another as `workspace`."
         finally:
             self.barrier.end(this_round, failure)
-        self._has_rested = False
+        self._waits_for_work = True
         self._rounds.wake()
 
-    def _rest(self) -> None:
+    def _wait_for_work(self) -> None:
         calls, calls_or_events = select.poll(), select.poll()
         for poller, source in ((calls, self._wakeup), (calls_or_events, self._wakeup), (calls_or_events, self.watcher)):
             poller.register(source.fileno(), select.POLLIN)
@@ -278,8 +284,14 @@ class Workspace:
             self._ingest = self._new_ingest(settings.index.max_file_bytes)
         self._ingest.distrust(self.scanner.catch_up(settings, sweep=this_round.is_awaited, suspects=suspects))
         self._ingest.doubtful.clear()
-        if changes := self.scanner.changes:
-            staged = [Outcome(path) for path, stamp in changes.items() if stamp is None]
+        if self.scanner.has_new_rules:
+            self.scanner.has_new_rules, self._saver.manifest_version = False, None
+        changes = self.scanner.changes
+        has_changes, staged = bool(changes), [Outcome(path) for path, stamp in changes.items() if stamp is None]
+        if staged and not self._is_swept:
+            self._publish(staged)
+        self._is_swept = True
+        if has_changes:
             try:
                 self._read([(path, stamp) for path, stamp in changes.items() if stamp is not None], staged)
             finally:

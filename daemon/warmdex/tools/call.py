@@ -164,22 +164,24 @@ class Call:
         So it is if a segment turns out to be damaged.
         """
         suspects: list[str] | None = None
-        for retries_left in range(_REREADS, -1, -1):
+        rereads = 0
+        while True:
             self._catch_up(suspects)
-            snapshot = self.workspace.snapshot
+            snapshot = self.workspace.swept_snapshot
             self.workspace.barrier.check_open()
             try:
                 snapshot.check()
                 result = ask(snapshot)
                 self._quoted = {document: self._read(snapshot, document) for document in set(quoting(result))}
             except DamagedError:
-                if not retries_left:
+                if self.is_partial or time.monotonic() > self.soft_deadline.at:
                     raise
-                suspects = []
+                suspects = []  # a round rebuilds the segment; the next attempt may find another that is damaged
                 continue
             suspects = [snapshot.path_of(document) for document, quoted in self._quoted.items() if quoted is None]
-            if not suspects or self.is_partial:
+            if not suspects or self.is_partial or rereads == _REREADS:
                 break
+            rereads += 1
         if suspects:
             self.notes.append(f"Note: {len(suspects)} of these files are changing; their hits show no code. Ask again.")
         return result
@@ -219,6 +221,6 @@ class Call:
                 self.progress(done, total or None, "Indexing")
 
     def _read(self, snapshot: Snapshot, document: Document) -> Quoted | None:
-        document.encoded_outline  # noqa: B018 - a reply will need it, and damage can still be repaired at this point
+        document.check_outline()  # a reply will need it, and damage can still be repaired at this point
         data = self.workspace.read(snapshot.path_of(document), document)
         return None if data is None else Quoted(data)

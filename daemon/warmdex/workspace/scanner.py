@@ -48,6 +48,7 @@ class Scanner:
         self._unwatched: set[str] = set()
         self._nested: dict[str, GitIgnores] = {}
         self._saved = decode(state) if state else None  # until its folders are taken over
+        self.has_new_rules = False  # whether they differ from those of the restored state, which is then outdated
         self.is_restored = self._saved is not None
 
     def catch_up(self, settings: Settings, *, sweep: bool, suspects: set[str]) -> set[str]:
@@ -150,6 +151,7 @@ class Scanner:
         self._folders = {path: Folder(rules.top, it.stamp, it.entries) for path, it in folders.items()}
         self._saved = None
         if not saved.rules or saved.rules != rules.fingerprint():
+            self.has_new_rules = True
             return {""}, set()
         rescans: set[str] = set()
         paths: set[str] = set()
@@ -169,6 +171,7 @@ class Scanner:
                 scope = rules.enter(outer, self._base + path, rule_files)
             if was.scope == b"" or was.scope != (None if scope is outer else scope.fingerprint()):
                 rescans.add(path)
+                self.has_new_rules = True
                 continue
             self._folders[path].scope = scope
             if scope.git is not outer.git:
@@ -350,7 +353,7 @@ class Scanner:
         except (FileNotFoundError, NotADirectoryError):
             return 0, stamps.MISSING
         except OSError as error:
-            admission.reason_for(error)
+            admission.reason_for(error)  # it raises a temporary error again
             return _UNREADABLE, stamps.MISSING
         kind = stat.S_IFMT(status.st_mode)
         # A folder's stamp is its inode. Its times change with its contents, so `.git` would always look changed.

@@ -1,11 +1,13 @@
 """`grep`."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated
 
 from msgspec import Meta
 
 from warmdex.errors import WarmdexError
+from warmdex.index.arrays import DamagedError
 from warmdex.model.answer import Cause, Gap
 from warmdex.model.outline import Definition
 from warmdex.parsing.content import key_of
@@ -104,9 +106,15 @@ def _read(call: Call, path: str, left_out: str, unread: list[str]) -> bytes:
 
 def _outline(call: Call, file: FileMatches) -> list[Definition]:
     """Return the definitions that can enclose a hit, which excludes one-line variables and fields."""
-    document = call.workspace.snapshot.files.get(file.path)
+    snapshot = call.workspace.swept_snapshot
+    document = snapshot.files.get(file.path)
     if document is None:
         return []
-    is_current = document.key.content == key_of(file.path, file.data)
-    outline = document.outline() if is_current else outline_of(call, file.path, file.data)
+    outline = None
+    if document.key.content == key_of(file.path, file.data):
+        with suppress(DamagedError):
+            snapshot.check()
+            outline = document.outline()
+    if outline is None:
+        outline = outline_of(call, file.path, file.data)
     return [it for it in outline if it.kind not in ("field", "variable", "constant") or it.end_line > it.start_line]
