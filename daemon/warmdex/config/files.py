@@ -39,7 +39,9 @@ class SettingsFile(Generic[Schema]):
         if text is None:
             return Loaded(self._schema(), [])
         loaded = parse(self.path, text, self._schema)
-        self._cached = (watched, loaded)
+        # A file that appeared just now was stamped as missing, and its deletion would go unnoticed.
+        if watched.stamp_of(self.path) != stamps.MISSING:
+            self._cached = (watched, loaded)
         return loaded
 
     def _read(self) -> str | None:
