@@ -39,4 +39,5 @@ def test_the_models_runtime_brings_no_telemetry_and_no_second_openmp(vector_mach
     assert not list(vector_machine.home.rglob("*onnxruntime*"))
     if sys.platform == "linux":  # on macOS, where libraries cannot be listed so, a second one aborts the process
         loaded = {it.path for it in vector_machine.daemon().memory_maps()}
-        assert len([path for path in loaded if re.search(r"/lib[gi]?omp", path)]) == 1
+        # FAISS brings the one that is allowed, and is loaded only for a large workspace.
+        assert not [path for path in loaded if re.search(r"/lib[gi]?omp", path)]
