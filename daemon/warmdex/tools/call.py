@@ -147,6 +147,10 @@ class Call:
             self._catch_up()
         return listing.files(self.workspace, hidden=self.settings.access.hidden_files)
 
+    def may_see(self, path: str) -> bool:
+        """Whether `access.hidden_files` lets a reply name this file of the workspace."""
+        return self.settings.access.hidden_files or not policy.is_hidden(path)
+
     def check_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise WarmdexError("The call was cancelled.")

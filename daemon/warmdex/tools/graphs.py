@@ -44,7 +44,7 @@ class WorkTreePaths:
         return os.path.relpath(policy.resolve(self._own, self._call.settings.access, file_path), self._root)
 
     def is_visible(self, path: str) -> bool:
-        return self._call.settings.access.hidden_files or not policy.is_hidden(self.shown(path).replace("../", ""))
+        return self._call.may_see(self.shown(path).replace("../", ""))
 
     def shown_if_visible(self, path: str) -> str:
         return self.shown(path) if self.is_visible(path) else ""
@@ -85,4 +85,4 @@ def query_graph(
 
 
 def _if_visible(call: Call, path: str) -> str:
-    return path if call.settings.access.hidden_files or not policy.is_hidden(path) else ""
+    return path if call.may_see(path) else ""

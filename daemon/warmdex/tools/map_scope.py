@@ -26,7 +26,7 @@ def folder_prefix(call: Call, directory: str) -> str:
 def visible_sources(call: Call, graph: Graph) -> list[str]:
     """Return the source files that the call may see, except generated ones, which would crowd a map."""
     written = (path for path in graph.sources if not graph.documents[path].is_generated)
-    return [path for path in written if call.settings.access.hidden_files or not policy.is_hidden(path)]
+    return [path for path in written if call.may_see(path)]
 
 
 def guess_warning(dependencies: Dependencies) -> list[str]:

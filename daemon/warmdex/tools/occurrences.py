@@ -11,7 +11,6 @@ from warmdex.text.clipping import clip
 from warmdex.tools import gaps
 from warmdex.tools.call import Call
 from warmdex.workspace import patterns
-from warmdex.workspace.policy import is_hidden
 from warmdex.workspace.roles import has_grammar, is_prose, may_be_code
 
 _MAX_FILES = 5
@@ -22,8 +21,7 @@ def describe(call: Call, name: str, file_pattern: str, shown: Callable[[str], st
     """Lines that show the first occurrence of a plain name in a few files. Adds the gaps that it finds to the call."""
 
     def select(paths: list[str]) -> list[str]:
-        chosen = patterns.select(file_pattern, paths)
-        return [path for path in chosen if call.settings.access.hidden_files or not is_hidden(path)]
+        return [path for path in patterns.select(file_pattern, paths) if call.may_see(path)]
 
     def ask(snapshot: Snapshot) -> list[tuple[str, Document]]:
         found = symbols.files_with_word(snapshot, name, call.rows(snapshot, file_pattern))
