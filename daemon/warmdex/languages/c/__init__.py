@@ -1,6 +1,7 @@
 """C and C++."""
 
 import re
+from dataclasses import replace
 
 from warmdex.languages.language import Language
 
@@ -48,32 +49,28 @@ _ONLY_IN_CPP = re.compile(
     rb")"
 )
 
-LANGUAGES = [
-    Language(
-        name="c",
-        suffixes=(".c", ".h"),
-        dialects={"cpp": _ONLY_IN_CPP},
-        wrappers=_WRAPPERS,
-        name_inside=_DECLARATORS,
-        misleading=_MACROS,
-        has_text_macros=True,
-        unparsed_nodes=("preproc_arg",),
-        semicolons=True,
-        has_bang_docs=True,
-        include=_INCLUDE,
-    ),
-    Language(
-        name="cpp",
-        aliases=("c++",),
-        suffixes=(".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp"),
-        queries=("cpp.scm", "outline.scm"),
-        wrappers=(*_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
-        name_inside=_DECLARATORS | {"reference_declarator": ""},
-        misleading=_MACROS,
-        has_text_macros=True,
-        unparsed_nodes=("preproc_arg",),
-        semicolons=True,
-        has_bang_docs=True,
-        include=_INCLUDE,
-    ),
-]
+_C = Language(
+    name="c",
+    suffixes=(".c", ".h"),
+    dialects={"cpp": _ONLY_IN_CPP},
+    wrappers=_WRAPPERS,
+    name_inside=_DECLARATORS,
+    misleading=_MACROS,
+    has_text_macros=True,
+    unparsed_nodes=("preproc_arg",),
+    semicolons=True,
+    has_bang_docs=True,
+    include=_INCLUDE,
+)
+_CPP = replace(
+    _C,
+    name="cpp",
+    aliases=("c++",),
+    suffixes=(".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp"),
+    dialects={},
+    queries=("cpp.scm", "outline.scm"),
+    wrappers=(*_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
+    name_inside=_DECLARATORS | {"reference_declarator": ""},
+)
+
+LANGUAGES = [_C, _CPP]
