@@ -7,7 +7,7 @@ from warmdex.languages import query_walker, rules, syntax
 from warmdex.languages.builder import Builder
 from warmdex.languages.file_scopes import IMPORTS
 from warmdex.languages.regions import code_in
-from warmdex.model.expressions import MAX_STEPS, UNKNOWN, Call, Imported, InstanceOf, ItemOf, Member, Name, unwind
+from warmdex.model.expressions import MAX_STEPS, UNKNOWN, Imported, InstanceOf, ItemOf, Member, Name, call, unwind
 
 QUERIES = {
     "kotlin": """
@@ -65,7 +65,7 @@ def test_a_local_is_visible_from_its_end_to_that_of_its_block():
         """,
     )
     cart = [InstanceOf(Name("Cart"))]
-    assert receivers(facts, "save") == [cart, [ItemOf(Name("all"))], cart, [Call(Name("send"))]]
+    assert receivers(facts, "save") == [cart, [ItemOf(Name("all"))], cart, [call(Name("send"), [])]]
     assert [use.kind for use in facts.uses_of("send")] == ["call"]
     assert not facts.uses_of("cart")
 

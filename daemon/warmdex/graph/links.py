@@ -4,12 +4,26 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from warmdex.graph.calls import Site
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.model.expressions import SUPER, Expression, Name
+from warmdex.model.expressions import SUPER, Expression, Name, Plain
 from warmdex.model.facts import KEYWORD, NONE, Access, Use, UseKind, sensed
 from warmdex.model.span import Span
-from warmdex.model.values import UNKNOWN, Body, Doubt, Many, Node, Resolution, Target, Typed, Values, either
+from warmdex.model.values import (
+    MISSING,
+    UNKNOWN,
+    Body,
+    Doubt,
+    Function,
+    Many,
+    Node,
+    Resolution,
+    Target,
+    Typed,
+    Values,
+    either,
+)
 
 Kinds = tuple[UseKind, ...]  # empty means all
 
@@ -78,11 +92,12 @@ class Linker:
         try:
             if use.kind == "override" and use.receiver in (None, SUPER):
                 body = resolver.type_around(path, use.scope)
-                return Resolution(resolver.overridden(body, names[0]) if body else ()), ()
+                member = self._body_of(Target(Node(path, ""), use.user))
+                return Resolution(resolver.overridden(body, names[0], member) if body else ()), ()
             receivers = resolver.evaluate(path, use.scope, use.start, use.receiver).values if use.receiver else ()
             if KEYWORD in use.senses:
                 return resolver.keyword(receivers, names[0]), ()
-            if any(isinstance(it, Many) for it in receivers) and resolver.modules(path).extends_any_type:
+            if any(isinstance(it, Many | Plain) for it in receivers) and resolver.modules(path).extends_any_type:
                 receivers += UNKNOWN.values
             resolutions = [
                 resolver.member(receivers, it)
@@ -93,12 +108,29 @@ class Linker:
             resolution = either([it for it in resolutions if it.targets] or resolutions)
             if not use.receiver and resolution.targets and resolver.modules(path).members_in_scope:
                 receivers = resolver.objects_around(path, use.scope)  # a bare name may reach an override too
-            return self._with_constructors(path, resolution) if use.kind == "call" else resolution, receivers
+            if use.kind == "call":
+                resolution = self._called(path, use, resolution)
+            return resolution, resolver.within_bounds(receivers)
         except TooDeepError:
             return UNKNOWN, ()
 
-    def _with_constructors(self, path: str, callee: Resolution) -> Resolution:
+    def _called(self, path: str, use: Use, callee: Resolution) -> Resolution:
+        """Keeps the overloads that the arguments fit, and adds the constructors of a type."""
+        site = Site(path, use.scope, use.start, use.arguments) if use.arguments else None
+        targets = self._fitting(callee, site)
+        if callee.targets and not targets:
+            return MISSING
         types = tuple(value for value in callee.values if isinstance(value, Typed) and value.form == "type")
         if types and (constructor := self._resolver.modules(path).constructor):
-            return callee._replace(targets=callee.targets + self._resolver.member(types, constructor).targets)
-        return callee
+            targets += self._fitting(self._resolver.member(types, constructor), site)
+        return callee._replace(targets=targets)
+
+    def _fitting(self, callee: Resolution, site: Site | None) -> tuple[Target, ...]:
+        chosen = self._resolver.calls.choose(callee.values, site)
+        ruled_out = {it.body for it in callee.values if isinstance(it, Function) and it not in chosen}
+        return tuple(it for it in callee.targets if self._body_of(it) not in ruled_out) if ruled_out else callee.targets
+
+    def _body_of(self, target: Target) -> Body | None:
+        path = target.node.path
+        body = self._project.facts(path).definitions[target.definition].body if target.definition != NONE else NONE
+        return None if body == NONE else Body(path, body)

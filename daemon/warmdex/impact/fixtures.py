@@ -60,7 +60,7 @@ class Fixtures:
             yield from users
 
     def _has_parameter(self, user: Node, name: str) -> bool:
-        return any(name in scope.parameters for scope in self._graph.scopes(user))
+        return any(it.name == name for scope in self._graph.scopes(user) for it in scope.parameters)
 
     def _scope_of(self, node: Node) -> list[Node]:
         """Return the class, file or files in which a hook or an autouse fixture applies to every test."""

@@ -6,10 +6,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from warmdex.languages.regions import Code
-from warmdex.model.expressions import UNKNOWN, Expression, Imported, bounded, last_name
+from warmdex.model.expressions import (
+    UNKNOWN,
+    Arguments,
+    Expression,
+    Imported,
+    Member,
+    Name,
+    Written,
+    bounded,
+    last_name,
+    short,
+)
 from warmdex.model.facts import END, NONE, Binding, Facts, Role, Scope, ScopeKind, Symbol, Use, UseKind, plain, sensed
 from warmdex.model.outline import Definition
 from warmdex.model.packed_map import PackedMap
@@ -32,6 +44,8 @@ class Builder:
         self._by_name_line = {(found.name, found.name_line): index for index, found in enumerate(outline)}
         self._by_name_byte = {(found.name, found.name_byte): index for index, found in enumerate(outline)}
         self._written_ends: set[int] = set()
+        self._arguments: dict[int, Arguments] = {}  # by the end of the callee
+        self._assigned: dict[int, Expression] = {}  # by the end of the target
         self._branch_end = END
         self._imports: dict[str, int] = {}
         self._uses: defaultdict[str, list[Use]] = defaultdict(list)
@@ -97,6 +111,18 @@ class Builder:
         """Marks the names in which these nodes end as written to. Call it before their uses are reported."""
         self._written_ends.update(target.end_byte for target in targets)
 
+    def passes(self, callee: Node, arguments: Arguments, *, is_implied: bool = False) -> None:
+        """Records the arguments of the call whose name ends where this node does, before or after its use.
+
+        For a name that is only implied, pass the node of its use, and `is_implied`.
+        """
+        self._arguments[callee.start_byte if is_implied else callee.end_byte] = arguments
+
+    def assign(self, target: Node, value: Expression) -> None:
+        """Records what is written to the name in which this node ends. Only a value that may be a function matters."""
+        if isinstance(value, Name | Member | Written):
+            self._assigned[target.end_byte] = short(value)
+
     def use(
         self,
         node: Node,
@@ -146,7 +172,10 @@ class Builder:
         for scope in self.scopes:
             _limit_expressions(scope)
         bodies = {scope.definition: number for number, scope in enumerate(self.scopes)}
-        kept = {name: [use for use in uses if not self._is_local(name, use)] for name, uses in self._uses.items()}
+        kept = {
+            name: [self._completed(use) for use in uses if not self._is_local(name, use)]
+            for name, uses in self._uses.items()
+        }
         kept = {name: uses for name, uses in kept.items() if uses}
         names_by_user = defaultdict(list)
         for position, uses in enumerate(kept.values()):
@@ -172,6 +201,14 @@ class Builder:
             unparsed=unparsed,
         )
 
+    def _completed(self, use: Use) -> Use:
+        end = use.start + use.length
+        if use.kind == "call" and end in self._arguments:
+            return replace(use, arguments=self._arguments[end])
+        if use.is_write and end in self._assigned:
+            return replace(use, assigned=self._assigned[end])
+        return use
+
     def _user(self, position: int) -> int:
         """The innermost definition around a position."""
         index = bisect_right(self._starts, position) - 1
@@ -192,7 +229,7 @@ class Builder:
 def _limit_expressions(scope: Scope) -> None:
     """Applies the limit on steps to the lists that extractors fill in themselves."""
     scope.returns = [(bounded(value), number, at) for value, number, at in scope.returns]
-    for expressions in (scope.decorators, scope.bases, scope.stars):
+    for expressions in (scope.decorators, scope.bases, scope.stars, scope.type_parameters):
         expressions[:] = map(bounded, expressions)
 
 

@@ -1,6 +1,6 @@
 """The part of resolution that differs between languages."""
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import ClassVar, Protocol, TypeVar
 
 from warmdex.model.facts import Facts, Scope
@@ -48,6 +48,13 @@ class ModuleSystem:
     has_macros: ClassVar[bool] = False  # whether a macro may turn an unbound bare name into a member access
     extends_any_type: ClassVar[bool] = False  # whether the workspace can add members to a library's collections
     locals_escape: ClassVar[bool] = False  # whether a function's local definitions often become an object's members
+    has_structural_types: ClassVar[bool] = False  # whether a type implements an interface just by having its members
+
+    has_overloads: ClassVar[bool] = False  # whether a call's arguments choose among functions of one name
+    inherits_overloads: ClassVar[bool] = False  # whether a type's functions add to its bases' namesakes, or hide them
+    conversions: ClassVar[Mapping[str, Sequence[str]]] = {}  # for a `Plain` type, those that it passes for, best first
+    top_types: ClassVar[frozenset[str]] = frozenset()  # the `Plain` types that take any argument, such as "Object"
+    converts_objects: ClassVar[bool] = False  # whether code can declare conversions, so that any argument may fit
 
     def __init__(self, project: Project) -> None:
         self.project = project

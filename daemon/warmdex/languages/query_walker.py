@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple, cast
 
+from msgspec.structs import replace
 from tree_sitter import Node, Query
 
 from warmdex.languages import queries, rules
@@ -21,16 +22,20 @@ from warmdex.model.expressions import (
     SUPER,
     THIS,
     UNKNOWN,
+    Arguments,
+    Call,
     Expression,
     InstanceOf,
     ItemOf,
     ManyOf,
     Member,
     Name,
-    TypeOf,
+    ParameterOf,
+    Plain,
+    TypeVariable,
     Written,
 )
-from warmdex.model.facts import CONSTRUCTOR, KEYWORD, NONE, Role, UseKind, sensed
+from warmdex.model.facts import CONSTRUCTOR, KEYWORD, NONE, Parameter, Passing, Role, UseKind, sensed
 
 # A name is looked up through every scope around it, so the cost of deeper ones would be quadratic.
 _MAX_NESTED_SCOPES = 200
@@ -48,6 +53,7 @@ class _Use:
     receiver: Expression | None
     scope: int
     sense: str = ""
+    is_implied: bool = False  # whether the node is not the name
 
 
 class _Value(NamedTuple):
@@ -68,6 +74,7 @@ class _Scope:
     function: "_Scope | None" = None
     depth: int = 0
     name: str = ""
+    implicit: str = ""  # the unique name of the parameter that it has without declaring one
     locals: list[str] = field(default_factory=list)
     mixins: list[Expression] = field(default_factory=list)
     base: _Use | None = None  # the first
@@ -143,7 +150,7 @@ class _Walker:
         if value:
             self._values[node] = value
         for rule in found.marks.get(node, ()):
-            self._mark(rule, value or _ANYTHING)
+            self._mark(rule, self._value(rule.node))
         for rule in found.closing.get(node, ()):
             while rule in self._open:
                 self._close_scope()
@@ -179,6 +186,9 @@ class _Walker:
         self._scopes.append(scope)
         self._open.add(rule)
         facts.current = scope.number
+        if implicit := rule.options.get("implicit"):
+            scope.implicit = self._unique([UNKNOWN], implicit)
+            self._declare(scope, implicit, scope.implicit)
 
     def _close_scope(self) -> None:
         facts, scope = self._facts, self._scopes.pop()
@@ -187,6 +197,8 @@ class _Walker:
         for name in scope.locals:
             self._locals[name].pop()
         declared = self._part(rule, "type")
+        if scope.implicit:
+            reported.parameters.append(Parameter(scope.implicit))
         if scope.type is scope:
             reported.bases[:0] = reversed(scope.mixins)
             if rule.kind == "extension":
@@ -212,14 +224,25 @@ class _Walker:
         if rule.kind == "variable":
             self._define(rule, rule.node, value, scope.type or self._scopes[0])
         elif rule.kind == "type_parameter":
-            facts.bind(name, [UNKNOWN if value is UNKNOWN else TypeOf(value)], 0, into=scope.host)
+            bounds = tuple(_instance(self._value(node)) for node in rule.all("type"))
+            variable = TypeVariable(rule.node.start_byte, bounds)
+            facts.bind(name, [variable], 0, into=scope.host)
+            facts.scope.type_parameters.append(variable)
         elif "rebinds" in rule.options and self._locals[name]:
             facts.bind(self._locals[name][-1], [value], 0, into=scope.host)
         else:
+            if rule.kind == "parameter" and scope.implicit:
+                self._locals[scope.locals.pop(0)].pop()
+                scope.implicit = ""
             unique = self._unique([value], name)
             self._declare(scope, name, unique)
             if rule.kind == "parameter":
-                facts.scope.parameters.append(unique)
+                facts.scope.parameters.append(self._parameter(rule, unique))
+
+    def _parameter(self, rule: Rule, unique: str) -> Parameter:
+        label = rule.one("label") or (rule.node if "keyword" in rule.options else None)
+        passing = cast(Passing, rule.options.get("passing") or "position")
+        return Parameter(unique, self._facts.text(label) if label else "", rule.has("default"), passing)
 
     def _define(self, rule: Rule, node: Node, value: Expression, owner: _Scope, body: int = NONE) -> None:
         """Binds a name that the outline may have."""
@@ -280,10 +303,12 @@ class _Walker:
                 return None
             # Where the parser gave up, a name may as well be a member.
             return self._reference(rule, UNKNOWN if is_misplaced else None)
+        if "plain" in rule.options:
+            plain = Plain(rule.options["plain"] or self._facts.text(rule.node))
+            return _Value(plain, instance=plain)
         if kind in _CONSTANTS:
             if "constructs" in rule.options:
-                self._construct(rule)
-                return _Value(Member(_CONSTANTS[kind], CONSTRUCTOR))
+                return _Value(Member(_CONSTANTS[kind], CONSTRUCTOR), self._construct(rule))
             return _Value(_CONSTANTS[kind])
         if kind == "either":
             return self._either(self._value(node).expression for node in rule.all("value"))
@@ -330,28 +355,67 @@ class _Walker:
 
     def _call(self, rule: Rule, callee: _Value) -> _Value:
         facts = self._facts
+        arguments = self._arguments(rule)
+        passed = None if rule.has("spread") else arguments
         if callee.use:
             callee.use.kind = "call"
+            if passed:
+                facts.passes(callee.use.node, passed, is_implied=callee.use.is_implied)
         if not _can_extend(callee.expression):
             return _ANYTHING
+        self._type_closures(rule, callee.expression, arguments, passed)
         for node in rule.all("keyword"):
             facts.write(node)
             self._uses.append(_Use(node, facts.text(node), "other", callee.expression, facts.current, KEYWORD))
-        result = expressions.call(callee.expression, [self._value(node).expression for node in rule.all("argument")])
+        result = Call(callee.expression, passed)
         return self._either([result, callee.result]) if callee.result else _Value(result)
 
-    def _construct(self, rule: Rule) -> None:
+    def _arguments(self, rule: Rule) -> Arguments:
+        positional, named, keywords = [], [], rule.all("keyword")
+        for node in rule.all("argument"):
+            value = self._value(node).expression
+            if keywords and keywords[0].start_byte < node.end_byte:
+                named.append((self._facts.text(keywords.pop(0)), value))
+            else:
+                positional.append(value)
+        return expressions.arguments(positional, [*named, *((self._facts.text(it), UNKNOWN) for it in keywords)])
+
+    def _type_closures(self, rule: Rule, callee: Expression, arguments: Arguments, passed: Arguments | None) -> None:
+        """Binds the untyped parameters of closures among the arguments to what the callee passes them."""
+        receiver = expressions.split(callee)[0]
+        items = 2 if "pair" in rule.options else 1 if "each" in rule.options else 0
+        places: list[tuple[int | str, Expression]] = [*enumerate(arguments.positional), *arguments.keywords]
+        for place, closure in places:
+            if not isinstance(closure, Written):
+                continue
+            scope = self._facts.scopes[closure.scope]
+            for index, parameter in enumerate(scope.parameters):
+                bindings = scope.names.get(parameter.name)
+                if bindings and bindings[0].values == (UNKNOWN,):
+                    given: list[Expression] = [ParameterOf(ParameterOf(callee, place, passed), index)]
+                    if receiver and index < items:
+                        given.append(_item(receiver))
+                    values = tuple(map(expressions.bounded, given))
+                    bindings[0] = replace(bindings[0], values=values, scope=self._facts.current)
+
+    def _construct(self, rule: Rule) -> _Use | None:
         """Records `this(...)` or `super(...)` as a call of the class that it stands for."""
-        if owner := self._scopes[-1].type:
-            if rule.kind == "this":
-                self._uses.append(_Use(rule.node, owner.name, "call", None, owner.host))
-            elif owner.base:
-                self._uses.append(_Use(rule.node, owner.base.name, "call", owner.base.receiver, owner.host))
+        owner = self._scopes[-1].type
+        if owner and rule.kind == "this":
+            use = _Use(rule.node, owner.name, "call", None, owner.host, is_implied=True)
+        elif owner and owner.base:
+            use = _Use(rule.node, owner.base.name, "call", owner.base.receiver, owner.host, is_implied=True)
+        else:
+            return None
+        self._uses.append(use)
+        return use
 
     def _mark(self, rule: Rule, value: _Value) -> None:
         facts, scope = self._facts, self._scopes[-1]
         if rule.kind == "write":
             facts.write(rule.node)
+            if assigned := self._part(rule, "value"):
+                facts.assign(rule.node, assigned.expression)
         elif rule.kind == "return":
             if scope.function:
                 facts.scopes[scope.function.number].returns.append((value.expression, scope.number, rule.node.end_byte))

@@ -8,7 +8,8 @@ Scopes. One lasts from its node to the end of its last part; the part @until onl
 
     @class            a type with members. Part: @name. Option `own_constructors`: it inherits none
     @extension        adds members to the type in its part @type. Part: @name
-    @function         parts: @name, and @type for its declared result. Without a name it is a closure
+    @function         parts: @name, and @type for its declared result. Without a name it is a closure, or the
+                      type of one. Option `implicit`: the name of its parameter if it declares none, such as "it"
     @property         a function that is called by being named
     @constructor      a function that returns an instance. Named as its class, it is what a call of the class runs
     @block            the locals declared in it end with it
@@ -18,8 +19,10 @@ Bindings capture a name. Its value comes from the first part that has one: @type
 
     @variable         a field, a global or a type alias: it is in the outline, and visible throughout its scope
     @local            visible after its last part. Option `rebinds`: it adds an alternative to a visible namesake
-    @parameter        a local that the function takes
-    @type_parameter   stands for its bound, which is the part @type
+    @parameter        a local that the function takes. Without a @type, a closure's is what the call around it passes.
+                      Parts: @default, which makes it optional, and @label, the keyword under which callers pass it.
+                      Options: `keyword`, if they may pass it under its own name; `passing`, as in `Parameter`
+    @type_parameter   of the class, extension or function around it. Its parts @type are its bounds
 
 A function or variable in a class with bases overrides their namesakes, unless it has the option `static`.
 
@@ -32,8 +35,11 @@ grammar nests it or lists its suffixes side by side.
                       "items", for the members by which a library's collection gives its contents; `keyword`, for a
                       parameter that sets this field, so that an argument of its name is a use of the field
     @this, @super     option `constructs`: it calls a constructor of that class
-    @literal          of a type that no workspace defines
-    @call             calls the receiver with its parts @argument. Its parts @keyword are the names of arguments
+    @literal          a value or a type that no workspace defines. Option `plain`: the type's name, to tell overloads
+                      apart; without a value, that is the node's text
+    @call             calls the receiver with its parts @argument, in each of which a part @keyword may name it. A part
+                      @spread makes their number unknown. Options `each` and `pair`: a library's method that passes
+                      the receiver's items to a closure, as its first or as its first two parameters
     @index            an item of the receiver
     @wrapper          stands for the last node in it, or if there is none, for the receiver: brackets, `await`
     @suffix           stands for the receiver: a cascade, the `?` of a nullable type
@@ -51,7 +57,7 @@ Marks say what an expression is for.
 
     @base, @mixin     a base of the class around. Mixins are searched before bases, the last first
     @return           a result of the function around, if that declares no type
-    @write            it is assigned to
+    @write            it is assigned to. Part: @value
 
 Modules.
 
@@ -80,10 +86,11 @@ EXPRESSIONS = words(
 )
 MARKS = words("base mixin return write")
 _RULES = SCOPES | BINDINGS | EXPRESSIONS | MARKS | {"package", "import"}
-_NAME_PARTS = words("name alias prefix hidden keyword")
-_PARTS = _NAME_PARTS | words("type value items receiver argument module until")
+_NAME_PARTS = words("name alias prefix hidden keyword label")
+_PARTS = _NAME_PARTS | words("type value items receiver argument module until default spread")
 _OPTIONS = words(
-    "own_constructors rebinds static kind yields returns constructs keyword receiver value sense into form"
+    "own_constructors rebinds static kind yields returns constructs keyword receiver value sense into form passing "
+    "implicit plain each pair"
 )
 
 
@@ -129,7 +136,7 @@ class Rules:
         if rule.kind in EXPRESSIONS:
             self.expressions.setdefault(rule.node.id, rule)
         elif rule.kind in MARKS:
-            self.marks[rule.node.id].append(rule)
+            self.marks[rule.last_node().id].append(rule)
         elif rule.kind in SCOPES:
             self.opening[rule.node.id].append(rule)
             self.closing[rule.last_node().id].append(rule)

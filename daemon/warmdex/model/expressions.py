@@ -2,7 +2,7 @@
 
 An expression is a head, such as a name, with any number of steps around it. Each step holds the rest in `of`.
 
-    Cart(1).total        Member(Call(Name("Cart"), (FOREIGN,)), "total")
+    Cart(1).total        Member(Call(Name("Cart"), Arguments((Plain("int"),))), "total")
     cart: Cart           InstanceOf(Name("Cart"))
     box: Box[Cart]       InstanceOf(Applied(Name("Box"), (InstanceOf(Name("Cart")),)))
     carts: list[Cart]    ManyOf(InstanceOf(Name("Cart")))
@@ -58,6 +58,30 @@ class Written(_Node, frozen=True, tag=2):
     scope: int
 
 
+class Plain(_Node, frozen=True, tag=12):
+    """A value of a built-in type, such as "int" or "String", which tells overloads apart. Otherwise it is FOREIGN."""
+
+    name: str
+
+
+class TypeVariable(_Node, frozen=True, tag=13):
+    """A type parameter. Where nothing gives it a type, it passes for its bounds, each an instance."""
+
+    at: int  # where it is declared, which identifies it in its file
+    bounds: "tuple[Expression, ...]" = ()  # evaluated only when they are needed, so they may name the variable itself
+
+
+class Arguments(_Node, frozen=True, omit_defaults=True):
+    """What a call passes. Make it with `arguments`."""
+
+    positional: "tuple[Expression, ...]" = ()
+    keywords: "tuple[tuple[str, Expression], ...]" = ()
+
+    @property
+    def values(self) -> "list[Expression]":
+        return [*self.positional, *(value for _, value in self.keywords)]
+
+
 class Step(_Node, frozen=True):
     of: "Expression"
 
@@ -69,7 +93,7 @@ class Member(Step, frozen=True, tag=3):
 class Call(Step, frozen=True, tag=4):
     """The result of a call. Calling a type constructs it."""
 
-    arguments: "tuple[Expression, ...]" = ()  # the positional ones
+    arguments: Arguments | None = None  # None if they are not known, as with a spread
 
 
 class Applied(Step, frozen=True, tag=5):
@@ -99,12 +123,13 @@ class ItemOf(Step, frozen=True, tag=10):
 
 
 class ParameterOf(Step, frozen=True, tag=11):
-    """What a function takes at this position."""
+    """What a function takes at this position, or under this keyword. It gives a lambda's parameters their types."""
 
-    index: int
+    index: int | str
+    arguments: Arguments | None = None  # of the call, to choose an overload and infer its type arguments
 
 
-Head = Keyword | Name | Imported | Written
+Head = Keyword | Name | Imported | Written | Plain | TypeVariable
 AnyStep = Member | Call | Applied | InstanceOf | TypeOf | SuperOf | ManyOf | ItemOf | ParameterOf
 Expression = Head | AnyStep
 # What a piece of code may evaluate to, apart from null.
@@ -129,8 +154,17 @@ def dotted(names: Iterable[str], of: Expression | None = None) -> Expression | N
     return of
 
 
-def call(callee: Expression, arguments: Iterable[Expression]) -> Call:
-    return Call(callee, _shortened(arguments))
+def arguments(positional: Iterable[Expression], keywords: Iterable[tuple[str, Expression]] = ()) -> Arguments:
+    return Arguments(_shortened(positional), tuple([(name, short(value)) for name, value in keywords]))
+
+
+def call(callee: Expression, positional: Iterable[Expression]) -> Call:
+    return Call(callee, arguments(positional))
+
+
+def short(expression: Expression) -> Expression:
+    """Unknown in place of an expression that is too large to be stored as an argument."""
+    return expression if not isinstance(expression, Step) or _size(expression) <= _MAX_ARGUMENT_SIZE else UNKNOWN
 
 
 def applied(generic: Expression, arguments: Iterable[Expression]) -> Expression:
@@ -218,6 +252,16 @@ def without(step: type[Step], expression: Expression) -> Expression:
     return expression.of if isinstance(expression, step) else expression
 
 
+def erased(expression: Expression) -> Expression:
+    """The same expression without type arguments."""
+    if not isinstance(expression, Step):
+        return expression
+    inner = erased(expression.of)
+    if isinstance(expression, Applied):
+        return inner
+    return expression if inner is expression.of else structs.replace(expression, of=inner)
+
+
 def apart_from(target: Expression, assigned: Alternatives) -> Alternatives:
     """Drops the values that start from the target itself, so that `node = node.next` makes no cycle."""
     return [value for value in assigned if not _starts_with(value, target)]
@@ -239,13 +283,17 @@ def _starts_with(expression: Expression, start: Expression) -> bool:
 
 
 def _shortened(arguments: Iterable[Expression]) -> tuple[Expression, ...]:
-    return tuple([it if _size(it) <= _MAX_ARGUMENT_SIZE else UNKNOWN for it in arguments])
+    return tuple(map(short, arguments))
 
 
 def _size(expression: Expression) -> int:
     size = 1
     while isinstance(expression, Step):
-        size += 1 + sum(map(_size, expression.arguments)) if isinstance(expression, Call | Applied) else 1
+        size += 1
+        if isinstance(expression, Applied):
+            size += sum(map(_size, expression.arguments))
+        elif isinstance(expression, Call | ParameterOf) and expression.arguments:
+            size += sum(map(_size, expression.arguments.values))
         expression = expression.of
     return size
 

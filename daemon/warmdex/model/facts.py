@@ -6,12 +6,13 @@ Where one name can mean several things at once, it is bound and looked up with a
 takes two arguments, and `size/field` is the field.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from warmdex.model.expressions import Expression
+from warmdex.model.expressions import Arguments, Expression
 from warmdex.model.packed_map import PackedMap
 from warmdex.model.span import Span
 
@@ -35,6 +36,13 @@ Role = Literal[
     "alias",  # stands for what its value names, so a use of it is a use of that: an import, a re-export
     "property",  # a function that is called by being named
     "field",  # set on an instance, so never visible as a bare name
+]
+Passing = Literal[
+    "position",  # or by its keyword, if it has one
+    "keyword",
+    "rest",  # it takes all further positional arguments, and is bound to a collection of them
+    "keywords",  # it takes all further named arguments
+    "receiver",  # the object that the function is called on, such as Python's `self`
 ]
 
 
@@ -64,19 +72,27 @@ class Binding(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True
     role: Role = "value"
 
 
+class Parameter(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+    name: str  # as the function's scope binds it; the first binding has its declared type
+    keyword: str = ""  # the name under which a caller may pass it
+    is_optional: bool = False
+    passing: Passing = "position"
+
+
 class Scope(Struct, array_like=True, omit_defaults=True):
     kind: ScopeKind
     parent: int
     start: int
     definition: int = NONE
     names: dict[str, list[Binding]] = {}
-    parameters: list[str] = []
+    parameters: list[Parameter] = []
     returns: list[tuple[Expression, int, int]] = []  # each with the scope and position at which it is evaluated
     # Decorators and bases are evaluated in the parent, at `start`.
     decorators: list[Expression] = []
     bases: list[Expression] = []  # of an extension, the type that it extends comes first
     stars: list[Expression] = []  # the modules and types whose public names are visible here
     hidden: dict[str, list[int]] = {}  # for a name, the indexes of the stars that leave it out
+    type_parameters: list[Expression] = []  # in order; each evaluates, in this scope, to a `TypeVariable`
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
@@ -90,6 +106,8 @@ class Use(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     senses: tuple[str, ...] = ()  # those in which the name is looked up, if it has any
     is_write: bool = False
     alias: str = ""  # another name under which it is known from here on
+    arguments: Arguments | None = None  # of a call, if they are known
+    assigned: Expression | None = None  # of a write, if the value may be a function
 
     @property
     def span(self) -> Span:
@@ -131,6 +149,17 @@ class Facts(Struct, array_like=True, frozen=True, gc=False):
         used = [names[position] for position in msgspec.msgpack.decode(encoded)] if encoded else []
         found = [(name, use) for name in used for use in self.uses_of(name) if use.user == definition]
         return sorted(found, key=lambda it: it[1].start)
+
+
+def reaching(bindings: Sequence[Binding], at: int) -> Sequence[Binding]:
+    """The last binding before this position, and those before it that a branch may have left in force."""
+    found = []
+    for binding in reversed(bindings):
+        if binding.since <= at and binding.role != "field":
+            found.append(binding)
+            if at <= binding.until:
+                break
+    return found
 
 
 def sensed(name: str, sense: str) -> str:

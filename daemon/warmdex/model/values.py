@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from warmdex.model.expressions import Plain, TypeVariable
+
 
 class Node(NamedTuple):
     """The definitions of one name in one file: as a rule one, or else its overloads. It stays valid across edits."""
@@ -53,18 +55,34 @@ class Typed(Struct, frozen=True):
 
     body: Body
     form: Literal["type", "subtype", "instance", "super"]
+    arguments: "tuple[Value, ...]" = ()  # an instance for each of its type parameters, if they are known
+
+
+class Variable(Struct, frozen=True):
+    """A type parameter, or an object of that type."""
+
+    path: str
+    scope: int  # in which its bounds are evaluated
+    declared: TypeVariable
+    is_type: bool
+
+    @property
+    def key(self) -> "VariableKey":
+        return self.path, self.declared.at
 
 
 class Function(Struct, frozen=True):
     body: Body
-    owner: Body | None = None  # the type on which it was looked up
+    owner: Typed | None = None  # the object on which it was looked up
+    given: "tuple[tuple[VariableKey, Value], ...]" = ()  # what some of the type variables in its signature stand for
 
 
 class Many(Struct, frozen=True):
     item: "Value"
 
 
-Value = Opaque | Module | Typed | Function | Many
+VariableKey = tuple[str, int]
+Value = Opaque | Plain | Module | Typed | Variable | Function | Many
 Values = tuple[Value, ...]
 # Why a name may mean something besides its targets: its receiver is not known, or has no such member.
 Doubt = Literal["", "unknown", "missing"]

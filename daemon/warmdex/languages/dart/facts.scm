@@ -132,7 +132,7 @@
 (redirection (this) @this . (arguments) (#set! constructs))
 (initializer_list_entry (super) @super . (arguments) (#set! constructs))
 (arguments) @call
-(arguments [(argument) @argument (named_argument (label (identifier) @keyword))]) @call
+(arguments [(argument) @argument (named_argument (label (identifier) @keyword)) @argument]) @call
 (index_selector) @index
 (assignment_expression left: (_) @write)
 (assignment_expression_without_cascade left: (_) @write)
@@ -152,7 +152,7 @@
   (selector) (unconditional_assignable_selector) (conditional_assignable_selector) (cascade_selector)
   (assignable_expression) (parenthesized_expression) (await_expression) (type_cast_expression) (type_bound)
   (new_expression) (const_object_expression) (constructor_invocation) (scoped_identifier)
-  (argument_part) (argument)
+  (argument_part) (argument) (named_argument)
 ] @wrapper
 (string_literal) @literal
 (this) @this

@@ -25,7 +25,7 @@ from warmdex.model.expressions import (
     named,
     then,
 )
-from warmdex.model.facts import NONE, Role, UseKind
+from warmdex.model.facts import NONE, Parameter, Role, UseKind
 
 _PATTERNS = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "list_splat_pattern", "tuple", "list", "list_splat"}
@@ -187,7 +187,7 @@ class _Walker:
         if returned:
             scope.returns = [(found, facts.current, node.start_byte) for found in annotated(facts.text(returned))]
         if facts.scope.kind == "type":
-            self._instance = (scope.parameters[0] if scope.parameters and first == THIS else "", facts.current)
+            self._instance = (scope.parameters[0].name if scope.parameters and first == THIS else "", facts.current)
         self._infers_returns = not returned
         with facts.inside(body):
             self._body(node)
@@ -228,7 +228,7 @@ class _Walker:
                 declared = annotated(facts.text(annotation)) if annotation else [UNKNOWN]
                 found = [UNKNOWN] if is_splat else declared if first == UNKNOWN else [first]
                 facts.bind(facts.text(name), found, function.start_byte, into=body)
-                facts.scopes[body].parameters.append(facts.text(name))
+                facts.scopes[body].parameters.append(Parameter(facts.text(name)))
                 first = UNKNOWN
 
     def _lambda(self, node: Node) -> None:

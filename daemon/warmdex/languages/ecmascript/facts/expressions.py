@@ -22,7 +22,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import DEFAULT, NONE
+from warmdex.model.facts import DEFAULT, NONE, Parameter
 
 # An array's methods that hand each item to a function, and those of them that give an array of the same items.
 _KEEPING_ITEMS = frozenset({"filter", "sort", "toSorted"})
@@ -102,7 +102,7 @@ def _call(walk: Walk, node: Node, site: Site) -> Alternatives:
 def _callback_type(walk: Walk, node: Node, values: Alternatives) -> Alternatives:
     """The type of a function that takes these values."""
     number = walk.facts.open("function", node)
-    walk.facts.scopes[number].parameters = ["item"]
+    walk.facts.scopes[number].parameters = [Parameter("item")]
     walk.facts.bind("item", values, node.start_byte, into=number)
     return body(number)
 

@@ -6,7 +6,7 @@ from warmdex.languages.ecmascript.facts import variables
 from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, parameters
 from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import ANYTHING, THIS, Alternatives, Call, Name
-from warmdex.model.facts import NONE
+from warmdex.model.facts import NONE, Parameter
 
 _MODIFIERS = ("accessibility_modifier", "override_modifier", "readonly")
 
@@ -21,14 +21,14 @@ def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives 
     scope = facts.scopes[number]
     for index, parameter in enumerate(declared):
         # The expected type is evaluated outside the function, so that its parameters cannot shadow a name in it.
-        scope.parameters.append(walk.name_of(_pattern_of(parameter)) or f"<{index}>")
+        scope.parameters.append(Parameter(walk.name_of(_pattern_of(parameter)) or f"<{index}>"))
         if not parameter.child_by_field_name("type"):
             given = parameters(expected, index) if _pattern_of(parameter).type != "rest_pattern" else ()
-            facts.bind(scope.parameters[-1], given or ANYTHING, node.start_byte, into=number)
+            facts.bind(scope.parameters[-1].name, given or ANYTHING, node.start_byte, into=number)
     with facts.inside(number), walk.within(Frame(number, this)):
         walk.field(node, "type_parameters")
-        for name, parameter in zip(scope.parameters, declared, strict=True):
-            _parameter(walk, parameter, name, owner)
+        for reported, parameter in zip(scope.parameters, declared, strict=True):
+            _parameter(walk, parameter, reported.name, owner)
         if annotation := field("return_type") or field("type"):
             walk.frame = Frame(number, this, walk.visit(annotation) or ANYTHING)
             scope.returns = [(it, number, node.start_byte) for it in walk.frame.result]

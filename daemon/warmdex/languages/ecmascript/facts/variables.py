@@ -117,7 +117,8 @@ def _members_of(walk: Walk, owner: Node, *, may_make: bool) -> int:
     is_prototype = walk.name_of(owner.child_by_field_name("property")) == "prototype"
     name = walk.name_of(owner.child_by_field_name("object") if is_prototype else owner)
     facts, scope = walk.facts, walk.declaring(name)
-    if may_make and scope != NONE and (scope, name) not in walk.members and name not in facts.scopes[scope].parameters:
+    is_variable = scope != NONE and all(it.name != name for it in facts.scopes[scope].parameters)
+    if may_make and is_variable and (scope, name) not in walk.members:
         number = walk.members[scope, name] = facts.open("type", owner, facts.scopes[scope].names[name][0].definition)
         is_class = is_prototype or name[:1].isupper()
         facts.bind(name, body(number) if is_class else instance(number), owner.start_byte, into=scope)

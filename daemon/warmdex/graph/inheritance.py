@@ -1,0 +1,144 @@
+"""How a type is made up: its extensions, its bases, and the type arguments that it gives them."""
+
+from collections.abc import Iterator, Sequence
+
+from warmdex.graph import generics
+from warmdex.graph.evaluator import Evaluator
+from warmdex.graph.generics import Given
+from warmdex.graph.project import CycleError
+from warmdex.model.expressions import Expression, erased
+from warmdex.model.facts import NONE, Binding
+from warmdex.model.values import Body, Opaque, Typed, Value, Values, Variable
+
+
+class Inheritance:
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._project = evaluator.project
+
+    def lineage(self, body: Body) -> tuple[Body, ...]:
+        """The type, then its ancestors in the workspace, in the order in which members are looked up."""
+
+        def parents(child: Body) -> list[Body]:
+            bases = (base for part in self.parts(child) for base in self.bases(part))
+            return [base.body for base in bases if isinstance(base, Typed) and base.body != child]
+
+        def linearise() -> tuple[Body, ...]:
+            if not self._evaluator.modules(body.path).nearest_base_wins:
+                bases = parents(body)
+                return (body, *_merge([*map(self.lineage, bases), bases]))
+            found = [body]
+            for child in found:
+                found += [base for base in dict.fromkeys(parents(child)) if base not in found]
+            return tuple(found)
+
+        return self._project.remember(("lineage", body), linearise)
+
+    def parts(self, body: Body) -> Sequence[Body]:
+        """A type's own scope and its extensions."""
+
+        def find() -> list[Body]:
+            definition = self._project.scope(*body).definition
+            if definition == NONE:
+                return [body]
+            name = self._project.facts(body.path).definitions[definition].name.rpartition(".")[2]
+            return [body] + [
+                Body(path, number)
+                for path in self._evaluator.modules(body.path).extending(body.path, name)
+                for number in self._project.facts(path).extensions.get(name, ())
+                if self.type_around(path, number) == body
+            ]
+
+        return self._project.remember(("parts", body), find)
+
+    def declared(self, body: Body, name: str) -> list[tuple[str, Binding]]:
+        """The bindings of a name in a type and its extensions, each with its file."""
+        parts = self.parts(body)
+        return [(part.path, binding) for part in parts for binding in self._project.scope(*part).names.get(name, ())]
+
+    def bases(self, part: Body) -> Values:
+        """Without their type arguments, since those may name a member of the type itself."""
+        bases = self._project.scope(*part).bases
+        return tuple(dict.fromkeys(value for base in bases for value in self._at_head(part, erased(base))))
+
+    def type_around(self, path: str, number: int) -> Body | None:
+        part = self._part_around(path, number)
+        if part is None or (scope := self._project.scope(*part)).kind == "type":
+            return part
+        return next((it.body for it in self._at_head(part, erased(scope.bases[0])) if isinstance(it, Typed)), None)
+
+    def type_parameters(self, body: Body) -> Values:
+        """An instance of each type parameter of a type or a function."""
+        scope, found = self._project.scope(*body), []
+        for parameter in scope.type_parameters:
+            values = self._evaluator.evaluate(*body, scope.start, parameter).values
+            variable = next((it for it in values if isinstance(it, Variable)), None)
+            found.append(Variable(variable.path, variable.scope, variable.declared, False) if variable else None)
+        return tuple(it or Opaque.UNKNOWN for it in found)
+
+    def given_by(self, receiver: Typed, path: str, number: int) -> Given:
+        """What the type variables around a scope stand for, in a member that is reached through this receiver."""
+        given: Given = {}
+        try:
+            if (part := self._part_around(path, number)) and (pattern := self._own_type(part)) and pattern.arguments:
+                generics.match(pattern, self.as_ancestor(receiver, pattern.body), given)
+        except CycleError:
+            return {}
+        return given
+
+    def as_ancestor(self, value: Typed, ancestor: Body) -> Value:
+        """The same object, seen as one of its type's ancestors, with the type arguments that this gets."""
+        if value.body == ancestor:
+            return value
+        found = self._ancestors(value.body).get(ancestor)
+        if found is None:
+            return Opaque.UNKNOWN
+        return generics.substitute(found, generics.pair(self.type_parameters(value.body), value.arguments))
+
+    def _ancestors(self, body: Body) -> dict[Body, Typed]:
+        """Each ancestor, with its type arguments in terms of this type's own parameters."""
+
+        def find() -> dict[Body, Typed]:
+            found = {body: Typed(body, "instance", self.type_parameters(body))}
+            pending = [body]
+            for child in pending:
+                for part in self.parts(child):
+                    given: Given = {}
+                    generics.match(self._own_type(part) or Opaque.UNKNOWN, found[child], given)
+                    for written in self._project.scope(*part).bases:
+                        for base in generics.substitute_all(self._at_head(part, written), given):
+                            if isinstance(base, Typed) and base.body not in found:
+                                found[base.body] = Typed(base.body, "instance", base.arguments)
+                                pending.append(base.body)
+            return found
+
+        return self._project.remember(("ancestors", body), find)
+
+    def _own_type(self, part: Body) -> Typed | None:
+        """The type as a part of it sees it: with its parameters, or as an extension's header writes it."""
+        scope = self._project.scope(*part)
+        if scope.kind == "type":
+            return Typed(part, "instance", self.type_parameters(part))
+        extended = next((it for it in self._at_head(part, scope.bases[0]) if isinstance(it, Typed)), None)
+        return extended and Typed(extended.body, "instance", extended.arguments or self.type_parameters(extended.body))
+
+    def _part_around(self, path: str, number: int) -> Body | None:
+        while number != NONE:
+            scope = self._project.scope(path, number)
+            if scope.kind in ("type", "extension"):
+                return Body(path, number)
+            number = scope.parent
+        return None
+
+    def _at_head(self, part: Body, expression: Expression) -> Values:
+        scope = self._project.scope(*part)
+        return self._evaluator.evaluate(part.path, scope.parent, scope.start, expression).values
+
+
+def _merge(lineages: list[Sequence[Body]]) -> Iterator[Body]:
+    """C3 linearisation. Where no order satisfies all, the first base decides."""
+    while lineages := [lineage for lineage in lineages if lineage]:
+        heads = (lineage[0] for lineage in lineages)
+        chosen = next((head for head in heads if not any(head in it[1:] for it in lineages)), lineages[0][0])
+        yield chosen
+        lineages = [[body for body in lineage if body != chosen] for lineage in lineages]
