@@ -28,7 +28,8 @@ def add_to(commands: Commands) -> None:
     symbol.add_argument("--body", "--include-body", dest="include_body", action="store_true", help="show all its code")
 
     refs = commands.add("refs", "list the uses of a definition", _refs, workspace=True)
-    refs.add_argument("symbol", help="plain or dotted: total, Cart.total")
+    refs.add_argument("symbol", help="total, Cart.total, or total:LINE for one overload")
+    refs.add_argument("--kind", choices=("calls", "reads", "writes", "implementations", "callees"), help="only these")
     refs.add_argument("file", nargs="?", help="the definition's file, where the name is ambiguous")
 
     impact = commands.add("impact", "list what a change reaches, and its tests", _impact, workspace=True)
@@ -82,7 +83,7 @@ def _symbol(args: Namespace) -> int:
 
 def _refs(args: Namespace) -> int:
     file = {"file_path": _resolve_path(args.file, args)} if args.file else {}
-    return _run("find_references", args, file, "symbol", "max_results", "offset")
+    return _run("find_references", args, file, "symbol", "kind", "max_results", "offset")
 
 
 def _impact(args: Namespace) -> int:

@@ -8,7 +8,8 @@ From the bottom up:
     links       one file's uses, each joined to the definitions that it means
     context     one call's deadline and gaps
     link_index  links across the workspace, by name or by target
-    hierarchy, imports, references, mentions   the questions, which `graph` puts together
+    hierarchy, implementations, callbacks, imports, references, callees, mentions
+                the questions, which `graph` puts together
 
 Nothing here knows a language: syntax arrives as `Facts`, and the rules for imports as a `ModuleSystem`. Nothing is
 resolved until it is asked for, and a cached result never changes an answer.

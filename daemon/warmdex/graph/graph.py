@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterable
 
 from warmdex.graph.cache import GraphCache
+from warmdex.graph.callbacks import Callbacks
+from warmdex.graph.callees import Callees
 from warmdex.graph.context import Context
 from warmdex.graph.hierarchy import Hierarchy
+from warmdex.graph.implementations import Implementations
 from warmdex.graph.imports import Imports
 from warmdex.graph.link_index import LinkIndex
 from warmdex.graph.links import Linker
@@ -26,7 +29,8 @@ class Graph:
         linker = Linker(context.project, context.resolver)
         links, imports = LinkIndex(context, linker), Imports(context, linker)
         hierarchy = Hierarchy(context, links)
-        references = References(context, links, hierarchy, imports)
+        implementations, callbacks = Implementations(context, links, hierarchy), Callbacks(context, links)
+        references = References(context, links, hierarchy, imports, implementations, callbacks)
         mentions = Mentions(context, links, references)
 
         self.documents = cache.documents
@@ -37,6 +41,11 @@ class Graph:
         self.uses = references.to
         self.uses_of_undefined = references.to_undefined
         self.links = links.in_file
+        self.implementing = references.implementing
+        self.implementing_implicitly = references.implementing_implicitly
+        self.implementations = implementations.of
+        self.implicit_implementations = implementations.implicit
+        self.callees = Callees(context, links, implementations, callbacks).of
 
         self.mentions = mentions.of
         self.prose_mentioning = mentions.in_prose

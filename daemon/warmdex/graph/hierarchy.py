@@ -26,7 +26,7 @@ class Hierarchy:
 
         def find() -> list[Node]:
             bases = (base for body in self._project.bodies(node) for base in self._resolver.lineage(body)[1:])
-            return [named for base in bases if (named := self._node_of(base))]
+            return [named for base in bases if (named := self.node_of(base))]
 
         return self._context.guarded(node.path, find, [])
 
@@ -66,7 +66,7 @@ class Hierarchy:
             found.update(self._context.guarded(body.path, partial(lineage_if_inherited, body), ()))
         return found
 
-    def _node_of(self, body: Body) -> Node | None:
+    def node_of(self, body: Body) -> Node | None:
         definition = self._project.scope(*body).definition
         if definition == NONE:
             return None

@@ -1,16 +1,19 @@
 """Finds the uses of a definition, and sorts them into sure and uncertain."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple, Self
 
+from warmdex.graph.callbacks import Callbacks
 from warmdex.graph.context import Context
 from warmdex.graph.hierarchy import Hierarchy
+from warmdex.graph.implementations import Implementations
 from warmdex.graph.imports import Imports
 from warmdex.graph.link_index import LinkIndex
 from warmdex.graph.links import Link
 from warmdex.languages.registry import family_of, language_of
-from warmdex.model.facts import DEFAULT, UseKind
-from warmdex.model.values import Node
+from warmdex.model.facts import DEFAULT, NONE, Access, UseKind
+from warmdex.model.values import Body, Node
+from warmdex.parsing.content import TYPE_KINDS
 
 
 class Reference(NamedTuple):
@@ -45,21 +48,58 @@ class _Uses(NamedTuple):
 
 
 class References:
-    def __init__(self, context: Context, links: LinkIndex, hierarchy: Hierarchy, imports: Imports) -> None:
+    def __init__(
+        self,
+        context: Context,
+        links: LinkIndex,
+        hierarchy: Hierarchy,
+        imports: Imports,
+        implementations: Implementations,
+        callbacks: Callbacks,
+    ) -> None:
+        self._implementations = implementations
+        self._callbacks = callbacks
         self._context = context
         self._project = context.project
         self._links = links
         self._hierarchy = hierarchy
         self._imports = imports
 
-    def to(self, node: Node) -> list[Reference]:
+    def to(self, node: Node, overloads: Collection[int] = (), access: Access | None = None) -> list[Reference]:
         """The sure uses first, then by path and line; one for each line and user.
 
-        Overrides count. So does, as uncertain, a call through an ancestor that may reach this member.
+        Overrides count. So does, as uncertain, a call through an ancestor that may reach this member. `overloads`
+        chooses among the node's definitions, by their index in the outline.
         """
         if node.path not in self._context.cache.documents:
             return []
-        return self._context.answer(("uses", node), lambda: self._uses(node), _Uses([], []), node.path).references()
+
+        def find() -> _Uses:
+            sure, uncertain = self._uses(node)
+            if overloads:
+                sure, undecided = self._of_overloads(node, overloads, sure)
+                uncertain = undecided + uncertain
+            if access == "call":
+                stored = (link for holder in self._callbacks.holders_of(node) for link in self._links.sure(holder))
+                uncertain = [*uncertain, *stored]
+            return _Uses.of(_with_access(sure, access), _with_access(uncertain, access))
+
+        key = ("uses", node, tuple(overloads), access)
+        return self._context.answer(key, find, _Uses([], []), node.path).references()
+
+    def implementing(self, node: Node, overloads: Collection[int] = ()) -> list[Reference]:
+        """The definitions that stand in for a type or a member. The functions that a field may hold are uncertain."""
+        found = self._implementations.of(node)
+        if overloads and (overrides := [it.user for it in self.to(node) if it.kind == "override"]):
+            chosen = {it.user: it for it in self.to(node, overloads) if it.kind == "override"}
+            return [*chosen.values(), *self._places([it for it in found if it not in overrides])]
+        stored = self._callbacks.stored_in(node) if not found else []
+        return self._places(found) + [it._replace(kind="other", is_sure=False) for it in self._places(stored)]
+
+    def implementing_implicitly(self, node: Node) -> list[Reference]:
+        """The types that fit an interface without naming it, or their members. `to` has only those that name it."""
+        named = {it.user for it in self.to(node) if it.kind in ("subclass", "override")}
+        return self._places([it for it in self._implementations.implicit(node) if it not in named])
 
     def to_undefined(self, name: str, path: str) -> list[Reference]:
         """What may have used a definition of this plain name that `path` had. None is sure, as no target is left."""
@@ -78,14 +118,46 @@ class References:
             return False
         return not self._hierarchy.bases(node)
 
+    def _places(self, nodes: list[Node]) -> list[Reference]:
+        found = []
+        for node in sorted(nodes):
+            outline = self._context.cache.documents[node.path].outline()
+            for definition in [it for it in outline if it.qualified_name == node.name][:1]:
+                kind: UseKind = "subclass" if definition.kind in TYPE_KINDS else "override"
+                found.append(Reference(node.path, definition.name_line, kind, node, is_sure=True))
+        return found
+
+    def _of_overloads(self, node: Node, overloads: Collection[int], links: list[Link]) -> _Uses:
+        """Keeps the links that mean one of these definitions. One that may as well mean another is uncertain."""
+        namesakes = [
+            index for index, it in enumerate(self._project.facts(node.path).definitions) if it.name == node.name
+        ]
+        chosen = {it for it in namesakes if any(self._are_one(node.path, it, overload) for overload in overloads)}
+        uses, has_overloads = _Uses([], []), self._context.resolver.modules(node.path).has_overloads
+        for link in links:
+            meant = {it.definition for it in link.overloads if it.node == node}
+            if meant & chosen:
+                is_undecided = has_overloads and link.kind != "import" and not meant <= chosen
+                (uses.uncertain if is_undecided else uses.sure).append(link)
+        return uses
+
+    def _are_one(self, path: str, first: int, second: int) -> bool:
+        """Whether two namesakes are one thing to their users, as a prototype and its definition are."""
+        numbers = [self._project.facts(path).definitions[it].body for it in (first, second)]
+        kinds = [None if it == NONE else self._project.scope(path, it).kind for it in numbers]
+        resolver = self._context.resolver
+        if kinds == ["function", "function"] and resolver.modules(path).has_overloads:
+            return first == second or resolver.calls.have_one_signature(*(Body(path, it) for it in numbers))
+        return kinds[0] == kinds[1]
+
     def _uses(self, node: Node) -> _Uses:
         sure = self._links.sure(node) + self._constructions(node)
         if self.is_local(node):
-            return _Uses.of(sure, [])
+            return _Uses(sure, [])
         uncertain = self._uncertain(node)
         # Every module may have a default export, so an unresolved default import is no sign of this one.
         aliased = [link for link in sure if link.alias != DEFAULT]
-        return _Uses.of(sure, uncertain + self._uncertain_under_aliases([*aliased, *uncertain]))
+        return _Uses(sure, uncertain + self._uncertain_under_aliases([*aliased, *uncertain]))
 
     def _constructions(self, node: Node) -> list[Link]:
         """If the node is a constructor, the calls of its type and of derived types that run it."""
@@ -104,7 +176,9 @@ class References:
             if node not in link.targets and not (is_member and link.is_bare) and self._family(link.user.path) == family
         ]
         has_resolved = any(not link.doubt for link in others)
-        reaching = self._hierarchy.types_reaching(node) if node.owner.name and has_resolved else set()
+        reaching: set[Body] = set()
+        if node.owner.name and has_resolved:
+            reaching = self._hierarchy.types_reaching(node) | self._implementations.interfaces_reaching(node)
         return [link for link in others if link.doubt or not reaching.isdisjoint(link.through)]
 
     def _uncertain_under_aliases(self, links: list[Link]) -> list[Link]:
@@ -122,3 +196,9 @@ class References:
 
     def _family(self, path: str) -> str:
         return family_of(language_of(path) or self._project.facts(path).language)
+
+
+def _with_access(links: list[Link], access: Access | None) -> list[Link]:
+    if access is None:
+        return links
+    return [link for link in links if link.access == access and link.kind not in ("import", "override", "subclass")]

@@ -2,6 +2,7 @@
 
 import re
 
+from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph
 from warmdex.index.snapshot import Snapshot
 from warmdex.model.values import Node
@@ -15,11 +16,14 @@ from warmdex.tools.catalog.find_symbol import Lookup, clean_name, not_found
 from warmdex.tools.graphs import WorkTreePaths, query_graph
 from warmdex.tools.reply import Reply, quoted
 
+_MAX_PLACES = 10
 _PATH_AND_NAME = re.compile(r"([^:]+):([^:].*)")
+_NAME_AND_LINE = re.compile(r"(.*[^:]):(\d{1,9})")
 
 
 def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Lookup:
-    """Return one symbol for each node that the name may mean. The name may be given as `path:name`."""
+    """Return one symbol for each node that the name may mean. It may be given as `path:name`, and end in `:LINE`."""
+    name, line = _split_line(name)
     file_path, name = _split(name, file_path)
     name, file = clean_name(name), paths.named(file_path) if file_path else ""
 
@@ -30,6 +34,8 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
             for it in symbols.find(call.workspace, snapshot, name, allowed, lambda _: True)
             if paths.is_visible(it.path)
         ]
+        if line and found:
+            return _one_for_each_node(_at_line(paths, name, found, line))
         # Within its file, a full name is the only way to tell a function from a method of the same name.
         exact = [it for it in found if it.definition.qualified_name == name and (file or "." in name)]
         near = [] if found else symbols.suggest(snapshot, name, allowed & call.rows(snapshot, ""))
@@ -46,11 +52,18 @@ def undefined(call: Call, paths: WorkTreePaths, name: str, file_path: str, looku
     """Return the reply for a name that `look_up` did not find."""
     where = f" in {quoted(file_path)}" if file_path else ""
     verdict = f"Symbol {quoted(name)} not found{where}."
-    return not_found(call, _split(name, file_path)[1], verdict, "", lookup, paths.shown)
+    return not_found(call, _split(_split_line(name)[0], file_path)[1], verdict, "", lookup, paths.shown)
 
 
 def node_of(symbol: Symbol) -> Node:
     return Node(symbol.path, symbol.definition.qualified_name)
+
+
+def overloads_of(symbol: Symbol, name: str) -> tuple[int, ...]:
+    """Return the symbol's index in its outline if the name chose it by a line, and else nothing."""
+    if not _split_line(name)[1]:
+        return ()
+    return tuple(index for index, it in enumerate(symbol.document.outline()) if it == symbol.definition)
 
 
 def place_of(paths: WorkTreePaths, symbol: Symbol) -> str:
@@ -60,8 +73,27 @@ def place_of(paths: WorkTreePaths, symbol: Symbol) -> str:
 
 
 def ambiguous(paths: WorkTreePaths, name: str, found: Lookup, page: slice, other_way: str) -> Reply:
-    head = f"{quoted(name)} is ambiguous. Call again with one of these dotted names, or {other_way}:"
+    head = f"{quoted(name)} is ambiguous. Call again with one of these dotted names, with NAME:LINE, or {other_way}:"
     return Reply([head], [place_of(paths, it) for it in found.page[page]], found.total, page.start, "definitions")
+
+
+def _split_line(name: str) -> tuple[str, int]:
+    found = _NAME_AND_LINE.fullmatch(name.strip())
+    return (found[1], int(found[2])) if found else (name, 0)
+
+
+def _at_line(paths: WorkTreePaths, name: str, found: list[Symbol], line: int) -> list[Symbol]:
+    """Return the definitions that start on a line, or else those around it, the innermost of each file."""
+    starting = [it for it in found if it.definition.start_line <= line <= it.definition.name_line]
+    around = {it.path: it for it in sorted(found, key=_start) if _start(it) <= line <= it.definition.end_line}
+    if not starting and not around:
+        places = "; ".join(place_of(paths, it) for it in found[:_MAX_PLACES])
+        raise WarmdexError(f"No definition of {quoted(name)} is at line {line}. Take the line from one of: {places}")
+    return starting or list(around.values())
+
+
+def _start(symbol: Symbol) -> int:
+    return symbol.definition.start_line
 
 
 def _split(name: str, file_path: str) -> tuple[str, str]:

@@ -1,0 +1,99 @@
+"""What stands in for a type or a member: subtypes, overrides, and types that fit an interface without naming it."""
+
+from collections.abc import Collection, Iterator
+
+from warmdex.graph.context import Context
+from warmdex.graph.hierarchy import Hierarchy
+from warmdex.graph.link_index import LinkIndex
+from warmdex.model.facts import NONE, plain
+from warmdex.model.values import Body, Function, Node, Resolution, Typed
+
+
+class Implementations:
+    def __init__(self, context: Context, links: LinkIndex, hierarchy: Hierarchy) -> None:
+        self._context = context
+        self._project = context.project
+        self._resolver = context.resolver
+        self._links = links
+        self._hierarchy = hierarchy
+
+    def of(self, node: Node) -> list[Node]:
+        """The types derived from a type, or the overrides of a member, however far down."""
+
+        def find() -> list[Node]:
+            if any(self._project.scope(*body).kind == "type" for body in self._project.bodies(node)):
+                declared = self._hierarchy.descendants(node)
+            else:
+                declared = [link.user for link in self._links.sure(node, ("override",)) if link.kind == "override"]
+            return list(dict.fromkeys([*declared, *self.implicit(node)]))
+
+        return self._context.answer(("implementations", node), find, [], node.path)
+
+    def implicit(self, node: Node, without: Collection[str] = ()) -> list[Node]:
+        """For an interface, the types that have its members; for one of those, their namesakes.
+
+        The members named in `without` need not be there.
+        """
+
+        def find() -> list[Node]:
+            if not self._resolver.modules(node.path).has_structural_types:
+                return []
+            if interface := self._interface(node):
+                return [it for body in self._fitting(interface, without) if (it := self._hierarchy.node_of(body))]
+            interface = self._interface(node.owner)
+            fitting = self._fitting(interface, without) if interface else []
+            members = (it for body in fitting for it in self._member(body, node.plain_name).nodes)
+            return [it for it in dict.fromkeys(members) if it != node]
+
+        return self._context.answer(("implicit", node, frozenset(without)), find, [], node.path)
+
+    def interfaces_reaching(self, member: Node) -> set[Body]:
+        """The interfaces through which a call may reach this member, though its type does not name them."""
+        if not self._resolver.modules(member.path).has_structural_types:
+            return set()
+        declared = (it for it in self._namesakes(member.plain_name) if it != member and self._interface(it.owner))
+        owners = [it.owner for it in declared if member in self.implicit(it)]
+        derived = [it for owner in owners for it in (owner, *self._hierarchy.descendants(owner))]
+        return {body for it in derived for body in self._project.bodies(it)}
+
+    def _fitting(self, interface: Body, without: Collection[str]) -> list[Body]:
+        keys = (key for body in self._resolver.lineage(interface) for key in self._project.scope(*body).names)
+        members = {key: self._member(interface, key) for key in keys if plain(key) not in without}
+        required = {key: member for key, member in members.items() if member.targets}
+        methods = [key for key, member in required.items() if _functions(member)]
+        if not methods:  # nearly any type has the fields of some interface
+            return []
+        rarest = plain(min(methods, key=lambda it: len(self._project.defining(plain(it)))))
+        owners = dict.fromkeys(body for it in self._namesakes(rarest) for body in self._owners(it))
+        named = [node for body in owners if (node := self._hierarchy.node_of(body)) and not self._interface(node)]
+        candidates = dict.fromkeys(it for node in named for it in (node, *self._hierarchy.descendants(node)))
+        bodies = (body for node in candidates for body in self._project.bodies(node))
+        return [body for body in bodies if all(self._has(body, key, member) for key, member in required.items())]
+
+    def _has(self, body: Body, name: str, required: Resolution) -> bool:
+        found, fits = self._member(body, name), self._resolver.calls.have_one_signature
+        if not _functions(required) or not _functions(found):
+            return bool(found.targets)
+        return any(fits(one, other) for one in _functions(required) for other in _functions(found))
+
+    def _namesakes(self, name: str) -> Iterator[Node]:
+        for path in self._context.visit(self._project.defining(name), table={}, key=None):
+            names = (it.name for it in self._project.facts(path).definitions if it.name.endswith(f".{name}"))
+            yield from (Node(path, it) for it in dict.fromkeys(names))
+
+    def _owners(self, method: Node) -> list[Body]:
+        """A method may be defined outside its type, even in another file."""
+        return [it for body in self._project.bodies(method) if (it := self._resolver.type_around(*body))]
+
+    def _interface(self, node: Node) -> Body | None:
+        symbols = self._project.facts(node.path).definitions
+        indexes = [index for index, it in enumerate(symbols) if it.name == node.name and it.body != NONE]
+        outline = self._context.cache.documents[node.path].outline() if indexes else []
+        return next((Body(node.path, symbols[it].body) for it in indexes if outline[it].kind == "interface"), None)
+
+    def _member(self, body: Body, name: str) -> Resolution:
+        return self._resolver.member((Typed(body, "instance"),), name)
+
+
+def _functions(member: Resolution) -> list[Body]:
+    return [it.body for it in member.values if isinstance(it, Function)]
