@@ -24,6 +24,9 @@ class Subject(NamedTuple):
 
 
 class Oracle(Protocol):
+    tells_overloads_apart = False
+    is_timed = True
+
     def definitions(self) -> list[Subject]: ...
 
     def references(self, subject: Subject) -> list[Place] | None:
@@ -35,8 +38,23 @@ class Oracle(Protocol):
     def confirms(self, subject: Subject, place: Place) -> bool:
         """Whether going to the definition from this line leads to the subject."""
 
+    def compares(self, subject: Subject, place: Place) -> bool:
+        """Whether this line counts at all, on either side."""
+        return True
 
-class Jedi:
+    def understands(self, subject: Subject, place: Place) -> bool:
+        """Whether going to the definition from this line leads anywhere."""
+        return True
+
+    def denies(self, subject: Subject, place: Place) -> bool:
+        """Whether going to the definition from this line leads elsewhere."""
+        return not self.confirms(subject, place)
+
+    def close(self) -> None:
+        return
+
+
+class Jedi(Oracle):
     def __init__(self, root):
         import jedi
 
@@ -95,7 +113,7 @@ class Jedi:
             return None
 
 
-class TypeScript:
+class TypeScript(Oracle):
     """Needs `node`, with the `typescript` package (5.x) on `NODE_PATH`. Link workspace packages into `node_modules`."""
 
     def __init__(self, root):
