@@ -51,6 +51,7 @@ class Graph:
         self.prose_mentioning = mentions.in_prose
         self.other_languages_mentioning = mentions.in_other_languages
         self.lines_with = mentions.lines_with
+        self.matches = mentions.matches
 
         self.bases = hierarchy.bases
         self.ancestors = hierarchy.ancestors

@@ -1,5 +1,7 @@
 """Finds a name as plain text, in the files where the graph cannot tell what it means."""
 
+import re
+
 from warmdex.graph.context import Context, is_cached
 from warmdex.graph.link_index import LinkIndex
 from warmdex.graph.references import Reference, References
@@ -45,6 +47,14 @@ class Mentions:
         name, family = node.plain_name, family_of(language_of(node.path))
         others = (path for path in self._cache.mentioning(name) if family_of(language_of(path)) != family)
         return [path for path in others if self.lines_with(path, name)]
+
+    def matches(self, path: str, pattern: re.Pattern[str]) -> bool:
+        """Whether a file's text has a match. One that cannot be read counts as having one."""
+
+        def search() -> bool:
+            return bool(pattern.search(self._context.project.text(path)))
+
+        return self._context.about_file(self._cache.by_file, path, pattern, search, True)
 
     def lines_with(self, path: str, name: str) -> list[int]:
         """The lines of any file that hold this name as a whole word."""

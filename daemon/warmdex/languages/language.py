@@ -9,12 +9,21 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
+_USUAL_TEST_MARKER = re.compile(
+    r"@(\w+\.)*\w*Test|@test\b|\[(\w+\.)*(Fact|Theory|Test)|#\[(\w+::)*\w*(test|Test)"  # an annotation
+    r"|\b(func|function|def|fun|void)\s+test|\bTEST\w*\(|\bmain\("  # a function
+    r"""|(?<![.\w])(it|test|describe|specify|property)(\.\w+)*\s*[("'`]|"\s+(in|should)\s"""  # a block
+    r"|^assert\b",  # a script
+    re.MULTILINE,
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class TestConventions:
     """How a language's tests are laid out. By default a test is a whole file, known by the usual names and folders."""
 
     file_pattern: re.Pattern[str] | None = None  # matches the paths of test files, in place of the usual names
+    marker: re.Pattern[str] = _USUAL_TEST_MARKER  # matches a file that holds a test, and no mere helper
     are_functions: bool = False  # whether each function is a test, collected by pytest's rules and given its fixtures
     inline_modules: tuple[str, ...] = ()  # the names of the modules that hold tests inside a source file
     run_by_folder: bool = False  # whether a runner must be given a test's folder rather than its file
@@ -47,6 +56,7 @@ class Language:
 
     # Reading uses
     unparsed_nodes: tuple[str, ...] = ()  # node types that the grammar leaves as text, though they may hold names
+    directive: re.Pattern[bytes] | None = None  # matches the start of a comment that changes what the code does
     # Editing
     docstring_parents: tuple[str, ...] = ()  # a string in one of these node types is documentation, and is reindented
     has_bang_docs: bool = False  # whether `/*!` and `//!` document the definition below them, as for Doxygen

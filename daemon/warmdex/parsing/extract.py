@@ -11,10 +11,10 @@ from warmdex import workers
 from warmdex.languages import registry, syntax
 from warmdex.languages.prose import headings
 from warmdex.model.outline import Definition
-from warmdex.parsing import chunks, definitions, facts
+from warmdex.parsing import chunks, definitions, facts, shapes
 from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, encode_outline, prominence
 from warmdex.parsing.generated import is_generated
-from warmdex.parsing.pool import FactsRequest, Source
+from warmdex.parsing.pool import FactsRequest, ShapesRequest, Source
 from warmdex.text import encoding, messages, terms, trigrams
 from warmdex.text.terms import COUNT_BITS, Field
 
@@ -89,9 +89,11 @@ def _symbol_postings(outline: Sequence[Definition], pieces: Sequence[chunks.Chun
     return [posting | count for posting, count in counts.items()]
 
 
-def _answer(request: list[Source] | FactsRequest) -> list[Content] | list[bytes]:
+def _answer(request: list[Source] | FactsRequest | ShapesRequest) -> list[Content] | list[bytes]:
+    if isinstance(request, ShapesRequest):
+        return shapes.answer(request)
     return facts.answer(request) if isinstance(request, FactsRequest) else [extract(source) for source in request]
 
 
 if __name__ == "__main__":
-    workers.serve(_answer, list[Source] | FactsRequest, niceness=5)  # type: ignore[arg-type]
+    workers.serve(_answer, list[Source] | FactsRequest | ShapesRequest, niceness=5)  # type: ignore[arg-type]

@@ -26,10 +26,26 @@ class Subject(msgspec.Struct, array_like=True, frozen=True):
     unparsed: str = ""  # a reason to give it no facts
 
 
-class FactsRequest(msgspec.Struct, frozen=True):
+class FactsRequest(msgspec.Struct, frozen=True, tag=True):
     """A worker answers it with the encoded `Facts` of each subject."""
 
     subjects: list[Subject]
+
+
+class Piece(msgspec.Struct, array_like=True, frozen=True):
+    """A range of a text, without some ranges inside it."""
+
+    start: int
+    end: int
+    holes: list[tuple[int, int]]  # in order
+
+
+class ShapesRequest(msgspec.Struct, frozen=True, tag=True):
+    """A worker answers it with a digest of each piece's code, leaving out comments and layout."""
+
+    language: str
+    text: bytes
+    pieces: list[Piece]
 
 
 class ParserPool(WorkerPool):
@@ -43,6 +59,13 @@ class ParserPool(WorkerPool):
             return self.ask(sources, list[Content], _DEADLINE_S) if sources else []
         except WorkerLostError:
             return [self._parse_alone(source) for source in sources]
+
+    def shapes(self, request: ShapesRequest) -> list[bytes] | None:
+        """None if the file stops its parser."""
+        try:
+            return self.ask(request, list[bytes], _DEADLINE_S)
+        except WorkerLostError:
+            return None
 
     def _parse_alone(self, source: Source) -> Content:
         try:
