@@ -1,5 +1,7 @@
 """Bash and similar shells."""
 
+import re
+
 from warmdex.languages.language import Language
 
 LANGUAGES = [
@@ -9,6 +11,7 @@ LANGUAGES = [
         file_names=(".bash_profile", ".bashrc", ".profile", ".zshrc", "PKGBUILD"),
         interpreters=("ash", "bash", "dash", "ksh", "sh", "zsh"),
         wrappers=("redirected_statement",),
+        directive=re.compile(rb"#!"),
         capitals_are_constant=True,
     )
 ]

@@ -15,6 +15,7 @@ LANGUAGES = [
         wrappers=("assignment", "decorated_definition"),
         capitals_are_constant=True,
         docstring_parents=("expression_statement", "block"),
+        directive=re.compile(rb"#!|#.*coding[:=]"),
         indented_header=_HEADER,
         top_level_blank_lines=2,
         needs_imports=True,

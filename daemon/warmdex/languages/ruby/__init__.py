@@ -1,5 +1,7 @@
 """Ruby."""
 
+import re
+
 from warmdex.languages.language import Language
 
 LANGUAGES = [
@@ -8,5 +10,6 @@ LANGUAGES = [
         suffixes=(".rb", ".gemspec", ".rake", ".ru"),
         file_names=("Gemfile", "Guardfile", "Podfile", "Rakefile", "Vagrantfile"),
         interpreters=("ruby", "jruby"),
+        directive=re.compile(rb"#!|#.*(coding|frozen_string_literal):"),
     )
 ]
