@@ -66,7 +66,7 @@ Modules.
                       module itself, or else @name for each name taken, with @alias if it is renamed. With neither
                       it takes every name but its parts @hidden. Option `into`: "file" to count the names as the
                       file's own, or "exports" to pass them on without seeing them. Option `form`: a word to put
-                      before the module, for the language's `ModuleSystem`. Where the grammar has no node for the module,
+                      before the module, for the language's `ModuleSystem`. Where the grammar has no node for it,
                       as in `a.b.C`, parts @path stand in for @module: their names, joined with dots
 """
 
