@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -12,12 +13,10 @@ def test_goes_from_the_uncommitted_changes_to_users_and_tests(shared, session, s
         "1 definition(s) reach 1 user(s) and 1 of 2 test(s).",
         "Definitions:",
         "prices.py:1-2 function tax (changed)",
-        "Users, nearest first (? marks a step that is not sure):",
-        "cart.py:5 call in total",
-        "  total -> tax",
+        "Users, nearest first:",
+        "cart.py:5 call in total -> tax",
         "Tests, nearest first:",
-        "tests/test_shop.py:4 test test_total",
-        "  test_total -> total -> tax",
+        "tests/test_shop.py:4 test test_total -> total -> tax",
     ]
     assert shared.cli("impact", "--tests", cwd=shop).stdout == "tests/test_shop.py::test_total\n"
 
@@ -29,8 +28,7 @@ def test_a_changed_file_with_a_line_break_in_its_name_stays_on_one_line(session,
 
 def ids(answer):
     """Of the tests in a reply."""
-    rows = (line.split() for line in answer.split("\n") if line[0] != " ")
-    return {(row[2:] or [row[0].partition(":")[0]])[0] for row in rows if row[1:2] == ["test"]}
+    return {name or path for path, name in re.findall(r"^(\S+):\d+ test ?([\w.]*)", answer, re.MULTILINE)}
 
 
 def test_a_deleted_definition_or_file_reaches_what_still_names_it(session, shop):
@@ -219,13 +217,16 @@ def test_guesses_are_marked_and_rationed_while_sure_chains_are_all_taken(session
     answer = session.call("impact", symbols=["on_refund"])
     assert "30 of 101 test(s)" in answer
     assert "Only the likeliest guessed tests are added" in answer
+    assert "\nUncertain: 0 of the users and 30 of the tests" in answer
+    assert len(ids(answer)) == 3
     assert "test_last -shares words-?> Cart.on_refund" in answer
     assert "test_0 -> Cart -holds-?> Cart.on_refund" in answer
     tree.write({"cart.py": cart + "class Big(Cart):\n    def other(self): Cart()\ndef f(it): it.other()\n"})
     first = session.call("impact", symbols=["Cart.__init__"])
     assert "101 of 101 test(s)" in first
     assert "Only the likeliest" not in first
-    assert len(ids(first) | ids(session.call("impact", symbols=["Cart.__init__"], offset=first.next_offset))) == 101
+    assert len(first) <= 3000
+    assert len(ids("\n".join(session.pages("impact", symbols=["Cart.__init__"])))) == 101
 
 
 def test_a_change_that_too_much_rests_on_affects_every_test(shared, session, shop):
@@ -259,7 +260,9 @@ def test_the_ids_of_go_tests_are_packages(shared, tree):
     user = 'package {0}\nimport "shop"\nfunc Test{1}(t *testing.T) {{ shop.Tax() }}\n'
     tests = ["cart/a_test.go", "cart/b_test.go", "cart/testdata/c_test.go", "_old/d_test.go", "mail/e_test.go"]
     tree.write({path: user.format("cart", number) for number, path in enumerate(tests)})
-    tree.write({"tax_test.go": user.format("shop_test", ""), "other/other_test.go": "package other\n"})
+    tree.write(
+        {"tax_test.go": user.format("shop_test", ""), "other/other_test.go": "package other\nfunc TestIt() {}\n"}
+    )
     tree.commit({"go.mod": "module shop\n", "tax.go": "package shop\nfunc Tax() {}\n"})
 
     def listed(*arguments):
@@ -292,7 +295,7 @@ def test_a_call_by_name_alone_is_marked_and_a_comment_is_none(session, tree):
         }
     )
     answer = session.call("impact", symbols=["Cart.save"])
-    assert [line for line in answer.split("\n") if line[0] == " "] == ["  buy -> Cart.save", "  export -?> Cart.save"]
+    assert re.findall("^views.py.* in (.*)", answer, re.MULTILINE) == ["buy -> Cart.save", "export -?> Cart.save"]
 
 
 def test_fields_matter_to_whoever_makes_the_object_and_so_does_their_order(session, tree):
@@ -381,4 +384,4 @@ def test_a_name_with_many_uses_gets_totals_and_a_way_on(session, tree):
         pass
     assert "200 of 200 test(s)" in first
     assert "test test_9" in session.call("impact", symbols=["log"], offset=200)
-    assert first.next_offset == 80
+    assert len(first) <= 3000

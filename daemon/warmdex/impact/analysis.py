@@ -78,7 +78,7 @@ class Reach:
 def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
     outlines = Outlines(graph)
     suite = Suite(graph, outlines, naming_of)
-    users, mentions = Users(graph, outlines, suite), Mentions(graph, outlines, suite)
+    users, mentions = Users(graph, outlines, suite, changes.definitions), Mentions(graph, outlines, suite)
     reach = Reach(outlines, dict(changes.untraced), {path: suite.rough_count(path) for path in suite.files})
     quota = min(max(int(_GUESSED_SHARE * reach.test_count), _MIN_GUESSED), _MAX_GUESSED)
     by_file = defaultdict(list)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from warmdex.git import revisions
 from warmdex.git.changes import Original
 from warmdex.git.worktree import WorkTree
-from warmdex.impact.versions import TOP_LEVEL, Version, differing, read_source, reordered, version_of
+from warmdex.impact.versions import TOP_LEVEL, ParsedFile, Version, differing, read_source, reordered
 from warmdex.model.values import Node
 from warmdex.sync.contents import Contents
 from warmdex.workspace.roles import Role, has_grammar, is_among_docs, role_of
@@ -29,6 +29,7 @@ State = Literal["changed", "added", "deleted", "named"]
 class Change(NamedTuple):
     node: Node
     state: State
+    overloads: tuple[int, ...] = ()  # if only some of the node's definitions are meant, their indexes in the outline
 
 
 @dataclass
@@ -70,13 +71,12 @@ class Comparison(NamedTuple):
             if path in over_limit:
                 found.untraced[path] = f"past the limit of {MAX_FILES} changed files"
             elif data is not None and original.blob in before:
-                old = version_of(self.contents, path, before[original.blob])
-                new = version_of(self.contents, path, data)
+                old, new = ParsedFile(self.contents, path, before[original.blob]), ParsedFile(self.contents, path, data)
                 is_gone = not os.path.lexists(f"{self.root}/{path}")
-                states = _compare(old, new, is_new=not original.blob, is_gone=is_gone)
-                for name in reordered(self.contents, path, before[original.blob], data):
-                    states[name] = "changed"
-                found.definitions += [Change(Node(path, name), state) for name, state in states.items()]
+                states = _compare(old.version, new.version, is_new=not original.blob, is_gone=is_gone)
+                changes = _in_code(path, old, new, states)
+                changes |= {name: Change(Node(path, name), "changed") for name in reordered(old, new)}
+                found.definitions += changes.values()
             else:
                 found.add_untraced(path)
         return found
@@ -111,6 +111,24 @@ def _compare(old: Version, new: Version, *, is_new: bool, is_gone: bool) -> dict
     elif len(states) > 1 and _only_adds_imports(old.get(TOP_LEVEL, b""), new.get(TOP_LEVEL, b"")):
         states.pop(TOP_LEVEL, None)
     return states
+
+
+def _in_code(path: str, old: ParsedFile, new: ParsedFile, states: dict[str, State]) -> dict[str, Change]:
+    """Keep the changes that are more than comments and layout, and say which overloads they concern."""
+    changes = {name: Change(Node(path, name), state) for name, state in states.items()}
+    edited = [name for name, state in states.items() if state == "changed"]
+    if not edited:
+        return changes
+    before, after = old.shapes(edited), new.shapes(edited)
+    for name in edited:
+        if before[name] == after[name]:
+            del changes[name]
+        elif len(after[name]) == len(before[name]) > 1:  # a new overload may take calls from any other
+            pairs = zip(new.indexes[name], after[name], strict=True)
+            changes[name] = changes[name]._replace(
+                overloads=tuple(it for it, shape in pairs if shape not in before[name])
+            )
+    return changes
 
 
 def _only_adds_imports(old: bytes, new: bytes) -> bool:

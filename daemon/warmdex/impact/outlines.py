@@ -45,6 +45,9 @@ class Outlines:
     def is_type(self, node: Node) -> bool:
         return (definition := self.definition(node)) is not None and definition.kind in TYPE_KINDS
 
+    def overload(self, node: Node, index: int) -> Definition:
+        return self._documents[node.path].outline()[index]
+
     def is_field(self, node: Node) -> bool:
         definition = self.definition(node)
         is_value = definition is not None and definition.kind not in TYPE_KINDS | CALLABLE_KINDS

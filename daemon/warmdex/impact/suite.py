@@ -15,8 +15,8 @@ from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS
 from warmdex.workspace.roles import Role, role_of
 
-_TEST_NAME = re.compile(r"(^|/)tests?[^/]*$|([._-](tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")
-_SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support|helpers?|utils?|common|setup)_*[/.]")
+_TEST_NAME = re.compile(r"((^|[/._-])(tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")
+_SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support)_*/")
 
 
 class TestNaming(NamedTuple):
@@ -96,10 +96,13 @@ class Suite:
         if conventions.are_functions and name.startswith("test") and role_of(path) == Role.TEST:
             return True
         if conventions.file_pattern:
-            return bool(conventions.file_pattern.search(path))
+            is_named = bool(conventions.file_pattern.search(path))
+            return is_named and (conventions.are_functions or self._graph.matches(path, conventions.marker))
         if role_of(path) != Role.TEST:
             return any(module in self._outlines.of(path) for module in conventions.inline_modules)
-        return bool(_TEST_NAME.search(path)) or not _SUPPORT.search(path)
+        if _TEST_NAME.search(path):  # it may inherit all its tests
+            return True
+        return not _SUPPORT.search(path) and self._graph.matches(path, conventions.marker)
 
     def _inside(self, owner: Node) -> list[Node]:
         found = []

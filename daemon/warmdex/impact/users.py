@@ -16,12 +16,14 @@ from warmdex.impact.suite import Suite, has_test_functions
 from warmdex.languages.registry import traits_of
 from warmdex.model.expressions import last_name
 from warmdex.model.values import Node
+from warmdex.parsing.content import TYPE_KINDS
 from warmdex.text import terms
 from warmdex.workspace.roles import Role, role_of
 
 _SPECIAL = re.compile(r"__\w+__|constructor")
 # Matches the prefix in `getattr(self, f"visit_{kind}")` and the like.
 _COMPUTED_NAME = re.compile(r"""\bgetattr\(\s*(?:self|cls),\s*f?["'](\w+)(?:[{%]|["']\s*\+)""")
+_ABSTRACT = re.compile(r"abstract|\)[\w\s]*=\s*0\s*;")
 GUESS_PENALTY = 1
 _WEAK_GUESS_PENALTY = 4
 _MENTION_PENALTY = 10  # a mere word comes after every use
@@ -38,33 +40,39 @@ class Step(NamedTuple):
 
 
 class Users:
-    def __init__(self, graph: Graph, outlines: Outlines, suite: Suite) -> None:
+    def __init__(self, graph: Graph, outlines: Outlines, suite: Suite, changes: list[Change]) -> None:
+        self._changes = changes
         self._graph = graph
         self._outlines = outlines
         self._suite = suite
         self._fixtures = Fixtures(graph, outlines, suite)
         self._computed_prefixes = cache(lambda path: tuple(_COMPUTED_NAME.findall(graph.text(path))))
-        self._steps: dict[Node, list[Step]] = {}
+        self._steps: dict[tuple[Node, tuple[int, ...]], list[Step]] = {}
 
-    def of(self, node: Node) -> list[Step]:
-        if node in self._steps:
-            return self._steps[node]
+    def of(self, node: Node, overloads: tuple[int, ...] = ()) -> list[Step]:
+        if (node, overloads) in self._steps:
+            return self._steps[node, overloads]
         pytest_users = self._fixtures.users(node)
-        own = self._of_definition(node, is_run_by_pytest=pytest_users is not None) if node.name else self._of_file(node)
+        own = (
+            self._of_definition(node, overloads, is_run_by_pytest=pytest_users is not None)
+            if node.name
+            else self._of_file(node)
+        )
         steps = [*(Step(user, "fixture") for user in pytest_users or ()), *own]
         if len(steps) <= _MAX_CACHED_STEPS:
-            self._steps[node] = steps
+            self._steps[node, overloads] = steps
         return steps
 
     def of_change(self, change: Change) -> list[Step]:
         """Return the users of a changed definition.
 
-        Beyond `of`, a changed type affects code that only names it, and a deletion breaks imports.
+        Beyond `of`, a changed type affects code that only names it, an abstract member affects those who must
+        implement it, and a deletion breaks imports.
         """
         node = change.node
         if change.state == "deleted":
             return list(self._of_deleted(node))
-        steps = list(self.of(node))
+        steps = [*self.of(node, change.overloads), *self._implementers(change)]
         if self._outlines.is_type(node):
             steps += self._steps_for(node, [use for use in self._graph.uses(node) if use.kind == "type"])
         elif self._outlines.is_field(node):  # generated code reads it too, such as a data class's `__eq__`
@@ -91,7 +99,7 @@ class Users:
         ]
         return self._steps_for(node, self._graph.uses(node)) + in_other_languages
 
-    def _of_definition(self, node: Node, *, is_run_by_pytest: bool) -> Iterator[Step]:
+    def _of_definition(self, node: Node, overloads: tuple[int, ...], *, is_run_by_pytest: bool) -> Iterator[Step]:
         owner = node.owner
         is_member = self._outlines.is_type(owner)
         if not self._outlines.is_type(node) and self._suite.tests_at(node) and has_test_functions(node.path):
@@ -99,7 +107,7 @@ class Users:
         is_production = role_of(node.path) not in (Role.TEST, Role.EXAMPLE)
         uses = [
             use
-            for use in self._graph.uses(node)
+            for use in self._graph.uses(node, overloads)
             if use.kind not in ("import", "type", "override")
             and (use.is_sure or is_production or self._may_refer_to(use.path, node))
         ]
@@ -115,6 +123,29 @@ class Users:
             )
         elif not is_member and not is_used and is_production:
             yield Step(owner, "holds", _WEAK_GUESS_PENALTY)
+
+    def _implementers(self, change: Change) -> Iterator[Step]:
+        """Yield the overrides of an abstract member or, if it is new, the types that must now have it."""
+        node, owner = change.node, change.node.owner
+        if not self._is_abstract(node):
+            return
+        if change.state == "added":
+            added = {it.node.plain_name for it in self._changes if it.state == "added" and it.node.owner == owner}
+            found = [*self._graph.descendants(owner), *self._graph.implicit_implementations(owner, added)]
+        else:
+            found = self._graph.implementations(node)
+        for implementer in found:
+            if definition := self._outlines.definition(implementer):
+                yield Step(implementer, "implementation", 0, definition.name_line)
+
+    def _is_abstract(self, member: Node) -> bool:
+        definition, owner = self._outlines.definition(member), self._outlines.definition(member.owner)
+        if not definition or not owner or owner.kind not in TYPE_KINDS:
+            return False
+        if owner.kind in ("interface", "trait"):
+            return True
+        head = self._graph.text(member.path).split("\n")[definition.start_line - 1 : definition.name_line]
+        return any(_ABSTRACT.search(line.replace(definition.name, "")) for line in head)
 
     def _may_refer_to(self, path: str, node: Node) -> bool:
         """Whether the file at `path` could refer to a definition in a test or an example.

@@ -2,10 +2,15 @@
 
 import os
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from itertools import accumulate, groupby
 
+from warmdex.languages.registry import language_of
+from warmdex.lazy import cached_property
+from warmdex.model.facts import NONE
 from warmdex.model.outline import Definition
 from warmdex.parsing.content import CALLABLE_KINDS, decode_outline
+from warmdex.parsing.pool import Piece, ShapesRequest
 from warmdex.sync.contents import Contents
 from warmdex.text import encoding
 from warmdex.workspace import admission
@@ -28,33 +33,60 @@ def read_source(root: str, path: str, max_bytes: int) -> bytes | None:
         return None
 
 
+class ParsedFile:
+    """One version of a file, cut into the text of each definition: with the comments above, without those inside."""
+
+    def __init__(self, contents: Contents, path: str, data: bytes) -> None:
+        self.text = encoding.readable(data).encode()
+        self.outline = decode_outline(contents.of_loose_file(path, data).outline) if data else []
+        line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split(b"\n"))]
+        self.spans = [_span(definition, line_starts) for definition in self.outline]
+        self.indexes: dict[str, list[int]] = {TOP_LEVEL: [NONE]}  # by name; overloads share one
+        self._inside: dict[int, _Spans] = defaultdict(list)
+        for index, (definition, span) in enumerate(zip(self.outline, self.spans, strict=True)):
+            self.indexes.setdefault(definition.qualified_name, []).append(index)
+            self._inside[definition.parent].append(span)
+        self._parsers = contents.parsers
+        self._language = language_of(path)
+
+    @cached_property
+    def version(self) -> Version:
+        version = {name: b"".join(map(self._own_text, indexes)) for name, indexes in self.indexes.items()}
+        return {name: own for name, own in version.items() if own or name}
+
+    def shapes(self, names: Collection[str]) -> dict[str, list[bytes]]:
+        """For each definition of these names, a digest that comments and layout do not change."""
+        indexes = [index for name in names for index in self.indexes[name]]
+        request = ShapesRequest(self._language, self.text, [self._piece(index) for index in indexes])
+        digests = dict(zip(indexes, self._parsers.shapes(request) or map(self._own_text, indexes), strict=True))
+        return {name: [digests[index] for index in self.indexes[name]] for name in names}
+
+    def _piece(self, index: int) -> Piece:
+        start, end = (0, len(self.text)) if index == NONE else self.spans[index]
+        return Piece(start, end, self._inside.get(index, []))
+
+    def _own_text(self, index: int) -> bytes:
+        piece = self._piece(index)
+        if piece.holes or index == NONE:
+            return _without(self.text, (piece.start, piece.end), piece.holes)
+        return self.text[piece.start : piece.end]
+
+
 def version_of(contents: Contents, path: str, data: bytes) -> Version:
-    """Map each definition's name to its text, with the comments above it and without nested definitions."""
-    if not data:
-        return {}
-    text, outline, spans = _parse(contents, path, data)
-    inside: dict[int, _Spans] = defaultdict(list)
-    for definition, span in zip(outline, spans, strict=True):
-        inside[definition.parent].append(span)
-    version = {TOP_LEVEL: _without(text, (0, len(text)), inside[-1])}
-    for index, (definition, span) in enumerate(zip(outline, spans, strict=True)):
-        own = _without(text, span, inside[index]) if index in inside else text[span[0] : span[1]]
-        version[definition.qualified_name] = version.get(definition.qualified_name, b"") + own
-    return {name: own for name, own in version.items() if own or name}
+    """Map each definition's name to its text."""
+    return ParsedFile(contents, path, data).version
 
 
 def differing(one: Version, other: Version) -> list[str]:
     return [name for name in other | one if one.get(name) != other.get(name)]
 
 
-def reordered(contents: Contents, path: str, old: bytes, new: bytes) -> list[str]:
+def reordered(old: ParsedFile, new: ParsedFile) -> list[str]:
     """Return the definitions (or TOP_LEVEL) whose contents were reordered.
 
     Only undecorated functions may swap freely.
     """
-    if not old or not new:
-        return []
-    before, after = _orders(contents, path, old), _orders(contents, path, new)
+    before, after = _orders(old), _orders(new)
     return [
         name
         for name in before
@@ -62,8 +94,8 @@ def reordered(contents: Contents, path: str, old: bytes, new: bytes) -> list[str
     ]
 
 
-def _orders(contents: Contents, path: str, data: bytes) -> dict[str, _Order]:
-    text, outline, spans = _parse(contents, path, data)
+def _orders(file: ParsedFile) -> dict[str, _Order]:
+    text, outline, spans = file.text, file.outline, file.spans
     members = defaultdict(list)
     for definition, span in zip(outline, spans, strict=True):
         members[definition.parent].append((definition, span))
@@ -87,13 +119,6 @@ def _runs(order: _Order, other: _Order) -> list[object]:
     """Return the parts common to both orders, with each run of movable parts as a set."""
     runs = groupby((part for part in order if part in other), key=lambda part: order[part] and other[part])
     return [set(run) if may_move else list(run) for may_move, run in runs]
-
-
-def _parse(contents: Contents, path: str, data: bytes) -> tuple[bytes, list[Definition], _Spans]:
-    text = encoding.readable(data).encode()
-    outline = decode_outline(contents.of_loose_file(path, data).outline)
-    line_starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n"))]
-    return text, outline, [_span(definition, line_starts) for definition in outline]
 
 
 def _span(definition: Definition, line_starts: list[int]) -> tuple[int, int]:
