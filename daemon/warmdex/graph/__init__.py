@@ -4,7 +4,7 @@ From the bottom up:
 
     cache       all that has been worked out from one snapshot
     project     one call's access to facts; it records which files each result depends on
-    resolver    scopes and members, with its parts `exports`, `inheritance`, `calls` and `generics`
+    resolver    scopes and members, with its parts `exports`, `inheritance`, `calls`, `extensions` and `generics`
     links       one file's uses, each joined to the definitions that it means
     context     one call's deadline and gaps
     link_index  links across the workspace, by name or by target

@@ -91,6 +91,25 @@ class Calls:
             return UNKNOWN.values
         return self._specialised(self._declared(function.body, taker), function, site, reads_closures=False)
 
+    def on_receiver(self, extensions: Sequence[Function], receiver: Value) -> list[Function]:
+        """The extensions that surely take this receiver and fit it best, with the type arguments that it gives them."""
+        if isinstance(receiver, Typed):
+            receiver = Typed(receiver.body, "instance", receiver.arguments)
+        found: dict[Function, int] = {}
+        for function in extensions:
+            taker = next(it for it in self._project.scope(*function.body).parameters if it.passing == "receiver")
+            declared = _single(self._declared(function.body, taker))
+            actual, bound = (self._evaluator.within_bounds((it,))[0] for it in (receiver, declared))
+            is_bounded = isinstance(declared, Variable) and bound is not Opaque.UNKNOWN
+            cost = self._cost(actual, bound if is_bounded else declared, self._evaluator.modules(function.body.path))
+            if cost is not None and cost < _BY_CONVERSION:
+                given, seen = dict(function.given), receiver
+                if isinstance(declared, Typed) and isinstance(actual, Typed):
+                    seen = self._inheritance.as_ancestor(actual, declared.body)
+                generics.match(declared, seen, given)
+                found[Function(function.body, function.owner, tuple(given.items()))] = cost
+        return [function for function, cost in found.items() if cost == min(found.values())]
+
     def have_one_signature(self, first: Body, second: Body) -> bool:
         """Whether two functions may take the same types, as an override does, or a prototype and its definition."""
         lists = [
@@ -148,6 +167,15 @@ class Calls:
             return _AS_ANYTHING
         if isinstance(actual, Opaque | Variable) or isinstance(declared, Opaque):
             return None
+        if isinstance(actual, Many) and isinstance(declared, Many) and actual.collection and declared.collection:
+            items = self._cost(actual.item, declared.item, modules)
+            return items if items == _NOT_AT_ALL else self._cost(actual.collection, declared.collection, modules)
+        actual, declared = _library_type(actual), _library_type(declared)
+        if isinstance(declared, Plain) and declared.is_open and declared.name not in modules.top_types:
+            if not isinstance(actual, Plain):
+                return None
+            if actual.is_open and declared.name not in (actual.name, *modules.conversions.get(actual.name, ())):
+                return None  # a library's bases are not known
         if isinstance(actual, Plain) and isinstance(declared, Plain):
             passes_for = (actual.name, *modules.conversions.get(actual.name, ()))
             if declared.name in passes_for:
@@ -194,6 +222,10 @@ def _single(values: Values) -> Value:
     return values[0] if len(values) == 1 else Opaque.UNKNOWN
 
 
+def _library_type(value: Value) -> Value:
+    return value.collection or value if isinstance(value, Many) else value
+
+
 def _beats(one: Sequence[int | None], other: Sequence[int | None]) -> bool:
     """Compares the costs of two overloads, the last of which only breaks a tie. Nothing beats an exact fit."""
     pairs = []
@@ -215,5 +247,5 @@ def _may_be_equal(one: Value, other: Value) -> bool:
     if isinstance(one, Typed) and isinstance(other, Typed):
         return one.body == other.body
     if isinstance(one, Many) and isinstance(other, Many):
-        return _may_be_equal(one.item, other.item)
+        return one.collection == other.collection and _may_be_equal(one.item, other.item)
     return type(one) is type(other) and (not isinstance(one, Plain) or one == other)

@@ -56,7 +56,7 @@ def _substitute(value: Value, given: Mapping[VariableKey, Value]) -> Value:
             return found
         return Typed(found.body, "subtype", found.arguments) if isinstance(found, Typed) else Opaque.UNKNOWN
     if isinstance(value, Many):
-        return Many(_substitute(value.item, given))
+        return Many(_substitute(value.item, given), value.collection)
     if isinstance(value, Typed) and value.arguments:
         return Typed(value.body, value.form, tuple(_substitute(it, given) for it in value.arguments))
     if isinstance(value, Function):
@@ -68,7 +68,7 @@ def _substitute(value: Value, given: Mapping[VariableKey, Value]) -> Value:
 def _limited(value: Value, depth: int) -> Value:
     """Forgets the type arguments that lie deeper than this."""
     if isinstance(value, Many):
-        return Many(_limited(value.item, depth - 1)) if depth >= 0 else Opaque.UNKNOWN
+        return Many(_limited(value.item, depth - 1), value.collection) if depth >= 0 else Opaque.UNKNOWN
     if isinstance(value, Typed) and value.arguments:
         kept = tuple(_limited(it, depth - 1) for it in value.arguments) if depth > 0 else ()
         return Typed(value.body, value.form, kept)

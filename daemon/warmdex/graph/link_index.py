@@ -1,7 +1,7 @@
 """Finds links across the workspace: by file and name, by name, or by the definition that they mean."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from warmdex.graph.context import Context
@@ -58,7 +58,7 @@ class LinkIndex:
         """The links that surely mean a definition, under its own name and all its aliases."""
         context = self._context
         found: list[Link] = []
-        names = [node.plain_name]
+        names = [node.plain_name, *self.other_names(node)]
         if node in context.guarded(node.path, lambda: context.resolver.default_export(node.path), MISSING).nodes:
             names.append(DEFAULT)
         for name in names:
@@ -66,6 +66,11 @@ class LinkIndex:
             found += links
             names += sorted({link.alias for link in links if link.alias}.difference(names))
         return found
+
+    def other_names(self, node: Node) -> Mapping[str, Collection[str]]:
+        """See `ModuleSystem.other_names`."""
+        context = self._context
+        return context.guarded(node.path, lambda: context.resolver.modules(node.path).other_names(node), {})
 
     def _may_use(self, name: str) -> list[str]:
         """The files to look in. No word in the text shows the use of a default export, so any file may hold one."""

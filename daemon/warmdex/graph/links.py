@@ -8,7 +8,7 @@ from warmdex.graph.calls import Site
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
 from warmdex.model.expressions import SUPER, Expression, Name, Plain
-from warmdex.model.facts import KEYWORD, NONE, Access, Use, UseKind, sensed
+from warmdex.model.facts import CALL, KEYWORD, NONE, Access, Use, UseKind, sensed
 from warmdex.model.span import Span
 from warmdex.model.values import (
     MISSING,
@@ -100,7 +100,7 @@ class Linker:
             if any(isinstance(it, Many | Plain) for it in receivers) and resolver.modules(path).extends_any_type:
                 receivers += UNKNOWN.values
             resolutions = [
-                resolver.member(receivers, it)
+                resolver.member_at(path, use.scope, use.start, receivers, it)
                 if use.receiver
                 else resolver.evaluate(path, use.scope, use.start, Name(it))
                 for it in names
@@ -115,7 +115,7 @@ class Linker:
             return UNKNOWN, ()
 
     def _called(self, path: str, use: Use, callee: Resolution) -> Resolution:
-        """Keeps the overloads that the arguments fit, and adds the constructors of a type."""
+        """Keeps the overloads that the arguments fit, and adds what a call of a type or an object runs."""
         site = Site(path, use.scope, use.start, use.arguments) if use.arguments else None
         targets = self._fitting(callee, site)
         if callee.targets and not targets:
@@ -123,6 +123,8 @@ class Linker:
         types = tuple(value for value in callee.values if isinstance(value, Typed) and value.form == "type")
         if types and (constructor := self._resolver.modules(path).constructor):
             targets += self._fitting(self._resolver.member(types, constructor), site)
+        if objects := tuple(it for it in callee.values if isinstance(it, Typed) and it.form == "instance"):
+            targets += self._fitting(self._resolver.member(objects, CALL), site)
         return callee._replace(targets=targets)
 
     def _fitting(self, callee: Resolution, site: Site | None) -> tuple[Target, ...]:

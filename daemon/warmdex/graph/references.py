@@ -154,7 +154,7 @@ class References:
         sure = self._links.sure(node) + self._constructions(node)
         if self.is_local(node):
             return _Uses(sure, [])
-        uncertain = self._uncertain(node)
+        uncertain = self._uncertain(node) + self._uncertain_under_other_names(node)
         # Every module may have a default export, so an unresolved default import is no sign of this one.
         aliased = [link for link in sure if link.alias != DEFAULT]
         return _Uses(sure, uncertain + self._uncertain_under_aliases([*aliased, *uncertain]))
@@ -180,6 +180,11 @@ class References:
         if node.owner.name and has_resolved:
             reaching = self._hierarchy.types_reaching(node) | self._implementations.interfaces_reaching(node)
         return [link for link in others if link.doubt or not reaching.isdisjoint(link.through)]
+
+    def _uncertain_under_other_names(self, node: Node) -> list[Link]:
+        names = self._links.other_names(node)
+        links = ((name, link) for name in names for link in self._links.of_name(name).unresolved)
+        return [link for name, link in links if link.doubt and language_of(link.user.path) in names[name]]
 
     def _uncertain_under_aliases(self, links: list[Link]) -> list[Link]:
         """The uncertain uses of the names that these links introduce, in the files that may know those names."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from warmdex.graph import generics
 from warmdex.graph.calls import Calls, Site
 from warmdex.graph.exports import Exports, whole
+from warmdex.graph.extensions import ScopedExtensions
 from warmdex.graph.inheritance import Inheritance
 from warmdex.graph.project import CycleError, Project
 from warmdex.languages.module_system import ModuleSystem
@@ -35,7 +36,7 @@ from warmdex.model.expressions import (
     Written,
     unwind,
 )
-from warmdex.model.facts import DEFAULT, END, NONE, Binding, plain, reaching
+from warmdex.model.facts import DEFAULT, END, NONE, Binding, is_extension, plain, reaching
 from warmdex.model.values import (
     FOREIGN,
     MISSING,
@@ -64,6 +65,7 @@ class Resolver:
         self._exports = Exports(self)
         self._inheritance = Inheritance(self)
         self.calls = Calls(self, self._inheritance)
+        self._extensions = ScopedExtensions(self, self.calls)
         self.lineage = self._inheritance.lineage
         self.type_around = self._inheritance.type_around
 
@@ -82,7 +84,7 @@ class Resolver:
         for step in steps:
             values = resolution.values
             if isinstance(step, Member):
-                resolution = self.member(values, step.name)
+                resolution = self.member_at(path, scope, at, values, step.name)
             elif isinstance(step, Applied):
                 resolution = resolution._replace(
                     values=tuple(self._applied(path, scope, at, it, step) for it in values)
@@ -97,6 +99,10 @@ class Resolver:
     def member(self, receivers: Values, name: str) -> Resolution:
         return either([self._member(receiver, name) for receiver in receivers]) if receivers else UNKNOWN
 
+    def member_at(self, path: str, scope: int, at: int, receivers: Values, name: str) -> Resolution:
+        """A member as code in this scope sees it: if the receiver has none, an extension that is in scope."""
+        return self._or_extension(self.member(receivers, name), path, scope, at, name, receivers)
+
     def bound(self, path: str, binding: Binding) -> Resolution:
         """The meaning that one binding gives its name."""
 
@@ -105,6 +111,9 @@ class Resolver:
                 body = Body(path, binding.body)
                 values = self.calls.results(Function(body)) if binding.role == "property" else (self._value_of(body),)
                 return Resolution(self._defined(path, binding), values)
+            if binding.role == "first":
+                tried = (self.evaluate(path, binding.scope, binding.at, value).values for value in binding.values)
+                return Resolution((), next((it for it in tried if not set(it) <= set(Opaque)), UNKNOWN.values))
             found = either([self.evaluate(path, binding.scope, binding.at, value) for value in binding.values])
             return found if binding.role == "alias" else Resolution(self._defined(path, binding), found.values)
 
@@ -168,7 +177,8 @@ class Resolver:
 
     def _head(self, path: str, scope: int, at: int, head: Head) -> Resolution:
         if isinstance(head, Name):
-            return self._name(path, scope, at, head.name)
+            found = self._name(path, scope, at, head.name)
+            return self._or_extension(found, path, scope, at, head.name, None) if found.doubt else found
         if isinstance(head, Imported):
             return self.imported(path, self.project.facts(path).imports[head.index])
         if isinstance(head, Written):
@@ -211,6 +221,13 @@ class Resolver:
                 return ambient
         return FOREIGN if name in modules.builtins else fallback._replace(values=(modules.presumed(path, name),))
 
+    def _or_extension(
+        self, found: Resolution, path: str, scope: int, at: int, name: str, receivers: Values | None
+    ) -> Resolution:
+        if found.targets or not self.modules(path).has_scoped_extensions or is_extension(name):
+            return found
+        return self._extensions.find(path, scope, at, name, receivers) or found
+
     def _value_of(self, body: Body) -> Value:
         return Typed(body, "type") if self.project.scope(*body).kind == "type" else Function(body)
 
@@ -230,6 +247,8 @@ class Resolver:
         if isinstance(receiver, Variable):
             found = [self._member(bound, name) for bound in self._bounds(receiver)]
             return either([it for it in found if it.targets] or found)  # it has the members of all its bounds
+        if (isinstance(receiver, Plain) and receiver.is_open) or (isinstance(receiver, Many) and receiver.collection):
+            return UNKNOWN
         return FOREIGN if receiver is Opaque.FOREIGN or isinstance(receiver, Many | Plain) else UNKNOWN
 
     def _of_module(self, module: Module, name: str) -> Resolution:
@@ -327,7 +346,7 @@ class Resolver:
 
     def _step(self, step: AnyStep, value: Value) -> Values:
         if isinstance(step, ManyOf):
-            return (Many(value),)
+            return (Many(value, step.collection),)
         if isinstance(value, Variable):
             if isinstance(step, InstanceOf | TypeOf):
                 return (Variable(value.path, value.scope, value.declared, isinstance(step, TypeOf)),)

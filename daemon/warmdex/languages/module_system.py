@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import ClassVar, Protocol, TypeVar
 
 from warmdex.model.facts import Facts, Scope
-from warmdex.model.values import Body, Module, Opaque
+from warmdex.model.values import Body, Module, Node, Opaque, Value
 
 Result = TypeVar("Result")
 
@@ -50,6 +50,8 @@ class ModuleSystem:
     locals_escape: ClassVar[bool] = False  # whether a function's local definitions often become an object's members
     has_structural_types: ClassVar[bool] = False  # whether a type implements an interface just by having its members
 
+    has_scoped_extensions: ClassVar[bool] = False  # whether a function in scope can pass for a member: `as_extension`
+
     has_overloads: ClassVar[bool] = False  # whether a call's arguments choose among functions of one name
     inherits_overloads: ClassVar[bool] = False  # whether a type's functions add to its bases' namesakes, or hide them
     conversions: ClassVar[Mapping[str, Sequence[str]]] = {}  # for a `Plain` type, those that it passes for, best first
@@ -67,7 +69,7 @@ class ModuleSystem:
         """The scopes in which a member of the module is looked up."""
         return [Body(path, self.project.facts(path).exports) for path in module.files]
 
-    def presumed(self, within: Module | str, name: str) -> Module | Opaque:
+    def presumed(self, within: Module | str, name: str) -> Value:
         """What to assume for a name that a module or a file does not bind, such as the start of a package's path."""
         return Opaque.UNKNOWN
 
@@ -82,6 +84,13 @@ class ModuleSystem:
     def extending(self, path: str, name: str) -> Sequence[str]:
         """The files that may hold "extension" scopes for the type of this plain name, which `path` defines."""
         return ()
+
+    def other_names(self, node: Node) -> Mapping[str, Collection[str]]:
+        """The names under which a definition is used without an import's alias, such as that of a field's getter.
+
+        Each has the languages in which an unresolved use of that name may mean the definition.
+        """
+        return {}
 
     def star_takes(self, path: str, name: str) -> bool:
         """Whether a star import of this file takes the name."""

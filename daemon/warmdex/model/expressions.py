@@ -62,6 +62,7 @@ class Plain(_Node, frozen=True, tag=12):
     """A value of a built-in type, such as "int" or "String", which tells overloads apart. Otherwise it is FOREIGN."""
 
     name: str
+    is_open: bool = False  # whether other types may derive from it, so that its members may be the workspace's
 
 
 class TypeVariable(_Node, frozen=True, tag=13):
@@ -116,6 +117,8 @@ class SuperOf(Step, frozen=True, tag=8):
 
 class ManyOf(Step, frozen=True, tag=9):
     """A collection of these."""
+
+    collection: Plain | None = None  # the library's type of the collection, which tells overloads apart
 
 
 class ItemOf(Step, frozen=True, tag=10):

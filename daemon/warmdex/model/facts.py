@@ -36,6 +36,7 @@ Role = Literal[
     "alias",  # stands for what its value names, so a use of it is a use of that: an import, a re-export
     "property",  # a function that is called by being named
     "field",  # set on an instance, so never visible as a bare name
+    "first",  # its values are tried in order, and the first that is known counts
 ]
 Passing = Literal[
     "position",  # or by its keyword, if it has one
@@ -164,6 +165,15 @@ def reaching(bindings: Sequence[Binding], at: int) -> Sequence[Binding]:
 
 def sensed(name: str, sense: str) -> str:
     return f"{name}/{sense}" if sense else name
+
+
+def as_extension(name: str) -> str:
+    """The name, with its sense, of a function that extends its receiver only where it is in scope."""
+    return f"{name}/extension"
+
+
+def is_extension(name: str) -> bool:
+    return name.endswith("/extension")
 
 
 def plain(name: str) -> str:

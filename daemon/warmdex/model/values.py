@@ -79,6 +79,7 @@ class Function(Struct, frozen=True):
 
 class Many(Struct, frozen=True):
     item: "Value"
+    collection: Plain | None = None
 
 
 VariableKey = tuple[str, int]
