@@ -22,6 +22,7 @@ The captures of `outline.scm`:
     @name                   its name
     @path                   in place of @name, a name that brings its container: `Cart::total`
     @container              a container that is written apart from the name: a Go receiver
+    @promoted               with @field: though a method declares it, it belongs to that method's type
     @scope                  no symbol, but what it holds belongs to the type in its @path or @name: a Rust `impl`
     @local                  no symbol, and its variables are local: a closure
     @ignore                 a name that later patterns must not define

@@ -40,6 +40,7 @@ class Language:
     suffixes: tuple[str, ...]
     file_names: tuple[str, ...] = ()
     interpreters: tuple[str, ...] = ()  # as in a shebang, without a version
+    opening: re.Pattern[bytes] | None = None  # matches the start of a file whose name implies no language
     dialects: Mapping[str, re.Pattern[bytes]] = field(default_factory=dict)  # a file that matches is in that language
     embeds: tuple[str, ...] = ()  # for a host, the languages that its `regions.py` may report
 

@@ -47,9 +47,11 @@ def family_of(language: str) -> str:
 
 
 def refine(language: str, source: bytes) -> str:
-    """Corrects `language_of` by the content: a script's shebang, or a dialect, such as C++ in a `.h` file."""
+    """Corrects `language_of` by the content: a shebang or other opening, or a dialect, such as C++ in `.h`."""
     if not language and (shebang := _SHEBANG.match(source, 0, 256)):
         return _BY_INTERPRETER.get(shebang[1].decode(), "")
+    if not language:
+        return next((it.name for it in LANGUAGES.values() if it.opening and it.opening.match(source)), "")
     if language in LANGUAGES:
         for dialect, sign in LANGUAGES[language].dialects.items():
             if sign.search(b"\n" + source):
@@ -60,7 +62,7 @@ def refine(language: str, source: bytes) -> str:
 def refinements_of(language: str) -> list[Language]:
     """Every language in which a file of this one may turn out to be parsed."""
     if not language:
-        return [it for it in LANGUAGES.values() if it.interpreters]
+        return [it for it in LANGUAGES.values() if it.interpreters or it.opening]
     if language not in LANGUAGES:
         return []
     known = LANGUAGES[language]

@@ -50,6 +50,7 @@ class _Match:
     name: Node | None
     is_path: bool
     container: Node | None
+    is_promoted: bool
 
 
 class Parsed(NamedTuple):
@@ -143,6 +144,8 @@ class _Finder:
             is_twin = role in _KINDS and bool(around) and (around[-1][0].start, around[-1][0].end) == (start, end)
             depth = len(around) - is_twin
             outer, container, parent = around[depth - 1] if depth else (None, "", -1)
+            if match.is_promoted and depth > 1:
+                outer, container, _ = around[depth - 2]
             outer_role = outer.role if outer else "module"
             *owners, name = self._path(match)
             if owners:
@@ -213,7 +216,8 @@ class _Finder:
         while inside and name is not None and name.type in inside and name.named_child_count:
             name = name.child_by_field_name(inside[name.type]) or name.named_child(name.named_child_count - 1)
         container = captures["container"][0] if "container" in captures else None
-        return _Match(node.start_byte, node.end_byte, role, node, pattern, name, "path" in captures, container)
+        is_path, is_promoted = "path" in captures, "promoted" in captures
+        return _Match(node.start_byte, node.end_byte, role, node, pattern, name, is_path, container, is_promoted)
 
     def _kind(self, role: str, outer_role: str, name: str) -> Kind:
         if outer_role in _TYPES:

@@ -15,7 +15,7 @@ final class Cart
     public const LIMIT = 10;  // <- def field Cart.LIMIT
     private array $lines = [];  // <- def field Cart.lines
 
-    public function __construct(private string $owner) {}  // <- def method Cart.__construct
+    public function __construct(private string $owner) {}  // <- def method Cart.__construct; def field Cart.owner
 
     public function checkout(Card $card): void  // <- def method Cart.checkout +4
     {

@@ -1,12 +1,16 @@
 """PHP."""
 
+import re
+
 from warmdex.languages.language import Language
 
 LANGUAGES = [
     Language(
         name="php",
-        suffixes=(".php", ".phtml"),
+        # Drupal's `.inc`, `.install` and `.profile` serve other tools too, so those files are known by their opening.
+        suffixes=(".php", ".phtml", ".php3", ".php4", ".php5", ".php7", ".php8", ".phps", ".ctp", ".module", ".theme"),
         interpreters=("php",),
+        opening=re.compile(rb"\s*<\?php\s"),
         unparsed_nodes=("text",),
         wrappers=("const_declaration", "expression_statement", "property_declaration"),
     )

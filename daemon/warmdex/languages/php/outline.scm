@@ -11,10 +11,11 @@
 (assignment_expression left: (variable_name (name) @name) right: [(anonymous_function) (arrow_function)]) @function
 
 (property_element name: (variable_name (name) @name)) @field
+(property_promotion_parameter name: [(variable_name (name) @name) (by_ref (variable_name (name) @name))]) @field @promoted
 (enum_case name: (name) @name) @field
 (const_element . (name) @name) @constant
 (function_call_expression
-  function: (name) @_function
+  function: [(name) (qualified_name)] @_function
   arguments: (arguments . (argument [(string . (string_content) @name .) (encapsed_string . (string_content) @name .)]))
-  (#eq? @_function "define")) @constant
+  (#any-of? @_function "define" "\\define")) @constant
 (program (expression_statement (assignment_expression left: (variable_name (name) @name)) @variable))
