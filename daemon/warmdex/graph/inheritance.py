@@ -46,7 +46,7 @@ class Inheritance:
                 Body(path, number)
                 for path in self._evaluator.modules(body.path).extending(body.path, name)
                 for number in self._project.facts(path).extensions.get(name, ())
-                if self.type_around(path, number) == body
+                if body in self._extended(Body(path, number))
             ]
 
         return self._project.remember(("parts", body), find)
@@ -63,9 +63,9 @@ class Inheritance:
 
     def type_around(self, path: str, number: int) -> Body | None:
         part = self._part_around(path, number)
-        if part is None or (scope := self._project.scope(*part)).kind == "type":
+        if part is None or self._project.scope(*part).kind == "type":
             return part
-        return next((it.body for it in self._at_head(part, erased(scope.bases[0])) if isinstance(it, Typed)), None)
+        return next(iter(self._extended(part)), None)
 
     def type_parameters(self, body: Body) -> Values:
         """An instance of each type parameter of a type or a function."""
@@ -121,6 +121,11 @@ class Inheritance:
             return Typed(part, "instance", self.type_parameters(part))
         extended = next((it for it in self._at_head(part, scope.bases[0]) if isinstance(it, Typed)), None)
         return extended and Typed(extended.body, "instance", extended.arguments or self.type_parameters(extended.body))
+
+    def _extended(self, extension: Body) -> list[Body]:
+        """The type that an extension extends, or each of its variants if platforms define it differently."""
+        written = erased(self._project.scope(*extension).bases[0])
+        return [it.body for it in self._at_head(extension, written) if isinstance(it, Typed)]
 
     def _part_around(self, path: str, number: int) -> Body | None:
         while number != NONE:

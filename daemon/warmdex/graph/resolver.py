@@ -36,7 +36,7 @@ from warmdex.model.expressions import (
     Written,
     unwind,
 )
-from warmdex.model.facts import DEFAULT, END, NONE, Binding, is_extension, plain, reaching
+from warmdex.model.facts import DEFAULT, DELEGATE, END, ITEM, NONE, Binding, is_extension, plain, reaching
 from warmdex.model.values import (
     FOREIGN,
     MISSING,
@@ -247,6 +247,8 @@ class Resolver:
         if isinstance(receiver, Variable):
             found = [self._member(bound, name) for bound in self._bounds(receiver)]
             return either([it for it in found if it.targets] or found)  # it has the members of all its bounds
+        if isinstance(receiver, Many) and name == ITEM:
+            return Resolution((), (receiver.item,))
         if (isinstance(receiver, Plain) and receiver.is_open) or (isinstance(receiver, Many) and receiver.collection):
             return UNKNOWN
         return FOREIGN if receiver is Opaque.FOREIGN or isinstance(receiver, Many | Plain) else UNKNOWN
@@ -260,6 +262,9 @@ class Resolver:
     def _of_type(self, receiver: Typed, name: str) -> Resolution:
         def find() -> Resolution:
             declared = self._visible(receiver, name)
+            if not declared and receiver.form == "instance" and self._visible(receiver, DELEGATE):
+                delegated = self.member(self._of_type(receiver, DELEGATE).values, name)
+                return delegated if delegated.targets or name == ITEM else MISSING
             if not declared:  # an object may be made of modules: `{ ...a, ...b }`
                 spread = [base for base in self._inheritance.bases(receiver.body) if isinstance(base, Module)]
                 return self._exports.find(spread, name, is_starred=True)
@@ -354,12 +359,12 @@ class Resolver:
         if isinstance(step, ItemOf):
             if isinstance(value, Typed) and value.form == "type":
                 return (value,)  # with type arguments
-            return (value.item if isinstance(value, Many) else Opaque.UNKNOWN,)
+            return self._member(value, ITEM).values if isinstance(value, Many | Typed) else UNKNOWN.values
         if isinstance(value, Typed):
             if isinstance(step, TypeOf | SuperOf):
                 return (Typed(value.body, "subtype" if isinstance(step, TypeOf) else "super", value.arguments),)
             if value.form in ("type", "subtype"):
                 return (Typed(value.body, "instance", value.arguments),)
-        if isinstance(value, Plain) and isinstance(step, InstanceOf):
-            return (value,)  # through an alias of a built-in type
+        if isinstance(value, Plain | Many) and isinstance(step, InstanceOf):
+            return (value,)  # through an alias of a built-in type or a collection
         return (Opaque.UNKNOWN,)  # a foreign type may be a base of one of the workspace's

@@ -20,6 +20,8 @@ from warmdex.model.span import Span
 DEFAULT = "<default>"  # what a module exports without a name
 CONSTRUCTOR = "<constructor>"  # a constructor that is written with its type's name
 CALL = "()"  # the member that runs when an object is called
+ITEM = "<item>"  # the member that stands for what an object gives when it is indexed or iterated over
+DELEGATE = "<delegate>"  # the member that is asked for the members that an object lacks, as Rust's `Deref` arranges
 
 # The sense of an argument's name. Its receiver is the function, whose scope may bind it to the field that it sets.
 KEYWORD = "keyword"
