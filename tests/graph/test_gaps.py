@@ -104,7 +104,8 @@ def test_files_without_a_grammar_are_uncertain_uses_and_prose_is_counted_apart(s
     answer = references(session, "send_later")
     assert listed(answer) == {(path, 2): "uncertain" for path in unread}
     assert "also in 3 file(s) of prose or data: README.md, docs/api.html, guide.mdx" in answer
-    for impact in (session.call("impact", symbols=["send_later"]), session.call("impact", files=["mail.py"])):
+    for named in ({"symbols": ["send_later"]}, {"files": ["mail.py"]}):
+        impact = "\n".join(session.pages("impact", **named))
         assert "6 user(s)" in impact
         assert "page.html:2 mention" in impact
     (tree / "page.html").write_text("<p>\n")
