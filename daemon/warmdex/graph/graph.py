@@ -45,7 +45,9 @@ class Graph:
         self.implementing_implicitly = references.implementing_implicitly
         self.implementations = implementations.of
         self.implicit_implementations = implementations.implicit
-        self.callees = Callees(context, links, implementations, callbacks).of
+        callees = Callees(context, links, implementations, callbacks)
+        self.callees = callees.of
+        self.links_from = callees.links_from
 
         self.mentions = mentions.of
         self.prose_mentioning = mentions.in_prose

@@ -43,7 +43,11 @@ class Candidates:
         """Adds the rows that are near in meaning, and sorts all by path and line, which is how ties will go."""
         if not self._are_enough() and (meaning := vector_query()):
             self.rows = distinct(self.rows, meaning.nearest(self._allowed, self.rough))
-        self.rows = self.rows[np.argsort(self.snapshot.positions(self.rows))]
+        self.choose(self.rows)
+
+    def choose(self, rows: Array) -> None:
+        """Makes these rows the candidates."""
+        self.rows = rows[np.argsort(self.snapshot.positions(rows))]
         self.chunks = self.snapshot.chunks(self.rows)
 
     def _are_enough(self) -> bool:
