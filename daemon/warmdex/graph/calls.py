@@ -12,7 +12,7 @@ from warmdex.languages.module_system import ModuleSystem
 from warmdex.model import signatures
 from warmdex.model.expressions import THIS, Arguments, Expression, Plain, Written
 from warmdex.model.facts import CALL, Parameter
-from warmdex.model.values import UNKNOWN, Body, Function, Many, Opaque, Typed, Value, Values, Variable, distinct
+from warmdex.model.values import UNKNOWN, Body, Function, Many, Module, Opaque, Typed, Value, Values, Variable, distinct
 
 # How badly an argument fits a parameter: 0 is exactly, and each base or conversion on the way adds 1.
 _AS_ANYTHING = 100
@@ -165,7 +165,7 @@ class Calls:
         """None if it cannot be told."""
         if isinstance(declared, Variable):
             return _AS_ANYTHING
-        if isinstance(actual, Opaque | Variable) or isinstance(declared, Opaque):
+        if isinstance(actual, Opaque | Variable | Module) or isinstance(declared, Opaque):
             return None
         if isinstance(actual, Many) and isinstance(declared, Many) and actual.collection and declared.collection:
             items = self._cost(actual.item, declared.item, modules)

@@ -1,19 +1,38 @@
-"""What Java and C# share: classes whose members are in scope, with constructors and overloads.
+"""What C# and the JVM's languages share: classes whose members are in scope, overloads, generics and lambdas."""
 
-A method's senses are the numbers of arguments that it takes.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
 from warmdex.languages.typed_walker import TypedWalker
-from warmdex.model.expressions import SUPER, THIS, UNKNOWN, Expression, InstanceOf, ItemOf, split, without
-from warmdex.model.facts import CONSTRUCTOR, plain
+from warmdex.model import expressions
+from warmdex.model import facts as model
+from warmdex.model.expressions import (
+    SUPER,
+    THIS,
+    UNKNOWN,
+    Arguments,
+    Call,
+    Expression,
+    InstanceOf,
+    ItemOf,
+    Name,
+    ParameterOf,
+    TypeVariable,
+    Written,
+    bounded,
+    head_of,
+    short,
+    split,
+    without,
+)
+from warmdex.model.facts import CONSTRUCTOR, Role, plain, sensed
 
+RECEIVER = "this"  # the keyword of the parameter that a function is called on
 MAX_ARGUMENTS = 12  # a call with more of them is uncertain
 
 
@@ -22,6 +41,7 @@ class Parameter(NamedTuple):
     value: Expression = UNKNOWN
     is_optional: bool = False
     is_variadic: bool = False
+    is_receiver: bool = False
 
 
 def arities(parameters: Sequence[Parameter]) -> list[str]:
@@ -33,6 +53,7 @@ def arities(parameters: Sequence[Parameter]) -> list[str]:
 class ClassWalker(TypedWalker):
     members_in_scope = True
     object_methods: ClassVar[frozenset[str]]  # those that every object has
+    has_named_arguments: ClassVar[bool] = False
     method_sense: ClassVar[str] = ""  # of a method that is named but not called
 
     def __init__(self, facts: Builder) -> None:
@@ -40,6 +61,7 @@ class ClassWalker(TypedWalker):
         # Of the enclosing class, as they are written
         self.own_type: Expression = UNKNOWN
         self.base_type: Expression = UNKNOWN
+        self._unique_count = 0
 
     def type_parameters(self, node: Node) -> None:
         raise NotImplementedError
@@ -64,9 +86,100 @@ class ClassWalker(TypedWalker):
             self.returns(self.type(result))
             parameters = self.parameters(node)
             for parameter in parameters:
-                self.local(parameter.name, parameter.value)
+                self.take(parameter)
             self.visit_all(body)
         return scope, parameters
+
+    def take(self, parameter: Parameter) -> Name:
+        """Adds a parameter to the current function, and declares it."""
+        text = self.facts.text(parameter.name) if parameter.name else ""
+        unique, keyword = self.unique([parameter.value], text), text if self.has_named_arguments else ""
+        passing: model.Passing = "rest" if parameter.is_variadic else "position"
+        if parameter.is_receiver:
+            keyword, passing = RECEIVER, "receiver"
+        self.facts.scope.parameters.append(model.Parameter(unique.name, keyword, parameter.is_optional, passing))
+        if text:
+            self.locals[text] = unique
+        return unique
+
+    def function_type(
+        self, node: Node, parameters: Iterable[Expression], result: Expression, receiver: Expression | None = None
+    ) -> Written:
+        """A function that has only a signature."""
+        with self.facts.inside(scope := self.open("function", node)):
+            if receiver:
+                self.take(Parameter(None, receiver, is_receiver=True))
+            for value in parameters:
+                self.take(Parameter(None, value))
+            self.returns(result)
+        return Written(scope)
+
+    def generic_parameters(self, declared: Sequence[tuple[Node, list[Node]]]) -> list[Expression]:
+        """Declares type parameters, each with its bounds, and returns them for `Scope.type_parameters`."""
+        keys = [sensed(self.facts.text(name), self.type_sense) for name, _ in declared]
+        self.locals.update({key: Name(key) for key in keys})
+        found: list[Expression] = []
+        for key, (name, bounds) in zip(keys, declared, strict=True):
+            found.append(TypeVariable(name.start_byte, tuple(short(self.type(it)) for it in bounds)))
+            self.facts.bind(key, found[-1:], 0)
+        return found
+
+    def unique(self, values: Iterable[Expression], name: str = "", role: Role = "value") -> Name:
+        """Binds values to a new name. That is never a member, since a derived type's file may make up the same."""
+        self._unique_count += 1
+        key, scope = sensed(name, f"#{self._unique_count}'"), self.facts.scope
+        into = scope.parent if scope.kind in ("type", "extension") else self.facts.current
+        self.facts.bind(key, values, 0, into=into, role=role)
+        return Name(key)
+
+    def either(self, values: Iterable[Expression], name: str = "") -> Expression:
+        return self.unique(values, name)
+
+    def first(self, *values: Expression) -> Expression:
+        """The first of these values that turns out to be known."""
+        known = [it for it in values if head_of(it) is not UNKNOWN] or [UNKNOWN]
+        return self.unique(known, role="first") if known[1:] else known[0]
+
+    def arguments(self, positional: Iterable[Expression], named: Iterable[tuple[str, Expression]] = ()) -> Arguments:
+        """An argument that is too large to be stored with each use is given a name, so that its type is not lost."""
+
+        def stored(value: Expression) -> Expression:
+            return value if short(value) is value or head_of(value) is UNKNOWN else self.unique([value])
+
+        return expressions.arguments(map(stored, positional), [(name, stored(value)) for name, value in named])
+
+    def call(
+        self,
+        name: Node | None,
+        callee: Expression,
+        arguments: Arguments,
+        is_spread: bool = False,
+        item: Expression | None = None,
+    ) -> Expression:
+        """Reports what a call passes, and returns its result. Its lambdas take what the callee says, or else `item`."""
+        passed = None if is_spread else arguments
+        if name and passed:
+            self.facts.passes(name, passed)
+        places: list[tuple[int | str, Expression]] = [*enumerate(arguments.positional), *arguments.keywords]
+        for place, value in places:
+            if isinstance(value, Written):
+                self.expect(value, ParameterOf(callee, place, passed), item)
+        return bounded(Call(callee, passed))
+
+    def expect(self, closure: Written, function: Expression, item: Expression | None = None) -> None:
+        """Gives a lambda's untyped parameters those of the function type that is expected."""
+        parameters = self.facts.scopes[closure.scope].parameters
+        for index, parameter in enumerate(parameters):
+            fallback = [item] if item and len(parameters) == 1 else []
+            self.infer(closure, parameter.name, ParameterOf(function, index), *fallback)
+
+    def infer(self, closure: Written, name: str, *values: Expression) -> None:
+        """Gives a lambda's untyped variable the first of these values that is known, as the current scope sees them."""
+        bindings = self.facts.scopes[closure.scope].names[name]
+        if bindings[0].values == (UNKNOWN,):
+            bindings[0] = replace(
+                bindings[0], values=tuple(map(bounded, values)), scope=self.facts.current, role="first"
+            )
 
     def method(self, node: Node, scope: int, parameters: list[Parameter]) -> None:
         name = node.child_by_field_name("name")

@@ -1,4 +1,4 @@
-"""Java's packages and C#'s namespaces, which files declare and any file may add to.
+"""The JVM's packages and C#'s namespaces, which files declare and any file may add to.
 
 Such a `Module` lists no files. Its places are its dotted name and the importer's home: the folder or project that tells
 apart two types of the same full name.
@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.model.facts import CONSTRUCTOR, plain
-from warmdex.model.values import Body, Module, Opaque
+from warmdex.model.values import Body, Module, Value
 
 
 class Namespaces(ModuleSystem):
@@ -20,7 +20,7 @@ class Namespaces(ModuleSystem):
     def find(self, importer: str, specifier: str) -> Module:
         return Module(self.language, (), (specifier, self._home(importer)))
 
-    def presumed(self, within: Module | str, name: str) -> Module | Opaque:
+    def presumed(self, within: Module | str, name: str) -> Value:
         outer, home = within.places if isinstance(within, Module) else ("", self._home(within))
         return Module(self.language, (), (f"{outer}.{plain(name)}".lstrip("."), home))
 

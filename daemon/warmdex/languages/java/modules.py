@@ -1,37 +1,35 @@
-"""Java's packages."""
+"""What Java adds to the packages of the JVM."""
 
-from collections import defaultdict
-from collections.abc import Collection, Sequence
-from posixpath import basename, dirname
+from collections.abc import Collection, Mapping
 
-from warmdex.languages.namespaces import Namespaces
-from warmdex.model.values import Body, Module, Opaque
-
-
-def _java_files(paths: Collection[str]) -> dict[str, list[str]]:
-    """The Java files, by the name of the public type that each may hold."""
-    found = defaultdict(list)
-    for path in sorted(path for path in paths if path.endswith(".java")):
-        found[basename(path).removesuffix(".java")].append(path)
-    return found
+from warmdex.languages.jvm_modules import JvmModules
+from warmdex.languages.jvm_names import METHOD, java_type, properties_set_by, property_of
+from warmdex.model.expressions import Plain
+from warmdex.model.facts import NONE, plain, sensed
+from warmdex.model.values import Node
 
 
-class Modules(Namespaces):
+class Modules(JvmModules):
     language = "java"
-    builtins = frozenset({"Boolean", "Character", "Double", "Integer", "Long", "Math", "Object", "String", "System"})
 
-    def holders(self, module: Module, name: str) -> Sequence[Body]:
-        if module.files:
-            return super().holders(module, name)
-        package, home = module.places
-        named = ((path, self.project.facts(path)) for path in self.project.of_layout(_java_files).get(name, ()))
-        return self._nearest([Body(path, facts.exports) for path, facts in named if facts.package == package], home)
+    def library_type(self, name: str) -> Plain:
+        return java_type(name)
 
-    def presumed(self, within: Module | str, name: str) -> Module | Opaque:
-        if isinstance(within, Module) and within.files:
-            return Opaque.UNKNOWN
-        is_standard = isinstance(within, Module) and within.places[0].startswith("java.") and name[:1].isupper()
-        return Opaque.FOREIGN if is_standard else super().presumed(within, name)
+    def other_names(self, node: Node) -> Mapping[str, Collection[str]]:
+        """The methods that Lombok makes for a field, and the property that Kotlin makes of an accessor."""
+        found: dict[str, Collection[str]] = dict.fromkeys(self._accessors(node), ("java", "kotlin", "scala"))
+        if self.languages_among("kotlin"):
+            properties = (property_of(node.plain_name), *properties_set_by(node.plain_name))
+            found |= {it: ("kotlin",) for it in properties if it}
+        return {name: languages for name, languages in found.items() if name != node.plain_name}
 
-    def _home(self, path: str) -> str:
-        return dirname(path)
+    def _accessors(self, node: Node) -> list[str]:
+        symbols = self.project.facts(node.path).definitions
+        fields = {index for index, it in enumerate(symbols) if it.name == node.name and it.body == NONE}
+        owners = [it.body for it in symbols if it.name == node.owner.name and it.body != NONE] if fields else []
+        return [
+            plain(name)
+            for owner in owners
+            for name, bindings in self.project.scope(node.path, owner).names.items()
+            if name == sensed(plain(name), METHOD) and any(it.definition in fields for it in bindings)
+        ]
