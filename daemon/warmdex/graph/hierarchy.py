@@ -57,7 +57,7 @@ class Hierarchy:
         bodies, owner = self._project.bodies, member.owner
 
         def lineage_if_inherited(body: Body) -> tuple[Body, ...]:
-            resolution = self._resolver.member((Typed(body, "instance"),), member.plain_name)
+            resolution = self._resolver.member((Typed(body, "instance"), Typed(body, "type")), member.plain_name)
             return self._resolver.lineage(body) if member in resolution.nodes else ()
 
         # A member that is added from outside its type's body, as in a Rust `impl`, is known by what it overrides.

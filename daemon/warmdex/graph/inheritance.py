@@ -7,7 +7,7 @@ from warmdex.graph.evaluator import Evaluator
 from warmdex.graph.generics import Given
 from warmdex.graph.project import CycleError
 from warmdex.model.expressions import Expression, erased
-from warmdex.model.facts import NONE, Binding
+from warmdex.model.facts import NONE, STATIC, STATIC_MIXIN, Binding
 from warmdex.model.values import Body, Opaque, Typed, Value, Values, Variable
 
 
@@ -24,6 +24,8 @@ class Inheritance:
             return [base.body for base in bases if isinstance(base, Typed) and base.body != child]
 
         def linearise() -> tuple[Body, ...]:
+            if (first := self.first_opening(body)) != body:
+                return self.lineage(first)
             if not self._evaluator.modules(body.path).nearest_base_wins:
                 bases = parents(body)
                 return (body, *_merge([*map(self.lineage, bases), bases]))
@@ -34,17 +36,22 @@ class Inheritance:
 
         return self._project.remember(("lineage", body), linearise)
 
+    def first_opening(self, body: Body) -> Body:
+        """The scope that stands for a type, which differs from this one only if it reopens a class."""
+        return self._evaluator.modules(body.path).openings(body)[0]
+
     def parts(self, body: Body) -> Sequence[Body]:
-        """A type's own scope and its extensions."""
+        """A type's own scopes and its extensions."""
 
         def find() -> list[Body]:
             definition = self._project.scope(*body).definition
             if definition == NONE:
                 return [body]
             name = self._project.facts(body.path).definitions[definition].name.rpartition(".")[2]
-            return [body] + [
+            modules = self._evaluator.modules(body.path)
+            return [*modules.openings(body)] + [
                 Body(path, number)
-                for path in self._evaluator.modules(body.path).extending(body.path, name)
+                for path in modules.extending(body.path, name)
                 for number in self._project.facts(path).extensions.get(name, ())
                 if body in self._extended(Body(path, number))
             ]
@@ -54,7 +61,9 @@ class Inheritance:
     def declared(self, body: Body, name: str) -> list[tuple[str, Binding]]:
         """The bindings of a name in a type and its extensions, each with its file."""
         parts = self.parts(body)
-        return [(part.path, binding) for part in parts for binding in self._project.scope(*part).names.get(name, ())]
+        found = [(part.path, binding) for part in parts for binding in self._project.scope(*part).names.get(name, ())]
+        member, _, sense = name.rpartition("/")
+        return found or (self._mixed_in(body, member) if sense == STATIC else [])
 
     def bases(self, part: Body) -> Values:
         """Without their type arguments, since those may name a member of the type itself."""
@@ -64,7 +73,7 @@ class Inheritance:
     def type_around(self, path: str, number: int) -> Body | None:
         part = self._part_around(path, number)
         if part is None or self._project.scope(*part).kind == "type":
-            return part
+            return part and self.first_opening(part)
         return next(iter(self._extended(part)), None)
 
     def type_parameters(self, body: Body) -> Values:
@@ -94,6 +103,15 @@ class Inheritance:
         if found is None:
             return Opaque.UNKNOWN
         return generics.substitute(found, generics.pair(self.type_parameters(value.body), value.arguments))
+
+    def _mixed_in(self, body: Body, name: str) -> list[tuple[str, Binding]]:
+        """The bindings of a member in the last of a type's static mixins that has it."""
+        for path, binding in reversed(self.declared(body, STATIC_MIXIN)):
+            for mixin in self._evaluator.bound(path, binding).values:
+                for ancestor in self.lineage(mixin.body) if isinstance(mixin, Typed) else ():
+                    if found := self.declared(ancestor, name):
+                        return found
+        return []
 
     def _ancestors(self, body: Body) -> dict[Body, Typed]:
         """Each ancestor, with its type arguments in terms of this type's own parameters."""

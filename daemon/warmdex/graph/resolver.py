@@ -36,7 +36,19 @@ from warmdex.model.expressions import (
     Written,
     unwind,
 )
-from warmdex.model.facts import DEFAULT, DELEGATE, END, ITEM, NONE, Binding, is_extension, plain, reaching
+from warmdex.model.facts import (
+    DEFAULT,
+    DELEGATE,
+    END,
+    ITEM,
+    NONE,
+    STATIC,
+    Binding,
+    is_extension,
+    plain,
+    reaching,
+    sensed,
+)
 from warmdex.model.values import (
     FOREIGN,
     MISSING,
@@ -229,7 +241,9 @@ class Resolver:
         return self._extensions.find(path, scope, at, name, receivers) or found
 
     def _value_of(self, body: Body) -> Value:
-        return Typed(body, "type") if self.project.scope(*body).kind == "type" else Function(body)
+        if self.project.scope(*body).kind == "type":
+            return Typed(self._inheritance.first_opening(body), "type")
+        return Function(body)
 
     def _defined(self, path: str, binding: Binding) -> tuple[Target, ...]:
         if binding.definition == NONE:
@@ -243,6 +257,10 @@ class Resolver:
         if isinstance(receiver, Module):
             return self.project.remember((receiver, name), lambda: self._of_module(receiver, name))
         if isinstance(receiver, Typed):
+            if receiver.form in ("type", "subtype"):
+                modules = self.modules(receiver.body.path)
+                if modules.has_static_namespace and name != modules.constructor:
+                    name = sensed(name, STATIC)
             return self._of_type(receiver, name)
         if isinstance(receiver, Variable):
             found = [self._member(bound, name) for bound in self._bounds(receiver)]

@@ -57,11 +57,19 @@ class Builder:
     def text(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
-    def definition(self, name: Node) -> int:
-        """The index in the outline of what this name defines, or else of a namesake on its line, or `NONE`."""
-        text = self.text(name)
+    def definition(self, name: Node, text: str = "") -> int:
+        """The index in the outline of what this name defines, or else of a namesake on its line, or `NONE`.
+
+        `text` is the name where the node holds more, such as a symbol's colon.
+        """
+        text = text or self.text(name)
         namesake = self._by_name_line.get((text, name.start_point[0] + 1), NONE)
         return self._by_name_byte.get((text, name.start_byte), namesake)
+
+    def definition_at(self, node: Node) -> int:
+        """The index in the outline of the definition that starts with this node, such as a test's block, or `NONE`."""
+        index = self._user(node.start_byte)
+        return index if index != NONE and self._outline[index].start_byte == node.start_byte else NONE
 
     def is_definition(self, name: Node) -> bool:
         """Whether this very node is the name of a definition."""
@@ -145,7 +153,7 @@ class Builder:
             line += self.source.count(b"\n", start, start + offset)
             start += offset
             end = start + len(name.encode())
-            if offset and (name, start) in self._by_name_byte:  # as in `attr_reader :name`
+            if offset and kind != "override" and (name, start) in self._by_name_byte:  # as in `attr_reader :name`
                 return
         elif name and name != text:
             start, end = (start + 1, end - 1) if text[1:-1] == name else (start, start)

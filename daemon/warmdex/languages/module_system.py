@@ -48,6 +48,7 @@ class ModuleSystem:
     has_macros: ClassVar[bool] = False  # whether a macro may turn an unbound bare name into a member access
     extends_any_type: ClassVar[bool] = False  # whether the workspace can add members to a library's collections
     locals_escape: ClassVar[bool] = False  # whether a function's local definitions often become an object's members
+    has_static_namespace: ClassVar[bool] = False  # whether a type's own members are bound apart, in the sense `STATIC`
     has_structural_types: ClassVar[bool] = False  # whether a type implements an interface just by having its members
 
     has_scoped_extensions: ClassVar[bool] = False  # whether a function in scope can pass for a member: `as_extension`
@@ -80,6 +81,10 @@ class ModuleSystem:
     def ambient(self, path: str, name: str) -> Sequence[str]:
         """The files whose exports this one sees without an import, as in its own package. Asked for a bare name."""
         return ()
+
+    def openings(self, body: Body) -> Sequence[Body]:
+        """All the "type" scopes that make one type with this one, where classes can be reopened. The first names it."""
+        return (body,)
 
     def extending(self, path: str, name: str) -> Sequence[str]:
         """The files that may hold "extension" scopes for the type of this plain name, which `path` defines."""

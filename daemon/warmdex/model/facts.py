@@ -22,6 +22,10 @@ CONSTRUCTOR = "<constructor>"  # a constructor that is written with its type's n
 CALL = "()"  # the member that runs when an object is called
 ITEM = "<item>"  # the member that stands for what an object gives when it is indexed or iterated over
 DELEGATE = "<delegate>"  # the member that is asked for the members that an object lacks, as Rust's `Deref` arranges
+STATIC_MIXIN = "<static mixin>"  # the types whose instances' members a type has as its own, as after Ruby's `extend`
+
+# The sense of a member of a type rather than of its instances, in a language with `has_static_namespace`.
+STATIC = "static"
 
 # The sense of an argument's name. Its receiver is the function, whose scope may bind it to the field that it sets.
 KEYWORD = "keyword"
