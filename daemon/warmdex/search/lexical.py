@@ -38,6 +38,8 @@ class Lexical:
         # A term that nothing holds tells no row from another, but does count against how well the best one fits.
         rarity = np.where(holding > 0, rarity, 0)
         rarity /= max(rarity.sum(), 1e-9)
+        self.rarity = rarity  # of each term; they add up to one
+        self.unknown_share = float(shares[holding == 0].sum())  # of the query, in terms that nothing holds
         norms = _K1 * (1 - _B) + snapshot.lengths[body.row] * (_K1 * _B / sizes.mean_length)
         self.words = Tally(body.row, rarity[body.term] * _saturated(body.frequency, norms)).summed()
         # The share of the query that each row holds, with rare words counting for more.
