@@ -1,6 +1,6 @@
 """What a call does: which overload it runs, what that takes, and what it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from warmdex.graph import generics
@@ -11,7 +11,7 @@ from warmdex.graph.project import CycleError
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.model import signatures
 from warmdex.model.expressions import THIS, Arguments, Expression, Plain, Written
-from warmdex.model.facts import CALL, Parameter
+from warmdex.model.facts import CALL, NONE, Parameter
 from warmdex.model.values import UNKNOWN, Body, Function, Many, Module, Opaque, Typed, Value, Values, Variable, distinct
 
 # How badly an argument fits a parameter: 0 is exactly, and each base or conversion on the way adds 1.
@@ -44,8 +44,26 @@ class Calls:
 
     def choose(self, candidates: Values, site: Site | None) -> Values:
         """Drops the overloads that the arguments rule out, which may be all of them."""
-        if site is None or not (modules := self._evaluator.modules(site.path)).has_overloads:
+        if site is None:
             return candidates
+        modules = self._evaluator.modules(site.path)
+        if modules.has_overloads:
+            return self._fitting(candidates, site, modules)
+        if not modules.has_overload_signatures or len(candidates) < 2:
+            return candidates
+        by_function: dict[Hashable, list[Value]] = {}
+        for it in candidates:
+            by_function.setdefault(self._described_by(it) if isinstance(it, Function) else it, []).append(it)
+        # A call that fits no signature still runs the function.
+        return tuple(it for group in by_function.values() for it in self._fitting(tuple(group), site, modules) or group)
+
+    def _described_by(self, signature: Function) -> Hashable:
+        """What the signatures of one function have in common."""
+        path, scope = signature.body.path, self._project.scope(*signature.body)
+        name = self._project.facts(path).definitions[scope.definition].name if scope.definition != NONE else ""
+        return path, scope.parent, name, signature.owner
+
+    def _fitting(self, candidates: Values, site: Site, modules: ModuleSystem) -> Values:
         functions = [it for it in candidates if isinstance(it, Function)]
         takers = {it: self._takers(it, site) for it in functions}
         fitting = {function: taken for function, taken in takers.items() if taken is not None}

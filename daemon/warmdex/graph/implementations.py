@@ -57,7 +57,8 @@ class Implementations:
         return {body for it in derived for body in self._project.bodies(it)}
 
     def _fitting(self, interface: Body, without: Collection[str]) -> list[Body]:
-        keys = (key for body in self._resolver.lineage(interface) for key in self._project.scope(*body).names)
+        scopes = [self._project.scope(*body) for body in self._resolver.lineage(interface)]
+        keys = (key for scope in scopes for key in scope.names if key not in scope.optional)
         members = {key: self._member(interface, key) for key in keys if plain(key) not in without}
         required = {key: member for key, member in members.items() if member.targets}
         methods = [key for key, member in required.items() if _functions(member)]
@@ -74,7 +75,15 @@ class Implementations:
         found, fits = self._member(body, name), self._resolver.calls.have_one_signature
         if not _functions(required) or not _functions(found):
             return bool(found.targets)
+        if self._resolver.modules(body.path).has_loose_signatures:
+            fits = self._can_stand_in
         return any(fits(one, other) for one in _functions(required) for other in _functions(found))
+
+    def _can_stand_in(self, required: Body, found: Body) -> bool:
+        """Whether a function needs no more arguments than callers of the required one may pass."""
+        offered, taken = (self._project.scope(*it).parameters for it in (required, found))
+        needed = sum(it.passing == "position" and not it.is_optional for it in taken)
+        return any(it.passing == "rest" for it in offered) or needed <= sum(it.passing != "receiver" for it in offered)
 
     def _namesakes(self, name: str) -> Iterator[Node]:
         for path in self._context.visit(self._project.defining(name), table={}, key=None):

@@ -68,7 +68,8 @@ class Inheritance:
     def bases(self, part: Body) -> Values:
         """Without their type arguments, since those may name a member of the type itself."""
         bases = self._project.scope(*part).bases
-        return tuple(dict.fromkeys(value for base in bases for value in self._at_head(part, erased(base))))
+        values = tuple(value for base in bases for value in self._at_head(part, erased(base)))
+        return tuple(dict.fromkeys(self._evaluator.within_bounds(values)))
 
     def type_around(self, path: str, number: int) -> Body | None:
         part = self._part_around(path, number)

@@ -112,7 +112,11 @@ class References:
         return _Uses.of([], self._context.guarded(path, find, [])).references()
 
     def is_local(self, node: Node) -> bool:
-        """Whether a function defines it, so that nothing outside can name it."""
+        """Whether a function defines it or it is a test's title, so that nothing outside can name it."""
+        if node.path in self._project.paths and any(
+            it.is_title and it.name == node.name for it in self._project.facts(node.path).definitions
+        ):
+            return True
         around = [self._project.scope(*body).kind for body in self._project.bodies(node.owner)]
         if not around or "type" in around or self._context.resolver.modules(node.path).locals_escape:
             return False

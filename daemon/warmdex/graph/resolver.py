@@ -137,10 +137,15 @@ class Resolver:
             return Resolution(self._defined(path, binding), UNKNOWN.values)  # only its value is in doubt
 
     def keyword(self, callees: Values, name: str) -> Resolution:
-        """The definitions that a named argument sets. Most set only a parameter, so finding none leaves no doubt."""
+        """The definitions that a named argument sets. Most set only a parameter, so finding none leaves no doubt.
+
+        A type whose constructor is generated, as a data class's is, binds the keywords itself.
+        """
         bodies = (it.body for callee in callees for it in self.calls.functions(callee) if isinstance(it, Function))
         bindings = ((body.path, it) for body in bodies for it in self.project.scope(*body).names.get(name, ()))
-        return Resolution(either([self.bound(path, binding) for path, binding in bindings]).targets)
+        found = [self.bound(path, binding) for path, binding in bindings]
+        found += [self._member(it, name) for it in callees if isinstance(it, Typed) and it.form in ("type", "subtype")]
+        return Resolution(either(found).targets)
 
     def imported(self, path: str, specifier: str) -> Resolution:
         def find() -> Resolution:
@@ -385,4 +390,6 @@ class Resolver:
                 return (Typed(value.body, "instance", value.arguments),)
         if isinstance(value, Plain | Many) and isinstance(step, InstanceOf):
             return (value,)  # through an alias of a built-in type or a collection
+        if isinstance(value, Function) and isinstance(step, InstanceOf | TypeOf):
+            return (value,)  # through an alias of a function's type
         return (Opaque.UNKNOWN,)  # a foreign type may be a base of one of the workspace's

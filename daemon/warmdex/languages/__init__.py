@@ -25,6 +25,9 @@ The captures of `outline.scm`:
     @promoted               with @field: though a method declares it, it belongs to that method's type
     @scope                  no symbol, but what it holds belongs to the type in its @path or @name: a Rust `impl`
     @local                  no symbol, and its variables are local: a closure
+    @implicit               a member of the class around that only a method declares, as `self.x = 1` does. It can be
+                            asked for by its @name, but outlines leave it out
+    @test                   a block whose @name is a title, such as `it("adds", ...)`. It is a container only to tests
     @ignore                 a name that later patterns must not define
     @attribute              part of the definition that follows it, though the grammar keeps it outside
     @continuation           likewise, of the definition before it

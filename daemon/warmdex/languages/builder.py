@@ -40,6 +40,8 @@ class Builder:
         self.language = code.language
         self._regions = code.regions
         self._outline = outline
+        self._implicit = {(it.parent, it.name): index for index, it in enumerate(outline) if it.is_implicit}
+        outline = outline[: len(outline) - len(self._implicit)]
         self._starts = [definition.start_byte for definition in outline]
         self._by_name_line = {(found.name, found.name_line): index for index, found in enumerate(outline)}
         self._by_name_byte = {(found.name, found.name_byte): index for index, found in enumerate(outline)}
@@ -74,6 +76,10 @@ class Builder:
     def is_definition(self, name: Node) -> bool:
         """Whether this very node is the name of a definition."""
         return (self.text(name), name.start_byte) in self._by_name_byte
+
+    def implicit_member(self, scope: int, name: str) -> int:
+        """The definition of a type's member that only its methods declare, or `NONE`."""
+        return self._implicit.get((self.scopes[scope].definition, name), NONE)
 
     def module(self, specifier: str) -> Imported:
         """Records an import, and returns the expression for its module."""
@@ -242,6 +248,7 @@ def _limit_expressions(scope: Scope) -> None:
 
 
 def _symbol(definition: Definition, body: int) -> Symbol:
+    name, is_title = definition.qualified_name, definition.kind == "test"
     if definition.name_byte < 0:
-        return Symbol(definition.qualified_name, body, definition.start_byte, 0)
-    return Symbol(definition.qualified_name, body, definition.name_byte, len(definition.name.encode()))
+        return Symbol(name, body, definition.start_byte, 0, is_title)
+    return Symbol(name, body, definition.name_byte, len(definition.name.encode()), is_title)

@@ -50,10 +50,12 @@ class ModuleSystem:
     locals_escape: ClassVar[bool] = False  # whether a function's local definitions often become an object's members
     has_static_namespace: ClassVar[bool] = False  # whether a type's own members are bound apart, in the sense `STATIC`
     has_structural_types: ClassVar[bool] = False  # whether a type implements an interface just by having its members
+    has_loose_signatures: ClassVar[bool] = False  # whether such a member may take fewer arguments, or other types
 
     has_scoped_extensions: ClassVar[bool] = False  # whether a function in scope can pass for a member: `as_extension`
 
     has_overloads: ClassVar[bool] = False  # whether a call's arguments choose among functions of one name
+    has_overload_signatures: ClassVar[bool] = False  # whether they choose only among the descriptions of one function
     inherits_overloads: ClassVar[bool] = False  # whether a type's functions add to its bases' namesakes, or hide them
     conversions: ClassVar[Mapping[str, Sequence[str]]] = {}  # for a `Plain` type, those that it passes for, best first
     top_types: ClassVar[frozenset[str]] = frozenset()  # the `Plain` types that take any argument, such as "Object"

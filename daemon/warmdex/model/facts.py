@@ -54,12 +54,13 @@ Passing = Literal[
 
 
 class Symbol(Struct, array_like=True, frozen=True, gc=False):
-    """A definition of the outline, at the same index. Each overload is a symbol of its own."""
+    """A definition of the outline, at the same index, or an implicit member after those. Each overload is one."""
 
     name: str  # qualified
     body: int  # its scope, or NONE
     start: int  # of its name
     length: int  # 0 if the name is not spelled out in one piece
+    is_title: bool = False  # whether its name is a test's title, which no code can use
 
     @property
     def span(self) -> Span:
@@ -100,6 +101,7 @@ class Scope(Struct, array_like=True, omit_defaults=True):
     stars: list[Expression] = []  # the modules and types whose public names are visible here
     hidden: dict[str, list[int]] = {}  # for a name, the indexes of the stars that leave it out
     type_parameters: list[Expression] = []  # in order; each evaluates, in this scope, to a `TypeVariable`
+    optional: list[str] = []  # of an interface, the members that a type may lack and still fit it
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):

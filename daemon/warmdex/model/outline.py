@@ -19,7 +19,7 @@ CodeKind = Literal[
     "variable",
     "field",
 ]
-Kind = Literal[CodeKind, "section"]
+Kind = Literal[CodeKind, "section", "test"]  # a test is a block with a title, such as `it("adds", ...)`
 
 
 class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -40,6 +40,14 @@ class Definition(msgspec.Struct, array_like=True, frozen=True, gc=False):
     start_byte: int
     end_byte: int
     name_byte: int = -1  # where the name starts; -1 if it is not spelled out in one piece
+    # A member that is declared only inside a method, as by `self.x = 1`. It can be asked for by name, but is stored
+    # after the outline and is no part of it.
+    is_implicit: bool = False
+
+    @property
+    def is_minor(self) -> bool:
+        """Whether its name means it only where nothing else has that name."""
+        return self.is_implicit or self.kind == "test"
 
     @property
     def qualified_name(self) -> str:

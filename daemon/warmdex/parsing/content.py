@@ -60,8 +60,11 @@ def encode_outline(outline: list[Definition]) -> bytes:
     return zlib.compress(encoded, 1) if len(encoded) > _LONG_OUTLINE_BYTES else encoded
 
 
-def decode_outline(encoded: bytes) -> list[Definition]:
-    return _outline_decoder.decode(_unpacked(encoded))
+def decode_outline(encoded: bytes, *, with_implicit: bool = False) -> list[Definition]:
+    outline = _outline_decoder.decode(_unpacked(encoded))
+    while not with_implicit and outline and outline[-1].is_implicit:
+        outline.pop()
+    return outline
 
 
 def decode_definition(encoded: bytes, index: int) -> Definition:

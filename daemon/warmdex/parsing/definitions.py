@@ -5,6 +5,7 @@ Nothing here recurses, and a file with syntax errors still yields what can be re
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, cast, get_args
@@ -60,6 +61,7 @@ class Parsed(NamedTuple):
     root: Node
     source: bytes  # as the parser saw it: misleading macros and faulty lines are blanked
     unmended: bytes  # the same, but with the faulty lines
+    implicit: list[Definition]  # the members that the outline leaves out: see `Definition.is_implicit`
 
 
 def find_definitions(source: bytes, language: str) -> list[Definition]:
@@ -77,12 +79,14 @@ def parse_definitions(source: bytes, language: str) -> Parsed:
     faults = list(faults_in(root))
     if any(fault.child_count > _MAX_LOOSE_TOKENS * (1 + fault.named_child_count) for fault in faults):
         raise TooComplexError("it has thousands of unclosed brackets")
-    outline = _Finder(source, traits).find(root)
+    outline, implicit = _Finder(source, traits).find(root)
     if any(map(_may_swallow_definitions, faults)) and (mended := mend(source, language)) != source:
         mended_root = parse(mended, language).root_node
-        if not mended_root.has_error and _improves(second := _Finder(mended, traits).find(mended_root), outline):
-            return Parsed(second, mended_root, mended, source)
-    return Parsed(outline, root, source, source)
+        if not mended_root.has_error:
+            second, second_implicit = _Finder(mended, traits).find(mended_root)
+            if _improves(second, outline):
+                return Parsed(second, mended_root, mended, source, second_implicit)
+    return Parsed(outline, root, source, source, implicit)
 
 
 class _Finder:
@@ -96,9 +100,12 @@ class _Finder:
         self._attributes: dict[int, int] = {}
         self._continuations: dict[int, int] = {}  # a start to its end
         self._is_list: dict[int, bool] = {}
+        self._implicit: list[tuple[Node, Node]] = []  # each name, with the node that declares it
 
-    def find(self, root: Node) -> list[Definition]:
-        return self._outline(self._match(root))
+    def find(self, root: Node) -> tuple[list[Definition], list[Definition]]:
+        """The outline, and the implicit members."""
+        outline = self._outline(self._match(root))
+        return outline, self._implicit_members(outline) if self._implicit else []
 
     def _match(self, root: Node) -> list[_Match]:
         nameless: list[_Match] = []
@@ -115,6 +122,8 @@ class _Finder:
                 start, end = captures["continuation"][0].byte_range
                 text = _TEXT.search(self._source, start)  # a heredoc's body starts with the line break before it
                 self._continuations[text.start() if text else start] = end
+            elif "implicit" in captures:
+                self._implicit.append((captures["name"][0], captures["implicit"][0]))
             else:
                 match = self._read(pattern, captures)
                 if match.name is None:
@@ -147,6 +156,8 @@ class _Finder:
             if match.is_promoted and depth > 1:
                 outer, container, _ = around[depth - 2]
             outer_role = outer.role if outer else "module"
+            if role != "test" and parent >= 0 and outline[parent].kind == "test":  # a title names no container
+                container = _dotted(*container.removeprefix(outline[parent].qualified_name).split("."))
             *owners, name = self._path(match)
             if owners:
                 container = _dotted(container, *owners)
@@ -182,6 +193,36 @@ class _Finder:
                 )
             )
         return outline
+
+    def _implicit_members(self, outline: list[Definition]) -> list[Definition]:
+        """The first declaration of each member that its class does not define otherwise."""
+        starts, found = [it.start_byte for it in outline], []
+        known = {(it.parent, it.name) for it in outline}
+        for name_node, node in sorted(self._implicit, key=lambda it: it[0].start_byte):
+            name, owner = self._text(name_node), bisect_right(starts, node.start_byte) - 1
+            while owner >= 0 and (outline[owner].end_byte < node.end_byte or outline[owner].kind not in CLASS_KINDS):
+                owner = outline[owner].parent
+            if owner < 0 or not name or (owner, name) in known:
+                continue
+            known.add((owner, name))
+            line = node.start_point[0] + 1
+            found.append(
+                Definition(
+                    name=name,
+                    kind="field",
+                    container=outline[owner].qualified_name,
+                    parent=owner,
+                    comment_line=line,
+                    start_line=line,
+                    name_line=name_node.start_point[0] + 1,
+                    end_line=node.end_point[0] + 1,
+                    start_byte=node.start_byte,
+                    end_byte=node.end_byte,
+                    name_byte=name_node.start_byte,
+                    is_implicit=True,
+                )
+            )
+        return found
 
     def _run_query(self, root: Node) -> Iterator[queries.Match]:
         query = queries.load(self._language.name, self._language.queries)
@@ -234,7 +275,9 @@ class _Finder:
         if match.name is None:
             return [""]
         text = self._text(match.name)
-        if match.is_path:
+        if match.role == "test":
+            path = [" ".join(text.strip("'\"`").split())]
+        elif match.is_path:
             path = [part for part in _split_path(text) if part not in self._language.path_noise] or [""]
         else:
             path = [" ".join(text.split())]

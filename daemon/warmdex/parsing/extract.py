@@ -15,7 +15,7 @@ from warmdex.parsing import chunks, definitions, facts, shapes
 from warmdex.parsing.content import CHUNK, KINDS, NO_KIND, Content, encode_outline, prominence
 from warmdex.parsing.generated import is_generated
 from warmdex.parsing.pool import FactsRequest, ShapesRequest, Source
-from warmdex.text import encoding, messages, terms, trigrams
+from warmdex.text import encoding, messages, routes, terms, trigrams
 from warmdex.text.terms import COUNT_BITS, Field
 
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
@@ -30,7 +30,7 @@ def extract(source: Source) -> Content:
         except syntax.TooComplexError as error:
             unparsed = str(error)
     lines = encoding.split_lines(text)
-    pieces = chunks.cut(lines, outline)
+    pieces = chunks.cut(lines, [it for it in outline if not it.is_implicit])
     is_code = source.language in registry.LANGUAGES
     owners = [outline[chunk.definition] if chunk.definition >= 0 else None for chunk in pieces]
     # With its definition's full name, a method is found by its class, and a long function's tail by its name.
@@ -47,6 +47,7 @@ def extract(source: Source) -> Content:
         postings.extend([term ^ Field.NAME | position | 1 for term in name_terms])
         if is_code:
             postings.extend([term | position | size for term, size in messages.of_code(titled).items()])
+            postings.extend([term | position | 1 for term in routes.of_code(titled)])
         records += CHUNK.pack(
             int.from_bytes(xxh3_64_digest(titled.encode()), signed=True),
             xxh32_intdigest(definition.qualified_name.encode()) if definition else 0,
@@ -71,7 +72,8 @@ def extract(source: Source) -> Content:
 def _outline(text: bytes, language: str) -> list[Definition]:
     language = registry.refine(language, text)
     if language in registry.LANGUAGES:
-        return definitions.find_definitions(text, language)
+        parsed = definitions.parse_definitions(text, language)
+        return parsed.outline + parsed.implicit
     return headings.find_sections(text, language) if language else []
 
 
@@ -81,6 +83,9 @@ def _symbol_postings(outline: Sequence[Definition], pieces: Sequence[chunks.Chun
     for definition in outline:
         if definition.kind != "section" and pieces:
             position = max(bisect_right(starts, definition.name_line) - 1, 0) << COUNT_BITS
+            if definition.is_minor:
+                counts[terms.minor_symbol(definition.name) | position] = 1
+                continue
             named = terms.symbol(definition.name) | position
             counts[named] = max(counts.get(named, 0), prominence(definition.kind))
             if definition.container:

@@ -19,7 +19,7 @@ def answer(request: FactsRequest) -> list[bytes]:
 
 
 def extract(subject: Subject) -> Facts:
-    source, outline = encoding.readable(subject.data).encode(), decode_outline(subject.outline)
+    source, outline = encoding.readable(subject.data).encode(), decode_outline(subject.outline, with_implicit=True)
     code = code_in(source, registry.refine(subject.language, source))
     language, facts = code.language, Builder(code, outline)
     if subject.unparsed or language not in registry.LANGUAGES:

@@ -4,7 +4,7 @@ import numpy as np
 
 from warmdex.index.arrays import Array, distinct
 from warmdex.index.snapshot import Snapshot
-from warmdex.search import clues
+from warmdex.search import clues, routes
 from warmdex.search.lexical import Lexical
 from warmdex.search.meaning import LazyVectorQuery
 from warmdex.search.query import Query
@@ -21,14 +21,15 @@ _ASKED_ROLES = {"test": Role.TEST, "docs": Role.DOCS}
 
 
 class Candidates:
-    def __init__(self, snapshot: Snapshot, query: Query, allowed: Array) -> None:
-        """Picks rows by the query's words alone, so that its vector can be made meanwhile."""
+    def __init__(self, snapshot: Snapshot, query: Query, allowed: Array, read: routes.Reader | None = None) -> None:
+        """Picks rows by the query's words alone, so that its vector can be made meanwhile. Routes need `read`."""
         self.snapshot = snapshot
         self.query = query
         self._allowed = allowed
         self.lexical = Lexical(snapshot, query)
         self.of_title = Lexical(snapshot, query.title) if query.title else None
         self.message = clues.of_message(snapshot, query)
+        self.route = routes.scores(snapshot, query, read) if read else Scores(np.empty(0, np.int64), np.empty(0))
         self.spots = {row: spot for row, spot in clues.of_frames(snapshot, query.frames).items() if allowed[row]}
         self.rough = self._rough_scores(self.lexical)  # of every hit
         if self.of_title:
@@ -37,7 +38,8 @@ class Candidates:
         self.shortlist = shortlist = self.rough.best(snapshot, _SHORTLIST)
         is_spread = earlier_in_group(snapshot.document_of[shortlist]) < _PER_FILE
         chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)]
-        self.rows = distinct(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64))
+        routed = self.route.rows[allowed[self.route.rows]]
+        self.rows = distinct(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64), routed)
 
     def complete(self, vector_query: LazyVectorQuery) -> None:
         """Adds the rows that are near in meaning, and sorts all by path and line, which is how ties will go."""

@@ -24,7 +24,7 @@ _FILLER = frozenset(
     "a about an and are as at be by can did do does for from has have how i if in into is it its of on or our "  # noqa: SIM905
     "should that the their there these this to was we were what when where which who why will with would you".split()
 )
-_NAME = re.compile(r"[\w$]+(?:(?:\.|::|#|->)[\w$]+)*[?!]?")
+_NAME = re.compile(r"[\w$]+(?:(?:\.#?|::|#|->)[\w$]+)*[?!]?")
 _QUESTION = re.compile(r"(how|where|what|why|when|which|who|does|is|are|can)\b|.*\?$", re.IGNORECASE)
 _MESSAGE = re.compile(r"(Error|Exception|Warning|\b(?i:error|fatal|panic|warning))(\[\w+\])?: \S|^[\"'].* .*[\"']$")
 _SENTENCE = re.compile(r"^(?![\w.$]+:|Traceback|During handling|The above|Caused by|Exception in|thread ')\S*( \S+){4}")
@@ -34,7 +34,7 @@ _ASKING = {
     "docs": re.compile(r"\b(docs|documented|documentation (for|of|on|about)|readme|tutorial|changelog)\b", re.I),
 }
 _ASKING_WORDS = frozenset({"test", "tests", "tested", "docs", "documented", "documentation"})
-_SEPARATOR = re.compile(r"\.|::|#|->")
+_SEPARATOR = re.compile(r"\.|::|(?<!\.)#|->")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_")
 
 
@@ -80,7 +80,7 @@ def parse(text: str) -> Query:
 
 
 def name_parts(name: str) -> list[str]:
-    """`Cart.total`, `Cart::total` and `Cart#total` all give Cart and total."""
+    """`Cart.total`, `Cart::total` and `Cart#total` all give Cart and total. `Cart.#seal` gives Cart and #seal."""
     return [part for part in _SEPARATOR.split(name) if part]
 
 

@@ -31,6 +31,8 @@ def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery) 
     signals = _of_words(found, found.lexical) | _of_structure(found) | _of_roles(found)
     signals["history"] = commit_message_scores(commits, query, paths)[of_row]
     signals["message"] = found.message.at(rows)
+    if len(found.route.rows):
+        signals["route"] = found.route.at(rows)
     if query.title and found.of_title:
         signals |= {f"title_{name}": values for name, values in _of_words(found, found.of_title).items()}
         signals["type"] = _IS_TYPE[found.chunks["kind"]] & found.chunks["is_head"]

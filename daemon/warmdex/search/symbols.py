@@ -9,7 +9,7 @@ from warmdex.index.arrays import Array, distinct
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
 from warmdex.model.outline import Definition
-from warmdex.parsing.content import prominence
+from warmdex.parsing.content import decode_outline, prominence
 from warmdex.search.packages import Packages
 from warmdex.search.query import name_parts
 from warmdex.search.scores import Tally
@@ -32,19 +32,28 @@ class Symbol(NamedTuple):
 def find(
     workspace: Workspace, snapshot: Snapshot, name: str, allowed: Array, accept: Callable[[Definition], bool]
 ) -> list[Symbol]:
-    """Returns the definitions of exactly this name: written before generated, source before tests, types first."""
+    """Returns the definitions of exactly this name: written before generated, source before tests, types first.
+
+    Minor definitions count only where there is no other.
+    """
     packages = Packages(workspace, snapshot)
-    plain = plain_name(name)
-    rows = snapshot.find(list({terms.symbol(name), terms.symbol(plain)})).row
-    found = [
-        symbol
-        for symbol in _in_documents(snapshot, rows[allowed[rows]])
-        if symbol.definition.name in (name, plain)
-        and (is_named(symbol.definition, name, symbol.document.path) or _is_named_by_package(symbol, name, packages))
-        and accept(symbol.definition)
-    ]
+    # A test's title may have dots of its own.
+    endings = {plain_name(name), *(name.split(".", count)[-1] for count in range(name.count(".") + 1))}
+
+    def matching(term_of: Callable[[str], int], *, are_minor: bool) -> list[Symbol]:
+        rows = snapshot.find(list(set(map(term_of, endings)))).row
+        return [
+            symbol
+            for symbol in _in_documents(snapshot, rows[allowed[rows]], are_minor)
+            if symbol.definition.name in endings
+            and (
+                is_named(symbol.definition, name, symbol.document.path) or _is_named_by_package(symbol, name, packages)
+            )
+            and accept(symbol.definition)
+        ]
+
     return sorted(
-        found,
+        matching(terms.symbol, are_minor=False) or matching(terms.minor_symbol, are_minor=True),
         key=lambda it: (it.document.is_generated, role_of(it.path), -prominence(it.definition.kind), it.path),
     )
 
@@ -65,7 +74,7 @@ def plain_name(name: str) -> str:
 
 def is_named(definition: Definition, name: str, path: str = "") -> bool:
     """Whether a plain or dotted name is the end of this one's full name, which may begin with its module's path."""
-    if definition.name == name:
+    if name in (definition.name, definition.qualified_name):
         return True
     parts = name_parts(name)
     if not parts or definition.name != parts[-1]:
@@ -80,7 +89,9 @@ def is_named(definition: Definition, name: str, path: str = "") -> bool:
 
 def named_in(outline: list[Definition], name: str, path: str = "") -> list[Definition]:
     """Returns the definitions of one file that a name means. A full name wins over a nested one."""
-    return [it for it in outline if it.qualified_name == name] or [it for it in outline if is_named(it, name, path)]
+    found = [it for it in outline if is_named(it, name, path)]
+    found = [it for it in found if not it.is_minor] or found
+    return [it for it in found if it.qualified_name == name] or found
 
 
 def suggest(snapshot: Snapshot, name: str, allowed: Array) -> list[str]:
@@ -100,7 +111,7 @@ def suggest(snapshot: Snapshot, name: str, allowed: Array) -> list[str]:
             for number in sorted({number for number, _ in lines})
             for index, definition in enumerate(snapshot.document(number).outline())
             if (number, index) in lines or definition.name.lstrip("_").casefold().startswith(start)
-            if definition.kind != "section"
+            if definition.kind not in ("section", "test")
         ],
     )
 
@@ -126,8 +137,10 @@ def _is_named_by_package(symbol: Symbol, name: str, packages: Packages) -> bool:
     )
 
 
-def _in_documents(snapshot: Snapshot, rows: Array) -> Iterator[Symbol]:
+def _in_documents(snapshot: Snapshot, rows: Array, are_minor: bool) -> Iterator[Symbol]:
     for number in distinct(snapshot.document_of[rows]).tolist():
         document = snapshot.document(number)
         path = snapshot.path_of(document)
-        yield from (Symbol(path, document, found) for found in document.outline() if found.kind != "section")
+        for found in decode_outline(document.encoded_outline, with_implicit=are_minor):
+            if found.kind != "section" and found.is_minor == are_minor:
+                yield Symbol(path, document, found)

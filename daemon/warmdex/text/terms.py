@@ -48,7 +48,7 @@ class Field(IntEnum):
     PREFIX = 3 << _FIELD_SHIFT  # the first letters of those names, to find a misspelt one
     FOLDER = 4 << _FIELD_SHIFT
     FILE_NAME = 5 << _FIELD_SHIFT
-    MESSAGE = 6 << _FIELD_SHIFT  # see `text.messages`
+    MESSAGE = 6 << _FIELD_SHIFT  # see `text.messages` and `text.routes`
 
 
 _MESSAGE = int(Field.MESSAGE)
@@ -101,6 +101,15 @@ def root(word: str) -> str:
 
 def symbol(name: str) -> int:
     return _hash(name.casefold()) ^ Field.SYMBOL
+
+
+def minor_symbol(name: str) -> int:
+    """The term for a definition that a search should not rank by its name, such as a test's title."""
+    return symbol(f" {name}")
+
+
+def route(path: str) -> int:
+    return _hash(f"/{path}") ^ _MESSAGE
 
 
 def prefix(name: str) -> int:

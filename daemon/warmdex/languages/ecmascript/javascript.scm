@@ -8,3 +8,5 @@
     (call_expression function: (identifier) arguments: (arguments . (arrow_function)))
   ]) @method
 (field_definition property: [(property_identifier) (private_property_identifier)] @name) @field
+
+(assignment_expression left: (member_expression object: (this) property: (property_identifier) @name)) @implicit

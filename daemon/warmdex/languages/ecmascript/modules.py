@@ -1,5 +1,7 @@
-"""The imports of JavaScript and TypeScript: relative paths, `tsconfig` paths, and the workspace's own packages."""
+"""The imports of JavaScript and TypeScript: relative paths, aliases, and the workspace's own packages."""
 
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from posixpath import commonpath, dirname, splitext
 
@@ -20,6 +22,9 @@ _SOURCES = {
     ".cjs": (".cts", ".cjs", ".ts"),
 }
 _DECLARATIONS = {".js": ".d.ts", ".mjs": ".d.mts", ".cjs": ".d.cts"}
+_VARIANT = re.compile(r"\.(android|ios|macos|native|web|windows)\.[jt]sx?$")
+_MOBILE = frozenset({"android", "ios", "native"})
+_CHOOSING_PLATFORMS = frozenset({"expo", "react-native", "react-native-web"})
 _OUTPUT_FOLDERS = frozenset({"build", "cjs", "dist", "es", "esm", "lib", "out", "types"})
 _NODE_MODULES = frozenset(
     {"assert", "buffer", "child_process", "cluster", "crypto", "dgram", "dns", "events", "fs", "http", "http2", "https"}
@@ -36,6 +41,9 @@ class Modules(ModuleSystem):
     )
     constructor = "constructor"
     locals_escape = True
+    has_structural_types = True
+    has_loose_signatures = True
+    has_overload_signatures = True
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
@@ -64,6 +72,8 @@ class Modules(ModuleSystem):
         for options in self._settings.options_for(folder):
             if found := self._first_module(options.places_of(specifier)):
                 return found
+        if found := self._first_module(self._settings.aliased(folder, specifier)):
+            return found
         around = self._settings.packages_around(folder)
         if specifier.startswith("#") and around:
             return self._entry_module(around[0], substituted(around[0].imports, specifier)) or Opaque.UNKNOWN
@@ -73,7 +83,7 @@ class Modules(ModuleSystem):
         if packages := self._settings.packages_named(name):
             package = _nearest(packages, folder)
             return (package and self._entry_module(package, package.entries(subpath))) or Opaque.UNKNOWN
-        # Any other name may be an alias in a bundler's settings.
+        # Any other name may be an alias that a bundler's settings compute.
         return Opaque.FOREIGN if any(name in package.dependencies for package in around) else Opaque.UNKNOWN
 
     def _entry_module(self, package: Package, entries: Sequence[str]) -> Module | Opaque | None:
@@ -89,11 +99,29 @@ class Modules(ModuleSystem):
         for place in places:
             mains = [beside(place, it) for package in self._settings.package_in(place) for it in package.mains]
             for candidate in (place, *mains, *(beside(it, "index") for it in (*mains, place))):
-                if files := _files(candidate, paths):
+                if files := self._with_variants(candidate):
                     return Module("javascript", files)
             if place in paths:
                 return Opaque.FOREIGN  # data, a style sheet
         return None
+
+    def _with_variants(self, place: str) -> tuple[str, ...]:
+        """A module's files, and those that take its place on some platform, as `Badge.ios.tsx` does."""
+        paths = self.project.paths
+        files = _files(place, paths)
+        platforms = self.project.of_layout(_platforms_by_module).get(place, ())
+        if files and _MOBILE.isdisjoint(platforms) and platforms:  # then `x.web.ts` may be a module of its own
+            around = self._settings.packages_around(dirname(place))
+            if all(_CHOOSING_PLATFORMS.isdisjoint(package.dependencies) for package in around):
+                return files
+        return (*files, *(file for platform in platforms for file in _files(f"{place}.{platform}", paths)))
+
+
+def _platforms_by_module(paths: Collection[str]) -> dict[str, list[str]]:
+    found = defaultdict(set)
+    for variant in filter(None, map(_VARIANT.search, paths)):
+        found[variant.string[: variant.start()]].add(variant[1])
+    return {module: sorted(platforms) for module, platforms in found.items()}
 
 
 def _files(place: str, paths: Collection[str]) -> tuple[str, ...]:

@@ -71,6 +71,15 @@
 (parenthesized_expression (function_expression name: (identifier) @name) @function)
 (expression_statement (call_expression arguments: (arguments (function_expression name: (identifier) @name) @function)))
 
+; `it("adds", () => {})`, also as `it.only(...)`, `test.describe(...)` and `it.each(table)(...)`
+(call_expression
+  function: [(identifier) (member_expression) (call_expression)] @_runner
+  arguments: (arguments
+    .
+    [(string) (template_string)] @name
+    [(arrow_function) (function_expression)])
+  (#match? @_runner "^([fx]?(describe|it|test)|context|specify|suite)(\\.(concurrent|describe|each|failing|fails|for|only|parallel|runIf|sequential|serial|skip|skipIf|todo))*($|[(`<])")) @test
+
 (pair
   key: [(property_identifier) @name (string . (string_fragment) @name .)]
   value: [(arrow_function) (function_expression) (generator_function)]) @method

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from posixpath import basename, dirname, join, normpath
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar
@@ -11,6 +12,7 @@ import json5
 from cachetools import LRUCache, cached
 from xxhash import xxh3_128_digest
 
+from warmdex.languages.ecmascript.aliases import Aliases, aliases_in, settings_files
 from warmdex.languages.module_system import Project
 from warmdex.model.folders import folders_around
 
@@ -93,6 +95,18 @@ class Settings:
             return [self._options(path) for path in (nearest, *siblings)]
 
         return self._project.remember(("tsconfig", nearest), gather) if nearest else []
+
+    def aliased(self, folder: str, specifier: str) -> Iterator[str]:
+        """The places that a specifier means by the aliases of bundlers and the like, from the nearest settings on."""
+        project = self._project
+        by_folder = project.of_layout(settings_files)
+        for outer in _outwards(folder):
+            for path in by_folder.get(outer, ()):
+                aliases = project.remember(("aliases", path), partial(self._aliases, path))
+                yield from (beside(outer, it) for it in substituted(aliases, specifier))
+
+    def _aliases(self, path: str) -> Aliases:
+        return aliases_in(path, self._project.text(path))
 
     def _options(self, path: str) -> Options:
         def rooted(place: str) -> str:

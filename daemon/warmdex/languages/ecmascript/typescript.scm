@@ -47,3 +47,7 @@
     (lexical_declaration
       (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression)]) @function)))
 (internal_module body: (statement_block (lexical_declaration (variable_declarator name: (identifier) @name) @constant)))
+
+; `constructor(private cart: Cart)`
+(required_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name) @implicit
+(optional_parameter [(accessibility_modifier) (override_modifier) "readonly"] pattern: (identifier) @name) @implicit

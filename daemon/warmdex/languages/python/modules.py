@@ -27,6 +27,8 @@ class _Layout:
 class Modules(ModuleSystem):
     builtins = frozenset(vars(builtins))
     constructor = "__init__"
+    has_structural_types = True
+    has_loose_signatures = True
 
     def find(self, importer: str, specifier: str) -> Module | Opaque:
         names = specifier.lstrip(".").split(".")

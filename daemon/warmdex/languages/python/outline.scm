@@ -1,5 +1,9 @@
 (comment) @comment
 
+(class_definition
+  name: (identifier) @name
+  superclasses: (argument_list [(identifier) (attribute) (subscript)] @_base)
+  (#match? @_base "^(\\w+\\.)?Protocol(\\[|$)")) @interface
 (class_definition name: (identifier) @name) @class
 (function_definition name: (identifier) @name) @function
 
@@ -14,3 +18,11 @@
     (tuple_pattern (identifier) @name)
     (list_pattern (identifier) @name)
   ]) @variable
+
+(assignment
+  left: [
+    (attribute object: (identifier) @_owner attribute: (identifier) @name)
+    (pattern_list (attribute object: (identifier) @_owner attribute: (identifier) @name))
+    (tuple_pattern (attribute object: (identifier) @_owner attribute: (identifier) @name))
+  ]
+  (#eq? @_owner "self")) @implicit

@@ -92,7 +92,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
     def _search(self, call: Call, snapshot: Snapshot, asked: Query, commits: Commits, vector: QueryVector) -> _Found:
         allowed = filters.narrow(snapshot, call.rows(snapshot, self.file_pattern), self.category, self.filter_type)
         wanted = range(self.offset, self.offset + min(self.max_results, call.settings.search.max_results, _MAX_PAGE))
-        candidates = Candidates(snapshot, asked, allowed)
+        candidates = Candidates(snapshot, asked, allowed, call.workspace.read)
         ranking = ranker.rank(candidates, commits, lambda: vector.meaning(snapshot), wanted, explain=self.explain)
         hits = _hits(candidates, ranking.hits)
         is_foreign_trace = asked.kind == "trace" and bool(hits) and not candidates.spots

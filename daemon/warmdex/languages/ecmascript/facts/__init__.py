@@ -8,11 +8,12 @@ them, which lets an alias refer to itself.
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.languages.ecmascript.facts import annotations, expressions, functions, modules, objects, variables
+from warmdex.languages.ecmascript.facts import annotations, calls, expressions, functions, modules, objects, variables
 from warmdex.languages.ecmascript.facts.walk import Walk
 
 _VISITORS = (
     annotations.VISITORS
+    | calls.VISITORS
     | expressions.VISITORS
     | functions.VISITORS
     | modules.VISITORS

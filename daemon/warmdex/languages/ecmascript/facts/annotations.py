@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from warmdex.languages.ecmascript.facts.walk import TYPE, Site, Visitor, Walk, body, instance, type_key
-from warmdex.languages.nodes import parts
+from warmdex.languages.ecmascript.facts.walk import TYPE, Site, Visitor, Walk, body, type_key
+from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import (
     ANYTHING,
     FOREIGN,
@@ -16,7 +16,8 @@ from warmdex.model.expressions import (
     Expression,
     ItemOf,
     ManyOf,
-    TypeOf,
+    Plain,
+    TypeVariable,
     applied,
     bare_name,
     few,
@@ -28,6 +29,15 @@ from warmdex.model.expressions import (
 )
 from warmdex.model.facts import UseKind
 
+_PLAIN_TYPES = ("boolean", "number", "string")
+# By node type. They tell overloads apart.
+LITERALS: dict[str, Alternatives] = {
+    "false": (Plain("boolean"),),
+    "number": (Plain("number"),),
+    "regex": (FOREIGN,),
+    "string": (Plain("string"),),
+    "true": (Plain("boolean"),),
+}
 _SAME_AS_ARGUMENT = ("Awaited", "NonNullable", "Omit", "Partial", "Pick", "Promise", "Readonly", "Required")
 # The standard generic types, each with the step that leads to it from its first argument.
 _GENERICS: dict[str, Callable[[Expression], Expression]] = {
@@ -65,8 +75,7 @@ def _generic(walk: Walk, node: Node, site: Site) -> Alternatives:
 def _alias(walk: Walk, node: Node, _: Site) -> None:
     facts = walk.facts
     number = facts.open("function", node)
-    with facts.inside(number) as scope:
-        walk.field(node, "type_parameters")
+    with facts.inside(number) as scope, walk.type_parameters(node, number):
         found = walk.field(node, "value")
         scope.returns = [(it, number, node.start_byte) for it in found]
     if name := node.child_by_field_name("name"):
@@ -74,13 +83,24 @@ def _alias(walk: Walk, node: Node, _: Site) -> None:
         walk.define(name, body(number), key=type_key(facts.text(name)))
 
 
-def _parameter(walk: Walk, node: Node, _: Site) -> None:
-    """Binds a type parameter to its constraint. In `<out T>`, the grammar takes `T` for an error."""
-    names = [it for part in parts(node) for it in (parts(part) if part.is_error else [part]) if "identifier" in it.type]
-    bound = then(walk.field(node, "constraint"), TypeOf)
-    walk.field(node, "value")
-    for name in names:
-        walk.facts.bind(type_key(walk.facts.text(name)), bound, node.start_byte)
+def _parameters(walk: Walk, node: Node, _: Site) -> None:
+    """Binds type parameters. In `<out T>`, the grammar takes `out` for the name and `T` for an error."""
+    for parameter in of_type(node, "type_parameter"):
+        following = parameter.next_sibling
+        errors = [it for it in (*parts(parameter), following) if it and it.is_error]
+        names = [*parts(parameter)[:1], *(it for error in errors for it in of_type(error, "identifier"))]
+        constraint = parameter.child_by_field_name("constraint")
+        variable = TypeVariable(parameter.start_byte, tuple(walk.visit(constraint)) if constraint else ())
+        walk.field(parameter, "value")
+        for name in map(walk.facts.text, names[-1:]):
+            walk.facts.bind(type_key(name), (variable,), parameter.start_byte)
+            walk.type_variables += (name,)
+
+
+def specialised(walk: Walk, generic: Alternatives, type_arguments: Node | None) -> Alternatives:
+    """Visits the type arguments of a call or a base class, and applies them."""
+    arguments = [only(walk.visit(argument)) for argument in parts(type_arguments)]
+    return [applied(it, arguments) for it in generic] if arguments else generic
 
 
 def _placeholder(walk: Walk, node: Node, _: Site) -> None:
@@ -104,9 +124,9 @@ def _intersection(walk: Walk, node: Node, _: Site) -> Alternatives:
     joined = walk.visit_all(parts(node))
     if THIS in joined:
         return (THIS,)
-    number = walk.facts.open("type", node)
+    number, objects = walk.anonymous_type(node)
     walk.facts.scopes[number].bases = list(joined)
-    return instance(number)
+    return objects
 
 
 def _lookup(walk: Walk, node: Node, _: Site) -> Alternatives:
@@ -123,7 +143,12 @@ def _keyword(walk: Walk, node: Node, _: Site) -> Alternatives:
     word = walk.facts.text(node)
     if word in ("never", "null", "undefined", "void"):
         return ()
-    return ANYTHING if word in ("any", "object", "unknown") else (FOREIGN,)
+    if word in ("any", "object", "unknown"):
+        return ANYTHING
+    if word in _PLAIN_TYPES:
+        return (Plain(word),)
+    literal = node.named_child(0) if node.named_child_count else None
+    return LITERALS.get(literal.type if literal else "", (FOREIGN,))
 
 
 def _predicate(walk: Walk, node: Node, _: Site) -> Alternatives:
@@ -158,7 +183,7 @@ VISITORS: dict[str, Visitor] = {
     "tuple_type": _tuple,
     "type_alias_declaration": _alias,
     "type_identifier": _name,
-    "type_parameter": _parameter,
+    "type_parameters": _parameters,
     "type_predicate": _predicate,
     "type_query": _inner,
 }

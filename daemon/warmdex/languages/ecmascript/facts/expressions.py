@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts import annotations, modules
-from warmdex.languages.ecmascript.facts.walk import TYPE, Site, Visitor, Walk, body, parameters, type_key
+from warmdex.languages.ecmascript.facts.walk import TYPE, Site, Visitor, Walk, parameters, type_key
 from warmdex.languages.nodes import parts
 from warmdex.model.expressions import (
     ANYTHING,
@@ -13,26 +13,23 @@ from warmdex.model.expressions import (
     Call,
     ItemOf,
     ManyOf,
-    Step,
     SuperOf,
-    call,
     few,
     members,
     named,
-    only,
     then,
 )
 from warmdex.model.facts import DEFAULT, NONE, Parameter
-
-# An array's methods that hand each item to a function, and those of them that give an array of the same items.
-_KEEPING_ITEMS = frozenset({"filter", "sort", "toSorted"})
-_VISITING_ITEMS = _KEEPING_ITEMS | {"every", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some"}
 
 
 def _identifier(walk: Walk, node: Node, site: Site) -> Alternatives:
     name = walk.name_of(node)
     if name == "exports" and walk.declaring(name) == NONE:
         return (walk.own_module(),)
+    if name == "arguments" and walk.frame.scope:
+        taken = walk.facts.scopes[walk.frame.scope].parameters
+        if not taken or taken[-1].passing != "rest":
+            taken.append(Parameter("<arguments>", passing="rest"))
     walk.facts.use(node, site.kind, alias=site.alias)
     return (named(name),)
 
@@ -77,34 +74,6 @@ def _subscript(walk: Walk, node: Node, site: Site) -> Alternatives:
         return members(receivers, name)
     walk.visit(index)
     return then(receivers, ItemOf)
-
-
-def _call(walk: Walk, node: Node, site: Site) -> Alternatives:
-    if modules.is_loaded(walk, node):
-        return modules.load(walk, node, site.alias)
-    callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
-    functions = walk.visit(callee, Site("call"))
-    walk.field(node, "type_arguments")
-    method = walk.name_of(callee.child_by_field_name("property")) if callee else ""
-    owners = [function.of if isinstance(function, Step) else UNKNOWN for function in functions]
-    arguments = []
-    for index, argument in enumerate(parts(node.child_by_field_name("arguments"))):
-        expected = parameters(functions, index)
-        if method in _VISITING_ITEMS and argument.type in ("arrow_function", "function_expression"):
-            expected = few([*expected, *_callback_type(walk, argument, then(owners, ItemOf))])
-        arguments.append(only(walk.visit(argument, Site(expected=expected))))
-    if method == "bind":
-        return owners
-    results = then(functions, lambda it: call(it, arguments))
-    return few([*results, *owners]) if method in _KEEPING_ITEMS else results
-
-
-def _callback_type(walk: Walk, node: Node, values: Alternatives) -> Alternatives:
-    """The type of a function that takes these values."""
-    number = walk.facts.open("function", node)
-    walk.facts.scopes[number].parameters = [Parameter("item")]
-    walk.facts.bind("item", values, node.start_byte, into=number)
-    return body(number)
 
 
 def _super(walk: Walk, node: Node, site: Site) -> Alternatives:
@@ -169,9 +138,9 @@ def _element(walk: Walk, node: Node, _: Site) -> None:
             continue
         key, *value = parts(attribute)
         name = walk.name_of(key)
+        found = walk.visit_all(value, Site(expected=members(properties, name) if name else ()))
         if name and properties:
-            walk.use_member(key, properties)
-        walk.visit_all(value, Site(expected=members(properties, name) if name else ()))
+            walk.set_member(key, properties, found)
 
 
 def _decorator(walk: Walk, node: Node, _: Site) -> Alternatives:
@@ -188,19 +157,18 @@ _TRANSPARENT = (
 
 VISITORS: dict[str, Visitor] = {
     **dict.fromkeys(_TRANSPARENT, _operand),
-    **dict.fromkeys(("false", "number", "regex", "string", "true"), lambda *_: (FOREIGN,)),
+    **dict.fromkeys(annotations.LITERALS, lambda _walk, node, _: annotations.LITERALS[node.type]),
     **dict.fromkeys(("jsx_closing_element", "null", "undefined"), lambda *_: ()),
     "array": _array,
     "as_expression": _cast,
     "binary_expression": _binary,
-    "call_expression": _call,
     "decorator": _decorator,
     "identifier": _identifier,
     "jsx_opening_element": _element,
     "jsx_self_closing_element": _element,
     "member_expression": _member,
     "nested_identifier": _member,
-    "new_expression": _call,
+    "private_property_identifier": lambda walk, node, _: walk.use_member(node, ANYTHING),
     "satisfies_expression": _cast,
     "shorthand_property_identifier": _identifier,
     "subscript_expression": _subscript,

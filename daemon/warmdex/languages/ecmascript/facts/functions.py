@@ -6,7 +6,7 @@ from warmdex.languages.ecmascript.facts import variables
 from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, parameters
 from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import ANYTHING, THIS, Alternatives, Call, Name
-from warmdex.model.facts import NONE, Parameter
+from warmdex.model.facts import NONE, Parameter, Passing
 
 _MODIFIERS = ("accessibility_modifier", "override_modifier", "readonly")
 
@@ -21,13 +21,12 @@ def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives 
     scope = facts.scopes[number]
     for index, parameter in enumerate(declared):
         # The expected type is evaluated outside the function, so that its parameters cannot shadow a name in it.
-        scope.parameters.append(Parameter(walk.name_of(_pattern_of(parameter)) or f"<{index}>"))
+        scope.parameters.append(_reported(walk, parameter, index))
         if not parameter.child_by_field_name("type"):
-            given = parameters(expected, index) if _pattern_of(parameter).type != "rest_pattern" else ()
+            given = parameters(expected, index) if scope.parameters[-1].passing != "rest" else ()
             facts.bind(scope.parameters[-1].name, given or ANYTHING, node.start_byte, into=number)
-    with facts.inside(number), walk.within(Frame(number, this)):
-        walk.field(node, "type_parameters")
-        for reported, parameter in zip(scope.parameters, declared, strict=True):
+    with facts.inside(number), walk.within(Frame(number, this)), walk.type_parameters(node, number):
+        for reported, parameter in zip(scope.parameters, declared, strict=False):
             _parameter(walk, parameter, reported.name, owner)
         if annotation := field("return_type") or field("type"):
             walk.frame = Frame(number, this, walk.visit(annotation) or ANYTHING)
@@ -39,6 +38,13 @@ def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives 
         if not annotation and of_type(node, "*"):
             scope.returns = []
     return number
+
+
+def _reported(walk: Walk, node: Node, index: int) -> Parameter:
+    pattern = _pattern_of(node)
+    is_optional = node.type in ("assignment_pattern", "optional_parameter") or bool(node.child_by_field_name("value"))
+    passing: Passing = "rest" if pattern.type == "rest_pattern" else "position"
+    return Parameter(walk.name_of(pattern) or f"<{index}>", "", is_optional, passing)
 
 
 def _pattern_of(parameter: Node) -> Node:
@@ -57,7 +63,7 @@ def _parameter(walk: Walk, node: Node, name: str, owner: int) -> None:
     if pattern.type != "identifier":
         variables.declare(walk, pattern, (Name(name),))
     elif owner != NONE and of_type(node, *_MODIFIERS):
-        walk.define(pattern, (Name(name),), into=owner)
+        facts.bind(name, (Name(name),), pattern.start_byte, into=owner, definition=facts.implicit_member(owner, name))
 
 
 def _result(walk: Walk, node: Node) -> None:
@@ -78,7 +84,7 @@ def _declaration(walk: Walk, node: Node, _: Site) -> None:
     name = walk.name_of(node.child_by_field_name("name"))
     number = function(walk, node, (Call(Name(name)),) if name[:1].isupper() else ANYTHING)
     for it in node.children_by_field_name("name"):
-        walk.define(it, body(number))
+        walk.define_function(it, node, number)
 
 
 def _expression(walk: Walk, node: Node, site: Site) -> Alternatives:

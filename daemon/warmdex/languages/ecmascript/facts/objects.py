@@ -1,10 +1,11 @@
 """Everything with members: classes, interfaces, object literals and their types, enums and namespaces.
 
-A member cannot be used as a bare name, so members are visited outside the scope that binds them.
+A member cannot be used as a bare name, so none is visited directly in the scope that binds it.
 """
 
 from tree_sitter import Node
 
+from warmdex.languages.ecmascript.facts.annotations import specialised
 from warmdex.languages.ecmascript.facts.functions import function
 from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, instance, type_key
 from warmdex.languages.nodes import of_type, parts
@@ -28,14 +29,20 @@ def _class(walk: Walk, node: Node, _: Site) -> Alternatives:
             if node.type != "interface_declaration":
                 walk.define(name, body(number), into=into)
                 walk.members[into, facts.text(name)] = number
-        walk.field(node, "type_parameters")
-        for clause in parts(node):
-            if clause.type in ("class_heritage", "extends_type_clause"):
-                facts.scopes[number].bases += _bases(walk, clause)
-        with walk.within(walk.frame._replace(this=instance(number))):
-            for member in parts(node.child_by_field_name("body")):
-                _member(walk, member, number)
+        with walk.type_parameters(node, number):
+            for clause in parts(node):
+                if clause.type in ("class_heritage", "extends_type_clause"):
+                    facts.scopes[number].bases += _bases(walk, clause)
+            _class_body(walk, node, number)
     return body(number)
+
+
+def _class_body(walk: Walk, node: Node, number: int) -> None:
+    outer, walk.enclosing_class = walk.enclosing_class, number
+    with walk.type_body(node, number), walk.within(walk.frame._replace(this=instance(number))):
+        for member in parts(node.child_by_field_name("body")):
+            _member(walk, member, number)
+    walk.enclosing_class = outer
 
 
 def _bases(walk: Walk, clause: Node) -> list[Expression]:
@@ -44,7 +51,7 @@ def _bases(walk: Walk, clause: Node) -> list[Expression]:
         if part.type in ("extends_clause", "implements_clause"):
             found += _bases(walk, part)
         elif part.type == "type_arguments":
-            walk.visit(part)
+            found[-1:] = specialised(walk, found[-1:], part)
         else:
             found += walk.visit(part, Site("subclass"))
     return found
@@ -70,6 +77,8 @@ def _member(walk: Walk, node: Node, owner: int, expected: Alternatives = ()) -> 
     if name and name != "constructor" and facts.scopes[owner].bases and facts.definition(key) != NONE:
         with facts.inside(owner):
             facts.use(key, "override", SUPER, name=name)
+    if name and of_type(node, "?"):
+        facts.scopes[owner].optional.append(name)
     if node.type in _FIELDS:
         declared = walk.field(node, "type") if field("type") else ()
         with walk.within(walk.frame._replace(this=this)):
@@ -81,8 +90,10 @@ def _member(walk: Walk, node: Node, owner: int, expected: Alternatives = ()) -> 
     definition = walk.adopt(key, body(number))
     if name and of_type(node, "get"):
         facts.bind(name, (), node.start_byte, into=owner, definition=definition, body=number, role="property")
+    elif of_type(node, "set"):
+        walk.define(key, (), into=owner)
     else:
-        walk.define(key, () if of_type(node, "set") else body(number), into=owner)
+        walk.define_function(key, node, number, owner)
 
 
 def _key(walk: Walk, key: Node) -> str:
@@ -92,10 +103,11 @@ def _key(walk: Walk, key: Node) -> str:
 
 
 def _object_type(walk: Walk, node: Node, _: Site) -> Alternatives:
-    number = walk.facts.open("type", node)
-    for member in parts(node):
-        _member(walk, member, number)
-    return instance(number)
+    number, objects = walk.anonymous_type(node)
+    with walk.type_body(node, number):
+        for member in parts(node):
+            _member(walk, member, number)
+    return objects
 
 
 def _object(walk: Walk, node: Node, site: Site) -> Alternatives:
@@ -110,16 +122,14 @@ def _object(walk: Walk, node: Node, site: Site) -> Alternatives:
         elif member.type in ("pair", "shorthand_property_identifier"):
             key, value = member.child_by_field_name("key") or member, member.child_by_field_name("value") or member
             name = _key(walk, key)
+            is_alias = key == value or bool(site.alias and value.type == "identifier")
+            alias = name if is_alias and key != value else ""
+            found = walk.visit(value, Site("other", members(site.expected, name) if name else (), alias, this))
             if name and facts.definition(key) != NONE and key != value:
                 with facts.inside(number):
                     facts.use(key, "override", SUPER, name=name)
             elif name and site.expected:
-                if key != value:
-                    facts.write(key)
-                walk.use_member(key, site.expected)
-            is_alias = key == value or bool(site.alias and value.type == "identifier")
-            alias = name if is_alias and key != value else ""
-            found = walk.visit(value, Site("other", members(site.expected, name) if name else (), alias, this))
+                walk.set_member(key, site.expected, found)
             walk.define(key, found, into=number, role="alias" if is_alias else "value")
         else:
             _member(walk, member, number, site.expected)

@@ -16,6 +16,7 @@ from warmdex.model.expressions import (
     bare_name,
     few,
     members,
+    only,
     then,
 )
 from warmdex.model.facts import NONE
@@ -80,6 +81,7 @@ def _assignment(walk: Walk, node: Node, site: Site) -> Alternatives:
         return walk.visit(value)
     found, scope = walk.visit(value, site._replace(expected=())), walk.declaring(name)
     if walk.adopt(target, found) == NONE:
+        walk.facts.assign(target, only(found))
         walk.visit(target)
     elif scope == NONE:
         walk.inferred.add((scope := 0, name))
@@ -101,14 +103,15 @@ def _assign_member(walk: Walk, target: Node, value: Node) -> Alternatives:
     this = receivers if holder == NONE else instance(holder)
     found = walk.visit(value, Site(expected=members(receivers, name) if holder == NONE else (), this=this))
     if not is_definition or holder == NONE:
-        walk.use_member(member, receivers)
+        walk.set_member(member, receivers, found)
     if holder == NONE:
         walk.adopt(member, found)
     elif is_definition:
         walk.define(member, found, into=holder)
     elif facts.language == "javascript":  # TypeScript declares its fields
         own = apart_from(Member(receivers[0], name), found)
-        facts.bind(name, own, target.start_byte, into=holder, role="field")
+        definition = facts.implicit_member(holder, name)
+        facts.bind(name, own, target.start_byte, into=holder, definition=definition, role="field")
     return found
 
 

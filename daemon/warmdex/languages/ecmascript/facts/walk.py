@@ -1,5 +1,6 @@
 """What the visitors share: the walk's state, and the ways to name and bind things."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -11,8 +12,12 @@ from warmdex.languages.nodes import ASSIGNMENTS, assigned_by
 from warmdex.model.expressions import (
     ANYTHING,
     Alternatives,
+    Applied,
+    Arguments,
+    Call,
     Expression,
     InstanceOf,
+    Name,
     ParameterOf,
     Written,
     few,
@@ -23,6 +28,8 @@ from warmdex.model.expressions import (
 from warmdex.model.facts import NONE, Role, UseKind, sensed
 
 TYPE = "type"  # the sense in which types and namespaces are bound
+
+_WORD = re.compile(r"[\w$]+")
 
 
 class Site(NamedTuple):
@@ -52,6 +59,9 @@ class Walk:
         self.frame = Frame()
         self.inferred: set[tuple[int, str]] = set()  # the variables without an annotation, by scope and name
         self.members: dict[tuple[int, str], int] = {}  # for a variable, the scope of the members assigned to it
+        self.signatures: set[tuple[int, str]] = set()  # the functions that were declared without a body, likewise
+        self.type_variables: tuple[str, ...] = ()  # those in scope
+        self.enclosing_class = NONE
         self.is_commonjs = False
         self._root = root
         self._visitors = visitors
@@ -81,8 +91,16 @@ class Walk:
         return name if name.removeprefix("#").replace("$", "_").replace("-", "_").isidentifier() else ""
 
     def use_member(self, node: Node, receivers: Alternatives, site: Site = PLAIN, *, name: str = "") -> None:
+        name = name or self.name_of(node)
+        if name.startswith("#") and self.enclosing_class != NONE:  # no other class can name it
+            receivers = instance(self.enclosing_class)
         for receiver in receivers or ANYTHING:
-            self.facts.use(node, site.kind, receiver, name=name or self.name_of(node), alias=site.alias)
+            self.facts.use(node, site.kind, receiver, name=name, alias=site.alias)
+
+    def set_member(self, key: Node, receivers: Alternatives, values: Alternatives) -> None:
+        self.facts.write(key)
+        self.facts.assign(key, only(values))
+        self.use_member(key, receivers)
 
     def define(
         self, node: Node, values: Alternatives, *, key: str = "", into: int | None = None, role: Role = "value"
@@ -91,6 +109,15 @@ class Walk:
         definition = self.adopt(node, values)
         if key := key or self.name_of(node):
             self.facts.bind(key, values, node.start_byte, into=into, definition=definition, role=role)
+
+    def define_function(self, name: Node, function: Node, number: int, into: int | None = None) -> None:
+        """Binds a function's name. Callers of one with overload signatures see only those."""
+        key = self.facts.current if into is None else into, self.name_of(name)
+        is_signature = function.child_by_field_name("body") is None
+        self.adopt(name, body(number))
+        self.define(name, () if key in self.signatures and not is_signature else body(number), into=into)
+        if is_signature:
+            self.signatures.add(key)
 
     def adopt(self, name: Node, values: Alternatives) -> int:
         """Returns the name's definition, and gives it to the anonymous function or type that is assigned to it."""
@@ -102,9 +129,9 @@ class Walk:
 
     def declaring(self, name: str) -> int:
         """The nearest scope that has bound the name so far, or `NONE`."""
-        number = self.facts.current
-        while number != NONE and name not in self.facts.scopes[number].names:
-            number = self.facts.scopes[number].parent
+        number, scopes = self.facts.current, self.facts.scopes
+        while number != NONE and (name not in scopes[number].names or scopes[number].kind == "type"):
+            number = scopes[number].parent
         return number
 
     def exports(self) -> int:
@@ -122,6 +149,34 @@ class Walk:
     def block(self, node: Node, *, is_needed: bool = True) -> Iterator[None]:
         with self.facts.inside(self.facts.open("block", node) if is_needed else self.facts.current):
             yield
+
+    @contextmanager
+    def type_body(self, node: Node, number: int) -> Iterator[None]:
+        """For visiting a type's members. They lie in a function's scope, which hides them as bare names."""
+        facts = self.facts
+        with facts.inside(number), facts.inside(facts.open("function", node)):
+            yield
+
+    @contextmanager
+    def type_parameters(self, node: Node, number: int) -> Iterator[None]:
+        """Binds a declaration's type parameters in the current scope, and lists them in that of this number."""
+        outer = self.type_variables
+        if listed := node.child_by_field_name("type_parameters"):
+            self.visit(listed)
+            self.facts.scopes[number].type_parameters = [Name(type_key(it)) for it in self.type_variables[len(outer) :]]
+        yield
+        self.type_variables = outer
+
+    def anonymous_type(self, node: Node) -> tuple[int, Alternatives]:
+        """The scope and the objects of a type without a name. It is generic in the type variables that it mentions."""
+        facts = self.facts
+        number = facts.open("type", node)
+        words = set(_WORD.findall(facts.text(node))) if self.type_variables else ()
+        variables = [Name(type_key(name)) for name in self.type_variables if name in words]
+        if not variables:
+            return number, instance(number)
+        facts.scopes[number].type_parameters = list(variables)
+        return number, (InstanceOf(Applied(Written(number), tuple(map(Call, variables)))),)
 
     @contextmanager
     def within(self, frame: Frame) -> Iterator[None]:
@@ -145,9 +200,9 @@ def instance(scope: int) -> Alternatives:
 
 def scope_of(values: Alternatives) -> int:
     """The scope of the function, class or object that was written out to give these values, or `NONE`."""
-    written = without(InstanceOf, only(values))
+    written = without(Applied, without(InstanceOf, only(values)))
     return written.scope if isinstance(written, Written) else NONE
 
 
-def parameters(functions: Alternatives, index: int) -> Alternatives:
-    return then(functions, lambda it: ParameterOf(it, index))
+def parameters(functions: Alternatives, index: int, given: Arguments | None = None) -> Alternatives:
+    return then(functions, lambda it: ParameterOf(it, index, given))
