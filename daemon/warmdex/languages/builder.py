@@ -117,7 +117,7 @@ class Builder:
         role: Role = "value",
     ) -> None:
         """Binds a name to values that are evaluated in the current scope. Without `since`, it is hoisted."""
-        until = self._branch_end if into is None and since else 0
+        until = self._branch_end if into is None and since else NONE
         binding = Binding(tuple(map(bounded, values)), self.current, at, since, until, definition, body, role)
         self.scopes[self.current if into is None else into].names.setdefault(name, []).append(binding)
 

@@ -5,8 +5,9 @@ its own in the facts, such as `cart/#3`.
 """
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -15,20 +16,24 @@ from warmdex.languages.builder import Builder
 from warmdex.languages.nodes import ASSIGNMENTS, assigned_by, parts
 from warmdex.model.expressions import (
     UNKNOWN,
+    Applied,
     Expression,
     InstanceOf,
     ItemOf,
     ManyOf,
     Name,
     TypeOf,
+    TypeVariable,
+    Written,
     applied,
     bare_name,
     call,
     head_of,
     named,
+    short,
     split,
 )
-from warmdex.model.facts import END, NONE, ScopeKind, UseKind, plain, sensed
+from warmdex.model.facts import END, NONE, Parameter, Passing, Role, Scope, ScopeKind, UseKind, plain, sensed
 
 
 def is_local(expression: Expression) -> bool:
@@ -64,6 +69,7 @@ class TypedWalker:
         self.facts = facts
         self.locals: ChainMap[str, Expression] = ChainMap()
         self._local_count = 0
+        self._records: dict[tuple[str, ...], int] = {}
         self._visitors: dict[str, Callable[[Node], Expression | None]] = {
             name.removeprefix("on_"): getattr(self, name) for name in dir(self) if name.startswith("on_")
         }
@@ -115,7 +121,7 @@ class TypedWalker:
             return self.name(node, kind, sense, receiver)
         inner = parts(node)
         if node.type in self.generics and inner:
-            arguments = [self.type(it) for listed in inner[1:] for it in parts(listed) if it.type not in self.skipped]
+            arguments = [it for listed in inner[1:] for it in self.type_arguments(listed)]
             return applied(self.reference(inner[0], kind, self.generic_sense(node, sense), receiver), arguments)
         if node.type in self.members and inner[1:]:
             self.visit_all(inner[1:-1])
@@ -123,6 +129,9 @@ class TypedWalker:
         if node.type in self.members:
             return self.reference(next(iter(inner), None), kind, sense, UNKNOWN)
         return self.visit(node)
+
+    def type_arguments(self, listed: Node | None) -> list[Expression]:
+        return [self.small(self.type(it)) for it in parts(listed) if it.type not in self.skipped]
 
     def member(self, node: Node, kind: UseKind, sense: str) -> Expression:
         inner = parts(node)
@@ -147,13 +156,13 @@ class TypedWalker:
         return None
 
     def called(self, callee: Expression, arguments: Iterable[Expression]) -> Expression:
-        """The result of a call. If the receiver is a collection, a standard method's result is an alternative."""
+        """The result of a call. Unless that is known, a method is taken for the standard one of a collection."""
         receiver, method = split(callee)
         method, result = plain(method), call(callee, arguments)
         if receiver and method in self.item_methods:
-            return self.either([result, ItemOf(receiver)])
+            return self.first_known([result, ItemOf(receiver)])
         if receiver and method in self.view_methods:
-            return self.either([result, ManyOf(ItemOf(receiver))])
+            return self.first_known([result, ManyOf(ItemOf(receiver))])
         return result
 
     def type(self, node: Node | None, kind: UseKind = "type") -> Expression:
@@ -184,25 +193,70 @@ class TypedWalker:
 
     def either(self, values: Iterable[Expression], name: str = "") -> Expression:
         """Binds the alternatives to a new, unique name, and returns that name."""
+        return self._bind(self._unique(name), values)
+
+    def first_known(self, values: Iterable[Expression]) -> Expression:
+        """The first of these that turns out to be known."""
+        possible = [it for it in values if it is not UNKNOWN] or [UNKNOWN]
+        return self._bind(self._unique(), possible, "first") if possible[1:] else possible[0]
+
+    def small(self, value: Expression) -> Expression:
+        """The value, or a name for it if it is too large to be an argument."""
+        return value if short(value) is value else self.either([value])
+
+    def record(self, members: Mapping[str, Expression]) -> Expression:
+        """An object of a nameless type, such as a tuple. The type is generic, so type variables in it are replaced."""
+        facts, names = self.facts, tuple(members)
+        if names not in self._records:
+            self._records[names] = len(facts.scopes)
+            facts.scopes.append(Scope("type", NONE, 0))
+            with facts.inside(self._records[names]) as scope:
+                for name in names:
+                    self._local_count += 1
+                    variable = TypeVariable(-self._local_count)  # no declared one has a negative position
+                    scope.type_parameters.append(variable)
+                    facts.bind(name, [InstanceOf(variable)], 0)
+        return InstanceOf(Applied(Written(self._records[names]), tuple(map(self.small, members.values()))))
+
+    def _unique(self, name: str = "") -> Name:
         self._local_count += 1
-        unique = sensed(name, f"#{self._local_count}")
-        self.facts.bind(unique, values, 0)
-        return Name(unique)
+        return Name(sensed(name, f"#{self._local_count}"))
+
+    def _bind(self, unique: Name, values: Iterable[Expression], role: Role = "value") -> Name:
+        self.facts.bind(unique.name, values, 0, role=role)
+        return unique
 
     def local(self, name: Node | None, value: Expression = UNKNOWN) -> None:
         if name:
             text = self.facts.text(name)
             self.locals[text] = UNKNOWN if head_of(value) is UNKNOWN else self.either([value], text)
 
-    def type_variables(self, bounds: Iterable[tuple[Node, list[Node]]]) -> None:
-        """Declares type variables. Each is treated as its bounds, which may refer to any of the variables."""
-        merged: dict[str, list[Node]] = {}
+    def parameter(self, name: Node | None, value: Expression, passing: Passing = "position") -> Expression:
+        """Adds a parameter to the current function, and returns the name under which it is bound."""
+        text = self.facts.text(name) if name else ""
+        unique = self._bind(self._unique(text), [value])
+        self.facts.scope.parameters.append(Parameter(unique.name, passing=passing))
+        if name:
+            self.locals[text] = unique
+        return unique
+
+    def type_variables(self, bounds: Iterable[tuple[Node, Sequence[Node]]]) -> list[Expression]:
+        """Declares type variables, and returns them for `Scope.type_parameters`. Bounds may refer to any of them."""
+        merged: dict[str, tuple[int, Name, list[Node]]] = {}
         for name, types in bounds:
-            merged.setdefault(self.facts.text(name), []).extend(types)
-        self.locals.update(dict.fromkeys(merged, UNKNOWN))
-        for text, types in merged.items():
-            if types:
-                self.locals[text] = TypeOf(self.either([self.type(it) for it in types], text))
+            text = self.facts.text(name)
+            merged.setdefault(text, (name.start_byte, self._unique(text), []))[2].extend(types)
+        self.locals.update({text: TypeOf(unique) for text, (_, unique, _) in merged.items()})
+        bound = cache(self.type)  # several variables may share one
+        return [self._bind(unique, [self.within(at, list(map(bound, types)))]) for at, unique, types in merged.values()]
+
+    def within(self, at: int, bounds: Sequence[Expression]) -> Expression:
+        """An object that meets all these bounds.
+
+        One that is a function or a collection stands for it, since type arguments are not carried into bounds.
+        """
+        shaped = (it for it in bounds if isinstance(it, Written | ManyOf))
+        return next(shaped, InstanceOf(TypeVariable(at, tuple(bounds))))
 
     def define(
         self,

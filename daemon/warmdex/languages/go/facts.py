@@ -5,24 +5,33 @@ from itertools import zip_longest
 
 from tree_sitter import Node
 
+from warmdex.languages.go import constraints
 from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.typed_walker import TypedWalker
 from warmdex.model.expressions import (
     UNKNOWN,
+    Call,
     Expression,
     InstanceOf,
     ItemOf,
     ManyOf,
+    Member,
+    TypeOf,
     Written,
+    applied,
+    arguments,
     bare_name,
+    call,
     last_name,
     named,
     without,
 )
-from warmdex.model.facts import END
+from warmdex.model.facts import CALL, END, ITEM
 
 _VERSION = re.compile(r"[/.]v\d+$")
+_CALLS = ("call_expression", "type_conversion_expression")  # the grammar takes `f[T](x)` for a conversion
+_KEEPING_THE_TYPE = ("+", "-", "*", "/", "%", "&", "|", "^", "&^", "<<", ">>")
 
 
 class Go(TypedWalker):
@@ -33,7 +42,7 @@ class Go(TypedWalker):
         communication_case""")
     skipped = words("comment package_clause interpreted_string_literal raw_string_literal")
     transparent = words("parenthesized_expression parenthesized_type pointer_type type_elem type_constraint")
-    casts = words("type_assertion_expression type_conversion_expression")
+    casts = words("type_assertion_expression")
     indexes = words("index_expression")
     arrays = {  # noqa: RUF012
         "array_type": "element",
@@ -47,6 +56,7 @@ class Go(TypedWalker):
     def file(self, root: Node) -> None:
         facts = self.facts
         facts.package = "".join(facts.text(it) for clause in of_type(root, "package_clause") for it in parts(clause))
+        constraints.note(root, facts)
         imports = of_type(root, "import_declaration")
         self.visit_all(imports)
         facts.exports = facts.open("module", root)
@@ -65,12 +75,19 @@ class Go(TypedWalker):
     def on_type_spec(self, node: Node) -> None:
         name, shape, outer = node.child_by_field_name("name"), node.child_by_field_name("type"), self.facts.current
         with self.inside(self.open("block", node)):
-            self._type_parameters(node)
+            variables = self._type_parameters(node)
             self.define(name, body=(body := self.open("type", node, name)), into=outer)
+            self.facts.scopes[body].type_parameters = variables
+            for index, variable in enumerate(variables):
+                self._hidden_member(body, _type_parameter(index), variable)
             if shape and shape.type in ("struct_type", "interface_type"):
-                self._members(shape, body)
+                self._members(shape, body, is_named=outer == self.facts.exports)
+            elif isinstance(underlying := self.type(shape), ManyOf):
+                self._hidden_member(body, ITEM, underlying.of)
+            elif isinstance(underlying, Written):
+                self._hidden_member(body, CALL, underlying)
             else:
-                self.type(shape)
+                self.facts.scopes[body].bases.append(underlying)  # for its fields
 
     def on_type_alias(self, node: Node) -> None:
         with self.block():
@@ -79,90 +96,137 @@ class Go(TypedWalker):
         self.define(node.child_by_field_name("name"), without(InstanceOf, aliased))
 
     def on_struct_type(self, node: Node) -> Expression:
-        self._members(node, body := self.open("type", node))
+        if not _members_of(node):  # `interface{}` must equal `any` in a signature
+            return UNKNOWN
+        self._members(node, body := self.open("type", node), is_named=False)
         return InstanceOf(Written(body))
 
     on_interface_type = on_struct_type
 
-    def _members(self, shape: Node, body: int) -> None:
+    def _members(self, shape: Node, body: int, *, is_named: bool) -> None:
         facts = self.facts
-        for member in parts(next(iter(of_type(shape, "field_declaration_list")), shape)):
+        for member in _members_of(shape):
             names = member.children_by_field_name("name")
             if member.type == "method_elem" and names:
-                self._function(member, into=body)
-                # No type declares that it implements an interface, so a call may reach any method of this name.
-                facts.bind(facts.text(names[0]), [UNKNOWN], 0, since=END, into=body, role="alias")
+                with facts.inside(body):
+                    self._function(member)
+                if not is_named:  # its implementations are not looked for, so a call may reach any method of this name
+                    facts.bind(facts.text(names[0]), [UNKNOWN], 0, since=END, into=body, role="alias")
             elif names:
                 declared = self.type(member.child_by_field_name("type"))
-                for name in names:
-                    self.define(name, declared, into=body)
+                with facts.inside(body):
+                    for name in names:
+                        self.define(name, declared)
+            elif member.type == "type_elem" and parts(member)[1:]:  # a union, which embeds none of its types
+                self.type(member)
             else:
                 embedded = self.type(member.child_by_field_name("type") or member, "subclass")
                 facts.scopes[body].bases.append(embedded)
-                own_name = last_name(without(InstanceOf, embedded))
-                facts.bind(own_name, [embedded], member.start_byte, since=END, into=body, role="alias")
+                self._hidden_member(body, last_name(without(InstanceOf, embedded)), embedded)
 
-    def on_function_declaration(self, node: Node) -> None:
-        self._function(node, into=self.facts.current)
+    def _hidden_member(self, body: int, name: str, value: Expression) -> None:
+        """Gives a type a member that is no definition."""
+        with self.facts.inside(body) as scope:
+            self.facts.bind(name, [value], scope.start, since=END)
 
     def on_method_declaration(self, node: Node) -> None:
         receiver = next(iter(parts(node.child_by_field_name("receiver"))), None)
-        owner = receiver and receiver.child_by_field_name("type")
-        with self.block():
-            while owner and (inner := parts(owner)):
-                self.type_variables((it, []) for it in parts(inner[1] if inner[1:] else None))
-                owner = inner[0]
-            extension = self.open("extension", node)
-            self.facts.scopes[extension].bases = [named(self.facts.text(owner)) if owner else UNKNOWN]
-            self._function(node, into=extension)
+        owner, variables = receiver and receiver.child_by_field_name("type"), []
+        while owner and (inner := parts(owner)):
+            variables += parts(owner.child_by_field_name("type_arguments"))
+            owner = inner[0]
+        extended = named(self.facts.text(owner)) if owner else UNKNOWN
+        with self.inside(self.open("extension", node)):
+            self.facts.scope.bases = [extended]
+            for index, variable in enumerate(variables):  # the receiver only renames the type's own parameters
+                self.locals[self.facts.text(variable)] = TypeOf(Member(extended, _type_parameter(index)))
+            self._function(node)
 
     def on_func_literal(self, node: Node) -> Expression:
         return Written(self._function(node))
 
-    on_function_type = on_func_literal
+    on_function_type = on_function_declaration = on_func_literal
 
-    def _function(self, node: Node, into: int | None = None) -> int:
+    def _function(self, node: Node) -> int:
         field = node.child_by_field_name
-        self.define(field("name"), body=(body := self.open("function", node, field("name"))), into=into)
+        self.define(field("name"), body=(body := self.open("function", node, field("name"))))
         with self.inside(body):
-            self._type_parameters(node)
-            result = field("result")
-            results = parts(result) if result and result.type == "parameter_list" else []
-            declarations = [*results, *parts(field("receiver")), *parts(field("parameters"))]
+            self.facts.scope.type_parameters = self._type_parameters(node)
             # All types are read first, since a parameter is often named as its type's package is.
-            types = [self.type(it.child_by_field_name("type")) for it in declarations]
-            self.returns(types[0] if results else self.type(result))
-            for declaration, declared in zip(declarations, types, strict=True):
-                for name in declaration.children_by_field_name("name"):
-                    self.local(name, ManyOf(declared) if declaration.type.startswith("variadic") else declared)
+            receivers, parameters, results = (self._listed(field(it)) for it in ("receiver", "parameters", "result"))
+            if results[1:]:
+                self.returns(self.record({str(index): it for index, (_, it) in enumerate(results)}))
+            elif results:
+                self.returns(results[0][1])
+            for name, declared in receivers + results:
+                self.local(name, declared)
+            is_variadic = bool(of_type(field("parameters"), "variadic_parameter_declaration"))
+            for number, (name, declared) in enumerate(parameters, 1):
+                if is_variadic and number == len(parameters):
+                    self.parameter(name, ManyOf(declared), "rest")
+                else:
+                    self.parameter(name, declared)
             self.visit(field("body"))
         return body
 
-    def _type_parameters(self, node: Node) -> None:
-        self.type_variables(
-            (name, declaration.children_by_field_name("type") if not index else [])
+    def _listed(self, listed: Node | None) -> list[tuple[Node | None, Expression]]:
+        """Each parameter or result, with its name if it has one."""
+        if listed and listed.type != "parameter_list":
+            return [(None, self.type(listed))]
+        found: list[tuple[Node | None, Expression]] = []
+        for declaration in parts(listed):
+            declared, names = self.type(declaration.child_by_field_name("type")), of_type(declaration, "identifier")
+            found += [(name, declared) for name in names] if names else [(None, declared)]
+        return found
+
+    def _type_parameters(self, node: Node) -> list[Expression]:
+        return self.type_variables(
+            (name, declaration.children_by_field_name("type"))
             for declaration in parts(node.child_by_field_name("type_parameters"))
-            for index, name in enumerate(of_type(declaration, "identifier"))
+            for name in of_type(declaration, "identifier")
         )
 
-    def on_var_spec(self, node: Node) -> None:
-        names, declared = of_type(node, "identifier"), node.child_by_field_name("type")
-        values = [self.visit(it) for it in parts(node.child_by_field_name("value"))]
-        self._declare(names, [self.type(declared)] * len(names) if declared else values)
+    def on_negated_type(self, node: Node) -> Expression:
+        return self.type(next(iter(parts(node)), None))
 
-    on_const_spec = on_var_spec
+    def on_const_declaration(self, node: Node) -> None:
+        values: list[Expression] = []
+        for spec in parts(node):
+            values = self._specified(spec) or values  # one without a value repeats the one before
+            self._declare(of_type(spec, "identifier"), values)
+
+    def on_var_spec(self, node: Node) -> None:
+        self._declare(of_type(node, "identifier"), self._specified(node))
+
+    def _specified(self, spec: Node) -> list[Expression]:
+        count, declared = len(of_type(spec, "identifier")), spec.child_by_field_name("type")
+        values = self._values(spec.child_by_field_name("value"), count)
+        return [self.type(declared)] * count if declared else values
 
     def on_short_var_declaration(self, node: Node) -> None:
         left, right = parts(node.child_by_field_name("left")), node.child_by_field_name("right")
-        values = [self.visit(it) for it in parts(right)] if node.type.startswith("short") else [self.visit(right)]
+        values = self._values(right, len(left))
         if node.type == "range_clause":
-            values = [UNKNOWN, ItemOf(values[0])]
+            values = [UNKNOWN, *map(ItemOf, values[:1])]
         if of_type(node, ":="):
             self._declare(left, values)
-        else:
-            self.visit_all(left)
+            return
+        for target, value in zip(left, values, strict=False):
+            self.facts.assign(target, value)
+        self.visit_all(left)
 
-    on_range_clause = on_receive_statement = on_short_var_declaration
+    on_range_clause = on_receive_statement = on_assignment_statement = on_short_var_declaration
+
+    def _values(self, right: Node | None, count: int) -> list[Expression]:
+        """The values for so many targets, which may be the results of one call."""
+        if right is None or right.type != "expression_list":
+            return [self.visit(right)] if right else []
+        listed = parts(right)
+        values = [self.visit(it) for it in listed]
+        if count > 1 and len(listed) == 1 and listed[0].type in _CALLS:
+            results = self.either(values)
+            return [Member(results, str(index)) for index in range(count)]
+        return values
 
     def _declare(self, names: list[Node], values: list[Expression]) -> None:
         for name, value in zip_longest(names, values[: len(names)]):
@@ -174,25 +238,57 @@ class Go(TypedWalker):
     def on_type_switch_statement(self, node: Node) -> None:
         alias, cases = node.child_by_field_name("alias"), of_type(node, "type_case", "default_case")
         with self.block():
-            self.visit_all(parts(node), but=[alias, *cases])
+            self.visit(node.child_by_field_name("initializer"))
+            subject = self.visit(node.child_by_field_name("value"))
+            self.visit_all(of_type(node, "ERROR"))
             for case in cases:
                 listed = [it for it in case.children_by_field_name("type") if it.is_named]
                 types = [self.type(it) for it in listed]
                 with self.block():
-                    self._declare(parts(alias), types if len(types) == 1 else [])
+                    self._declare(parts(alias), types if len(types) == 1 else [subject])
                     self.visit_all(parts(case), but=listed)
 
     def on_unary_expression(self, node: Node) -> Expression:
         operand = self.visit(node.child_by_field_name("operand"))
         return ItemOf(operand) if of_type(node, "<-") else operand
 
+    def on_binary_expression(self, node: Node) -> Expression:
+        left, right = self.visit(node.child_by_field_name("left")), self.visit(node.child_by_field_name("right"))
+        if not of_type(node, *_KEEPING_THE_TYPE):
+            return UNKNOWN
+        return right if left is UNKNOWN else left
+
+    def on_slice_expression(self, node: Node) -> Expression:
+        return [self.visit(it) for it in parts(node)][0]  # noqa: RUF015
+
     def on_call_expression(self, node: Node) -> Expression:
-        callee = self.reference(node.child_by_field_name("function"), "call")
-        self.type(node.child_by_field_name("type_arguments"))
-        arguments = [self.visit(it) for it in parts(node.child_by_field_name("arguments"))]
-        if arguments and bare_name(callee) in ("new", "make", "append"):
-            return arguments[0]
-        return self.called(callee, arguments)
+        field = node.child_by_field_name
+        return self._call(field("function") or parts(node)[0], field("type_arguments"), parts(field("arguments")))
+
+    def on_type_conversion_expression(self, node: Node) -> Expression:
+        written, operand = node.child_by_field_name("type"), node.children_by_field_name("operand")
+        if written and written.type == "generic_type":
+            return self._call(parts(written)[0], written.child_by_field_name("type_arguments"), operand)
+        self.visit_all(operand)
+        return self.type(written)
+
+    def _call(self, function: Node, listed: Node | None, passed: list[Node]) -> Expression:
+        """Only what `f` is tells whether `f[x]()` has a type argument or an index."""
+        types = self.type_arguments(listed)
+        if function.type == "index_expression":
+            function, *indexes = parts(function)
+            types = [self.small(InstanceOf(self.visit(it))) for it in indexes]
+        callee = self.reference(function, "call")
+        values = [self.small(self.visit(it)) for it in passed]
+        if values and bare_name(callee) in ("new", "make", "append"):
+            return values[0]
+        if types:
+            callee = self.first_known([ItemOf(callee), applied(callee, types)])
+        if passed and passed[-1].type == "variadic_argument":
+            return Call(callee)
+        if len(passed) != 1 or passed[0].type not in _CALLS:  # one call may give all the arguments
+            self.facts.passes(function, arguments(values))
+        return call(callee, values)
 
     def on_composite_literal(self, node: Node) -> Expression:
         made = self.type(node.child_by_field_name("type"))
@@ -208,13 +304,24 @@ class Go(TypedWalker):
             for index, part in enumerate(inner, 1):
                 is_key = index < len(inner)
                 if part.type == "literal_value":
-                    item = without(ManyOf, made) if is_collection and not is_key else UNKNOWN
-                    self._elements(part, item)
+                    item = without(ManyOf, made) if is_collection else ItemOf(made)
+                    self._elements(part, UNKNOWN if is_key else item)
                 elif is_key and part.type == "identifier" and not is_collection:
                     self.facts.write(part)
                     self.name(part, "other", receiver=made)
                 else:
-                    self.visit(part)
+                    value = self.visit(part)
+                    if index == 2:
+                        self.facts.assign(inner[0], value)
+
+
+def _members_of(shape: Node) -> list[Node]:
+    return parts(next(iter(of_type(shape, "field_declaration_list")), shape))
+
+
+def _type_parameter(index: int) -> str:
+    """The member through which a method reaches its type's parameter, and with that its bounds."""
+    return f"<type parameter {index}>"
 
 
 extract = Go.extract

@@ -22,7 +22,7 @@ from warmdex.languages.rust.vocabulary import MACRO, MOD, PUBLIC_GLOBS
 from warmdex.model.expressions import UNKNOWN, Expression, Name, dotted, head_of, named, names_in
 from warmdex.model.facts import NONE, sensed
 
-_PATH_ATTRIBUTE = re.compile(r'#\[\s*path\s*=\s*"([^"]+)"')
+_PATH_ATTRIBUTE = re.compile(r'#\[\s*(cfg_attr\b.*,\s*)?path\s*=\s*"([^"]+)"', re.DOTALL)
 _KEYWORDS = ("crate", "self", "super")
 
 
@@ -58,8 +58,11 @@ class ModuleTree:
     def declare(self, item: Node, name: Node) -> None:
         before, specifier = item.prev_named_sibling, f"mod {self._folder}{self._facts.text(name)}"
         while before and (before.type == "attribute_item" or before.is_extra):
-            if path := _PATH_ATTRIBUTE.match(self._facts.text(before)):
-                specifier = f"path {self._folder}{path[1]}"
+            path = _PATH_ATTRIBUTE.match(self._facts.text(before))
+            if path and path[1]:  # one of the module's variants
+                self._bind(name, f"path {self._folder}{path[2]}")
+            elif path:
+                specifier = f"path {self._folder}{path[2]}"
             before = before.prev_named_sibling
         self._bind(name, specifier)
 
@@ -143,7 +146,8 @@ class ModuleTree:
             for sense in senses if source or leaf.name != text else ():
                 key = sensed(leaf.name, sense)
                 # In `use send::send`, the module that the path goes through cannot be what it imports.
-                is_taken = any(it.role != "alias" for it in facts.scope.names.get(key, ()))
+                # A function and an import of one name, though, are `cfg` variants.
+                is_taken = sense and any(it.role != "alias" for it in facts.scope.names.get(key, ()))
                 if not is_taken and Name(key) != head_of(source or UNKNOWN):
                     facts.bind(key, [named(sensed(text, sense), source)], 0, role="alias")
 

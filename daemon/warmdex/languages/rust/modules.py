@@ -24,8 +24,10 @@ _STANDARD = ("alloc", "core", "proc_macro", "std")
 
 class _Package(NamedTuple):
     name: str  # of its library, as code writes it
+    package: str  # as a dependency names it
     library: str
     dependencies: dict[str, dict[str, Any]]
+    shared: dict[str, dict[str, Any]]  # the dependencies that a workspace's members may inherit
 
 
 def _manifests(paths: Collection[str]) -> set[str]:
@@ -38,6 +40,7 @@ class Modules(ModuleSystem):
         TryFrom TryInto Unpin Vec drop""")
     has_macros = True
     extends_any_type = True
+    has_overloads = True  # a type may implement one trait several times, as it does `From`
 
     def find(self, importer: str, specifier: str) -> Module | Opaque:
         kind, _, argument = specifier.partition(" ")
@@ -131,18 +134,28 @@ class Modules(ModuleSystem):
         own = self._package(home)
         if name == own.name:
             return self._module([own.library])
-        if (dependency := own.dependencies.get(name)) is None:
-            return Opaque.UNKNOWN
-        if isinstance(folder := dependency.get("path"), str):
-            return self._module([self._package(normpath(join(home, folder)).removesuffix(".")).library])
-        libraries = self.project.remember("rust libraries", self._libraries)
-        found = libraries.get(_identifier(dependency.get("package", name)), [])
-        return Opaque.FOREIGN if not found else Opaque.UNKNOWN if found[1:] else self._module(found)
+        if name in own.dependencies:
+            return self._dependency(home, name)
+        # A library may have another name than its package.
+        named = self.project.remember("rust packages", self._packages)
+        libraries = [it.library for key in own.dependencies for it in named.get(key, ()) if it.name == name]
+        return self._module(libraries) if len(libraries) == 1 else Opaque.UNKNOWN
 
-    def _libraries(self) -> dict[str, list[str]]:
+    def _dependency(self, home: str, name: str) -> Module | Opaque:
+        settings = self._package(home).dependencies[name]
+        if settings.get("workspace"):
+            while home and name not in self._package(home).shared:
+                home = dirname(home)
+            settings = self._package(home).shared.get(name, {})
+        if isinstance(folder := settings.get("path"), str):
+            return self._module([self._package(normpath(join(home, folder)).removesuffix(".")).library])
+        found = self.project.remember("rust packages", self._packages).get(_identifier(settings.get("package", name)))
+        return Opaque.FOREIGN if not found else Opaque.UNKNOWN if found[1:] else self._module([found[0].library])
+
+    def _packages(self) -> dict[str, list[_Package]]:
         found = defaultdict(list)
         for package in map(self._package, sorted(self.project.of_layout(_manifests))):
-            found[package.name].append(package.library)
+            found[package.package].append(package)
         return found
 
     def _package(self, folder: str) -> _Package:
@@ -152,17 +165,25 @@ class Modules(ModuleSystem):
                 manifest = tomllib.loads(self.project.text(path)) if path in self.project.paths else {}
             except (tomllib.TOMLDecodeError, RecursionError):
                 manifest = {}
-            library = _table(manifest.get("lib"))
-            dependencies = {
-                _identifier(name): _table(settings)
-                for target in (manifest, *_table(manifest.get("target")).values())
-                for section in ("build-dependencies", "dev-dependencies", "dependencies")
-                for name, settings in _table(_table(target).get(section)).items()
-            }
-            name = _identifier(library.get("name") or _table(manifest.get("package")).get("name", ""))
-            return _Package(name, normpath(join(folder, str(library.get("path", "src/lib.rs")))), dependencies)
+            library, package = _table(manifest.get("lib")), _table(manifest.get("package")).get("name", "")
+            return _Package(
+                name=_identifier(library.get("name") or package),
+                package=_identifier(package),
+                library=normpath(join(folder, str(library.get("path", "src/lib.rs")))),
+                dependencies=_dependencies(manifest, *_table(manifest.get("target")).values()),
+                shared=_dependencies(manifest.get("workspace")),
+            )
 
         return self.project.remember(("cargo package", folder), read)
+
+
+def _dependencies(*tables: object) -> dict[str, dict[str, Any]]:
+    return {
+        _identifier(name): _table(settings)
+        for table in tables
+        for section in ("build-dependencies", "dev-dependencies", "dependencies")
+        for name, settings in _table(_table(table).get(section)).items()
+    }
 
 
 def _table(value: object) -> dict[str, Any]:

@@ -23,3 +23,4 @@
 ; Macros like `cfg_net! { ... }` hold ordinary items, which the grammar leaves as tokens.
 (source_file (macro_invocation (token_tree . "{") @embedded))
 (declaration_list (macro_invocation (token_tree . "{") @embedded))
+((macro_invocation macro: (_) @_macro (token_tree (token_tree . "{") @embedded)) (#match? @_macro "cfg_if$"))

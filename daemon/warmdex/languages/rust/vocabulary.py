@@ -1,4 +1,4 @@
-"""The names that `facts` and `modules` must spell alike."""
+"""The names that this package's modules must spell alike."""
 
-MOD, MACRO = "mod", "macro"  # senses
+FIELD, MACRO, MOD = "field", "macro", "mod"  # senses
 PUBLIC_GLOBS = "<public globs>"  # the name under which a module binds the scopes of its `pub use x::*`
