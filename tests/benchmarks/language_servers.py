@@ -38,6 +38,8 @@ class Server(NamedTuple):
     compiled: Callable[[Path, list[str]], list[str]] = lambda _root, paths: paths
     # Words that the server lists as references to what they stand for.
     pronouns: tuple[str, ...] = ()
+    # Whether it reports fields as variables, which are then sampled too.
+    samples_variables: bool = False
 
 
 def _built_by_go(root, paths):
@@ -86,6 +88,12 @@ SERVERS = {
         },
         lambda method, said: method == "language/status" and said["type"] == "ServiceReady",
         opens_files=False,
+    ),
+    "pyright": Server(
+        ("pyright-langserver", "--stdio"),
+        {".py": "python"},
+        is_ready=lambda method, said: method == "textDocument/publishDiagnostics",
+        samples_variables=True,
     ),
     "kotlin-language-server": Server(("kotlin-language-server",), {".kt": "kotlin"}, {"storagePath": None}),
 }

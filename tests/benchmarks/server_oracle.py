@@ -22,6 +22,7 @@ from tree_sitter_language_pack import get_parser
 # The protocol's kinds of symbol. rust-analyzer calls a type alias a type parameter.
 _TYPES = {"class": 5, "enum": 10, "interface": 11, "struct": 23, "type parameter": 26}
 _FUNCTIONS = {"method": 6, "constructor": 9, "function": 12}
+_VARIABLES = {*{"variable": 13, "constant": 14}.values()}
 _SAMPLED = {*_TYPES.values(), *_FUNCTIONS.values(), *{"property": 7, "field": 8}.values()}
 _NOT_SOURCE = re.compile(
     r"(^|/)(\w*Test|tests?|testdata|docs?|examples?|bench(es|marks?)|fuzz|third_party|vendor)/|(^|/|_)tests?\.\w+$"
@@ -101,6 +102,7 @@ class ServerOracle(Oracle):
 
     def _symbols(self, path):
         """Each named symbol of a file, and whether it may be sampled."""
+        kinds = _SAMPLED | _VARIABLES if self._server.samples_variables else _SAMPLED
         pending = [(it, True) for it in self._ask("documentSymbol", path) or []]
         while pending:
             symbol, is_exposed = pending.pop()
@@ -110,7 +112,7 @@ class ServerOracle(Oracle):
             name = _cut(self._lines(path)[start["line"]], start["character"], end["character"])
             # Not so for an operator, for what a macro defines, and for the `impl` block that is named after a type.
             if name.isidentifier() and name in symbol["name"] and not symbol["name"].startswith("impl "):
-                is_sampled = is_exposed and symbol["kind"] in _SAMPLED
+                is_sampled = is_exposed and symbol["kind"] in kinds
                 yield Subject(path, name, start["line"] + 1, start["character"]), is_sampled
 
     def _is_comment_or_pronoun(self, path, position):

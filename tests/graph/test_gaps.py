@@ -179,7 +179,7 @@ def test_an_unparsed_file_is_a_gap_and_shows_where_the_name_occurs(session, tree
 def test_a_name_without_a_definition_shows_where_it_occurs(session, tree):
     tree.write(
         {
-            "a.py": "class A:\n    def f(self):\n        self.retries = 3\n",
+            "a.py": "class A:\n    def f(self, job):\n        job.retries = 3\n",
             "schema.sql": "-- Tables\nCREATE TABLE carts;\n",
         }
     )

@@ -11,7 +11,7 @@ from warmdex.errors import WarmdexError
 from warmdex.graph import cache
 from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
-from warmdex.model.expressions import Member, Name, call
+from warmdex.model.expressions import FOREIGN, Call, Member, Name, arguments
 from warmdex.model.values import Node
 from warmdex.sync.indexes import Indexes
 from warmdex.workspace.location import locate
@@ -66,7 +66,7 @@ def test_knows_inheritance_imports_signatures_and_what_is_gone(graph):
     assert found.imports("test_cart.py") == ["shop/__init__.py", "shop/cart.py"]
     [scope] = found.scopes(FIXTURE)
     assert [it.name for it in scope.parameters] == ["request", "size"]
-    assert scope.decorators == [call(Member(Name("pytest"), "fixture"), [])]
+    assert scope.decorators == [Call(Member(Name("pytest"), "fixture"), arguments([], [("scope", FOREIGN)]))]
     assert [(use.line, use.user.name) for use in found.uses_of_undefined("gone", "shop/cart.py")] == [
         (2, ""),
         (8, "cart"),

@@ -8,7 +8,18 @@ import warmdex.languages
 from harness.facts import facts_of
 from warmdex.languages.language import Language
 from warmdex.languages.registry import LANGUAGES
-from warmdex.model.expressions import FOREIGN, MAX_STEPS, UNKNOWN, Applied, Call, InstanceOf, Member, Name, unwind
+from warmdex.model.expressions import (
+    FOREIGN,
+    MAX_STEPS,
+    UNKNOWN,
+    Applied,
+    Arguments,
+    Call,
+    InstanceOf,
+    Member,
+    Name,
+    unwind,
+)
 from warmdex.model.facts import NONE
 from warmdex.text import encoding
 
@@ -78,7 +89,8 @@ def test_finds_uses_by_their_enclosing_definition():
 
 def test_a_call_keeps_its_arguments_and_a_generic_type_its_own():
     found = facts_of("python", "box: Box[Cart] = make(1, shop.size, key=2).first\n")
-    assert found.uses_of("first")[0].receiver == Call(Name("make"), (FOREIGN, Member(Name("shop"), "size")))
+    passed = Arguments((FOREIGN, Member(Name("shop"), "size")), (("key", FOREIGN),))
+    assert found.uses_of("first")[0].receiver == Call(Name("make"), passed)
     box_of_cart = InstanceOf(Applied(Name("Box"), (InstanceOf(Name("Cart")),)))
     assert found.scope(0).names["box"][0].values == (box_of_cart,)
     [total] = facts_of("java", "class A { int f() { return ((Box<Cart>) a).total; } }").uses_of("total")
@@ -91,7 +103,7 @@ def test_a_long_chain_of_calls_is_cut(language, form):
     chains = [unwind(use.receiver)[1] for use in uses]
     assert len(uses) == 60
     assert 20 < max(map(len, chains)) < 60
-    assert {step.arguments for steps in chains for step in steps if isinstance(step, Call)} == {(UNKNOWN,)}
+    assert {step.arguments for steps in chains for step in steps if isinstance(step, Call)} == {Arguments((UNKNOWN,))}
 
 
 def test_embedded_code_has_the_offsets_of_its_host(tmp_path, monkeypatch, request):
