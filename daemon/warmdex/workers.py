@@ -10,7 +10,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -19,11 +20,14 @@ from warmdex.errors import WarmdexError
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
+Answering = tuple[type[Any], Callable[[Any], object]]  # the type of a worker's questions, and what answers them
 
 _IDLE_TIMEOUT_S = 30
+_GROWN_AFTER_BYTES = 4 << 20
 _OVERTIME_S = 2  # extra time before a worker ends itself, so that a live daemon notices the time-out first
 _WAITING_FOR = "a worker process"
 _NUMBER = struct.Struct("<Q")
+_QUESTION = 0  # in place of a reply's length, which is never zero
 
 
 class WorkerLostError(Exception):
@@ -42,14 +46,19 @@ class _Worker:
             # In a group of its own, a worker that is stopped when its daemon dies gets SIGHUP from the kernel.
             self.process = subprocess.Popen(command, stdin=theirs.fileno(), pass_fds=descriptors, process_group=0)
         self.idle_since = time.monotonic()
+        self.bytes_taken = 0
 
-    def ask(self, request: bytes, timeout: float) -> bytearray:
+    def ask(self, request: bytes, timeout: float, answering: Answering | None) -> bytearray:
         allowed = deadlines.current().remaining(at_most=timeout) or 0.001  # zero would make the socket non-blocking
         try:
             # A worker that hangs may do so with a request half taken in, or a reply half sent.
             self._socket.settimeout(allowed)
             self._socket.sendall(_NUMBER.pack(math.ceil(allowed)) + _NUMBER.pack(len(request)) + request)
-            return _receive(self._socket)
+            self.bytes_taken += len(request)
+            while (length := _receive_number(self._socket)) == _QUESTION and answering:
+                question, answer = answering
+                _send(self._socket, answer(msgspec.msgpack.decode(_receive(self._socket), type=question)))
+            return _receive_exactly(self._socket, length)
         except TimeoutError:
             if allowed < timeout:  # the request did not get its full time, so it is not to blame
                 raise deadlines.DeadlineError(_WAITING_FOR) from None
@@ -84,19 +93,23 @@ class WorkerPool:
         self._busy: set[_Worker] = set()
         self._closed = False
 
-    def ask(self, request: object, reply: type[Reply], timeout: float) -> Reply:
-        """Returns the reply. Raises `WorkerLostError` after `timeout`, or `DeadlineError` at the call's deadline."""
+    def ask(self, request: object, reply: type[Reply], timeout: float, answering: Answering | None = None) -> Reply:
+        """Returns the reply. Raises `WorkerLostError` after `timeout`, or `DeadlineError` at the call's deadline.
+
+        With `answering`, the worker may call `ask_daemon` meanwhile.
+        """
         encoded = msgspec.msgpack.encode(request)
         with deadlines.current().holding(self._slots, _WAITING_FOR):
             try:
-                answer = self._ask_one(encoded, timeout)
+                answer = self._ask_one(encoded, timeout, answering)
             except _DiedError:  # it may have been killed, as when memory is short, through no fault of the request
-                answer = self._ask_one(encoded, timeout)
+                answer = self._ask_one(encoded, timeout, answering)
         return msgspec.msgpack.decode(answer, type=reply)
 
     def warm_up(self) -> None:
-        """Starts a worker unless one is idle."""
-        self._release(self._take())
+        """Starts a worker unless there is one."""
+        if not (self._idle or self._busy):
+            self._release(self._take())
 
     def trim(self, linger: float = _IDLE_TIMEOUT_S) -> bool:
         """Ends the workers that have been idle for `linger` seconds. Returns whether any is left."""
@@ -109,6 +122,16 @@ class WorkerPool:
             worker.end()
         return has_workers
 
+    def end_grown(self, linger: float = 0) -> bool:
+        """Ends the idle workers that have done much, as a process keeps what it once took. Returns whether any did."""
+        with self._lock:
+            idle = [it for it in self._idle if time.monotonic() - it.idle_since >= linger]
+            grown = [it for it in idle if it.bytes_taken > _GROWN_AFTER_BYTES]
+            self._idle = [it for it in self._idle if it not in grown]
+        for worker in grown:
+            worker.end()
+        return bool(grown)
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -119,12 +142,12 @@ class WorkerPool:
             worker.process.kill()
             worker.process.wait()
 
-    def _ask_one(self, request: bytes, timeout: float) -> bytearray:
+    def _ask_one(self, request: bytes, timeout: float, answering: Answering | None) -> bytearray:
         if deadlines.current().has_passed:
             raise deadlines.DeadlineError(_WAITING_FOR)
         worker = self._take()
         try:
-            return worker.ask(request, timeout)
+            return worker.ask(request, timeout, answering)
         except BaseException:
             worker.end()  # or the next request would get the rest of this one's reply
             self._raise_if_closed()
@@ -181,7 +204,7 @@ def serve(handle: Callable[[Request], object], request: type[Request], *, nicene
     """Runs a worker's main loop, until the daemon exits or is killed, or a request exceeds its time limit."""
     os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    connection, decoder = socket.socket(fileno=0), msgspec.msgpack.Decoder(request)
+    connection, decoder = _daemon(), msgspec.msgpack.Decoder(request)
     try:
         while True:
             seconds = _receive_number(connection)
@@ -193,6 +216,23 @@ def serve(handle: Callable[[Request], object], request: type[Request], *, nicene
             connection.sendall(_NUMBER.pack(len(reply)) + reply)
     except (EOFError, ConnectionError):
         return
+
+
+def ask_daemon(question: object, answer: type[Reply]) -> Reply:
+    """In a worker, while it handles a request: asks for something that it has turned out to need."""
+    _daemon().sendall(_NUMBER.pack(_QUESTION))
+    _send(_daemon(), question)
+    return msgspec.msgpack.decode(_receive(_daemon()), type=answer)
+
+
+@cache
+def _daemon() -> socket.socket:
+    return socket.socket(fileno=0)
+
+
+def _send(connection: socket.socket, message: object) -> None:
+    encoded = msgspec.msgpack.encode(message)
+    connection.sendall(_NUMBER.pack(len(encoded)) + encoded)
 
 
 def _receive(connection: socket.socket) -> bytearray:

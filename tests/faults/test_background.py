@@ -1,8 +1,6 @@
 """Background work that fails: `status` says so, and it goes on by itself once the fault has passed."""
 
-import sqlite3
 import threading
-from contextlib import closing
 
 import pytest
 
@@ -131,19 +129,15 @@ def test_the_history_is_read_once_a_shortage_is_over(machine, start_failing, fau
     assert "Note" not in session.search("invoice")
 
 
-def test_facts_are_filled_in_once_a_shortage_is_over(machine, start_failing, fault, tree):
-    def stored():
-        with closing(sqlite3.connect(machine.status()["store"]["path"])) as database:
-            return database.execute("SELECT count(*) FROM facts").fetchone()[0]
-
+def test_the_graph_is_built_once_a_shortage_is_over(machine, start_failing, fault, tree):
     start_failing("warmdex.store.facts", "FactStore.known")
     session = machine.session(tree.write({"a.py": "def mail(): ...\nmail()\n", "b.py": "def tax(): ...\n"}))
     assert session.call("find_references", symbol="mail").places == [("a.py", 2)]
-    assert wait_for_problem(machine, NO_MEMORY).startswith("Extracting facts")
-    assert stored() == 1
+    assert wait_for_problem(machine, NO_MEMORY).startswith("Building the graph")
+    assert NO_MEMORY in machine.status(tree)["graph"]["problem"]
     fault.unlink()
-    wait_until(lambda: stored() == 2)
     wait_for_recovery(machine)
+    assert machine.status(tree)["graph"]["state"] == "ready"
 
 
 def test_an_analysis_without_a_thread_is_retried_and_then_given_up(machine, start_without_threads, fault, tree):

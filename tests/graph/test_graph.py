@@ -9,6 +9,7 @@ from harness import wait_until
 from warmdex.config.layers import Config
 from warmdex.errors import WarmdexError
 from warmdex.graph import cache
+from warmdex.graph.building import build
 from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
 from warmdex.model.expressions import FOREIGN, Call, Member, Name, arguments
@@ -57,6 +58,15 @@ def graph(indexes, tree):
     return current
 
 
+@pytest.fixture
+def build_graph(graph, indexes):
+    def run():
+        graph()
+        assert build(indexes.workspaces()[0], lambda: False)
+
+    return run
+
+
 def test_knows_inheritance_imports_signatures_and_what_is_gone(graph):
     found = graph()
     overrides = [use.user for use in found.uses(BASE_SAVE) if use.kind == "override"]
@@ -73,10 +83,11 @@ def test_knows_inheritance_imports_signatures_and_what_is_gone(graph):
     ]
 
 
-def test_a_call_without_time_keeps_what_earlier_ones_found_and_skips_only_the_rest(graph, tree):
+def test_a_call_without_time_has_what_is_ready_and_skips_only_the_rest(graph, build_graph, tree):
     tree.write({"loose.py": "thing.save()\n", "remark.py": "# save\n", "late.py": ""})
     uses, importers = graph().uses(CART_SAVE), graph().importers("shop/base.py")
     assert {use.is_sure for use in uses} == {True, False}
+    build_graph()
     tree.write({"late.py": "other.save()\n"})
     late = graph(deadline=0)
     assert (late.uses(CART_SAVE), late.importers("shop/base.py")) == (uses, importers)
@@ -87,33 +98,34 @@ def used_by(graph, path):
     return dict(graph.used_by_each([path]))[path]
 
 
-def test_what_a_file_uses_is_counted_kept_and_follows_an_edit_to_another_file(graph, tree):
+def test_what_a_file_uses_is_counted_kept_and_follows_an_edit_to_another_file(graph, build_graph, tree):
     used = used_by(graph(), "test_cart.py")
     assert (used[CART], used[CART_SAVE]) == (3, 2)
-    assert used_by(graph(deadline=0), "test_cart.py") is used
+    build_graph()
+    assert used_by(graph(deadline=0), "test_cart.py") == used
     tree.write({"shop/cart.py": "from . import base\nclass Cart(base.Base): ...\n"})
     used = used_by(graph(), "test_cart.py")
     assert (used[BASE_SAVE], used[CART_SAVE]) == (2, 0)
 
 
-def test_a_new_or_deleted_module_redoes_only_the_files_that_may_mean_it(graph, tree):
+def test_a_new_or_deleted_module_redoes_only_the_files_that_may_mean_it(graph, build_graph, tree):
+    build_graph()
     used, gone = used_by(graph(), "test_cart.py"), Node("shop/gone.py", "")
     tree.write({"shop/unrelated.py": "def other(): ...\n"})
-    assert used_by(graph(), "test_cart.py") is used
+    assert used_by(graph(deadline=0), "test_cart.py") == used
     tree.write({"shop/gone.py": "value = 1\n"})
     assert gone in used_by(graph(), "test_cart.py")
+    build_graph()
     (tree / "shop/gone.py").unlink()
     assert gone not in used_by(graph(), "test_cart.py")
 
 
 @pytest.mark.parametrize("limits", [{"_MAX_BUSY_LINKS": 1}, {"_MAX_IDLE_LINKS": 1, "_IDLE_S": 0.01}])
-def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, tree, monkeypatch, limits):
+def test_too_many_links_are_let_go_and_the_map_is_kept(graph, indexes, monkeypatch, limits):
     def links():
         return graph().links("test_cart.py", "save")
 
     kept, uses, used = links(), graph().uses(CART_SAVE), used_by(graph(), "test_cart.py")
-    tree.write({"notes.md": "An edit passes the links and their count on.\n"})
-    assert links() is kept
     current = indexes.workspaces()[0].graph_cache
     current.rest()
     assert links() is kept

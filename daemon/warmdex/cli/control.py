@@ -11,7 +11,8 @@ from warmdex.errors import WarmdexError
 
 def add_to(commands: Commands) -> None:
     index = commands.add("index", "wait until a workspace is indexed", _index, workspace=True)
-    index.add_argument("--until", choices=("text", "vectors"), default="vectors", help="text: until it is searchable")
+    stages = "text: until it is searchable; graph: until its references are resolved"
+    index.add_argument("--until", choices=("text", "graph", "vectors"), default="vectors", help=stages)
     status = commands.add("status", "show the daemon, its sessions and its workspaces", _status)
     status.add_argument("--json", action="store_true", help="as JSON, with more of the skipped paths")
     commands.add("pause", "stop embedding in bulk; answers stay fresh", lambda _: _pause_or_resume("pause", "paused"))

@@ -31,6 +31,11 @@ def vectors(status: Json) -> str:
     return f"{status['state']}{count} ({status['model']})" + (f": {status['problem']}" if status["problem"] else "")
 
 
+def _graph(status: Json) -> str:
+    percent = "" if status["percent"] is None else f", {status['percent']}%"
+    return f"{status['state']}{percent}" + (f": {status['problem']}" if status["problem"] else "")
+
+
 def _workspace(status: Json) -> list[str]:
     watcher, progress = status["watcher"], status["progress"]
     state = status["state"] + (f" {progress['done']} of {progress['total']}" if progress["total"] else "")
@@ -38,6 +43,7 @@ def _workspace(status: Json) -> list[str]:
     lines = [
         status["root"],
         f"  text      {state}, {status['files']} files, {status['chunks']} chunks",
+        *([f"  graph     {_graph(status['graph'])}"] if "graph" in status else []),  # an older daemon has none
         f"  vectors   {vectors(status['vectors'])}",
         f"  watcher   {watcher['name']}, {watcher['folders']} folders{condition}",
         *(f"  problem   {problem}" for problem in status["problems"]),

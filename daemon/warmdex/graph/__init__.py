@@ -2,15 +2,22 @@
 
 From the bottom up:
 
-    cache       all that has been worked out from one snapshot
-    project     one call's access to facts; it records which files each result depends on
+    project     access to facts; it records what each result depends on, as `reads`
     resolver    scopes and members, with its parts `exports`, `inheritance`, `calls`, `extensions` and `generics`
     links       one file's uses, each joined to the definitions that it means
+    files       a snapshot's files
+    cache       what calls have worked out from one snapshot
     context     one call's deadline and gaps
     link_index  links across the workspace, by name or by target
     hierarchy, implementations, callbacks, imports, references, callees, mentions
                 the questions, which `graph` puts together
 
-Nothing here knows a language: syntax arrives as `Facts`, and the rules for imports as a `ModuleSystem`. Nothing is
-resolved until it is asked for, and a cached result never changes an answer.
+Beside them, these keep every file's links ready:
+
+    building    the background work, with `worker`; `packing` turns links and their `summaries` into arrays
+    linked      reads them back
+    invalidation  which links still hold after a change, with `scope_changes`
+
+Nothing here knows a language: syntax arrives as `Facts`, and the rules for imports as a `ModuleSystem`. What is not
+ready is resolved when it is asked for, and neither that nor a cached result changes an answer.
 """

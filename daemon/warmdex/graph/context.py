@@ -6,7 +6,8 @@ from contextlib import suppress
 from typing import TypeVar
 
 from warmdex.deadlines import DeadlineError
-from warmdex.graph.cache import FileResults, GraphCache
+from warmdex.graph.cache import ByFile, GraphCache
+from warmdex.graph.linked import Linked
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
 from warmdex.model.answer import Answer, Cause, Gap
@@ -22,7 +23,8 @@ class Context:
         self.cache = cache
         self.deadline = deadline
         self.gaps: set[Gap] = set()
-        self.project = Project(cache)
+        self.project = Project(cache, cache.memos)
+        self.linked = Linked(cache)
         self.resolver = Resolver(self.project)
         self._check_cancelled = check_cancelled
 
@@ -54,14 +56,18 @@ class Context:
         return known.value
 
     def about_file(
-        self, table: dict[str, FileResults], path: str, key: Hashable, compute: Callable[[], Result], default: Result
+        self, table: ByFile, path: str, key: Hashable, compute: Callable[[], Result], default: Result
     ) -> Result:
-        """Returns what `compute` says about a file, cached in `table` until a file that it read changes."""
+        """Returns what `compute` says about a file, cached in `table`."""
         if path not in self.cache.documents:
             return default
-        return self.guarded(path, lambda: self.project.keep(table, path, key, compute), default)
+        results = table.setdefault(path, {})
+        if key in results:
+            known: Result = results[key]
+            return known
+        return self.guarded(path, lambda: results.setdefault(key, compute()), default)
 
-    def visit(self, paths: Sequence[str], table: dict[str, FileResults], key: Hashable) -> Iterator[str]:
+    def visit(self, paths: Sequence[str], table: ByFile, key: Hashable) -> Iterator[str]:
         """Yields the paths for as long as there is time, and loads their facts in batches.
 
         A file whose result is cached under `key` needs neither facts nor time, so a repeated call gets further.
@@ -88,5 +94,5 @@ class Context:
         return False
 
 
-def is_cached(table: dict[str, FileResults], path: str, key: Hashable) -> bool:
-    return path in table and key in table[path].results
+def is_cached(table: ByFile, path: str, key: Hashable) -> bool:
+    return path in table and key in table[path]

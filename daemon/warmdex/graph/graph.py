@@ -41,6 +41,7 @@ class Graph:
         self.uses = references.to
         self.uses_of_undefined = references.to_undefined
         self.links = links.in_file
+        self.links_of_file = links.of_file
         self.implementing = references.implementing
         self.implementing_implicitly = references.implementing_implicitly
         self.implementations = implementations.of

@@ -1,9 +1,10 @@
 """Dependencies between whole files: what each imports, and which definitions it uses."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 
+from warmdex.graph import summaries
 from warmdex.graph.context import Context
 from warmdex.graph.links import Linker
 from warmdex.languages.registry import is_resolved, language_of
@@ -30,7 +31,7 @@ class Imports:
             # A script's language is not known from its name.
             files = [it for it in context.cache.sources if is_resolved(language_of(it)) or not language_of(it)]
             found = defaultdict(list)
-            for importer in context.visit(files, context.cache.by_file, _IMPORTS):
+            for importer in self._visit(files, _IMPORTS):
                 for imported in self.of(importer):
                     found[imported].append(importer)
             return found
@@ -39,28 +40,34 @@ class Imports:
         return importers.get(path, [])
 
     def used_by_each(self, paths: Sequence[str]) -> Iterator[tuple[str, Mapping[Node, int] | None]]:
-        """What each file uses, and about how often; None where its language's names are not resolved.
-
-        The first call resolves every file. After an edit, only those that depend on it are resolved again.
-        """
+        """What each file uses, and how often; None where its language's names are not resolved."""
         context, table = self._context, self._context.cache.by_file
-        for path in context.visit(paths, table, _USED):
-            yield path, context.about_file(table, path, _USED, partial(self._used, path), _NOTHING_USED)
+        for path in self._visit(paths, _USED):
+            if context.linked.has(path):
+                yield path, context.linked.used(path)
+            else:
+                yield path, context.about_file(table, path, _USED, partial(self._used, path), _NOTHING_USED)
+
+    def _visit(self, paths: Sequence[str], key: Hashable) -> Iterator[str]:
+        """`Context.visit`, in which a file whose links are ready needs neither facts nor time."""
+        context = self._context
+        unlinked = context.visit([it for it in paths if not context.linked.has(it)], context.cache.by_file, key)
+        upcoming = next(unlinked, None)
+        for path in paths:
+            if path == upcoming:
+                yield path
+                upcoming = next(unlinked, None)
+            elif context.linked.has(path):
+                yield path
 
     def _imported_files(self, path: str) -> list[str]:
-        found = self._imported_modules(path)
-        for name in self._context.project.facts(path).imported_names:
-            found += [node for link in self._linker.links(path, name, ("import",)) for node in link.targets]
-        return sorted({node.path for node in found} - {path})
+        context = self._context
+        if context.linked.has(path):
+            return context.linked.imports(path)
+        names = context.project.facts(path).imported_names
+        links = (link for name in names for link in self._linker.links(path, name, ("import",)))
+        return summaries.imported_files(context.resolver, path, links)
 
     def _used(self, path: str) -> Mapping[Node, int] | None:
-        facts = self._context.project.facts(path)
-        if not is_resolved(facts.language):
-            return None
-        used = Counter(node for name in facts.uses for node in self._linker.targets(path, name))
-        used.update(self._imported_modules(path))
-        return used
-
-    def _imported_modules(self, path: str) -> list[Node]:
-        specifiers = self._context.project.facts(path).imports
-        return [node for specifier in specifiers for node in self._context.resolver.imported(path, specifier).nodes]
+        links = (link for name in self._context.project.facts(path).uses for link in self._linker.links(path, name))
+        return summaries.used(self._context.resolver, path, links)

@@ -2,10 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from warmdex.graph.context import Context
 from warmdex.graph.links import Kinds, Link, Linker
+from warmdex.index.arrays import Array
 from warmdex.languages.registry import language_of, traits_of
 from warmdex.model.facts import DEFAULT
 from warmdex.model.values import MISSING, Node
@@ -20,7 +24,10 @@ class NameLinks(NamedTuple):
 
 
 class LinkIndex:
-    """`only` limits a search to some kinds of use, so that the others need not be resolved."""
+    """Reads the links that are ready, and resolves the others.
+
+    `only` limits a search to some kinds of use, so that the others need not be resolved.
+    """
 
     def __init__(self, context: Context, linker: Linker) -> None:
         self._context = context
@@ -31,25 +38,41 @@ class LinkIndex:
         context = self._context
 
         def resolve() -> list[Link]:
-            found = self._linker.links(path, name, only) if context.project.facts(path).uses.get(name) else []
+            if context.linked.has(path):
+                found = context.linked.in_file(path, name, only)
+            else:
+                found = self._linker.links(path, name, only) if context.project.facts(path).uses.get(name) else []
             context.cache.link_count += 1 + len(found)
             return found
 
         return context.about_file(context.cache.links, path, (name, only), resolve, [])
+
+    def of_file(self, path: str) -> list[Link]:
+        """All the uses in one file, in order."""
+        context = self._context
+
+        def resolve() -> list[Link]:
+            if context.linked.has(path):
+                found = context.linked.of_file(path)
+            else:
+                found = [it for name in context.project.facts(path).uses for it in self._linker.links(path, name)]
+            context.cache.link_count += 1 + len(found)
+            return sorted(found, key=lambda it: (it.span, it.kind, it.targets, it.doubt))
+
+        return context.about_file(context.cache.links, path, "all", resolve, [])
 
     def of_name(self, name: str, only: Kinds = ()) -> NameLinks:
         context = self._context
 
         def gather() -> NameLinks:
             by_target, ambiguous, unresolved = defaultdict(list), [], []
-            for path in context.visit(self._may_use(name), context.cache.links, (name, only)):
-                for link in self.in_file(path, name, only):
-                    for target in link.targets:
-                        by_target[target].append(link)
-                    if link.doubt or link.through:
-                        ambiguous.append(link)
-                    if not link.targets:
-                        unresolved.append(link)
+            for link in self._named(name, only):
+                for target in link.targets:
+                    by_target[target].append(link)
+                if link.doubt or link.through:
+                    ambiguous.append(link)
+                if not link.targets:
+                    unresolved.append(link)
             return NameLinks(by_target, ambiguous, unresolved)
 
         return context.answer(("named", name, only), gather, NameLinks({}, [], []))
@@ -72,9 +95,19 @@ class LinkIndex:
         context = self._context
         return context.guarded(node.path, lambda: context.resolver.modules(node.path).other_names(node), {})
 
-    def _may_use(self, name: str) -> list[str]:
+    def _named(self, name: str, only: Kinds) -> list[Link]:
+        """All the links of a name, by path."""
+        context, positions = self._context, self._may_use(name)
+        found = context.linked.of_name(name, only, positions)
+        context.cache.link_count += 1 + len(found)
+        for path in context.visit(context.linked.lacking(positions), context.cache.links, (name, only)):
+            found += self.in_file(path, name, only)
+        return sorted(found, key=attrgetter("user.path"))
+
+    def _may_use(self, name: str) -> Array:
         """The files to look in. No word in the text shows the use of a default export, so any file may hold one."""
         cache = self._context.cache
         if name != DEFAULT:
-            return cache.mentioning(name)
-        return [path for path in cache.sources if traits_of(path).has_default_exports or not language_of(path)]
+            return cache.positions_mentioning(name)
+        may_use = [traits_of(path).has_default_exports or not language_of(path) for path in cache.sources]
+        return np.asarray(np.flatnonzero(cache.is_source)[np.array(may_use, bool)])

@@ -1,13 +1,11 @@
 """A file's uses, each joined to the definitions that it means."""
 
-from collections.abc import Iterator
-
 from msgspec import Struct
 
 from warmdex.graph.calls import Site
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.model.expressions import SUPER, Expression, Name, Plain
+from warmdex.model.expressions import SUPER, Name, Plain
 from warmdex.model.facts import CALL, KEYWORD, NONE, Access, Use, UseKind, sensed
 from warmdex.model.span import Span
 from warmdex.model.values import (
@@ -28,7 +26,7 @@ from warmdex.model.values import (
 Kinds = tuple[UseKind, ...]  # empty means all
 
 
-class Link(Struct, frozen=True, gc=False):
+class Link(Struct, array_like=True, frozen=True, gc=False):
     """A use, with what it means."""
 
     line: int
@@ -51,7 +49,7 @@ class Linker:
 
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         facts, modules = self._project.facts(path), self._resolver.modules(path)
-        found, share = [], self._project.share
+        found = []
         bare_may_be_member = modules.members_in_scope or modules.has_macros
         for use in facts.uses_of(name):
             if only and use.kind not in only:
@@ -66,25 +64,16 @@ class Linker:
                     span=use.span,
                     kind=use.kind,
                     access=use.access,
-                    user=share(user),
-                    targets=share(resolution.nodes),
-                    overloads=share(resolution.targets),
+                    user=user,
+                    targets=resolution.nodes,
+                    overloads=resolution.targets,
                     doubt=resolution.doubt,
                     is_bare=is_bare,
-                    through=share(through),
+                    through=through,
                     alias=use.alias,
                 )
             )
         return found
-
-    def targets(self, path: str, name: str) -> Iterator[Node]:
-        """The targets of all `links`. It is faster and less exact, since uses that look alike are resolved once."""
-        resolved: dict[tuple[Expression | None, int, UseKind, tuple[str, ...]], tuple[Node, ...]] = {}
-        for use in self._project.facts(path).uses_of(name):
-            shape = use.receiver, use.scope if use.receiver or use.kind == "override" else NONE, use.kind, use.senses
-            if shape not in resolved:
-                resolved[shape] = self._resolve(path, name, use)[0].nodes
-            yield from resolved[shape]
 
     def _resolve(self, path: str, name: str, use: Use) -> tuple[Resolution, Values]:
         resolver = self._resolver

@@ -78,10 +78,9 @@ class Snapshot:
         is_ours = self.mask[matches.row]
         return matches if is_ours.all() else matches.where(is_ours)
 
-    def paths_with(self, term: int) -> list[str]:
-        """Returns the files that hold a term, in order."""
-        positions = distinct(self._path_ranks[self.document_of[self.find([term]).row]])
-        return list(map(self.files.path_at, positions.tolist()))
+    def positions_with(self, term: int) -> Array:
+        """Returns the files that hold a term, in order, by their positions in the file table."""
+        return distinct(self._path_ranks[self.document_of[self.find([term]).row]])
 
     # By document
 

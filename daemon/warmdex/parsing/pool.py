@@ -1,6 +1,7 @@
 """The daemon's side of the parser workers. A file that crashes or hangs its parser is indexed as plain text."""
 
 import os
+import threading
 from collections.abc import Sequence
 
 import msgspec
@@ -53,6 +54,7 @@ class ParserPool(WorkerPool):
         # Work in bulk keeps to `size` workers, so an edit elsewhere gets the spare one and never queues behind it.
         size = min(os.cpu_count() or 1, _MAX_WORKERS)
         super().__init__("warmdex.parsing.extract", size=size, spare=1, keep_warm=1)
+        self.bulk_turns = threading.Semaphore(size)
 
     def parse(self, sources: Sequence[Source]) -> list[Content]:
         try:

@@ -8,9 +8,10 @@ from warmdex.errors import WarmdexError
 from warmdex.server.connection import Connection
 from warmdex.sync import status
 from warmdex.sync.indexes import Indexes
+from warmdex.sync.workspace import Workspace
 from warmdex.tools import access
 from warmdex.tools.hello import Hello
-from warmdex.workspace.location import locate
+from warmdex.workspace.location import Location, locate
 from warmdex_shim.wire import Json
 
 _PROGRESS_EVERY_S = 0.1
@@ -23,11 +24,9 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
     if problems := [problem.describe() for problem in settings.problems if problem.refuses_calls]:
         # Not an error: a setup script that only warms the index should go on, to the session that can report this.
         return {"root": location.root, "files": 0, "vectors": {"state": "off", "model": None}, "problems": problems}
-    workspace = await asyncio.to_thread(indexes.open, location)
-    ticket = workspace.barrier.request()
-    while not await asyncio.to_thread(workspace.barrier.wait, ticket, _PROGRESS_EVERY_S):
-        done, total = workspace.progress
-        await connection.send({"progress": {"phase": "text", "done": done, "total": total}})
+    workspace = await _searchable(indexes, location, connection)
+    if hello.until == "graph":
+        await _wait_for_graph(indexes, workspace, connection)
     if hello.until == "vectors" and (job := await asyncio.to_thread(indexes.embedding_job, workspace)):
         job.model.retry(now=True)
         indexes.embedder.retry_now()
@@ -40,6 +39,8 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
             if vectors["state"] == "paused":
                 why = f", since {vectors['problem']}" if vectors["problem"] else ""
                 raise WarmdexError(f"Text search works, but embedding is paused{why}. Run `warmdex resume`.")
+            if workspace.graph.is_first_build_due:
+                await _build_graph(workspace, connection)
             workspace.last_used = time.monotonic()
             phase = "vectors" if vectors["state"] == "embedding" else f"{vectors['state']} the model"
             await connection.send({"progress": {"phase": phase, "done": vectors["done"], "total": vectors["total"]}})
@@ -49,7 +50,43 @@ async def index(indexes: Indexes, hello: Hello, connection: Connection) -> Json:
                 await asyncio.sleep(_PROGRESS_EVERY_S)
     await asyncio.to_thread(indexes.save)
     vectors = await asyncio.to_thread(status.of_vectors, indexes, workspace)
-    return {"root": workspace.location.root, "files": len(workspace.snapshot.files), "vectors": vectors}
+    files, graph = len(workspace.snapshot.files), status.of_graph(workspace)
+    return {"root": workspace.location.root, "files": files, "graph": graph, "vectors": vectors}
+
+
+async def _searchable(indexes: Indexes, location: Location, connection: Connection, vectors: bool = True) -> Workspace:
+    workspace = await asyncio.to_thread(indexes.open, location, vectors=vectors)
+    ticket = workspace.barrier.request()
+    while not await asyncio.to_thread(workspace.barrier.wait, ticket, _PROGRESS_EVERY_S):
+        done, total = workspace.progress
+        await connection.send({"progress": {"phase": "text", "done": done, "total": total}})
+    return workspace
+
+
+async def _wait_for_graph(indexes: Indexes, workspace: Workspace, connection: Connection) -> None:
+    """For a folder of a work tree, that is the whole tree's graph, unless the tree's index leaves the folder out."""
+    if (location := workspace.location).top != location.root:
+        whole = await _searchable(indexes, location._replace(root=location.top), connection, vectors=False)
+        if whole.snapshot.files.has_folder(location.prefix):
+            workspace = whole
+    workspace.graph.want()
+    workspace.graph.hurry(retry=True)
+    await _build_graph(workspace, connection)
+    if workspace.graph.state == "failed":
+        raise WarmdexError(f"Text search works, but the graph could not be built: {workspace.graph.problem}.")
+
+
+async def _build_graph(workspace: Workspace, connection: Connection) -> None:
+    graph = workspace.graph
+    while graph.state in ("building", "retrying"):
+        workspace.barrier.check_open()
+        workspace.last_used = time.monotonic()
+        graph.hurry()
+        done, total = graph.progress
+        await connection.send({"progress": {"phase": "graph", "done": done, "total": total}})
+        if graph.state == "retrying":
+            await asyncio.sleep(_PROGRESS_EVERY_S)
+        await asyncio.to_thread(graph.wait, _PROGRESS_EVERY_S)
 
 
 async def forget(indexes: Indexes, hello: Hello, _: Connection) -> Json:

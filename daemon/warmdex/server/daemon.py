@@ -21,7 +21,9 @@ from warmdex.server.connection import MAX_LINE_BYTES, Connection
 from warmdex.server.sessions import MANIFEST, McpSession
 from warmdex.store.migration import migrate
 from warmdex.sync import status
+from warmdex.sync.graph_keeper import IsOvertaken
 from warmdex.sync.indexes import Indexes
+from warmdex.sync.workspace import Workspace
 from warmdex.tools import api_keys
 from warmdex.tools.hello import Hello
 from warmdex_shim import __version__, launch, paths
@@ -45,7 +47,7 @@ class Daemon:
         self._socket_inode = _inode(self._socket_path)
         migrate(paths.store_folder())
         disk.remove_leftovers()
-        self._indexes = Indexes(Config())
+        self._indexes = Indexes(Config(), _build_graph)
         self._housekeeping = background.Task("Housekeeping", self._tidy, keep_thread=True)
         self._clients: dict[Connection, Hello] = {}
         self._idle_since = self._started = time.monotonic()
@@ -223,6 +225,12 @@ def _read_hello(line: bytes) -> Hello:
             f"The daemon, version {__version__}, cannot read the hello line of version {theirs} ({error}). "
             "Run `warmdex stop`, then connect with `warmdex-mcp`."
         ) from None
+
+
+def _build_graph(workspace: Workspace, is_overtaken: IsOvertaken) -> bool:
+    from warmdex.graph.building import build  # imported late, so that a first search does not wait for it
+
+    return build(workspace, is_overtaken)
 
 
 def _inode(path: str) -> int | None:

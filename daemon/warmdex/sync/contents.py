@@ -25,7 +25,6 @@ class Contents:
         self._store = store
         self._prompt_threads = ThreadPool(self.parsers.size + 1, "contents")
         self._bulk_threads = ThreadPool(2 * self.parsers.size, "contents in bulk")  # some store as others wait
-        self._bulk_turns = threading.Semaphore(self.parsers.size)
         self._lock = threading.Lock()
         self._under_way: dict[bytes, Future[dict[bytes, Content]]] = {}
 
@@ -56,7 +55,7 @@ class Contents:
         try:
             known = self.stored(list(sources))
             missing = [key for key in sources if key not in known]
-            with self._bulk_turns if in_bulk else nullcontext():
+            with self.parsers.bulk_turns if in_bulk else nullcontext():
                 parsed = dict(zip(missing, self.parsers.parse([sources[key] for key in missing]), strict=True))
             self._store.add_contents(
                 (key, np.frombuffer(content.chunks, CHUNK_RECORD)["digest"].tobytes(), msgspec.msgpack.encode(content))

@@ -127,6 +127,9 @@ class Embedder:
         job = self._job_of(workspace)
         if job is None or job.model.state != "ready" or not workspace.is_indexed:
             return False
+        if workspace.graph.is_first_build_due:  # it wakes the embedder when it ends
+            workspace.graph.hurry()
+            return False
         try:
             return self.embed(job, _most_urgent)
         except EmbeddingError:

@@ -1,12 +1,11 @@
 """Gets each file's `Facts`: from memory, else from the store, else from a parser worker.
 
-Indexing extracts none, so a workspace is searchable no later for them. The first question gets those that it needs,
-and the rest are then filled in behind.
+Indexing extracts none, so a workspace is searchable no later for them. They are filled in when its graph is built, and
+a question that comes earlier gets those that it needs.
 """
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -14,8 +13,8 @@ import msgspec
 from warmdex import background
 from warmdex.backoff import Backoff
 from warmdex.errors import WarmdexError
-from warmdex.index.arrays import DamagedError
 from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
 from warmdex.languages.registry import language_of
 from warmdex.model.facts import Facts
 from warmdex.parsing import fingerprint
@@ -40,19 +39,14 @@ class _Fallback(NamedTuple):
 
 
 class FactsCache:
-    def __init__(
-        self, root: str, parsers: ParserPool, store: Store, read: Callable[[str, Document], bytes | None]
-    ) -> None:
+    def __init__(self, parsers: ParserPool, store: Store, read: Callable[[str, Document], bytes | None]) -> None:
         self.recoveries = 0  # how many fallbacks were replaced; each outdates what was resolved before
         self._read = read
-        self._is_closed = False
         self._parsers = parsers
         self._store = FactStore(store.database, fingerprint.OF_FACTS)
         self._loaded: dict[bytes, Facts] = {}
         self._fallbacks: dict[Document, _Fallback] = {}
         self._size = 0
-        self._to_fill: tuple[Mapping[str, Document], Collection[str]] = {}, ()
-        self._filler = background.Task(f"Extracting facts in {root}", self._fill)
         self._needed_at = 0.0
 
     def get(self, path: str, document: Document) -> Facts | None:
@@ -78,9 +72,11 @@ class FactsCache:
         for path, document in wanted.items():
             if facts := decoded.get(document.key.content):
                 found[path] = facts
-                if facts.unparsed:
-                    self._fallbacks.setdefault(document, _Fallback(facts, Backoff()))
         return found
+
+    def stored(self, keys: Sequence[bytes]) -> dict[bytes, Facts]:
+        """Returns the facts of those contents that have any in the store."""
+        return {key: _decoder.decode(body) for key, body in self._store.get(keys).items()}
 
     def is_unparsed(self, document: Document) -> bool:
         """Whether its facts were asked for, and no parser could give them."""
@@ -89,15 +85,37 @@ class FactsCache:
     def has_retries_due(self) -> bool:
         return any(map(self._is_due, self._fallbacks.copy()))
 
-    def prefetch(self, documents: Mapping[str, Document], paths: Collection[str]) -> None:
-        """Extracts and stores the facts that these files lack, in the background and with one worker."""
-        self._to_fill = documents, paths
-        self._filler.wake()
+    def unparsed_paths(self, snapshot: Snapshot) -> list[str]:
+        """Returns the snapshot's files that are unparsed."""
+        paths = {document: snapshot.path_of(document) for document in self._fallbacks.copy()}
+        return [path for document, path in paths.items() if snapshot.files.get(path) == document]
 
-    def close(self) -> None:
-        self._is_closed = True
-        self._filler.stop()
-        self._to_fill = {}, ()
+    def fill(self, documents: Mapping[str, Document], should_stop: Callable[[], bool]) -> Iterator[int]:
+        """Extracts and stores the facts that these files lack, with all workers. Yields how many each batch had."""
+
+        def extract(batch: Mapping[str, Document]) -> int:
+            while (pause := self._needed_at + _YIELD_S - time.monotonic()) > 0:
+                time.sleep(pause)
+            with self._parsers.bulk_turns:
+                if not should_stop():
+                    self._extract(self._unstored(batch))
+            return len(batch)
+
+        with background.ThreadPool(self._parsers.size, "facts in bulk") as threads:
+            yield from threads.map(extract, _batches(self._unstored(documents)))
+
+    def retry(self, snapshot: Snapshot) -> None:
+        """Gives the parser another try at the files on which it failed, once their pause is over."""
+        paths = {snapshot.files[path]: path for path in self.unparsed_paths(snapshot)}
+        for document, fallback in self._fallbacks.copy().items():
+            if document not in paths:
+                del self._fallbacks[document]
+            elif self._is_due(document):
+                fallback.backoff.lengthen()
+                self._extract({paths[document]: document})
+                if self._store.known([document.key.content]):
+                    del self._fallbacks[document]
+                    self.recoveries += 1
 
     def _in_memory(self, document: Document) -> Facts | None:
         if fallback := self._fallbacks.get(document):
@@ -108,30 +126,6 @@ class FactsCache:
         """A file that has no outline either is retried by its workspace, and gets a new document."""
         fallback = self._fallbacks.get(document)
         return fallback is not None and not document.unparsed and fallback.backoff.is_due()
-
-    def _fill(self) -> None:
-        documents, paths = self._to_fill
-        wanted = {path: documents[path] for path in paths}
-        self._retry(wanted)
-        for batch in _batches(self._unstored(wanted)):
-            while (pause := self._needed_at + _YIELD_S - time.monotonic()) > 0:
-                time.sleep(pause)
-            if self._is_closed:
-                break
-            with suppress(DamagedError):  # the next question has the segment built again, and prefetches anew
-                self._extract(self._unstored(batch))
-
-    def _retry(self, documents: Mapping[str, Document]) -> None:
-        paths = {document: path for path, document in documents.items() if document in self._fallbacks}
-        for document, fallback in self._fallbacks.copy().items():
-            if document not in paths:
-                del self._fallbacks[document]
-            elif self._is_due(document):
-                fallback.backoff.lengthen()
-                self._extract({paths[document]: document})
-                if self._store.known([document.key.content]):
-                    del self._fallbacks[document]
-                    self.recoveries += 1
 
     def _unstored(self, documents: Mapping[str, Document]) -> dict[str, Document]:
         parsable = {path: it for path, it in documents.items() if not it.unparsed and it not in self._fallbacks}
@@ -145,7 +139,11 @@ class FactsCache:
             if (data := self._read(path, document)) is not None
         }
         bodies = dict(zip(subjects, self._ask(list(subjects.values())), strict=True))
-        self._store.add({key: body for key, body in bodies.items() if not _decoder.decode(body).unparsed})
+        failed = {key: facts for key, body in bodies.items() if (facts := _decoder.decode(body)).unparsed}
+        self._store.add({key: body for key, body in bodies.items() if key not in failed})
+        for document in documents.values():
+            if document.key.content in failed:
+                self._fallbacks.setdefault(document, _Fallback(failed[document.key.content], Backoff()))
         return bodies
 
     def _ask(self, subjects: list[Subject]) -> list[bytes]:

@@ -17,6 +17,7 @@ from warmdex.store import collect
 from warmdex.store.store import DocumentKey, Store
 from warmdex.sync.contents import Contents
 from warmdex.sync.embedder import Embedder, Job
+from warmdex.sync.graph_keeper import IsOvertaken
 from warmdex.sync.memory import Memory
 from warmdex.sync.model_registry import ModelRegistry
 from warmdex.sync.plans import Plans
@@ -30,12 +31,14 @@ from warmdex_shim import paths
 
 _COLLECT_EVERY_S = 600
 _SAVE_EVERY_S = 30
+_GROWN_PARSER_S = 2  # how long it may stay idle
 
 log = logging.getLogger(__name__)
 
 
 class Indexes:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, build_graph: Callable[[Workspace, IsOvertaken], bool] | None = None) -> None:
+        """Without `build_graph`, links are only resolved when a question needs them."""
         self.config = config
         self.store = Store(paths.store_folder())
         self.contents = Contents(self.store)
@@ -43,6 +46,7 @@ class Indexes:
         self._vectors = VectorKeeper(self.store, self.folder)
         self.embedder = Embedder(self.store, self._vectors, self.workspaces, self.embedding_job)
         self.plans = Plans(self.store)
+        self._build_graph = build_graph
         self._memory = Memory()
         self.models = ModelRegistry(config, self.plans, self.embedder.wake)
         self._root_locks = deadlines.KeyedLock()  # held while a workspace is opened, closed or forgotten
@@ -51,7 +55,6 @@ class Indexes:
         self._closing: set[Workspace] = set()  # unloaded, but not yet saved
         self._unloading: dict[str, background.Task] = {}
         self._due: dict[Callable[[], None], float] = {}
-        self._wants_parser = False  # whether to start one for the first edit, once the workspaces are indexed
         self._is_closed = False
 
     def workspaces(self) -> list[Workspace]:
@@ -99,9 +102,7 @@ class Indexes:
                 task = background.Task(f"Unloading {root}", partial(self._unload_unused, workspace, idle_limit))
                 self._unloading[root] = task
                 task.wake()
-        if self._wants_parser and all(workspace.is_indexed for workspace in self.workspaces()):
-            self._wants_parser = False
-            self.contents.parsers.warm_up()
+        self._renew_parsers()
         for pool in (self.contents.parsers, *shared_pools()):
             pool.trim()
         self.models.tidy(self.workspaces())
@@ -124,6 +125,14 @@ class Indexes:
         self.contents.close()
         self.store.close()
 
+    def _renew_parsers(self) -> None:
+        """Once work in bulk is over, leaves one small parser, for the next edit."""
+        parsers, workspaces = self.contents.parsers, self.workspaces()
+        if all(it.is_indexed and not it.progress[1] and not it.graph.is_first_build_due for it in workspaces):
+            parsers.end_grown(_GROWN_PARSER_S)
+            if workspaces:
+                parsers.warm_up()
+
     def _load(self, location: Location) -> Workspace:
         if is_too_broad(location.root):
             raise WarmdexError(
@@ -137,13 +146,11 @@ class Indexes:
                 return workspace
             self._unload(location.root)  # another call has just opened it as what it was before
             log.info("Loading %s", location.root)
-            if self.store.has_workspace(location.root):
-                self._wants_parser = True  # little may need parsing, so its start must not slow the first answer
-            else:
+            if not self.store.has_workspace(location.root):  # or else a parser's start would only slow the first answer
                 self.contents.parsers.warm_up()
             workspace = Workspace(
                 location,
-                Shared(self.store, self.contents, self.folder, self._vectors),
+                Shared(self.store, self.contents, self.folder, self._vectors, self._build_graph),
                 lambda: self.config.of_project(location.root, location.top).checked(),
                 lambda: {segment for it in self._siblings(location) for segment in it.snapshot.segments},
                 self.embedder.wake,

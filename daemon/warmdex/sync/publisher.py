@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from warmdex.index.file_table import FileTable
 from warmdex.index.segment import NewDocument, Place, Segment, index_documents
@@ -10,6 +10,7 @@ from warmdex.index.snapshot import Snapshot
 from warmdex.store.store import Store
 from warmdex.sync import merging
 from warmdex.sync.contents import Contents
+from warmdex.sync.graph_keeper import IsOvertaken
 from warmdex.sync.segment_folder import SegmentFolder
 from warmdex.sync.vector_keeper import VectorKeeper
 
@@ -21,6 +22,7 @@ class Shared(NamedTuple):
     contents: Contents
     folder: SegmentFolder
     vectors: VectorKeeper
+    build_graph: Callable[[Any, IsOvertaken], bool] | None  # takes a `Workspace`; see `GraphKeeper`
 
 
 class Publisher:

@@ -28,6 +28,7 @@ from warmdex.index.file_table import FileTable
 from warmdex.index.segment import Segment, identity_of
 from warmdex.index.vectors import SegmentVectors
 from warmdex.store.store import DocumentKey
+from warmdex.sync.link_folder import LinkFolder
 from warmdex.workspace import admission, policy, roles
 from warmdex.workspace.location import Location
 
@@ -51,6 +52,7 @@ class Manifest(NamedTuple):
 class SegmentFolder:
     def __init__(self, store_folder: str) -> None:
         self.problem = ""  # why the last write failed
+        self.links = LinkFolder(store_folder)  # they are deleted, collected and counted with the segments
         self._folder = Path(store_folder, _FOLDER)
         self._open: WeakValueDictionary[str, Segment] = WeakValueDictionary()  # those that a snapshot holds
         self._opening = threading.Lock()  # so that each is mapped once
@@ -127,10 +129,13 @@ class SegmentFolder:
         for path in self._folder.glob(f"*-{_hash(root)}.manifest"):
             if path.name != but:
                 _delete(path)
+        if not but:
+            self.links.delete_table(root)
 
     def retire(self, segments: Collection[Segment], forgotten: Collection[DocumentKey]) -> None:
         """Retires the segments that hold a forgotten document, on disk and among these, and deletes their files."""
         identities = np.array([identity_of(key, is_parsed=it) for key in forgotten for it in (True, False)], np.int64)
+        self.links.retire(identities)
         with self._writing:
             on_disk = filter(None, (self._segment(path.stem) for path in self._folder.glob("*.segment")))
             for segment in {*segments, *on_disk}:
@@ -141,6 +146,7 @@ class SegmentFolder:
 
     def collect(self, in_use: Callable[[], Collection[Segment]]) -> None:
         """Deletes all that no manifest names and no workspace uses, such as what a kill left half written."""
+        self.links.collect()
         with self._writing, suppress(OSError):  # if a manifest cannot be opened just now, nothing is deleted
             kept = {segment.name for segment in in_use()}
             for path in self._folder.glob("*.manifest"):
@@ -152,7 +158,7 @@ class SegmentFolder:
                     _delete(path)
 
     def size(self) -> int:
-        total = 0
+        total = self.links.size()
         for path in self._folder.glob("*"):
             with suppress(OSError):
                 total += path.stat().st_size

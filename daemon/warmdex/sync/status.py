@@ -51,10 +51,17 @@ def of_workspace(indexes: Indexes, workspace: Workspace) -> Json:
         "files": len(files),
         "chunks": int(files.by_file("file_rows").sum()),
         "watcher": {"name": watcher.name, "folders": watcher.watches, "condition": watcher.condition},
+        "graph": of_graph(workspace),
         "vectors": of_vectors(indexes, workspace),
         "skipped": _by_reason(workspace.left_out() + unparsed),
         "problems": [*filter(None, [workspace.barrier.failure]), *workspace.scanner.problems(), *bad_settings],
     }
+
+
+def of_graph(workspace: Workspace) -> Json:
+    graph = workspace.graph
+    done, total = graph.progress
+    return {"state": graph.state, "percent": 100 * done // total if total else None, "problem": graph.problem}
 
 
 def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:

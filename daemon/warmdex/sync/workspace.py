@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from typing import Protocol
 
 from warmdex import background, deadlines
@@ -21,6 +22,7 @@ from warmdex.sync import merging
 from warmdex.sync.barrier import Barrier, Round
 from warmdex.sync.edits import RecentEdits
 from warmdex.sync.facts_cache import FactsCache
+from warmdex.sync.graph_keeper import GraphKeeper
 from warmdex.sync.history import History
 from warmdex.sync.ingest import Ingest, Outcome
 from warmdex.sync.publisher import Publisher, Shared
@@ -62,7 +64,10 @@ class Workspace:
         self.location = location
         tree = location.tree if location.repository != location.root else None
         self.history = History(tree, shared.store.history_file(location.root))
-        self.facts = FactsCache(location.root, shared.contents.parsers, shared.store, self.read)
+        self.contents = shared.contents
+        self.facts = FactsCache(shared.contents.parsers, shared.store, self.read)
+        build_graph = partial(shared.build_graph, self) if shared.build_graph else None
+        self.graph = GraphKeeper(location, shared.folder.links, build_graph, on_change)
         self.graph_cache: SnapshotCache | None = None
         self.edits = RecentEdits()
         self.is_indexed = False  # whether the first round is over
@@ -137,7 +142,7 @@ class Workspace:
 
     def overlay(self, snapshot: Snapshot, files: Mapping[str, bytes | None]) -> Snapshot:
         """Parses these files, and returns an unpublished snapshot that has them. None stands for a deleted file."""
-        parse = self._shared.contents.of_loose_file
+        parse = self.contents.of_loose_file
         return snapshot.with_overlay(
             {path: None if it is None else (it, parse(path, it)) for path, it in files.items()}
         )
@@ -170,13 +175,18 @@ class Workspace:
                 self._merge()
                 self._save()
 
+    def save_graph(self) -> None:
+        with deadlines.current().holding(self.store_lock, "the store"):
+            if not self.is_closing:
+                self.graph.save()
+
     def close(self) -> None:
         """Fails the calls that wait for it at once, then waits for the round under way, which may take long."""
         self.is_closing = True
         self._retries.stop()
         self.barrier.close(f"{self.location.root} was unloaded during this call. Call again.")
         self.history.close()
-        self.facts.close()
+        self.graph.stop()
         self._upkeep.stop()
         self._rounds.stop()
         self._wakeup.set()
@@ -187,6 +197,7 @@ class Workspace:
             finally:  # others may refer to this object for a while, but the mappings should end now
                 self._publisher.snapshot, self.graph_cache = Snapshot(FileTable(self.location.prefix)), None
                 self._saved_segments = []
+                self.graph.release()
 
     # Starting and saving
 
@@ -207,6 +218,7 @@ class Workspace:
             self._unsaved_files = 0
         if not (is_partial and self.is_closing):  # segments without a manifest are of no use to the next start
             self._saver.save_index(version, snapshot, self._manifest)
+        self.graph.save()
 
     def _manifest(self) -> Manifest | None:
         """Returns the snapshot with the scanner's state that matches it, or None while a round has work to do."""
@@ -301,6 +313,7 @@ class Workspace:
             changes.clear()  # it is empty, but would keep the room that a full scan took
             self._upkeep.wake(after=_UPKEEP_AFTER_S)
         if not self.is_indexed:
+            self.graph.note_change()
             self.is_indexed, self._saved_segments = True, []
             self._upkeep.wake(after=_UPKEEP_AFTER_S)
             self._on_change()
@@ -331,13 +344,14 @@ class Workspace:
         staged.clear()
         self._retries.track({path: after[path] for path in after.unparsed_paths()})
         if self.is_indexed and after is not before:
+            self.graph.note_change()
             self.edits.record(before, after)
         if merging.is_crowded(after):
             self._upkeep.wake()
         self._on_change()
 
     def _new_ingest(self, max_bytes: int) -> Ingest:
-        return Ingest(self.location, self._shared.contents, self._shared.store, max_bytes, self._known_segments)
+        return Ingest(self.location, self.contents, self._shared.store, max_bytes, self._known_segments)
 
     def _known_segments(self) -> list[Segment]:
         """Returns the segments that may hold a wanted document. The largest come first, as they last the longest."""

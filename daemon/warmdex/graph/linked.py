@@ -1,0 +1,103 @@
+"""Reads the links that are ready out of their table. It reads no facts, and resolves nothing."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from warmdex.graph.cache import GraphCache
+from warmdex.graph.links import Kinds, Link
+from warmdex.index.arrays import Array
+from warmdex.index.link_segment import LINK_COLUMNS, LinkSegment, name_key
+from warmdex.index.link_table import LinkTable
+from warmdex.lazy import cached_property
+from warmdex.model.span import Span
+from warmdex.model.values import Node
+
+_decode_meaning = msgspec.msgpack.Decoder(Link).decode
+_decode_imports = msgspec.msgpack.Decoder(list[str]).decode
+_decode_used = msgspec.msgpack.Decoder(list[tuple[Node, int]] | None).decode
+
+
+class Linked:
+    """One call's view of the table. Ask only about the files that it `has`."""
+
+    def __init__(self, cache: GraphCache) -> None:
+        self._cache = cache
+        self._paths = cache.documents.paths
+
+    def has(self, path: str) -> bool:
+        position = self._cache.documents.position(path)
+        return position is not None and bool(self._table.is_linked[position])
+
+    def lacking(self, positions: Array) -> list[str]:
+        """The paths of those of these files that it does not have."""
+        return self._cache.paths_at(positions[~self._table.is_linked[positions]])
+
+    def of_name(self, name: str, only: Kinds, positions: Array) -> list[Link]:
+        """The uses of a name in those of these files that it has. Those of one file are together, and in order."""
+        is_wanted = np.zeros(len(self._paths) + 1, bool)  # the last stands for a file whose links do not hold
+        is_wanted[positions] = True
+        key, found = name_key(name), []
+        for segment, files in self._table.parts:
+            start, stop = segment.named(key)
+            if start < stop:
+                places = files[segment.arrays.part("file", start, stop)]
+                rows = np.flatnonzero(is_wanted[places])
+                paths = self._cache.paths_at(places[rows])
+                found += _decode(segment, start, stop, rows, paths, only)
+        return found
+
+    def in_file(self, path: str, name: str, only: Kinds) -> list[Link]:
+        segment, file = self._place_of(path)
+        start, stop = segment.named(name_key(name))
+        rows = np.flatnonzero(segment.arrays.part("file", start, stop) == file)
+        return _decode(segment, start, stop, rows, [path] * len(rows), only)
+
+    def of_file(self, path: str) -> list[Link]:
+        """All the links of a file, in no order."""
+        segment, file = self._place_of(path)
+        files = segment.arrays["file"]
+        rows = np.flatnonzero(files == file)
+        return _decode(segment, 0, len(files), rows, [path] * len(rows), ())
+
+    def imports(self, path: str) -> list[str]:
+        return _decode_imports(self._summary("imports", path))
+
+    def used(self, path: str) -> Mapping[Node, int] | None:
+        pairs: list[tuple[Node, int]] | None = _decode_used(self._summary("used", path))
+        return None if pairs is None else dict(pairs)
+
+    @cached_property
+    def _table(self) -> LinkTable:
+        return self._cache.table()
+
+    def _summary(self, kind: str, path: str) -> bytes:
+        segment, file = self._place_of(path)
+        return zlib.decompress(segment.value(kind, file))
+
+    def _place_of(self, path: str) -> tuple[LinkSegment, int]:
+        position = self._cache.documents.position(path)
+        if position is None or (place := self._table.place_of(position)) is None:
+            raise KeyError(path)
+        return place
+
+
+def _decode(segment: LinkSegment, start: int, stop: int, rows: Array, paths: Sequence[str], only: Kinds) -> list[Link]:
+    """Makes links of some of the rows in a range, which are counted from its start. Equal parts are shared."""
+    if not len(rows):
+        return []
+    columns = [segment.arrays.part(column, start, stop)[rows].tolist() for column in LINK_COLUMNS[1:]]
+    meanings = {number: _decode_meaning(segment.value("meaning", number)) for number in set(columns[0])}
+    users: dict[tuple[str, int], Node] = {}
+    found = []
+    for path, meaning, user, line, at, length in zip(paths, *columns, strict=True):
+        link = meanings[meaning]
+        if only and link.kind not in only:
+            continue
+        if (node := users.get((path, user))) is None:
+            node = users[path, user] = Node(path, segment.value("user", user).decode())
+        found.append(replace(link, line=line, span=Span(at, at + length), user=node))
+    return found

@@ -1,0 +1,95 @@
+"""Resolves whole files, and packs their links into the arrays of a segment. `linked` reads them back."""
+
+import zlib
+from array import array
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from warmdex.graph import reads, summaries
+from warmdex.graph.links import Link, Linker
+from warmdex.graph.project import FileChangedError, Project, TooDeepError
+from warmdex.graph.resolver import Resolver
+from warmdex.index import link_segment
+from warmdex.index.arrays import Array
+from warmdex.index.link_segment import LINK_COLUMNS, Rows, name_key
+from warmdex.model.span import Span
+from warmdex.model.values import Node
+
+_NOWHERE, _NOBODY = Span(0, 0), Node("", "")
+
+
+class Packed(NamedTuple):
+    paths: list[str]  # the files in it, in order. One that is not parsed or cannot be resolved is left out
+    changed: list[str]  # files that were needed, and no longer are as the snapshot has them
+    layouts: list[str]
+    arrays: dict[str, tuple[str, bytes]]  # each with its type
+
+    def unpacked(self) -> dict[str, Array]:
+        return {name: np.frombuffer(data, dtype) for name, (dtype, data) in self.arrays.items()}
+
+
+def pack(project: Project, identities: Mapping[str, int]) -> Packed:
+    resolver, packer, changed = Resolver(project), _Packer(), []
+    linker = Linker(project, resolver)
+    for path in identities:
+        project.take_reads()
+        try:
+            if (facts := project.facts(path)).unparsed:
+                continue
+            links = {name: linker.links(path, name) for name in facts.uses}
+            every = [link for found in links.values() for link in found]
+            imports, used = summaries.imported_files(resolver, path, every), summaries.used(resolver, path, every)
+        except FileChangedError as error:
+            changed.append(error.args[0])
+        except (TooDeepError, RecursionError):
+            continue
+        else:
+            packer.add(path, links, reads.keys_of(project.take_reads()), {"imports": imports, "used": _pairs(used)})
+    arrays = link_segment.pack(packer.rows(identities)) if packer.paths else {}
+    encoded = {name: (values.dtype.str, values.tobytes()) for name, values in arrays.items()}
+    return Packed(packer.paths, changed, list(map(reads.name_of, project.memos.layouts)), encoded)
+
+
+def _pairs(used: Mapping[Node, int] | None) -> list[tuple[Node, int]] | None:
+    return None if used is None else list(used.items())
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self.paths: list[str] = []
+        self._links = array("q")  # for each, its name and then `LINK_COLUMNS`
+        self._meanings: dict[Link, int] = {}  # links without their place
+        self._users: dict[str, int] = {}
+        self._reads: list[Array] = []
+        self._summaries: dict[str, list[bytes]] = {}
+
+    def add(self, path: str, links: Mapping[str, Sequence[Link]], read: Array, summary: Mapping[str, object]) -> None:
+        file, meanings, users, extend = len(self.paths), self._meanings, self._users, self._links.extend
+        for name, found in links.items():
+            key = name_key(name)
+            for link in found:
+                meaning = meanings.setdefault(replace(link, line=0, span=_NOWHERE, user=_NOBODY), len(meanings))
+                user, span = users.setdefault(link.user.name, len(users)), link.span
+                extend((key, file, meaning, user, link.line, span.start, span.end - span.start))
+        self.paths.append(path)
+        self._reads.append(read)
+        for kind, value in summary.items():
+            self._summaries.setdefault(kind, []).append(zlib.compress(msgspec.msgpack.encode(value), 1))
+
+    def rows(self, identities: Mapping[str, int]) -> Rows:
+        columns = np.frombuffer(self._links, np.int64).reshape(-1, 1 + len(LINK_COLUMNS)).T
+        values = {
+            "meaning": list(map(msgspec.msgpack.encode, self._meanings)),
+            "user": [name.encode() for name in self._users],
+        }
+        return Rows(
+            np.array([identities[path] for path in self.paths], np.int64),
+            dict(zip(("name", *LINK_COLUMNS), columns, strict=True)),
+            np.concatenate(self._reads),
+            np.arange(len(self.paths)).repeat(list(map(len, self._reads))),
+            values | self._summaries,
+        )

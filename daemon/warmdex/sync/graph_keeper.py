@@ -1,0 +1,133 @@
+"""Holds a workspace's links, and decides when they are built and saved. `graph.building` does the work."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from warmdex import background
+from warmdex.index.link_table import LinkTable
+from warmdex.sync.link_folder import LinkFolder
+from warmdex.workers import WorkerPool
+from warmdex.workspace.location import Location
+
+_QUIET_S = 1.0  # after a change, the calls that waited for it come first, and further changes may follow
+
+IsOvertaken = Callable[[], bool]  # whether the build under way should stop, as the files have changed
+
+
+class GraphKeeper:
+    def __init__(
+        self,
+        location: Location,
+        folder: LinkFolder,
+        build: Callable[[IsOvertaken], bool] | None,
+        on_built: Callable[[], None],
+    ) -> None:
+        """`build` brings the table up to date, and returns False if it stopped early."""
+        self.progress = (0, 0)  # of the build under way, in steps
+        # A folder of a work tree is answered from the whole tree's graph, unless that leaves it out.
+        self.is_wanted = build is not None and location.root == location.top
+        self.given_up: set[int] = set()  # the identities of documents that only a question resolves
+        self._location = location
+        self._folder = folder
+        self._build = build
+        self._on_built = on_built
+        self._table: LinkTable | None = None
+        self._saved: LinkTable | None = None
+        self._lock = threading.Lock()
+        self._changes = self._built_changes = 0
+        self._quiet_at = 0.0
+        self._is_closed = False
+        self._workers: WorkerPool | None = None
+        self._task = background.Task(f"Building the graph of {location.root}", self._run)
+
+    @property
+    def table(self) -> LinkTable:
+        """The latest one. It holds for its own listing, which need not be the present one."""
+        if self._table is None:
+            saved = self._folder.load(self._location) or LinkTable()
+            with self._lock:
+                self._table = self._table or saved
+        return self._table
+
+    @property
+    def state(self) -> str:
+        if not self.is_wanted:
+            return "on demand"
+        if self.problem:
+            return "failed" if self._task.keeps_failing else "retrying"
+        return "ready" if self._built_changes == self._changes > 0 else "building"
+
+    @property
+    def problem(self) -> str:
+        return self._task.problem
+
+    @property
+    def is_first_build_due(self) -> bool:
+        return self.state == "building" and not self._built_changes
+
+    def publish(self, table: LinkTable, instead_of: LinkTable | None = None) -> None:
+        """Makes this the latest table; with `instead_of`, only if that still is."""
+        with self._lock:
+            if not self._is_closed and instead_of in (None, self._table):
+                self._table = table
+
+    def note_change(self) -> None:
+        """Has the graph built once the workspace has been quiet for a moment."""
+        with self._lock:
+            self._changes += 1
+            self._quiet_at = time.monotonic() + _QUIET_S
+        if self.is_wanted:
+            self._task.wake(after=_QUIET_S)
+
+    def want(self) -> None:
+        if self._build and not self.is_wanted:
+            self.is_wanted = True
+            self._task.wake(after=_QUIET_S)
+
+    def hurry(self, *, retry: bool = False) -> None:
+        """Starts a build that is due at once, since someone waits for it."""
+        if self._quiet_at or retry:
+            self._quiet_at = 0.0
+            self._task.retry_now()
+
+    def wait(self, timeout: float) -> None:
+        self._task.wait(timeout)
+
+    @contextmanager
+    def workers(self, count: int) -> Iterator[WorkerPool]:
+        """Processes for one build. They know its snapshot, and end with it."""
+        self._workers = pool = WorkerPool("warmdex.graph.worker", size=count)
+        with closing(pool):
+            yield pool
+
+    def save(self) -> None:
+        """Hold the workspace's `store_lock`."""
+        table = self._table
+        if table and table.parts and not (table is self._saved and self._folder.has(self._location, table)):
+            self._folder.save(self._location, table)
+            self._saved = table
+
+    def stop(self) -> None:
+        self._is_closed = True
+        self._task.stop()
+        self._build = None  # it refers to the workspace
+        if self._workers:
+            self._workers.close()
+
+    def release(self) -> None:
+        """Ends the mappings."""
+        self._table, self._saved = LinkTable(), None
+
+    def _run(self) -> None:
+        if (pause := self._quiet_at - time.monotonic()) > 0:
+            self._task.wake(after=pause)
+            return
+        changes = self._changes
+        try:
+            if changes and self._build and self._build(lambda: self._is_closed or self._changes != changes):
+                self._built_changes = changes
+        finally:
+            self.progress = (0, 0)
+            self._on_built()

@@ -1,0 +1,159 @@
+"""The graph is built before it is asked for, and is kept. What is kept always equals what would be resolved anew."""
+
+import math
+import random
+from contextlib import closing
+
+import pytest
+
+from harness import wait_until
+from harness.samples import SAMPLES
+from warmdex.config.layers import Config
+from warmdex.graph import building
+from warmdex.graph.cache import GraphCache
+from warmdex.graph.graph import Graph
+from warmdex.index.link_table import LinkTable
+from warmdex.sync.indexes import Indexes
+from warmdex.workspace.location import locate
+from warmdex_shim import paths
+
+SHOP = {
+    "cart.py": """
+        class Cart:
+            def total(self):
+                return 1
+
+            def copy(self):
+                made = Cart()
+                return made
+
+            def log(self):
+                print(self)
+
+        class Bag:
+            def total(self): ...
+        """,
+    "pay.py": "from cart import Cart\nCart().total()\n",
+    "again.py": "from cart import Cart\nCart().copy().total()\n",
+    "page.html": "<p>\n",
+}
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Gives the indexes of a new daemon, which builds the graph only when the test says so."""
+    monkeypatch.setenv("WARMDEX_HOME", str(tmp_path / "warmdex"))
+    monkeypatch.setenv("WARMDEX_EMBEDDINGS", "off")
+    paths.make_private(paths.store_folder())
+    return lambda: closing(Indexes(Config()))
+
+
+def current(indexes, tree):
+    workspace = indexes.open(locate(str(tree)))
+    assert workspace.barrier.wait(workspace.barrier.request(), 60)
+    return workspace
+
+
+def build(indexes, tree):
+    assert building.build(workspace := current(indexes, tree), lambda: False)
+    return workspace
+
+
+def unlinked(workspace, snapshot=None):
+    cache = GraphCache.of(workspace, snapshot or workspace.snapshot)
+    return cache.documents.paths_where(cache.is_source & ~cache.table().is_linked)
+
+
+def assert_like_new(workspace, story=""):
+    kept, new = GraphCache.of(workspace, workspace.snapshot), GraphCache(workspace, workspace.snapshot)
+    new.table = lambda: LinkTable(new.listing)
+    graphs = [Graph(cache, math.inf, lambda: None) for cache in (kept, new)]
+    for path in kept.documents.paths_where(kept.table().is_linked):
+        ours, theirs = ((it.links_of_file(path), it.imports(path), [*it.used_by_each([path])]) for it in graphs)
+        assert ours == theirs, f"{path} after {story}"
+
+
+def edited(chance, text):
+    lines = text.split(b"\n")
+    one, other = chance.randrange(len(lines)), chance.randrange(len(lines))
+    match chance.choice(["shift", "delete", "copy", "swap", "word"]):
+        case "shift":
+            lines.insert(one, b"")
+        case "delete":
+            del lines[one]
+        case "copy":
+            lines.insert(one, lines[other])
+        case "swap":
+            lines[one], lines[one - 1] = lines[one - 1], lines[one]
+        case "word" if words := [it for it in text.split() if it.isalpha()]:
+            lines[one] = lines[one].replace(chance.choice(lines[one].split() or words), chance.choice(words))
+    return b"\n".join(lines)
+
+
+@pytest.mark.parametrize("seed", [1])
+def test_what_is_kept_through_random_changes_and_restarts_equals_a_new_graph(start, tree, seed):
+    chance = random.Random(seed)
+    projects = {it.language: it for it in chance.sample(SAMPLES, len(SAMPLES)) if len(it.files) > 2}.values()
+    groups = [{f"{it.language}/{path}": text for path, text in it.files.items()} for it in projects]
+    tree.write({path: text for files in groups for path, text in files.items()})
+    for _ in range(2):
+        with start() as indexes:
+            for step in range(4):
+                assert_like_new(current(indexes, tree), f"step {step} of seed {seed}")
+                build(indexes, tree)
+                for files in groups:
+                    path = chance.choice(list(files))
+                    if step == 2 and (tree / path).exists() and chance.random() < 0.3:
+                        (tree / path).unlink()
+                    else:
+                        (tree / path).write_bytes(edited(chance, files[path]))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "dropped"),
+    [
+        ("print(self)", "shown = repr(self)\n        print(shown)", ["cart.py"]),
+        ("class Cart:", "# A remark moves all that follows.\nclass Cart:", ["cart.py"]),
+        ("made = Cart()", "made = Bag()", ["again.py", "cart.py"]),
+        ("class Bag:", "class Sack:", ["again.py", "cart.py", "pay.py"]),
+    ],
+)
+def test_an_edit_or_an_overlay_drops_only_the_files_that_read_what_it_changed(start, tree, old, new, dropped):
+    with start() as indexes:
+        workspace = build(indexes, tree.write(SHOP))
+        text = (tree / "cart.py").read_text().replace(old, new)
+        assert unlinked(workspace, workspace.overlay(workspace.snapshot, {"cart.py": text.encode()})) == dropped
+        assert unlinked(workspace) == []
+        assert unlinked(current(indexes, tree.write({"cart.py": text, "new.html": "<p>\n"}))) == dropped
+        assert_like_new(workspace)
+
+
+def test_a_restart_and_another_worktree_resolve_only_what_differs(start, tree, tmp_path):
+    with start() as indexes:
+        build(indexes, tree.commit(SHOP))
+    other = tree.add_worktree(tmp_path / "other", "other").write({"pay.py": "import cart\ncart.Bag().total()\n"})
+    with start() as indexes:
+        assert unlinked(current(indexes, tree)) == []
+        assert unlinked(current(indexes, other)) == ["pay.py"]
+        assert_like_new(build(indexes, other))
+        for root in (tree, other):
+            indexes.forget(str(root))
+        assert not list((tmp_path / "warmdex").rglob("warmdex-links/*"))
+
+
+def test_workers_build_a_large_graph_and_end_and_damage_to_it_is_mended(machine, tree):
+    steps = "".join(f"def step{number}():\n    return Cart().total()\n\n\n" for number in range(1100))
+    tree.write(SHOP | {"steps.py": f"from cart import Cart\n{steps}"})
+    machine.cli("index", "--until", "graph", "--workspace", tree)
+    assert "  graph     ready\n" in machine.cli("status").stdout
+    assert not any("warmdex.graph.worker" in it.cmdline() for it in machine.daemon().children())
+    expected = machine.session(tree).call("find_references", symbol="Cart.total")
+    assert "1102 sure, 0 uncertain" in expected
+    machine.shut_down()
+    [saved] = machine.state.rglob("*.links")
+    data = saved.read_bytes()
+    saved.write_bytes(data[: len(data) // 2] + bytes(it ^ 1 for it in data[len(data) // 2 :]))
+    assert machine.session(tree).call("find_references", symbol="Cart.total") == expected
+    wait_until(lambda: machine.status(tree)["graph"]["state"] == "ready")
+    machine.shut_down()
+    assert [it.name for it in machine.state.rglob("*.links")] not in ([], [saved.name])
