@@ -55,7 +55,8 @@ def current(indexes, tree):
 
 
 def build(indexes, tree):
-    assert building.build(workspace := current(indexes, tree), lambda: False)
+    workspace = current(indexes, tree)
+    assert building.build(workspace, lambda: False)
     return workspace
 
 
@@ -113,7 +114,7 @@ def test_what_is_kept_through_random_changes_and_restarts_equals_a_new_graph(sta
     ("old", "new", "dropped"),
     [
         ("print(self)", "shown = repr(self)\n        print(shown)", ["cart.py"]),
-        ("class Cart:", "# A remark moves all that follows.\nclass Cart:", ["cart.py"]),
+        ("def copy", "# A remark moves all that follows.\n    def copy", ["cart.py"]),
         ("made = Cart()", "made = Bag()", ["again.py", "cart.py"]),
         ("class Bag:", "class Sack:", ["again.py", "cart.py", "pay.py"]),
     ],
