@@ -29,7 +29,7 @@ _MAX_COMPARED = 2000  # changed files
 
 
 def build(workspace: Workspace, is_overtaken: IsOvertaken) -> bool:
-    """Returns whether the table is complete. If it is not, the files have changed, and another build will follow."""
+    """Returns whether it ran to its end. If it did not, another build will follow."""
     try:
         return _Build(workspace, is_overtaken).run()
     except DamagedError:

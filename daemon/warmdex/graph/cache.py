@@ -63,7 +63,7 @@ class GraphCache(SnapshotFiles):
         if self._tables and latest in self._tables and self._tables[1].without_damage() is self._tables[1]:
             return self._tables[1]
         if (sound := latest.without_damage()) is not latest:
-            keeper.note_change()
+            keeper.mend()
         changes = Changes(sound, self)
         try:
             table = changes.applied(compare=len(changes) <= _MAX_COMPARED)
@@ -77,7 +77,7 @@ class GraphCache(SnapshotFiles):
     def rest(self, *, is_answered: bool = True) -> None:
         """Frees links after a call. One that was cut short is made again, and needs its links."""
         if self.facts.has_retries_due():
-            self.workspace.graph.note_change()
+            self.workspace.graph.mend()
         if is_answered and self.link_count > _MAX_BUSY_LINKS:
             self._drop_links()
         elif self.link_count > _MAX_IDLE_LINKS:

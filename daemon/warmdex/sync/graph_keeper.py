@@ -12,6 +12,9 @@ from warmdex.workers import WorkerPool
 from warmdex.workspace.location import Location
 
 _QUIET_S = 1.0  # after a change, the calls that waited for it come first, and further changes may follow
+# In a workspace that never stops changing, a build still starts, and gets somewhere.
+_MAX_WAIT_S = 10
+_MIN_BUILD_S = 5
 
 IsOvertaken = Callable[[], bool]  # whether the build under way should stop, as the files have changed
 
@@ -37,7 +40,8 @@ class GraphKeeper:
         self._saved: LinkTable | None = None
         self._lock = threading.Lock()
         self._changes = self._built_changes = 0
-        self._quiet_at = 0.0
+        self._has_been_built = False
+        self._due_at = self._latest_due_at = 0.0  # of the next build; zero unless it is being put off
         self._is_closed = False
         self._workers: WorkerPool | None = None
         self._task = background.Task(f"Building the graph of {location.root}", self._run)
@@ -65,7 +69,7 @@ class GraphKeeper:
 
     @property
     def is_first_build_due(self) -> bool:
-        return self.state == "building" and not self._built_changes
+        return self.state == "building" and not self._has_been_built
 
     def publish(self, table: LinkTable, instead_of: LinkTable | None = None) -> None:
         """Makes this the latest table; with `instead_of`, only if that still is."""
@@ -77,9 +81,15 @@ class GraphKeeper:
         """Has the graph built once the workspace has been quiet for a moment."""
         with self._lock:
             self._changes += 1
-            self._quiet_at = time.monotonic() + _QUIET_S
+            self._latest_due_at = self._latest_due_at or time.monotonic() + _MAX_WAIT_S
+            self._due_at = min(time.monotonic() + _QUIET_S, self._latest_due_at)
         if self.is_wanted:
             self._task.wake(after=_QUIET_S)
+
+    def mend(self) -> None:
+        """Asks for a build although no file has changed: links were lost, or a parser should be tried again."""
+        self._built_changes = 0
+        self._task.wake()
 
     def want(self) -> None:
         if self._build and not self.is_wanted:
@@ -88,8 +98,8 @@ class GraphKeeper:
 
     def hurry(self, *, retry: bool = False) -> None:
         """Starts a build that is due at once, since someone waits for it."""
-        if self._quiet_at or retry:
-            self._quiet_at = 0.0
+        if self._due_at or retry:
+            self._due_at = 0.0
             self._task.retry_now()
 
     def wait(self, timeout: float) -> None:
@@ -121,13 +131,19 @@ class GraphKeeper:
         self._table, self._saved = LinkTable(), None
 
     def _run(self) -> None:
-        if (pause := self._quiet_at - time.monotonic()) > 0:
-            self._task.wake(after=pause)
+        started = time.monotonic()
+        if self._due_at > started:
+            self._task.wake(after=self._due_at - started)
             return
-        changes = self._changes
+        with self._lock:
+            changes, self._due_at, self._latest_due_at = self._changes, 0.0, 0.0
+
+        def is_overtaken() -> bool:
+            return self._is_closed or (self._changes != changes and time.monotonic() > started + _MIN_BUILD_S)
+
         try:
-            if changes and self._build and self._build(lambda: self._is_closed or self._changes != changes):
-                self._built_changes = changes
+            if changes and self._build and self._build(is_overtaken):
+                self._built_changes, self._has_been_built = changes, True
         finally:
             self.progress = (0, 0)
             self._on_built()
