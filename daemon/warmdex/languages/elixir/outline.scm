@@ -35,6 +35,15 @@
     ])
   (#any-of? @_macro "defmacro" "defmacrop" "defguard" "defguardp")) @macro
 
+(call
+  target: (identifier) @_macro
+  (arguments
+    [
+      (keywords (pair key: (keyword) @path) @variable)
+      (list [(atom) @path @variable (keywords (pair key: (keyword) @path) @variable)])
+    ])
+  (#any-of? @_macro "defexception" "defstruct"))
+
 (unary_operator
   operator: "@"
   operand: (call
@@ -45,7 +54,11 @@
   operator: "@"
   operand: (call
     target: (identifier) @_attribute
-    (arguments (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "::")))
+    (arguments
+      [
+        (binary_operator left: [(identifier) @name (call target: (identifier) @name)] operator: "::")
+        (binary_operator left: (binary_operator left: (call target: (identifier) @name)) operator: "when")
+      ]))
   (#any-of? @_attribute "callback" "macrocallback")) @function
 (unary_operator
   operator: "@"

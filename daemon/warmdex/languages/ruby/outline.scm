@@ -21,13 +21,26 @@
   !receiver
   method: (identifier) @_macro
   arguments: (argument_list . (simple_symbol) @path)
-  (#any-of? @_macro "alias_method" "define_method")) @method
+  (#any-of? @_macro "alias_method" "define_method" "define_singleton_method")) @method
+
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @path .)
+  block: (_)
+  (#any-of? @_macro "let" "let!" "subject" "subject!")) @method
 
 (call
   !receiver
   method: (identifier) @_macro
   arguments: (argument_list (simple_symbol) @path)
-  (#any-of? @_macro "attr_accessor" "attr_reader" "attr_writer")) @variable
+  (#any-of? @_macro "attr" "attr_accessor" "attr_reader" "attr_writer")) @variable
+(call
+  receiver: (constant) @_factory
+  method: (identifier) @_method
+  arguments: (argument_list (simple_symbol) @path @field)
+  (#any-of? @_factory "Data" "Struct")
+  (#any-of? @_method "new" "define"))
 (assignment left: [(constant) (scope_resolution)] @path) @constant
 (assignment left: (class_variable) @path) @variable
 (program (assignment left: (global_variable) @name) @variable)

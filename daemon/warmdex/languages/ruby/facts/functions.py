@@ -1,0 +1,135 @@
+"""Methods, blocks and their parameters."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tree_sitter import Node
+
+from warmdex.languages.nodes import parts
+from warmdex.languages.ruby.facts import classes
+from warmdex.languages.ruby.facts.methods import bind_method, mark_override
+from warmdex.languages.ruby.facts.walk import LOCAL, Handler, Walk
+from warmdex.model.expressions import ANYTHING, UNKNOWN, Alternatives, Written, few
+from warmdex.model.facts import NONE, Parameter, Passing, sensed
+
+BLOCK = "&"  # the keyword under which a method takes its block
+
+Passed = Callable[[int], Alternatives]  # what a block gets at each position
+
+_PASSING: dict[str, tuple[Passing, ...]] = {
+    "block_parameter": (),
+    "forward_parameter": ("rest", "keywords"),
+    "hash_splat_nil": (),
+    "hash_splat_parameter": ("keywords",),
+    "keyword_parameter": ("keyword",),
+    "splat_parameter": ("rest",),
+}
+
+
+def anything(_position: int) -> Alternatives:
+    return ANYTHING
+
+
+def _method(walk: Walk, node: Node) -> Alternatives:
+    return _define(walk, node, is_static=walk.context.defines_static)
+
+
+def _singleton_method(walk: Walk, node: Node) -> Alternatives:
+    target = node.child_by_field_name("object")
+    if target is None or classes.is_own_class(walk, target):
+        return _define(walk, node, is_static=True)
+    with classes.in_class_of(walk, node, target, sees_locals=False, defines_static=True):
+        return _method(walk, node)
+
+
+def _define(walk: Walk, node: Node, *, is_static: bool) -> Alternatives:
+    if (name := node.child_by_field_name("name")) is None:
+        return walk.field(node, "body")
+    facts, text, definition = walk.facts, walk.facts.text(name), walk.facts.definition(name)
+    body = facts.open("function", node, definition)
+    bind_method(walk, text, name.start_byte, is_static=is_static, body=body, definition=definition)
+    mark_override(walk, name, definition, is_static=is_static)
+    self_is = "class" if is_static else "instance" if walk.context.owner else "main"
+    visit_function(walk, node, body, sees_locals=False, self_is=self_is, method=text, is_static=is_static)
+    return walk.literal("Symbol")
+
+
+def visit_function(walk: Walk, node: Node, scope: int, **changes: Any) -> None:
+    """Reads a method, or a block that serves as one."""
+    with walk.inside(scope, function=scope, **changes):
+        _parameters(walk, node.child_by_field_name("parameters"), anything)
+        body = node.child_by_field_name("body")
+        walk.add_result(walk.field(body, "body") if body and node.type == "lambda" else walk.visit(body), node.end_byte)
+        for part in node.named_children:
+            if part.type == "heredoc_body" or part.is_error:
+                walk.visit(part)
+
+
+def visit_block(walk: Walk, block: Node, passed: Passed = anything, **changes: Any) -> Alternatives:
+    facts, parameters, at = walk.facts, block.child_by_field_name("parameters"), block.start_byte
+    with walk.inside(facts.open("block", block), **changes):
+        if parameters is None and (values := passed(0)) != ANYTHING:
+            for name in ("it", "_1"):
+                if name not in walk.context.variables:
+                    walk.context.variables[name] = facts.current
+                    facts.bind(sensed(name, LOCAL), values, at, since=at)
+        _parameters(walk, parameters, passed)
+        return walk.field(block, "body")
+
+
+def _lambda(walk: Walk, node: Node) -> Alternatives:
+    scope, self_is = walk.facts.open("function", node), walk.context.self_is
+    is_in_body = self_is == "class" and not walk.context.method
+    visit_function(walk, node, scope, self_is="either" if is_in_body else self_is)
+    return (Written(scope),)
+
+
+def _parameters(walk: Walk, node: Node | None, passed: Passed) -> None:
+    scope = walk.facts.scope
+    for position, parameter in enumerate(parts(node)):
+        name = parameter if parameter.type == "identifier" else parameter.child_by_field_name("name")
+        default = parameter.child_by_field_name("value")
+        values = passed(position) if parameter == name else few([*walk.visit(default), UNKNOWN])
+        if name:
+            walk.declare(name, values, name.end_byte)
+        elif parameter.type == "destructured_parameter":
+            _destructure(walk, parameter)
+        if scope.kind == "function":
+            text = walk.facts.text(name) if name else ""
+            for passing in _PASSING.get(parameter.type, ("position",)):
+                keyword = text if passing == "keyword" else ""
+                scope.parameters.append(Parameter(sensed(text, LOCAL), keyword, default is not None, passing))
+
+
+def _destructure(walk: Walk, node: Node) -> None:
+    if node.type == "identifier":
+        walk.declare(node, ANYTHING, node.end_byte)
+    for part in parts(node):
+        _destructure(walk, part)
+
+
+def _yield(walk: Walk, node: Node) -> Alternatives:
+    """Gives the method a parameter for its block, and that block's parameters the values that are yielded."""
+    facts, function = walk.facts, walk.context.function
+    yielded = [walk.visit(it) for arguments in parts(node) for it in parts(arguments)]
+    if function == NONE or not yielded:
+        return ANYTHING
+    if BLOCK not in facts.scopes[function].names:
+        facts.scopes[function].parameters.append(Parameter(BLOCK, BLOCK, is_optional=True, passing="keyword"))
+        block = facts.open("function", node)
+        facts.bind(BLOCK, [Written(block)], node.start_byte, into=function)
+        for position, values in enumerate(yielded):
+            facts.scopes[block].parameters.append(Parameter(str(position)))
+            # Other calls of the block are not followed.
+            facts.bind(str(position), [*values, UNKNOWN], node.start_byte, into=block)
+    return ANYTHING
+
+
+HANDLERS: dict[str, Handler] = {
+    "method": _method,
+    "singleton_method": _singleton_method,
+    "lambda": _lambda,
+    "yield": _yield,
+    "block": visit_block,
+    "do_block": visit_block,
+}
