@@ -5,7 +5,7 @@ defmodule Shop.Cart do  # <- def module Shop.Cart +25
   @limit 10  # <- def constant Shop.Cart.limit
   @type money :: integer  # <- def type Shop.Cart.money
   @callback pay(money) :: :ok  # <- def function Shop.Cart.pay
-  defstruct [:owner, lines: []]
+  defstruct [:owner, lines: []]  # <- def field Shop.Cart.owner; def field Shop.Cart.lines
 
   # Pays.
   @doc """
@@ -31,4 +31,11 @@ end
 
 defimpl Payable, for: Shop.Cart do  # <- def module Payable.Shop.Cart +2
   def due(_cart), do: 0  # <- def function Payable.Shop.Cart.due
+end
+
+defmodule CartTest do  # <- def module CartTest +5
+  describe "a new cart" do  # <- def test CartTest.a new cart +3
+    test "is empty" do  # <- def test CartTest.a new cart.is empty +1
+    end
+  end
 end

@@ -34,8 +34,14 @@ class Shop::Order  # <- def class Shop.Order +2
   def self.find(id); end  # <- def method Shop.Order.find
 end
 
-Line = Struct.new(:sku) do  # <- def class Line +2
+Line = Struct.new(:sku) do  # <- def class Line +2; def field Line.sku
   def price; end  # <- def method Line.price
 end
 
 def main; end  # <- def function main
+
+RSpec.describe "a cart" do  # <- def test a cart +4
+  let(:cart) { 1 }  # <- def method cart
+
+  it("starts empty") { cart }  # <- def test a cart.starts empty
+end

@@ -35,6 +35,7 @@
     ])
   (#any-of? @_macro "defmacro" "defmacrop" "defguard" "defguardp")) @macro
 
+(call target: (identifier) @_macro (#any-of? @_macro "defexception" "defstruct")) @scope
 (call
   target: (identifier) @_macro
   (arguments
@@ -66,3 +67,9 @@
   (#not-match? @name "^((module|type)?doc|(module|describe)?tag|deprecated|impl|spec|typep?|opaque|(macro)?callback)$")
   (#not-match? @name "^((after_|before_)?compile|behaviour|derive|dialyzer|enforce_keys|external_resource)$")
   (#not-match? @name "^(on_definition|on_load|optional_callbacks)$")) @constant
+
+(call
+  target: (identifier) @_macro
+  (arguments . (string) @name)
+  (do_block)
+  (#any-of? @_macro "describe" "property" "test")) @test

@@ -53,7 +53,7 @@ class Modules(ModuleSystem):
         if full_name := self._constants.find(lookup):
             return Module("ruby", (), (full_name,))
         # A namesake may be reached in ways that are not followed, such as the ancestors of a library's class.
-        has_namesake = lookup.path not in _CORE and self._constants.named(lookup.name)
+        has_namesake = lookup.path.removeprefix("::") not in _CORE and self._constants.named(lookup.name)
         is_local = self._constants.in_file(importer, lookup.name)
         return Opaque.UNKNOWN if has_namesake or is_local or self.extending("", lookup.name) else self._of_library()
 

@@ -44,3 +44,20 @@
 (assignment left: [(constant) (scope_resolution)] @path) @constant
 (assignment left: (class_variable) @path) @variable
 (program (assignment left: (global_variable) @name) @variable)
+([(assignment left: (instance_variable) @name) (operator_assignment left: (instance_variable) @name)] @implicit)
+(assignment left: (left_assignment_list (instance_variable) @name)) @implicit
+
+; RSpec and Minitest
+(call
+  !receiver
+  method: (identifier) @_runner
+  arguments: (argument_list . [(string) (constant) (scope_resolution)] @name)
+  block: (_)
+  (#match? @_runner "^(describe|context|feature|shared_(context|examples(_for)?)|it|specify|example|scenario|test)$")) @test
+(call
+  receiver: (constant) @_library
+  method: (identifier) @_runner
+  arguments: (argument_list . [(string) (constant) (scope_resolution)] @name)
+  block: (_)
+  (#eq? @_library "RSpec")
+  (#match? @_runner "^(describe|feature|shared_(context|examples(_for)?))$")) @test

@@ -11,7 +11,6 @@ from warmdex.languages.elixir.facts.walk import (
     FIELD,
     QUOTED,
     QUOTED_IMPORTS,
-    VARIABLE,
     Handler,
     Unit,
     Walk,
@@ -42,7 +41,7 @@ def _open_unit(walk: Walk, node: Node, name: str, definition: int = NONE) -> Uni
 def _visit_unit(walk: Walk, call: Node, unit: Unit, **changes: object) -> None:
     body = [it for block in of_type(call, "do_block") for it in parts(block)]
     body += [value for key, value in options_of(walk, call).items() if key == "do"]
-    with walk.inside(unit.functions, unit=unit, **changes):
+    with walk.inside(unit.functions, unit=unit, frame=unit.functions, **changes):
         sequence(walk, body)
 
 
@@ -98,7 +97,7 @@ def _quote(walk: Walk, call: Node) -> Alternatives:
         facts.bind(sensed(QUOTED, unit.label), [quoted], at, into=home.members)
         facts.bind(sensed(QUOTED_IMPORTS, unit.label), [], at, into=home.members)
     bound = [spelled(walk, key)[0] for key, _ in pairs_in(options_of(walk, call).get("bind_quoted"))]
-    variables = ChainMap(dict.fromkeys(bound, True))
+    variables = ChainMap(dict.fromkeys(bound, "<bound>"))
     _visit_unit(walk, call, unit, function="", variables=variables, unquoted=(facts.current, context))
     return ANYTHING
 
@@ -136,13 +135,13 @@ def _function(walk: Walk, call: Node) -> Alternatives:
         if macro in _PUBLIC and facts.scopes[body].definition != NONE:
             use_name(walk, name, "override", None, *range(len(parameters), required - 1, -1))
     signature = unit.signatures.get(sensed(text, str(len(parameters)))) if unit else None
-    with walk.inside(body, function=text or "<unknown>"):
+    with walk.inside(body, frame=body, function=text or "<unknown>"):
         if not text:
             walk.visit(name)
         for position, parameter in enumerate(parameters):
-            match(walk, parameter, signature.parameters[position] if signature else ANYTHING, parameter.end_byte)
+            match(walk, parameter, signature.parameters[position] if signature else ANYTHING)
             named = (sides(parameter, "\\\\") or (parameter,))[0]
-            key = sensed(facts.text(named), VARIABLE) if named.type == "identifier" else ""
+            key = walk.context.variables.get(facts.text(named), "")
             facts.scope.parameters.append(Parameter(key, is_optional=named != parameter))
         for guard in guards:
             walk.visit(guard)
@@ -205,10 +204,11 @@ def _test(walk: Walk, call: Node) -> Alternatives:
     if walk.context.function or not of_type(call, "do_block"):
         return ordinary_call(walk, call)
     use_name(walk, call.child_by_field_name("target") or call, "call", None, len(heads_of(call)) + 1)
-    with walk.inside(walk.facts.open("function", call, walk.facts.definition_at(call))):
+    scope = walk.facts.open("function", call, walk.facts.definition_at(call))
+    with walk.inside(scope, frame=scope):
         for position, argument in enumerate(heads_of(call)):
             if position:
-                match(walk, argument, ANYTHING, argument.end_byte)
+                match(walk, argument)
             else:
                 walk.visit(argument)
         body_of(walk, call)

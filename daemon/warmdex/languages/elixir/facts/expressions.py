@@ -1,13 +1,11 @@
 """Variables, patterns, clauses and structs."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from tree_sitter import Node
 
 from warmdex.languages.elixir.facts.walk import (
     FIELD,
-    VARIABLE,
     Handler,
     Walk,
     arguments_of,
@@ -19,7 +17,6 @@ from warmdex.languages.elixir.facts.walk import (
 )
 from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import ANYTHING, THIS, UNKNOWN, Alternatives, Expression, Name, few, only
-from warmdex.model.facts import sensed
 
 _BRANCHES = ("do", "else")
 _HOLD_PATTERNS = ("arguments", "binary_operator", "bitstring", "block", "keywords", "list", "pair", "tuple")
@@ -27,37 +24,36 @@ _HOLD_PATTERNS = ("arguments", "binary_operator", "bitstring", "block", "keyword
 
 def _identifier(walk: Walk, node: Node) -> Alternatives:
     name, unit = walk.facts.text(node), walk.context.unit
-    if name in walk.context.variables:
-        return (Name(sensed(name, VARIABLE)),)
+    if key := walk.context.variables.get(name):
+        return (Name(key),)
     if name == "__MODULE__":
         return (THIS,) if unit and not unit.home else ANYTHING
     use_name(walk, node, "other", UNKNOWN)  # a variable that a macro binds, or an old call without brackets
     return ANYTHING
 
 
-def match(walk: Walk, pattern: Node, values: Alternatives, end: int) -> Alternatives:
-    """Binds a pattern's variables from `end` on. Returns the values that it matches, or the struct that it names."""
+def match(walk: Walk, pattern: Node, values: Alternatives = ANYTHING) -> Alternatives:
+    """Binds a pattern's variables. Returns the values that it matches, or the struct that it names."""
     name = walk.facts.text(pattern) if pattern.type == "identifier" else ""
     if name and not name.startswith("__"):
-        walk.context.variables[name] = True
-        walk.facts.bind(sensed(name, VARIABLE), values, pattern.start_byte, since=end)
+        walk.declare(pattern, values)
     elif pattern.type == "map":
-        struct = _map(walk, pattern, end)
+        struct = _map(walk, pattern, is_pattern=True)
         return values if struct == ANYTHING else struct
     elif both := sides(pattern, "="):
         first, second = sorted(both, key=lambda it: it.type == "identifier")
-        return match(walk, second, match(walk, first, values, end), end)
+        return match(walk, second, match(walk, first, values))
     elif both := sides(pattern, "when") or sides(pattern, "\\\\") or sides(pattern, "::"):
-        match(walk, both[0], values, min(end, both[0].end_byte) if operator_of(pattern) == "when" else end)
+        match(walk, both[0], values)
         if operator_of(pattern) != "::":
             walk.visit(both[1])
         else:
             _bit_syntax(walk, both[1])
     elif both := sides(pattern, "in"):
-        match(walk, both[0], walk.visit(both[1]), end)
+        match(walk, both[0], walk.visit(both[1]))
     elif pattern.type in _HOLD_PATTERNS:
         for item in parts(pattern):
-            match(walk, item, ANYTHING, end)
+            match(walk, item)
     else:
         walk.visit(pattern)
     return values
@@ -86,15 +82,15 @@ def _assignment(walk: Walk, node: Node) -> Alternatives:
     values, pattern = walk.field(node, "right"), node.child_by_field_name("left")
     if pattern is None:
         return values
-    return match(walk, pattern, values if operator_of(node) == "=" else ANYTHING, node.end_byte)
+    return match(walk, pattern, values if operator_of(node) == "=" else ANYTHING)
 
 
-def _map(walk: Walk, node: Node, pattern_end: int | None = None) -> Alternatives:
+def _map(walk: Walk, node: Node, *, is_pattern: bool = False) -> Alternatives:
     """A key is a field of the struct that is named or updated. In the pattern of a plain map it may be any struct's."""
     struct: Expression | None = None
     for name in (it for holder in of_type(node, "struct") for it in parts(holder)):
-        if pattern_end is not None and name.type == "identifier" and not walk.facts.text(name).startswith("__"):
-            match(walk, name, ANYTHING, pattern_end)
+        if is_pattern and name.type == "identifier" and not walk.facts.text(name).startswith("__"):
+            match(walk, name)
         else:
             struct = walk.use_module(name, "type")
     items = [it for content in of_type(node, "map_content") for it in parts(content)]
@@ -103,16 +99,16 @@ def _map(walk: Walk, node: Node, pattern_end: int | None = None) -> Alternatives
         struct, items[0] = struct or updated, update[1]
     for item in (it for one in items for it in (parts(one) if one.type == "keywords" else [one])):
         key, value = item.child_by_field_name("key"), item.child_by_field_name("value") or item
-        if key and pattern_end is None:
+        if key and not is_pattern:
             walk.facts.write(key)
-        if key and (struct or pattern_end is not None):
+        if key and (struct or is_pattern):
             use_name(walk, key, "other", struct or UNKNOWN, FIELD)
         elif key:
             walk.visit(key)
-        if pattern_end is None:
+        if not is_pattern:
             walk.visit(value)
         else:
-            match(walk, value, ANYTHING, pattern_end)
+            match(walk, value)
     return (struct or UNKNOWN,)
 
 
@@ -132,16 +128,15 @@ def sequence(walk: Walk, nodes: Sequence[Node]) -> Alternatives:
 
 
 def _clause(walk: Walk, node: Node) -> Alternatives:
-    def visit() -> Alternatives:
+    with walk.block(node):
         if pattern := node.child_by_field_name("left"):
-            match(walk, pattern, ANYTHING, pattern.end_byte)
+            match(walk, pattern)
         return walk.field(node, "right")
-
-    return walk.in_block(node, visit)
 
 
 def _block(walk: Walk, node: Node) -> Alternatives:
-    return walk.in_block(node, partial(sequence, walk, parts(node)))
+    with walk.block(node):
+        return sequence(walk, parts(node))
 
 
 def body_of(walk: Walk, call: Node) -> Alternatives:
@@ -149,7 +144,8 @@ def body_of(walk: Walk, call: Node) -> Alternatives:
     values: list[Expression] = []
     for pair in (it for last in arguments_of(call)[-1:] if last.type == "keywords" for it in parts(last)):
         key = pair.child_by_field_name("key")
-        found = walk.in_block(pair, partial(walk.field, pair, "value"))
+        with walk.block(pair):
+            found = walk.field(pair, "value")
         values += found if key and spelled(walk, key)[0] in _BRANCHES else ()
     for block in of_type(call, "do_block"):
         values += _block(walk, block)
@@ -169,7 +165,8 @@ def _control(walk: Walk, call: Node) -> Alternatives:
 
 def _with(walk: Walk, call: Node) -> Alternatives:
     """What does not match is its value too."""
-    return few([*walk.in_block(call, partial(_control, walk, call)), UNKNOWN])
+    with walk.block(call):
+        return few([*_control(walk, call), UNKNOWN])
 
 
 def _for(walk: Walk, call: Node) -> Alternatives:
@@ -181,7 +178,7 @@ def _cond(walk: Walk, call: Node) -> Alternatives:
     """Its clauses have conditions, not patterns."""
     values: list[Expression] = []
     for clause in (it for block in of_type(call, "do_block") for it in parts(block)):
-        values += walk.in_block(clause, partial(sequence, walk, parts(clause)))
+        values += _block(walk, clause)
     for argument in arguments_of(call):
         walk.visit(argument)
     return few(values)
@@ -193,7 +190,7 @@ def _matching(walk: Walk, call: Node) -> Alternatives:
         if position:
             walk.visit(argument)
         else:
-            match(walk, argument, ANYTHING, argument.end_byte)
+            match(walk, argument)
     return ANYTHING
 
 

@@ -22,7 +22,6 @@ ALIAS = "alias"
 ATTRIBUTE = "attribute"
 FIELD = "field"
 TYPE = "type"
-VARIABLE = "variable"
 
 # What a module binds for those that `use` it, with the name of the function that holds the quoted code as the sense
 QUOTED = "<quoted>"  # that code's definitions
@@ -58,8 +57,9 @@ class Unit:
 class Context:
     unit: Unit | None = None
     function: str = ""
+    frame: int = 0  # the scope that binds the variables: that of the function, or else of the module
     aliases: ChainMap[str, str] = field(default_factory=ChainMap)  # the full name of each
-    variables: ChainMap[str, bool] = field(default_factory=ChainMap)
+    variables: ChainMap[str, str] = field(default_factory=ChainMap)  # the name under which each is bound
     unquoted: "tuple[int, Context] | None" = None  # the scope and the context to which `unquote` returns
 
 
@@ -93,16 +93,11 @@ class Walk:
     def block(self, node: Node) -> AbstractContextManager[None]:
         return self.inside(self.facts.open("block", node))
 
-    def in_block(self, node: Node, visit: Callable[[], Alternatives]) -> Alternatives:
-        """Visits code whose variables end with it. Its value may depend on those, so it is passed out under a name."""
-        outer = self.facts.current
-        with self.block(node):
-            values = visit()
-            if all(it is UNKNOWN for it in values):
-                return values
-            name = f"<block {self.facts.current}>"
-            self.facts.bind(name, values, node.end_byte, into=outer)
-        return (Name(name),)
+    def declare(self, variable: Node, values: Alternatives) -> None:
+        """Each binding makes a new variable. It gets a name of its own, which stays valid when its block ends."""
+        name = self.facts.text(variable)
+        key = self.context.variables[name] = sensed(name, f"variable {variable.start_byte}")
+        self.facts.bind(key, values, variable.start_byte, into=self.context.frame)
 
     @property
     def lexical_scope(self) -> int:

@@ -56,7 +56,7 @@ def _call(walk: Walk, node: Node) -> Alternatives:
         return ANYTHING
     receiver, callee, named_at = _callee(walk, target, method)
     passed = _block_parameters(name, receiver, callee)
-    passes = _arguments(walk, node, only(passed(0)), symbols.use_conventional(walk, node, name, receiver))
+    passes = _arguments(walk, node, passed(0)[0], symbols.use_conventional(walk, node, name, receiver))
     if passes and named_at:
         walk.facts.passes(named_at, passes)
     if block:

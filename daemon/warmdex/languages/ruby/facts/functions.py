@@ -57,7 +57,11 @@ def _define(walk: Walk, node: Node, *, is_static: bool) -> Alternatives:
 def visit_function(walk: Walk, node: Node, scope: int, **changes: Any) -> None:
     """Reads a method, or a block that serves as one."""
     with walk.inside(scope, function=scope, **changes):
-        _parameters(walk, node.child_by_field_name("parameters"), anything)
+        for parameter in parts(node.child_by_field_name("parameters")):
+            name, is_optional = _declare(walk, parameter), parameter.child_by_field_name("value") is not None
+            for passing in _PASSING.get(parameter.type, ("position",)):
+                keyword = name if passing == "keyword" else ""
+                walk.facts.scope.parameters.append(Parameter(sensed(name, LOCAL), keyword, is_optional, passing))
         body = node.child_by_field_name("body")
         walk.add_result(walk.field(body, "body") if body and node.type == "lambda" else walk.visit(body), node.end_byte)
         for part in node.named_children:
@@ -66,14 +70,18 @@ def visit_function(walk: Walk, node: Node, scope: int, **changes: Any) -> None:
 
 
 def visit_block(walk: Walk, block: Node, passed: Passed = anything, **changes: Any) -> Alternatives:
-    facts, parameters, at = walk.facts, block.child_by_field_name("parameters"), block.start_byte
-    with walk.inside(facts.open("block", block), **changes):
-        if parameters is None and (values := passed(0)) != ANYTHING:
-            for name in ("it", "_1"):
-                if name not in walk.context.variables:
-                    walk.context.variables[name] = facts.current
-                    facts.bind(sensed(name, LOCAL), values, at, since=at)
-        _parameters(walk, parameters, passed)
+    facts, parameters = walk.facts, block.child_by_field_name("parameters")
+    scope = facts.open("block", block)
+    named = {facts.text(it): position for position, it in enumerate(parts(parameters)) if it.type == "identifier"}
+    if parameters is None and passed(0) != ANYTHING:
+        named = {name: 0 for name in ("it", "_1") if name not in walk.context.variables}
+    for name, position in named.items():  # evaluated outside the block, where they hide no namesake
+        facts.bind(sensed(name, LOCAL), passed(position), block.start_byte, since=block.start_byte, into=scope)
+    with walk.inside(scope, **changes):
+        walk.context.variables.update(dict.fromkeys(named, scope))
+        for parameter in parts(parameters):
+            if parameter.type != "identifier":
+                _declare(walk, parameter)
         return walk.field(block, "body")
 
 
@@ -84,28 +92,15 @@ def _lambda(walk: Walk, node: Node) -> Alternatives:
     return (Written(scope),)
 
 
-def _parameters(walk: Walk, node: Node | None, passed: Passed) -> None:
-    scope = walk.facts.scope
-    for position, parameter in enumerate(parts(node)):
-        name = parameter if parameter.type == "identifier" else parameter.child_by_field_name("name")
-        default = parameter.child_by_field_name("value")
-        values = passed(position) if parameter == name else few([*walk.visit(default), UNKNOWN])
-        if name:
-            walk.declare(name, values, name.end_byte)
-        elif parameter.type == "destructured_parameter":
-            _destructure(walk, parameter)
-        if scope.kind == "function":
-            text = walk.facts.text(name) if name else ""
-            for passing in _PASSING.get(parameter.type, ("position",)):
-                keyword = text if passing == "keyword" else ""
-                scope.parameters.append(Parameter(sensed(text, LOCAL), keyword, default is not None, passing))
-
-
-def _destructure(walk: Walk, node: Node) -> None:
-    if node.type == "identifier":
-        walk.declare(node, ANYTHING, node.end_byte)
-    for part in parts(node):
-        _destructure(walk, part)
+def _declare(walk: Walk, parameter: Node) -> str:
+    """Binds a parameter, and returns its name if it has one."""
+    name = parameter if parameter.type == "identifier" else parameter.child_by_field_name("name")
+    if name is None:
+        for part in parts(parameter):  # as in `(key, value)`
+            _declare(walk, part)
+        return ""
+    walk.declare(name, few([*walk.field(parameter, "value"), UNKNOWN]), parameter.end_byte)
+    return walk.facts.text(name)
 
 
 def _yield(walk: Walk, node: Node) -> Alternatives:
