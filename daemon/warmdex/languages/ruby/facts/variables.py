@@ -47,8 +47,7 @@ def read_name(walk: Walk, node: Node) -> Alternatives:
 
 def _instance_variable(walk: Walk, node: Node) -> Alternatives:
     facts, name, receiver = walk.facts, walk.facts.text(node), walk.self_value
-    if not facts.is_definition(node):
-        facts.use(node, "other", receiver)
+    facts.use(node, "other", receiver)
     if _key(sensed(name[1:], ATTRIBUTE), receiver) in facts.scopes[walk.context.owner].names:
         facts.use(node, "other", receiver, name=name[1:], offset=1, senses=(ATTRIBUTE,))
     return (Member(receiver, name),)
@@ -133,7 +132,7 @@ def _bind_variable(walk: Walk, target: Node, values: Alternatives) -> None:
         definition = facts.definition(target, name[2:])
         facts.bind(sensed(name[2:], _SHARED), values, at, into=owner, definition=definition, role="field")
     elif (receiver := walk.self_value) is not UNKNOWN:
-        values, definition = apart_from(Member(receiver, name), values), facts.definition(target)
+        values, definition = apart_from(Member(receiver, name), values), facts.implicit_member(owner, name)
         facts.bind(_key(name, receiver), values, at, into=owner, definition=definition, role="field")
 
 
