@@ -43,3 +43,16 @@ def test_comments_and_strings_are_no_uses_in_any_language(session, tree):
         places = session.call("find_references", symbol="ping", file_path=f"a.{suffix}").places
         assert (f"a.{suffix}", 4) in places
         assert {line for _, line in places} == {4}, suffix
+
+
+def test_a_value_among_too_many_assignments_is_uncertain_and_not_lost(session, tree):
+    classes = "class Cart { save() {} }\nclass User { save() {} }\n"
+    for count, kind in ((3, "call"), (40, "uncertain")):
+        files = {
+            "a.py": f"{CART}def run(a):\n it = Cart()\n" + " if a: it = User()\n" * count + " it.save()\n",
+            "a.js": f"{classes}let it;\n" + "it = new User();\n" * count + "it = new Cart();\nit.save();\n",
+        }
+        tree.write(files)
+        for path, code in files.items():
+            answer = session.call("find_references", symbol="Cart.save", file_path=path)
+            assert listed(answer) == {(path, code.count("\n")): kind}

@@ -22,7 +22,22 @@ from warmdex.model.expressions import (
     last_name,
     short,
 )
-from warmdex.model.facts import END, NONE, Binding, Facts, Role, Scope, ScopeKind, Symbol, Use, UseKind, plain, sensed
+from warmdex.model.facts import (
+    END,
+    MAX_ASSIGNMENTS,
+    NONE,
+    Binding,
+    Facts,
+    Role,
+    Scope,
+    ScopeKind,
+    Symbol,
+    Use,
+    UseKind,
+    limited,
+    plain,
+    sensed,
+)
 from warmdex.model.outline import Definition
 from warmdex.model.packed_map import PackedMap
 
@@ -49,6 +64,7 @@ class Builder:
         self._arguments: dict[int, Arguments] = {}  # by the end of the callee
         self._assigned: dict[int, Expression] = {}  # by the end of the target
         self._branch_end = END
+        self._are_local: dict[int, bool] = {}  # by the identity of a name's bindings, which may be thousands
         self._imports: dict[str, int] = {}
         self._uses: defaultdict[str, list[Use]] = defaultdict(list)
 
@@ -185,6 +201,7 @@ class Builder:
     def finish(self, unparsed: str = "") -> Facts:
         for scope in self.scopes:
             _limit_expressions(scope)
+            _limit_bindings(scope)
         bodies = {scope.definition: number for number, scope in enumerate(self.scopes)}
         kept = {
             name: [self._completed(use) for use in uses if not self._is_local(name, use)]
@@ -235,7 +252,9 @@ class Builder:
         scope = self.scopes[use.scope]
         while not use.receiver and scope.kind in ("function", "block"):
             if bindings := scope.names.get(sensed(name, use.senses[0]) if use.senses else name):
-                return all(binding.definition == NONE and binding.role != "alias" for binding in bindings)
+                if id(bindings) not in self._are_local:
+                    self._are_local[id(bindings)] = all(it.definition == NONE and it.role != "alias" for it in bindings)
+                return self._are_local[id(bindings)]
             scope = self.scopes[scope.parent]
         return False
 
@@ -245,6 +264,12 @@ def _limit_expressions(scope: Scope) -> None:
     scope.returns = [(bounded(value), number, at) for value, number, at in scope.returns]
     for expressions in (scope.decorators, scope.bases, scope.stars, scope.type_parameters):
         expressions[:] = map(bounded, expressions)
+
+
+def _limit_bindings(scope: Scope) -> None:
+    for bindings in scope.names.values():
+        if len(bindings) > MAX_ASSIGNMENTS:
+            bindings[:] = limited(bindings)
 
 
 def _symbol(definition: Definition, body: int) -> Symbol:

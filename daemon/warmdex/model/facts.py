@@ -6,13 +6,15 @@ Where one name can mean several things at once, it is bound and looked up with a
 takes two arguments, and `size/field` is the field.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from warmdex.model.expressions import Arguments, Expression
+from warmdex.model.expressions import UNKNOWN, Arguments, Expression
 from warmdex.model.packed_map import PackedMap
 from warmdex.model.span import Span
 
@@ -32,6 +34,8 @@ KEYWORD = "keyword"
 
 NONE = -1  # in place of an index
 END = 2**31 - 1  # a position after all others
+# Each use of a variable evaluates the assignments that reach it, so without a limit that takes quadratic time.
+MAX_ASSIGNMENTS = 16
 
 UseKind = Literal["call", "import", "subclass", "override", "type", "other"]
 Access = Literal["call", "read", "write"]
@@ -78,6 +82,11 @@ class Binding(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True
     definition: int = NONE  # index in `Facts.definitions`
     body: int = NONE  # the scope of the type or function that it defines
     role: Role = "value"
+
+    @property
+    def is_assignment(self) -> bool:
+        """Whether it only gives a variable a value."""
+        return self.definition == NONE and self.body == NONE and self.role in ("value", "first")
 
 
 class Parameter(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
@@ -161,14 +170,36 @@ class Facts(Struct, array_like=True, frozen=True, gc=False):
 
 
 def reaching(bindings: Sequence[Binding], at: int) -> Sequence[Binding]:
-    """The last binding before this position, and those before it that a branch may have left in force."""
-    found = []
-    for binding in reversed(bindings):
+    """The last binding before this position, and those before it that a branch may have left in force.
+
+    After `MAX_ASSIGNMENTS` of them, an unknown value stands for the earlier assignments.
+    """
+    found, assignments = [], 0
+    end = len(bindings) if len(bindings) <= MAX_ASSIGNMENTS else bisect_right(bindings, at, key=_since)
+    for index in range(end - 1, -1, -1):
+        binding = bindings[index]
         if binding.since <= at and binding.role != "field":
             found.append(binding)
             if at <= binding.until:
                 break
+            assignments += binding.is_assignment and binding.since > 0
+            if assignments == MAX_ASSIGNMENTS:
+                hoisted = bindings[: bisect_right(bindings, 0, key=_since)]
+                return [*found, _UNKNOWN_ASSIGNMENT, *(it for it in hoisted if it.role != "field")]
     return found
+
+
+def limited(bindings: list[Binding]) -> list[Binding]:
+    """A long list of a name's bindings, as `reaching` needs it: in order, and with few hoisted assignments."""
+    kept, hoisted = [], 0
+    for binding in sorted(bindings, key=_since):
+        is_hoisted_assignment = not binding.since and (binding.is_assignment or binding.role == "field")
+        hoisted += is_hoisted_assignment
+        if not is_hoisted_assignment or hoisted <= MAX_ASSIGNMENTS:
+            kept.append(binding)
+        elif hoisted == MAX_ASSIGNMENTS + 1:
+            kept.append(structs.replace(binding, values=(UNKNOWN,)))
+    return kept
 
 
 def sensed(name: str, sense: str) -> str:
@@ -189,5 +220,7 @@ def plain(name: str) -> str:
     return name.partition("/")[0]
 
 
+_since = attrgetter("since")
+_UNKNOWN_ASSIGNMENT = Binding((UNKNOWN,), 0, 0, 0, 0)
 _scope_decoder = msgspec.msgpack.Decoder(Scope)
 _uses_decoder = msgspec.msgpack.Decoder(list[Use])
