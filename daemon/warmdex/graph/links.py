@@ -107,7 +107,7 @@ class Linker:
         """Keeps the overloads that the arguments fit, and adds what a call of a type or an object runs."""
         site = Site(path, use.scope, use.start, use.arguments) if use.arguments else None
         targets = self._fitting(callee, site)
-        if callee.targets and not targets:
+        if callee.targets and not targets and not self._resolver.calls.choose(callee.values, site):
             return MISSING
         types = tuple(value for value in callee.values if isinstance(value, Typed) and value.form == "type")
         if types and (constructor := self._resolver.modules(path).constructor):

@@ -44,7 +44,6 @@ from warmdex.model.facts import (
     NONE,
     STATIC,
     Binding,
-    is_extension,
     plain,
     reaching,
     sensed,
@@ -241,7 +240,7 @@ class Resolver:
     def _or_extension(
         self, found: Resolution, path: str, scope: int, at: int, name: str, receivers: Values | None
     ) -> Resolution:
-        if found.targets or not self.modules(path).has_scoped_extensions or is_extension(name):
+        if found.targets or name.partition("/")[2] not in self.modules(path).extension_senses:
             return found
         return self._extensions.find(path, scope, at, name, receivers) or found
 

@@ -10,7 +10,6 @@ from tree_sitter import Node
 from warmdex.languages.builder import Builder
 from warmdex.languages.typed_walker import TypedWalker
 from warmdex.model import expressions
-from warmdex.model import facts as model
 from warmdex.model.expressions import (
     SUPER,
     THIS,
@@ -22,15 +21,13 @@ from warmdex.model.expressions import (
     ItemOf,
     Name,
     ParameterOf,
-    TypeVariable,
     Written,
     bounded,
     head_of,
-    short,
     split,
     without,
 )
-from warmdex.model.facts import CONSTRUCTOR, Role, plain, sensed
+from warmdex.model.facts import CONSTRUCTOR, Passing, plain
 
 RECEIVER = "this"  # the keyword of the parameter that a function is called on
 MAX_ARGUMENTS = 12  # a call with more of them is uncertain
@@ -61,7 +58,6 @@ class ClassWalker(TypedWalker):
         # Of the enclosing class, as they are written
         self.own_type: Expression = UNKNOWN
         self.base_type: Expression = UNKNOWN
-        self._unique_count = 0
 
     def type_parameters(self, node: Node) -> None:
         raise NotImplementedError
@@ -92,15 +88,17 @@ class ClassWalker(TypedWalker):
 
     def take(self, parameter: Parameter) -> Name:
         """Adds a parameter to the current function, and declares it."""
-        text = self.facts.text(parameter.name) if parameter.name else ""
-        unique, keyword = self.unique([parameter.value], text), text if self.has_named_arguments else ""
-        passing: model.Passing = "rest" if parameter.is_variadic else "position"
+        keyword = self.facts.text(parameter.name) if parameter.name and self.has_named_arguments else ""
+        passing: Passing = "rest" if parameter.is_variadic else "position"
         if parameter.is_receiver:
             keyword, passing = RECEIVER, "receiver"
-        self.facts.scope.parameters.append(model.Parameter(unique.name, keyword, parameter.is_optional, passing))
-        if text:
-            self.locals[text] = unique
+        unique, taken = self.parameter(parameter.name, parameter.value, passing), self.facts.scope.parameters
+        taken[-1] = replace(taken[-1], keyword=keyword, is_optional=parameter.is_optional)
         return unique
+
+    def yields(self, function: int, value: Expression) -> None:
+        """Gives a function its result, as the current scope sees that."""
+        self.facts.scopes[function].returns = [(value, self.facts.current, self.facts.scope.start)]
 
     def function_type(
         self, node: Node, parameters: Iterable[Expression], result: Expression, receiver: Expression | None = None
@@ -114,39 +112,11 @@ class ClassWalker(TypedWalker):
             self.returns(result)
         return Written(scope)
 
-    def generic_parameters(self, declared: Sequence[tuple[Node, list[Node]]]) -> list[Expression]:
-        """Declares type parameters, each with its bounds, and returns them for `Scope.type_parameters`."""
-        keys = [sensed(self.facts.text(name), self.type_sense) for name, _ in declared]
-        self.locals.update({key: Name(key) for key in keys})
-        found: list[Expression] = []
-        for key, (name, bounds) in zip(keys, declared, strict=True):
-            found.append(TypeVariable(name.start_byte, tuple(short(self.type(it)) for it in bounds)))
-            self.facts.bind(key, found[-1:], 0)
-        return found
-
-    def unique(self, values: Iterable[Expression], name: str = "", role: Role = "value") -> Name:
-        """Binds values to a new name. That is never a member, since a derived type's file may make up the same."""
-        self._unique_count += 1
-        key, scope = sensed(name, f"#{self._unique_count}'"), self.facts.scope
-        into = scope.parent if scope.kind in ("type", "extension") else self.facts.current
-        self.facts.bind(key, values, 0, into=into, role=role)
-        return Name(key)
-
-    def either(self, values: Iterable[Expression], name: str = "") -> Expression:
-        return self.unique(values, name)
-
     def first(self, *values: Expression) -> Expression:
-        """The first of these values that turns out to be known."""
-        known = [it for it in values if head_of(it) is not UNKNOWN] or [UNKNOWN]
-        return self.unique(known, role="first") if known[1:] else known[0]
+        return self.first_known(it for it in values if head_of(it) is not UNKNOWN)
 
     def arguments(self, positional: Iterable[Expression], named: Iterable[tuple[str, Expression]] = ()) -> Arguments:
-        """An argument that is too large to be stored with each use is given a name, so that its type is not lost."""
-
-        def stored(value: Expression) -> Expression:
-            return value if short(value) is value or head_of(value) is UNKNOWN else self.unique([value])
-
-        return expressions.arguments(map(stored, positional), [(name, stored(value)) for name, value in named])
+        return expressions.arguments(map(self.small, positional), [(name, self.small(value)) for name, value in named])
 
     def call(
         self,

@@ -59,13 +59,11 @@ class _Layout:
     def __init__(self, paths: Collection[str]) -> None:
         self.languages: set[str] = set()
         self.by_class: defaultdict[str, list[str]] = defaultdict(list)  # the class that is named after each file
-        self.java_by_folder: defaultdict[str, list[str]] = defaultdict(list)
         for path in sorted(paths):
             language, stem = language_of(path), splitext(basename(path))[0]
             self.languages.add(language)
             if language == "java":
                 self.by_class[stem].append(path)
-                self.java_by_folder[dirname(path)].append(path)
             elif language == "kotlin":
                 self.by_class[accessor("", f"{stem}Kt")].append(path)
 
@@ -83,13 +81,7 @@ class JvmModules(Namespaces):
             facades = [it for path in module.files for it in self._bound(path, FACADE)]
             return [*super().holders(module, name), *facades]
         package, home = module.places
-        named = (it for it in self._layout.by_class.get(plain(name), ()) if language_of(it) == "java")
-        found = [Body(it, self.project.facts(it).exports) for it in named if self.project.facts(it).package == package]
-        if not found and name[:1].isupper():
-            found += self.project.remember(("neighbours", home), lambda: self._neighbours(home)).get(
-                (package, name), ()
-            )
-        # In Java alone the files' names are enough, so that an answer does not depend on every file.
+        found = self._java_types(package, plain(name), home)
         if self.languages_among("kotlin", "scala"):
             found += self._additions(package, name)
         return self._nearest(found, home)
@@ -124,25 +116,25 @@ class JvmModules(Namespaces):
     def _layout(self) -> _Layout:
         return self.project.of_layout(_Layout)
 
-    def _neighbours(self, folder: str) -> dict[tuple[str, str], list[Body]]:
-        """The types of a folder's Java files, by package and name. One that is not public may be in any of them."""
-        found = defaultdict(list)
-        for path in self._layout.java_by_folder.get(folder, ()):
-            facts = self.project.facts(path)
-            for name in self.project.scope(path, facts.exports).names:
-                found[facts.package, name].append(Body(path, facts.exports))
-        return found
+    def _java_types(self, package: str, name: str, home: str) -> list[Body]:
+        """A public type is in the file of its name. Any other is visible only in its own folder."""
+        paths = [it for it in self._layout.by_class.get(name, ()) if language_of(it) == "java"]
+        if name[:1].isupper():
+            paths += [it for it in self._defining(name) if language_of(it) == "java" and dirname(it) == home]
+        named = {it: self.project.facts(it) for it in paths}
+        found = [Body(path, facts.exports) for path, facts in named.items() if facts.package == package]
+        return [it for it in found if name in self.project.scope(*it).names]
+
+    def _defining(self, name: str) -> list[str]:
+        return self.project.remember(("defining", name), lambda: self.project.defining(name))
 
     def _additions(self, package: str, name: str) -> Iterator[Body]:
         """The scopes in which Kotlin and Scala files add this name to a package."""
         word = plain(name)
-
-        def find() -> list[str]:
-            defined = (word, property_of(word), *properties_set_by(word))
-            files = (path for it in defined if it for path in self.project.defining(it))
-            return sorted({path for path in files if language_of(path) in ("kotlin", "scala")})
-
-        for path in self.project.remember(("adding", word), find):
+        files = {
+            path for it in (word, property_of(word), *properties_set_by(word)) if it for path in self._defining(it)
+        }
+        for path in sorted(it for it in files if language_of(it) in ("kotlin", "scala")):
             yield from (it for it in self._bound(path, holder_of(package)) if name in self.project.scope(*it).names)
 
     def _renamed_facades(self) -> dict[str, list[str]]:

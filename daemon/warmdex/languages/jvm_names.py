@@ -40,7 +40,7 @@ BOXES = {
 _FINAL_TYPES = words("Array Class String StringBuilder void") | {*BOXES, *BOXES.values()}
 # What Kotlin and Scala call Java's types
 _JAVA_NAMES = {box: primitive for primitive, box in BOXES.items()} | {"Int": "int", "Char": "char", "Unit": "void"}
-_JAVA_NAMES |= {"Any": "Object", "AnyRef": "Object"}
+_JAVA_NAMES |= {"Any": "Object", "AnyRef": "Object", "KClass": "Class"}
 _GETTER = re.compile(r"get([A-Z]\w*)|(is[A-Z]\w*)")
 _CAPITALS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]")
 

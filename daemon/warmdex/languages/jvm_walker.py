@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
 from warmdex.languages.class_walker import ClassWalker
-from warmdex.languages.jvm_names import FIELD, METHOD, OWN_CONSTRUCTOR, TYPE, foreign_type, java_type
+from warmdex.languages.jvm_names import FIELD, METHOD, OWN_CONSTRUCTOR, PROPERTY, TYPE, foreign_type, java_type
 from warmdex.languages.language import words
 from warmdex.model.expressions import (
     THIS,
@@ -18,15 +19,18 @@ from warmdex.model.expressions import (
     InstanceOf,
     ItemOf,
     ManyOf,
-    Plain,
+    Member,
+    Name,
+    TypeOf,
     applied,
     erased,
     last_name,
+    named,
     split,
     then,
     without,
 )
-from warmdex.model.facts import CONSTRUCTOR, NONE, Role, plain, sensed
+from warmdex.model.facts import CALL, CONSTRUCTOR, KEYWORD, NONE, Parameter, Role, as_extension, plain, sensed
 
 BOOLEAN, INT, STRING, ARRAY = map(java_type, ("boolean", "int", "String", "Array"))
 _RESULTS = {"toString": STRING, "equals": BOOLEAN, "hashCode": INT, "getClass": java_type("Class")}
@@ -39,6 +43,7 @@ class JvmWalker(ClassWalker):
 
     # Names in the standard library
     containers: ClassVar[frozenset[str]]  # generic types that hold values of their last argument
+    view_type: ClassVar[str] = ""  # of the collections that its methods return, if they mostly agree
     each_methods: ClassVar[frozenset[str]]  # they pass a collection's items to a function
     map_methods: ClassVar[frozenset[str]] = frozenset()  # they return a collection of that function's results
     flat_map_methods: ClassVar[frozenset[str]] = words("flatMap")  # likewise, of the items of its results
@@ -47,6 +52,40 @@ class JvmWalker(ClassWalker):
         super().__init__(facts)
         self.own_names = set[str]()  # the types that the file defines or imports, which hide the standard library's
 
+    def on_ERROR(self, node: Node) -> None:  # noqa: N802
+        """Where the parser gave up, a name may as well be a member."""
+        for part in node.named_children:
+            if part.type not in self.names:
+                self.visit(part)
+            elif not self.facts.is_definition(part):
+                self.facts.use(part, "other", UNKNOWN)
+
+    # Imports
+
+    def star(self, scope: int, value: Expression) -> None:
+        """Makes a value's members visible in an inner scope. The value is as the current scope sees it."""
+        stars = self.facts.scopes[scope].stars
+        stars.append(star := Name(f"<star {len(stars)}>"))
+        self.facts.bind(star.name, [value], 0, into=scope)
+
+    def import_path(self, names: Iterable[Node], source: Expression) -> Expression:
+        """Follows the names that lead to what is imported."""
+        for name in names:
+            if (text := self.facts.text(name))[:1].isupper():
+                self.facts.use(name, "import", source)
+            source = named(text, source)
+        return source
+
+    def import_name(self, source: Expression, name: Node, alias: Node | None, is_standard: bool) -> None:
+        """Imports a name in all the senses of Kotlin and Scala."""
+        facts, text, known_as = self.facts, self.facts.text(name), self.facts.text(alias or name)
+        senses = (TYPE, METHOD, PROPERTY, as_extension(METHOD), as_extension(PROPERTY))
+        facts.use(name, "import", source, senses=senses, alias=known_as if alias else "")
+        for sense in senses:
+            facts.bind(sensed(known_as, sense), [Member(source, sensed(text, sense))], 0, role="alias")
+        if not is_standard:
+            self.own_names.add(known_as)
+
     # Types
 
     def is_standard(self, name: str) -> bool:
@@ -54,13 +93,17 @@ class JvmWalker(ClassWalker):
 
     def instance(self, written: Expression, arguments: Sequence[Expression]) -> Expression:
         """An instance of a type with these type arguments."""
+        if isinstance(written, TypeOf):
+            return written.of
         name = plain(last_name(written))
         if arguments and name in self.containers and self.is_standard(name):
             return ManyOf(arguments[-1], foreign_type(name))
-        return InstanceOf(applied(written, arguments) if arguments else written)
+        return InstanceOf(applied(written, map(self.small, arguments)) if arguments else written)
 
     def local_named(self, name: str, sense: str) -> Expression | None:
-        return super().local_named(name if sense == self.value_sense else sensed(name, sense), sense)
+        """A type variable hides only types, and a variable only values. A local that can be called has a sense."""
+        found = super().local_named(sensed(name, sense) if sense == METHOD else name, sense)
+        return found if isinstance(found, TypeOf) == (sense == TYPE) else None
 
     # Members
 
@@ -84,14 +127,33 @@ class JvmWalker(ClassWalker):
         """Binds a method that no code defines."""
         self.facts.bind(sensed(name, METHOD), (), 0, body=self.function_type(node, parameters, result).scope)
 
+    def variant(self, function: int, parameters: list[Parameter]) -> int:
+        """Adds a scope like that of a function, with other parameters."""
+        self.facts.scopes.append(replace(self.facts.scopes[function], definition=NONE, parameters=parameters))
+        return len(self.facts.scopes) - 1
+
+    def copy_method(self, constructor: int) -> None:
+        """Binds the `copy` of a data class or a case class."""
+        optional = [replace(it, is_optional=True) for it in self.facts.scopes[constructor].parameters]
+        self.yields(copy := self.variant(constructor, optional), THIS)
+        self.facts.bind(sensed("copy", METHOD), (), 0, body=copy)
+
+    def functional(self, abstract: list[Node]) -> None:
+        """Makes the current type that of a lambda, if these names of its abstract methods are only one."""
+        if len(abstract) == 1:
+            declared = self.facts.scope.names.get(sensed(self.facts.text(abstract[0]), METHOD), ())
+            for binding in (it for it in declared if it.at == abstract[0].start_byte):
+                self.facts.bind(CALL, (), 0, body=binding.body)
+
     def enum_methods(self, node: Node) -> None:
         self.implicit_method(node, "values", ManyOf(THIS, ARRAY))
         self.implicit_method(node, "valueOf", THIS, STRING)
 
-    def constructor(self, name: Node, scope: int, into: int | None = None) -> None:
-        self.bind(name, [""], body=scope, known_as=CONSTRUCTOR, into=into)
-        if owner := plain(last_name(self.own_type)):
-            self.bind(name, [OWN_CONSTRUCTOR], body=scope, known_as=owner, into=into)
+    def constructor(self, name: Node | None, scope: int) -> None:
+        """Binds a constructor of the current type. One that is written in the type's header has no name."""
+        definition = self.facts.definition(name) if name else NONE
+        for key in (CONSTRUCTOR, sensed(plain(last_name(self.own_type)), OWN_CONSTRUCTOR)):
+            self.facts.bind(key, (), 0, definition=definition, body=scope)
 
     def delegate(self, node: Node, type_: Expression, arguments: Arguments | None) -> None:
         """Reports a call of a constructor that does not spell the type's name, such as `super(1)`."""
@@ -116,6 +178,15 @@ class JvmWalker(ClassWalker):
             return self.first(result, standard)
         return self.first(result, _RESULTS[method]) if method in _RESULTS else result
 
+    def keyword(self, name: Node, callee: Expression) -> None:
+        """Reports the name of an argument, which may set a property."""
+        receiver, method = split(callee)
+        self.facts.write(name)
+        if plain(method) == "copy":
+            self.facts.use(name, "other", receiver or THIS, senses=(PROPERTY,))
+        else:
+            self.facts.use(name, "other", callee, senses=(KEYWORD,))
+
     def standard_result(self, receiver: Expression, method: str, arguments: Arguments) -> Expression | None:
         """What a method of this name returns if it is the standard library's."""
         function = (UNKNOWN, *arguments.positional)[-1]
@@ -131,5 +202,5 @@ class JvmWalker(ClassWalker):
         return then([collection], ItemOf)[0]
 
     def many(self, item: Expression) -> Expression:
-        """A collection of a library's, whose exact type is not known."""
-        return then([item], lambda it: ManyOf(it, Plain("", is_open=True)))[0]
+        """A collection such as the standard methods return."""
+        return then([item], lambda it: ManyOf(it, java_type(self.view_type)))[0]

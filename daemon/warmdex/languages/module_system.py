@@ -52,7 +52,8 @@ class ModuleSystem:
     has_structural_types: ClassVar[bool] = False  # whether a type implements an interface just by having its members
     has_loose_signatures: ClassVar[bool] = False  # whether such a member may take fewer arguments, or other types
 
-    has_scoped_extensions: ClassVar[bool] = False  # whether a function in scope can pass for a member: `as_extension`
+    # The senses in which a function that is in scope can pass for a member. See `as_extension`.
+    extension_senses: ClassVar[frozenset[str]] = frozenset()
 
     has_overloads: ClassVar[bool] = False  # whether a call's arguments choose among functions of one name
     has_overload_signatures: ClassVar[bool] = False  # whether they choose only among the descriptions of one function

@@ -191,7 +191,7 @@ class TypedWalker:
             self.type(part)
         return UNKNOWN
 
-    def either(self, values: Iterable[Expression], name: str = "") -> Expression:
+    def either(self, values: Iterable[Expression], name: str = "") -> Name:
         """Binds the alternatives to a new, unique name, and returns that name."""
         return self._bind(self._unique(name), values)
 
@@ -223,7 +223,10 @@ class TypedWalker:
         return Name(sensed(name, f"#{self._local_count}"))
 
     def _bind(self, unique: Name, values: Iterable[Expression], role: Role = "value") -> Name:
-        self.facts.bind(unique.name, values, 0, role=role)
+        # It is never a member, since the file of a derived type may make up the same name.
+        scope = self.facts.scope
+        into = scope.parent if scope.kind in ("type", "extension") else None
+        self.facts.bind(unique.name, values, 0, into=into, role=role)
         return unique
 
     def local(self, name: Node | None, value: Expression = UNKNOWN) -> None:
@@ -231,7 +234,7 @@ class TypedWalker:
             text = self.facts.text(name)
             self.locals[text] = UNKNOWN if head_of(value) is UNKNOWN else self.either([value], text)
 
-    def parameter(self, name: Node | None, value: Expression, passing: Passing = "position") -> Expression:
+    def parameter(self, name: Node | None, value: Expression, passing: Passing = "position") -> Name:
         """Adds a parameter to the current function, and returns the name under which it is bound."""
         text = self.facts.text(name) if name else ""
         unique = self._bind(self._unique(text), [value])

@@ -211,10 +211,6 @@ def as_extension(name: str) -> str:
     return f"{name}/extension"
 
 
-def is_extension(name: str) -> bool:
-    return name.endswith("/extension")
-
-
 def plain(name: str) -> str:
     """The name without its sense."""
     return name.partition("/")[0]

@@ -13,7 +13,7 @@ from warmdex.languages.jvm_walker import ARRAY
 from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import THIS, UNKNOWN, Call, Expression, ManyOf, Member, Written, named
-from warmdex.model.facts import CALL, CONSTRUCTOR, sensed
+from warmdex.model.facts import CONSTRUCTOR, sensed
 
 _NEED_NO_IMPORT = words("Class Iterable ThreadLocal")
 
@@ -96,7 +96,8 @@ class Java(JavaExpressions):
         elif node.type == "enum_declaration":
             self.enum_methods(node)
         elif node.type == "interface_declaration":
-            self._functional(body)
+            abstract = (it for it in of_type(body, "method_declaration") if not it.child_by_field_name("body"))
+            self.functional([name for it in abstract for name in it.children_by_field_name("name")])
         if self._has_lombok:
             lombok.generate(self, node, self._fields)
         if CONSTRUCTOR not in facts.scope.names:
@@ -125,17 +126,10 @@ class Java(JavaExpressions):
         elif all(
             len(facts.scopes[it.body].parameters) != len(components) for it in facts.scope.names.get(CONSTRUCTOR, ())
         ):
-            facts.bind(CONSTRUCTOR, (), 0, body=canonical)
+            self.constructor(None, canonical)
 
     def on_compact_constructor_declaration(self, node: Node) -> None:
         """It is visited with its record's components."""
-
-    def _functional(self, body: Node | None) -> None:
-        """An interface with one abstract method is the type of a lambda."""
-        abstract = [it for it in of_type(body, "method_declaration") if not it.child_by_field_name("body")]
-        if len(abstract) == 1 and (name := abstract[0].child_by_field_name("name")):
-            declared = self.facts.scope.names[sensed(self.facts.text(name), METHOD)]
-            self.facts.bind(CALL, (), 0, body=next(it.body for it in declared if it.at == name.start_byte))
 
     def on_enum_constant(self, node: Node) -> None:
         self.visit_all(of_type(node, "modifiers"))
@@ -181,7 +175,7 @@ class Java(JavaExpressions):
         self.facts.scope.type_parameters += self._type_variables(node)
 
     def _type_variables(self, node: Node) -> list[Expression]:
-        return self.generic_parameters(
+        return self.type_variables(
             [
                 (name, [it for bound in of_type(parameter, "type_bound") for it in parts(bound)])
                 for parameter in parts(node.child_by_field_name("type_parameters"))
