@@ -11,7 +11,7 @@ from warmdex.graph.project import CycleError
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.model import signatures
 from warmdex.model.expressions import THIS, Arguments, Expression, Plain, Written
-from warmdex.model.facts import CALL, NONE, Parameter
+from warmdex.model.facts import CALL, NONE, TRAILING, Parameter
 from warmdex.model.values import UNKNOWN, Body, Function, Many, Module, Opaque, Typed, Value, Values, Variable, distinct
 
 # How badly an argument fits a parameter: 0 is exactly, and each base or conversion on the way adds 1.
@@ -103,8 +103,9 @@ class Calls:
     def parameter(self, function: Function, place: int | str, site: Site | None) -> Values:
         """What a function takes at a position or under a keyword."""
         taker = signatures.taking(self._project.scope(*function.body).parameters, place)
-        if site and isinstance(place, int) and (takers := self._takers(function, site)):
-            taker = takers[place]
+        if site and (isinstance(place, int) or place == TRAILING) and (takers := self._takers(function, site)):
+            places = [*range(len(site.arguments.positional)), *(keyword for keyword, _ in site.arguments.keywords)]
+            taker = takers[places.index(place)]
         if taker is None:
             return UNKNOWN.values
         return self._specialised(self._declared(function.body, taker), function, site, reads_closures=False)

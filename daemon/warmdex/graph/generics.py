@@ -19,6 +19,13 @@ def is_open(value: Value) -> bool:
     return isinstance(value, Variable | Function)
 
 
+def variables_in(value: Value) -> list[Variable]:
+    """The type variables among a type's arguments, in the order in which they were declared."""
+    inner = value.arguments if isinstance(value, Typed) else (value.item,) if isinstance(value, Many) else ()
+    found = {it.key: it for part in inner for it in ([part] if isinstance(part, Variable) else variables_in(part))}
+    return [found[key] for key in sorted(found)]
+
+
 def match(pattern: Value, actual: Value, given: Given) -> None:
     """Adds what the pattern's variables must stand for, if it is to be `actual`. The first finding wins."""
     if isinstance(pattern, Variable):

@@ -6,8 +6,8 @@ from warmdex.graph import generics
 from warmdex.graph.evaluator import Evaluator
 from warmdex.graph.generics import Given
 from warmdex.graph.project import CycleError
-from warmdex.model.expressions import Expression, erased
-from warmdex.model.facts import NONE, STATIC, STATIC_MIXIN, Binding
+from warmdex.model.expressions import Expression, erased, last_name
+from warmdex.model.facts import NONE, STATIC, STATIC_MIXIN, Binding, plain
 from warmdex.model.values import Body, Opaque, Typed, Value, Values, Variable
 
 
@@ -44,12 +44,16 @@ class Inheritance:
         """A type's own scopes and its extensions."""
 
         def find() -> list[Body]:
-            definition = self._project.scope(*body).definition
-            if definition == NONE:
+            scope, modules = self._project.scope(*body), self._evaluator.modules(body.path)
+            own: Sequence[Body] = ()
+            if scope.kind == "extension":  # it stands for a library's type
+                name = plain(last_name(scope.bases[0]))
+            elif scope.definition == NONE:
                 return [body]
-            name = self._project.facts(body.path).definitions[definition].name.rpartition(".")[2]
-            modules = self._evaluator.modules(body.path)
-            return [*modules.openings(body)] + [
+            else:
+                own = modules.openings(body)
+                name = self._project.facts(body.path).definitions[scope.definition].name.rpartition(".")[2]
+            return [*own] + [
                 Body(path, number)
                 for path in modules.extending(body.path, name)
                 for number in self._project.facts(path).extensions.get(name, ())

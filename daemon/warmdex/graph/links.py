@@ -5,7 +5,7 @@ from msgspec import Struct
 from warmdex.graph.calls import Site
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.model.expressions import SUPER, Name, Plain
+from warmdex.model.expressions import SUPER, THIS, Name, Plain
 from warmdex.model.facts import CALL, KEYWORD, NONE, Access, Use, UseKind, sensed
 from warmdex.model.span import Span
 from warmdex.model.values import (
@@ -79,10 +79,13 @@ class Linker:
         resolver = self._resolver
         names = [sensed(name, sense) for sense in use.senses] or [name]
         try:
-            if use.kind == "override" and use.receiver in (None, SUPER):
+            if use.kind == "override" and use.receiver in (None, SUPER, THIS):
                 body = resolver.type_around(path, use.scope)
                 member = self._body_of(Target(Node(path, ""), use.user))
-                return Resolution(resolver.overridden(body, names[0], member) if body else ()), ()
+                is_default = use.receiver is THIS
+                return Resolution(
+                    resolver.overridden(body, names[0], member, is_default=is_default) if body else ()
+                ), ()
             receivers = resolver.evaluate(path, use.scope, use.start, use.receiver).values if use.receiver else ()
             if KEYWORD in use.senses:
                 return resolver.keyword(receivers, names[0]), ()

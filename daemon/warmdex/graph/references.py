@@ -169,7 +169,10 @@ class References:
         if not owner.name or not constructor or node.plain_name not in (constructor, owner.plain_name):
             return []
         types = (owner, *self._hierarchy.descendants(owner))
-        return [link for type_ in types for link in self._links.sure(type_) if node in link.targets]
+        found = [link for type_ in types for link in self._links.sure(type_) if node in link.targets]
+        if not self._project.bodies(owner):  # an extension adds it to a type from another file, or from a library
+            found += self._links.of_name(owner.plain_name).by_target.get(node, [])
+        return found
 
     def _uncertain(self, node: Node) -> list[Link]:
         """The uses of its name that could not be resolved, or that may reach it through a base type."""

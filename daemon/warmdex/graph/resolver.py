@@ -3,7 +3,8 @@
 Any method may raise `TooDeepError`; `links` turns that into a doubt.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from warmdex.graph import generics
 from warmdex.graph.calls import Calls, Site
@@ -112,7 +113,13 @@ class Resolver:
 
     def member_at(self, path: str, scope: int, at: int, receivers: Values, name: str) -> Resolution:
         """A member as code in this scope sees it: if the receiver has none, an extension that is in scope."""
-        return self._or_extension(self.member(receivers, name), path, scope, at, name, receivers)
+        modules = self.modules(path)
+        searched = [modules.searched_for(path, it, name) for it in receivers]
+
+        def look_up(key: str) -> Resolution:
+            return either([self._member(it, key, path) for it in searched]) if searched else UNKNOWN
+
+        return self._or_extension(self._in_either_sense(path, name, look_up), path, scope, at, name, receivers)
 
     def bound(self, path: str, binding: Binding) -> Resolution:
         """The meaning that one binding gives its name."""
@@ -156,9 +163,17 @@ class Resolver:
         facts = self.project.facts(path)
         return self._member(Module(facts.language, (path,)), DEFAULT) if facts.exports else MISSING
 
-    def overridden(self, body: Body, name: str, member: Body | None = None) -> tuple[Target, ...]:
-        """Each ancestor's definition of this member. Where there are overloads, those with the member's signature."""
+    def overridden(
+        self, body: Body, name: str, member: Body | None = None, *, is_default: bool = False
+    ) -> tuple[Target, ...]:
+        """Each ancestor's definition of this member. Where there are overloads, those with the member's signature.
+
+        A default, which an extension gives, also stands in for what the type itself requires.
+        """
         found = [it for base in self.lineage(body)[1:] for it in self._inheritance.declared(base, name)]
+        found = [(path, it) for path, it in found if not it.is_private]
+        if is_default and (scope := self.project.scope(*body)).kind == "type":
+            found += [(body.path, it) for it in scope.names.get(name, ())]
         if member and self.modules(member.path).has_overloads:
             same = self.calls.have_one_signature
             found = [(path, it) for path, it in found if it.body == NONE or same(member, Body(path, it.body))]
@@ -193,7 +208,7 @@ class Resolver:
 
     def _head(self, path: str, scope: int, at: int, head: Head) -> Resolution:
         if isinstance(head, Name):
-            found = self._name(path, scope, at, head.name)
+            found = self._in_either_sense(path, head.name, partial(self._name, path, scope, at))
             return self._or_extension(found, path, scope, at, head.name, None) if found.doubt else found
         if isinstance(head, Imported):
             return self.imported(path, self.project.facts(path).imports[head.index])
@@ -216,7 +231,7 @@ class Resolver:
                 # With no binding before it, a name is used in a loop or an annotation, and may mean any.
                 bindings = bindings and (reaching(bindings, at) or bindings)
             elif modules.members_in_scope and (body := self.type_around(path, number)):
-                if (member := self._member(Typed(body, "instance"), name)).doubt != "missing":
+                if (member := self._member(Typed(body, "instance"), name, path)).doubt != "missing":
                     return member
                 bindings = ()
             else:
@@ -236,6 +251,12 @@ class Resolver:
             if ambient.doubt != "missing":
                 return ambient
         return FOREIGN if name in modules.builtins else fallback._replace(values=(modules.presumed(path, name),))
+
+    def _in_either_sense(self, path: str, name: str, look_up: Callable[[str], Resolution]) -> Resolution:
+        found = look_up(name)
+        if found.doubt == "missing" and not found.targets and (other := self.modules(path).second_try(name)):
+            return second if (second := look_up(other)).doubt != "missing" else found
+        return found
 
     def _or_extension(
         self, found: Resolution, path: str, scope: int, at: int, name: str, receivers: Values | None
@@ -257,7 +278,8 @@ class Resolver:
 
     # Members
 
-    def _member(self, receiver: Value, name: str) -> Resolution:
+    def _member(self, receiver: Value, name: str, viewer: str = "") -> Resolution:
+        """With a `viewer`, only the members that this file can see count."""
         if isinstance(receiver, Module):
             return self.project.remember((receiver, name), lambda: self._of_module(receiver, name))
         if isinstance(receiver, Typed):
@@ -265,9 +287,9 @@ class Resolver:
                 modules = self.modules(receiver.body.path)
                 if modules.has_static_namespace and name != modules.constructor:
                     name = sensed(name, STATIC)
-            return self._of_type(receiver, name)
+            return self._of_type(receiver, name, viewer if viewer and self.modules(viewer).hides_members else "")
         if isinstance(receiver, Variable):
-            found = [self._member(bound, name) for bound in self._bounds(receiver)]
+            found = [self._member(bound, name, viewer) for bound in self._bounds(receiver)]
             return either([it for it in found if it.targets] or found)  # it has the members of all its bounds
         if isinstance(receiver, Many) and name == ITEM:
             return Resolution((), (receiver.item,))
@@ -281,9 +303,9 @@ class Resolver:
             return resolution._replace(values=(self.module_system(module.language).presumed(module, name),))
         return resolution
 
-    def _of_type(self, receiver: Typed, name: str) -> Resolution:
+    def _of_type(self, receiver: Typed, name: str, viewer: str = "") -> Resolution:
         def find() -> Resolution:
-            declared = self._visible(receiver, name)
+            declared = self._visible(receiver, name, viewer)
             if not declared and receiver.form == "instance" and self._visible(receiver, DELEGATE):
                 delegated = self.member(self._of_type(receiver, DELEGATE).values, name)
                 return delegated if delegated.targets or name == ITEM else MISSING
@@ -292,14 +314,16 @@ class Resolver:
                 return self._exports.find(spread, name, is_starred=True)
             return either([self._through(receiver, path, binding) for path, binding in declared])
 
-        return self.project.remember((receiver, name), find)
+        return self.project.remember((receiver, name, viewer), find)
 
-    def _visible(self, receiver: Typed, name: str) -> list[tuple[str, Binding]]:
+    def _visible(self, receiver: Typed, name: str, viewer: str = "") -> list[tuple[str, Binding]]:
         """The bindings of a member in the nearest type that declares it, and any overloads that this inherits."""
         found: list[tuple[str, Binding]] = []
         modules = self.modules(receiver.body.path)
         for body in self.lineage(receiver.body)[1 if receiver.form == "super" else 0 :]:
             declared = self._inheritance.declared(body, name)
+            if viewer:
+                declared = [it for it in declared if modules.sees(viewer, *it)]
             if nearer := [Body(path, it.body) for path, it in found if it.role != "field"]:
                 declared = [(path, it) for path, it in declared if self._adds_overload(path, it, nearer)]
             found += declared
@@ -344,10 +368,16 @@ class Resolver:
     # Other steps
 
     def _applied(self, path: str, scope: int, at: int, generic: Value, step: Applied) -> Value:
-        if not isinstance(generic, Typed | Function) or not self.project.scope(*generic.body).type_parameters:
+        # Only an alias gives a type with arguments, and its own parameters are the variables among them.
+        unbound = generics.variables_in(generic)
+        if not unbound and not (
+            isinstance(generic, Typed | Function) and self.project.scope(*generic.body).type_parameters
+        ):
             return generic
         found = (self.evaluate(path, scope, at, it).values for it in step.arguments)
         arguments = tuple(values[0] if len(values) == 1 else Opaque.UNKNOWN for values in found)
+        if unbound or not isinstance(generic, Typed | Function):
+            return generics.substitute(generic, generics.pair(unbound[-len(arguments) :], arguments))
         if isinstance(generic, Typed):
             return generics.substitute(Typed(generic.body, generic.form, arguments), {})
         return generics.substitute(generic, generics.pair(self._inheritance.type_parameters(generic.body), arguments))

@@ -131,10 +131,12 @@ class Builder:
         definition: int = NONE,
         body: int = NONE,
         role: Role = "value",
+        is_private: bool = False,
     ) -> None:
         """Binds a name to values that are evaluated in the current scope. Without `since`, it is hoisted."""
         until = self._branch_end if into is None and since else NONE
-        binding = Binding(tuple(map(bounded, values)), self.current, at, since, until, definition, body, role)
+        values = tuple(map(bounded, values))
+        binding = Binding(values, self.current, at, since, until, definition, body, role, is_private)
         self.scopes[self.current if into is None else into].names.setdefault(name, []).append(binding)
 
     def write(self, *targets: Node) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import ClassVar, Protocol, TypeVar
 
-from warmdex.model.facts import Facts, Scope
+from warmdex.model.facts import Binding, Facts, Scope
 from warmdex.model.values import Body, Module, Node, Opaque, Value
 
 Result = TypeVar("Result")
@@ -54,6 +54,7 @@ class ModuleSystem:
 
     # The senses in which a function that is in scope can pass for a member. See `as_extension`.
     extension_senses: ClassVar[frozenset[str]] = frozenset()
+    hides_members: ClassVar[bool] = False  # whether a type's members differ from file to file, as `sees` tells
 
     has_overloads: ClassVar[bool] = False  # whether a call's arguments choose among functions of one name
     has_overload_signatures: ClassVar[bool] = False  # whether they choose only among the descriptions of one function
@@ -74,7 +75,10 @@ class ModuleSystem:
         return [Body(path, self.project.facts(path).exports) for path in module.files]
 
     def presumed(self, within: Module | str, name: str) -> Value:
-        """What to assume for a name that a module or a file does not bind, such as the start of a package's path."""
+        """What to assume for a name that a module or a file does not bind, such as the start of a package's path.
+
+        A library's type may be given as one of the "extension" scopes for it. The others then are its parts.
+        """
         return Opaque.UNKNOWN
 
     def submodule(self, module: Module, name: str) -> Module | None:
@@ -99,6 +103,18 @@ class ModuleSystem:
         Each has the languages in which an unresolved use of that name may mean the definition.
         """
         return {}
+
+    def sees(self, viewer: str, path: str, binding: Binding) -> bool:
+        """Whether code in the file `viewer` can use a member that `path` declares. Asked only with `hides_members`."""
+        return True
+
+    def searched_for(self, viewer: str, receiver: Value, name: str) -> Value:
+        """Where a member is looked up. For a library's value, that may be the workspace's extensions of its type."""
+        return receiver
+
+    def second_try(self, name: str) -> str:
+        """The same name in another sense, to be looked up where it means nothing in this one."""
+        return ""
 
     def star_takes(self, path: str, name: str) -> bool:
         """Whether a star import of this file takes the name."""

@@ -31,6 +31,7 @@ STATIC = "static"
 
 # The sense of an argument's name. Its receiver is the function, whose scope may bind it to the field that it sets.
 KEYWORD = "keyword"
+TRAILING = "<trailing>"  # the keyword of a closure that follows a call's brackets, and so omits its parameter's keyword
 
 NONE = -1  # in place of an index
 END = 2**31 - 1  # a position after all others
@@ -82,6 +83,7 @@ class Binding(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True
     definition: int = NONE  # index in `Facts.definitions`
     body: int = NONE  # the scope of the type or function that it defines
     role: Role = "value"
+    is_private: bool = False  # for `ModuleSystem.sees`
 
     @property
     def is_assignment(self) -> bool:
