@@ -93,7 +93,7 @@ def test_the_calls_through_an_uncertain_import_are_listed_under_its_alias(sessio
 def test_files_without_a_grammar_are_uncertain_uses_and_prose_is_counted_apart(session, tree):
     unread = {
         "page.html": "<p>\n{{ send_later() }}\n",
-        "Form.vue": "<script>\nsend_later()\n</script>\n",
+        "Form.marko": "<script>\nsend_later()\n</script>\n",
         "jobs.yaml": "nightly:\n  task: mail.send_later\n",
         "study.ipynb": '{"cells": [{"source": [\n"send_later()"]}]}\n',
         "flat.ipynb": '{"cells": [{"source":\n"import mail\\nsend_later()"}]}\n',
@@ -180,12 +180,12 @@ def test_a_name_without_a_definition_shows_where_it_occurs(session, tree):
     tree.write(
         {
             "a.py": "class A:\n    def f(self, job):\n        job.retries = 3\n",
-            "schema.sql": "-- Tables\nCREATE TABLE carts;\n",
+            "schema.prisma": "// Tables\nmodel carts {}\n",
         }
     )
     attribute, table = session.symbol("A.retries"), session.symbol("carts")
     assert (attribute.startswith("Symbol 'A.retries' not found"), attribute.places) == (True, [("a.py", 3)])
-    assert ("Inconclusive" in table, "not found" in table, table.places) == (True, False, [("schema.sql", 2)])
+    assert ("Inconclusive" in table, "not found" in table, table.places) == (True, False, [("schema.prisma", 2)])
     tree.write({"ci.yml": "job: nightly\n"})
     assert session.symbol("nightly").startswith("Symbol 'nightly' not found")
     assert not session.symbol("carts", file_pattern="*.py").places

@@ -16,9 +16,11 @@ def _rows(uses):
 
 
 def test_every_language_has_samples():
-    assert {sample.language for sample in SAMPLES if sample.definitions} == set(LANGUAGES)
-    assert {sample.language for sample in SAMPLES if sample.uses} >= set(filter(is_resolved, LANGUAGES))
-    assert set(map(language_of, SHOPS)) == set(LANGUAGES)
+    """Marks cannot stand in a notebook's JSON, so `test_notebooks` serves for that."""
+    languages = set(LANGUAGES) - {"notebook"}
+    assert {sample.language for sample in SAMPLES if sample.definitions} == languages
+    assert {sample.language for sample in SAMPLES if sample.uses} >= set(filter(is_resolved, languages))
+    assert set(map(language_of, SHOPS)) == languages
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=str)
@@ -63,4 +65,5 @@ def test_code_with_a_piece_cut_out_has_facts(sample):
     for path, source in sample.files.items():
         for _ in range(5):
             start = random.randrange(len(source))
-            assert not facts_of(language_of(path), source[:start] + source[start + random.randint(1, 40) :]).unparsed
+            facts = facts_of(language_of(path), source[:start] + source[start + random.randint(1, 40) :])
+            assert facts.unparsed in ("", "a `<%` in it is never closed")

@@ -111,8 +111,9 @@ def test_embedded_code_has_the_offsets_of_its_host(tmp_path, monkeypatch, reques
     (tmp_path / "page/regions.py").write_text(
         "import re\n"
         "from warmdex.model.span import Span\n"
-        "def find(source):\n"
-        "    return 'javascript', [Span(*it.span(1)) for it in re.finditer(rb'(?s)<%(.*?)%>', source)]\n"
+        "from warmdex.languages.regions import Embedded\n"
+        "def find(source, language):\n"
+        "    return Embedded('javascript', [Span(*it.span(1)) for it in re.finditer(rb'(?s)<%(.*?)%>', source)])\n"
     )
     monkeypatch.setattr(warmdex.languages, "__path__", [*warmdex.languages.__path__, str(tmp_path)])
     monkeypatch.setitem(LANGUAGES, "page", Language(name="page", folder="page", suffixes=(), embeds=("javascript",)))

@@ -351,7 +351,7 @@ class TestOtherCodeIsUnharmed:
         assert "syntax error near line 1" in edit_symbol(session, "a.js", "f", "function f() { a = = 1; }")
         assert (tree / "a.js").read_text() == "function f() { a = = 1; }\nfunction g() {}\n"
 
-    @pytest.mark.parametrize("sample", SHOPS)
+    @pytest.mark.parametrize("sample", sorted(SHOPS.keys() - {"shop.sql"}))
     def test_every_language_can_be_edited(self, session, tree, sample):
         before = SHOPS[sample].decode()
         tree.write({sample: before.encode()})

@@ -8,6 +8,7 @@ from cachetools import FIFOCache
 from xxhash import xxh3_128_digest
 
 from warmdex.editing.text_file import common_ends
+from warmdex.languages import views
 from warmdex.store import read_log as stored
 from warmdex.store.store import Store
 from warmdex.text import encoding
@@ -60,7 +61,8 @@ class SessionReadLog:
     def unseen_lines(self, path: str, data: bytes, part_of: PartOf | None = None) -> range | None:
         """Returns the lines that changed since the session read them, in a part of the file or by default all of it."""
         if readings := self._readings_of(path):
-            return _unseen(readings, data, part_of or _whole)
+            # A part's lines are those of the file's view, if it has one. All of a file includes what the view hides.
+            return _unseen(readings, data, part_of, path) if part_of else _unseen(readings, data, _whole)
         is_unread_or_unchanged = stored.load(self._store, self._session, path) in (None, xxh3_128_digest(data))
         return None if is_unread_or_unchanged else range(1, len(_lines(data)) + 1)
 
@@ -89,13 +91,13 @@ def _cached_size(readings: list[Reading]) -> int:
     return min(sum(map(len, {reading.data for reading in readings})), _MAX_BYTES)
 
 
-def _unseen(readings: list[Reading], data: bytes, part_of: PartOf) -> range | None:
+def _unseen(readings: list[Reading], data: bytes, part_of: PartOf, path: str = "") -> range | None:
     """Returns changed lines of the part that the session has not seen, or None.
 
     A line counts as seen if it was shown in any version in which the part has its present text.
     """
     parts = {version: part_of(version) for version in {data, *(reading.data for reading in readings)}}
-    texts = {version: _lines(version)[part.start - 1 : part.stop - 1] for version, part in parts.items()}
+    texts = {version: _lines(version, path)[part.start - 1 : part.stop - 1] for version, part in parts.items()}
     now, seen, outdated = parts[data], [], []
     for version, lines in readings:
         part = parts[version]
@@ -123,5 +125,5 @@ def _whole(data: bytes) -> range:
     return range(1, max(len(_lines(data)), 1) + 1)
 
 
-def _lines(data: bytes) -> list[str]:
-    return encoding.split_lines(encoding.readable(data))
+def _lines(data: bytes, path: str = "") -> list[str]:
+    return encoding.split_lines(views.text_of(path, data))

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
+from warmdex.languages.views import View
 from warmdex.text import encoding
 from warmdex.text.legacy_encodings import full_name
 
@@ -139,6 +140,18 @@ class TextFile:
         found = self._raw.find(self._break, offset)
         found = found if found >= 0 else self._raw.rfind(self._break)
         return _ending(self._raw[max(found - 1, 0) : found + 1], self._break) or "\n"
+
+
+class ViewedFile(TextFile):
+    """A file that is edited through its view, as a notebook is through its cells."""
+
+    def __init__(self, data: bytes, view: View) -> None:
+        super().__init__(data)
+        self.text = view.text
+        self._view = view
+
+    def apply(self, splices: Sequence[Splice]) -> bytes:
+        return super().apply([Splice(*self._view.stored_splice(*splice)) for splice in splices])
 
 
 def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:

@@ -9,11 +9,12 @@ from warmdex.graph.project import FileChangedError
 from warmdex.index.arrays import Array
 from warmdex.index.link_table import Listing
 from warmdex.index.snapshot import Snapshot
+from warmdex.languages import views
 from warmdex.lazy import cached_property
 from warmdex.model.facts import Facts
 from warmdex.parsing.content import Content
 from warmdex.sync.workspace import Workspace
-from warmdex.text import encoding, terms
+from warmdex.text import terms
 from warmdex.workspace.roles import has_grammar
 
 
@@ -48,7 +49,7 @@ class SnapshotFiles:
     def text_of(self, path: str) -> str:
         if (data := self.workspace.read(path, self.documents[path])) is None:
             raise FileChangedError(path)
-        return encoding.readable(data)
+        return views.text_of(path, data)
 
     def content(self, path: str, key: bytes) -> Content | None:
         """What was made of any version of a file, if that is still known."""

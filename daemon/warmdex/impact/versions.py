@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from itertools import accumulate, groupby
 
+from warmdex.languages import views
 from warmdex.languages.registry import language_of
 from warmdex.lazy import cached_property
 from warmdex.model.facts import NONE
@@ -12,7 +13,6 @@ from warmdex.model.outline import Definition
 from warmdex.parsing.content import CALLABLE_KINDS, decode_outline
 from warmdex.parsing.pool import Piece, ShapesRequest
 from warmdex.sync.contents import Contents
-from warmdex.text import encoding
 from warmdex.workspace import admission
 
 TOP_LEVEL = ""  # the name for the code outside all definitions
@@ -37,7 +37,7 @@ class ParsedFile:
     """One version of a file, cut into the text of each definition: with the comments above, without those inside."""
 
     def __init__(self, contents: Contents, path: str, data: bytes) -> None:
-        self.text = encoding.readable(data).encode()
+        self.text = views.text_of(path, data).encode()
         self.outline = decode_outline(contents.of_loose_file(path, data).outline) if data else []
         line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split(b"\n"))]
         self.spans = [_span(definition, line_starts) for definition in self.outline]

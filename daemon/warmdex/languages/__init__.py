@@ -8,7 +8,10 @@ Each family of languages has a folder, and a line in `FOLDERS`. Only the first t
     facts.py      `extract(root, builder)`, for what a query cannot say. It runs in place of `query_walker.extract`,
                   which it may call. With neither file, uses are matched by name
     modules.py    `Modules`, a `ModuleSystem`: says which files an import means
-    regions.py    `find(source)`: for a host such as a template, the code that it embeds. A host needs no outline.scm
+    regions.py    `find(source, language)`: for a host such as a template, the code that it embeds. A host needs no
+                  outline.scm. With a facts.py of its own, it gets that code's tree and all of the file's text
+    view.py       `read(text)`: for a format such as a notebook, the text to show in its place. `views` explains it
+    scanner.py    `definitions(source)` and `code(source)`: in place of a grammar. Each word of the code is a use
     packages.py   `names(path, files)`: what users call the file's package, for search
     strict.py     `error_line(text)`: a parser that refuses what tree-sitter forgives, to check edits
 
@@ -55,4 +58,11 @@ FOLDERS = (
     "bash",
     "elixir",
     "dart",
+    "components",
+    "notebook",
+    "erb",
+    "protobuf",
+    "graphql",
+    "terraform",
+    "sql",
 )

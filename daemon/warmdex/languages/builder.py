@@ -53,6 +53,7 @@ class Builder:
         self.public: list[str] | None = None
         self.package = ""
         self.language = code.language
+        self.host = code.host
         self._regions = code.regions
         self._outline = outline
         self._implicit = {(it.parent, it.name): index for index, it in enumerate(outline) if it.is_implicit}
@@ -194,11 +195,16 @@ class Builder:
         line, counted_to = node.start_point[0] + 1, node.start_byte
         edges = [node.start_byte, *(edge for child in node.named_children for edge in child.byte_range), node.end_byte]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
-            for word in _WORD.finditer(self.source, start, end):
-                name, at = word[0].decode(errors="replace"), word.start()
-                line, counted_to = line + self.source.count(b"\n", counted_to, at), at
-                if (name, line) not in self._by_name_line:
-                    self._uses[name].append(Use(line, at, len(word[0]), "other", 0, self._user(at), UNKNOWN))
+            line, counted_to = line + self.source.count(b"\n", counted_to, start), start
+            self.use_words_between(start, end, line)
+
+    def use_words_between(self, start: int, end: int, line: int) -> None:
+        """Likewise for a range of the source, which starts on this line."""
+        for word in _WORD.finditer(self.source, start, end):
+            name, at = word[0].decode(errors="replace"), word.start()
+            line, start = line + self.source.count(b"\n", start, at), at
+            if (name, line) not in self._by_name_line:
+                self._uses[name].append(Use(line, at, len(word[0]), "other", 0, self._user(at), UNKNOWN))
 
     def finish(self, unparsed: str = "") -> Facts:
         for scope in self.scopes:

@@ -58,6 +58,8 @@ class Language:
     # Reading uses
     unparsed_nodes: tuple[str, ...] = ()  # node types that the grammar leaves as text, though they may hold names
     directive: re.Pattern[bytes] | None = None  # matches the start of a comment that changes what the code does
+    hyphenated_names: re.Pattern[str] | None = None  # matches what stands for a camel-case name, as `my-button` does
+
     # Editing
     docstring_parents: tuple[str, ...] = ()  # a string in one of these node types is documentation, and is reindented
     has_bang_docs: bool = False  # whether `/*!` and `//!` document the definition below them, as for Doxygen

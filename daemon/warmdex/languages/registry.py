@@ -20,6 +20,7 @@ _BY_SUFFIX = {suffix: name for name, suffixes in PROSE.items() for suffix in suf
     suffix: language.name for language in LANGUAGES.values() for suffix in language.suffixes
 }
 _BY_FILE_NAME = {name: language.name for language in LANGUAGES.values() for name in language.file_names}
+_TEMPLATE_SUFFIXES = (".blade.php",)  # they end like source files, but `templates` reads them
 _BY_INTERPRETER = {name: language.name for language in LANGUAGES.values() for name in language.interpreters}
 
 _SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)*(?:\S*/)?)?([a-z-]+)[\d.]*(?!\S)")
@@ -28,6 +29,8 @@ _SHEBANG = re.compile(rb"#![ \t]*(?:\S*/)?(?:env[ \t]+(?:(?:-\S+|\w+=\S*)[ \t]+)
 def language_of(path: str) -> str:
     """The language that the file's name implies, or "" if it implies none."""
     name = path[path.rfind("/") + 1 :]
+    if name.endswith(_TEMPLATE_SUFFIXES):
+        return ""
     return _BY_FILE_NAME.get(name) or _BY_SUFFIX.get(name[name.rfind(".") :].lower(), "")
 
 

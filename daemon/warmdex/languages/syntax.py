@@ -16,7 +16,11 @@ _SECONDS_PER_BYTE = 3e-6
 _READ_BYTES = 4096
 
 
-class TooComplexError(ValueError):
+class UnparsableError(ValueError):
+    """The source must be taken as plain text. The message says why."""
+
+
+class TooComplexError(UnparsableError):
     """The source would take far longer than its size warrants."""
 
 

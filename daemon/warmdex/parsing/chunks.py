@@ -12,6 +12,7 @@ from warmdex.text.terms import MAX_ROWS
 
 MAX_LINES = 60
 
+_LEFT_OUT = -2  # in place of an owner
 _MIN_VALUE_LINES = 5
 _VALUE_KINDS = frozenset({"constant", "variable", "field", "macro"})
 _HAS_WORD = re.compile(r"\b(?!end\b)\w")
@@ -23,8 +24,13 @@ class Chunk(NamedTuple):
     definition: int  # index in the outline, or -1
 
 
-def cut(lines: Sequence[str], outline: Sequence[Definition]) -> list[Chunk]:
-    chunks = list(_pieces(lines, _owners(len(lines), outline), MAX_LINES))
+def cut(lines: Sequence[str], outline: Sequence[Definition], parts: Sequence[range] | None = None) -> list[Chunk]:
+    """With `parts`, only those lines are in chunks."""
+    owners = _owners(len(lines), outline)
+    if parts is not None:
+        kept = {number - 1 for part in parts for number in part}
+        owners = [owner if row in kept else _LEFT_OUT for row, owner in enumerate(owners)]
+    chunks = list(_pieces(lines, owners, MAX_LINES))
     if len(chunks) > MAX_ROWS:
         return list(_pieces(lines, [-1] * len(lines), max(MAX_LINES, ceil(len(lines) / MAX_ROWS))))
     return chunks
@@ -60,7 +66,7 @@ def _pieces(lines: Sequence[str], owners: list[int], max_lines: int) -> Iterator
         size = ceil((run_end - run_start) / ceil((run_end - run_start) / max_lines))
         for piece_start in range(run_start, run_end, size):
             start, end = piece_start, min(piece_start + size, run_end)
-            if any(map(_HAS_WORD.search, lines[start:end])):
+            if owner != _LEFT_OUT and any(map(_HAS_WORD.search, lines[start:end])):
                 while not lines[start].strip():
                     start += 1
                 while not lines[end - 1].strip():

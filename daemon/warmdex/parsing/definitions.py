@@ -65,13 +65,15 @@ class Parsed(NamedTuple):
 
 
 def find_definitions(source: bytes, language: str) -> list[Definition]:
-    """The outline of `source`, whose language must be one of `LANGUAGES`. May raise `TooComplexError`."""
+    """The outline of `source`, whose language must be one of `LANGUAGES`. May raise `UnparsableError`."""
+    if scanner := LANGUAGES[language].load("scanner"):
+        return list(scanner.definitions(source))
     return parse_definitions(source, language).outline
 
 
 def parse_definitions(source: bytes, language: str) -> Parsed:
     """Like `find_definitions`, for a caller that also needs the tree."""
-    language, source, _ = code_in(source, language)
+    language, source, *_ = code_in(source, language)
     traits = LANGUAGES[language]
     if traits.misleading:
         source = traits.misleading.sub(_blank_group, b"\n" + source)[1:]  # so every line follows a line break

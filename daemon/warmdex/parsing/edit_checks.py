@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from warmdex import workers
 from warmdex.languages import registry, syntax
+from warmdex.languages.regions import code_in
 from warmdex.parsing.proof.edit import objection
 
 _DATA_PARSERS: dict[str, Callable[[str], object]] = {"json": json.loads, "toml": tomllib.loads}
@@ -17,6 +18,8 @@ _STRING = re.compile("string(_literal)?$|heredoc(_body)?$|text_block|sigil|nowdo
 def lines_in_strings(path: str, code: str) -> list[int]:
     """The lines, from 0, that begin inside a string, where indentation is data. A docstring's is not."""
     language = registry.traits_of(path)
+    if language.embeds:
+        language = registry.LANGUAGES[language.embeds[0]]
     try:
         pending = [syntax.parse(code.encode(), language.name).root_node] if language.name else []
     except syntax.TooComplexError:
@@ -38,7 +41,7 @@ def new_fault(path: str, old: str, new: str) -> int:
     if was_accepted and (line := _strict_error_line(path, new)) is not None:
         return line
     language = registry.refine(registry.language_of(path), new.encode())
-    if language not in registry.LANGUAGES:
+    if language not in registry.LANGUAGES or registry.LANGUAGES[language].has("scanner"):
         return 0
     before, after = _faults(old, language), _faults(new, language)
     if len(after) <= len(before):
@@ -68,8 +71,9 @@ def _strict_error_line(path: str, text: str) -> int | None:
 def _faults(text: str, language: str) -> list[tuple[int, str]]:
     """The number and the text of each line with a syntax error."""
     try:
-        pending = [syntax.parse(text.encode(), language).root_node]
-    except syntax.TooComplexError:
+        code = code_in(text.encode(), language)
+        pending = [syntax.parse(code.source, code.language).root_node]
+    except syntax.UnparsableError:
         return []
     rows = []
     while pending:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from xxhash import xxh3_64_digest, xxh32_intdigest
 
 from warmdex import workers
-from warmdex.languages import registry, syntax
+from warmdex.languages import registry, syntax, views
 from warmdex.languages.prose import headings
 from warmdex.model.outline import Definition
 from warmdex.parsing import chunks, definitions, facts, shapes
@@ -23,14 +23,16 @@ _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
 
 def extract(source: Source) -> Content:
     text = encoding.readable(source.data)
+    if view := views.view_of(source.language, text):
+        text = view.text
     outline, unparsed = [], source.unparsed
     if not unparsed:
         try:
             outline = _outline(text.encode(), source.language)
-        except syntax.TooComplexError as error:
+        except syntax.UnparsableError as error:
             unparsed = str(error)
     lines = encoding.split_lines(text)
-    pieces = chunks.cut(lines, [it for it in outline if not it.is_implicit])
+    pieces = chunks.cut(lines, [it for it in outline if not it.is_implicit], view.parts if view else None)
     is_code = source.language in registry.LANGUAGES
     owners = [outline[chunk.definition] if chunk.definition >= 0 else None for chunk in pieces]
     # With its definition's full name, a method is found by its class, and a long function's tail by its name.
@@ -38,7 +40,7 @@ def extract(source: Source) -> Content:
         "\n".join([definition.qualified_name if definition else "", *lines[chunk.start - 1 : chunk.end]])
         for chunk, definition in zip(pieces, owners, strict=True)
     ]
-    of_bodies, lengths = terms.postings_of(texts)
+    of_bodies, lengths = terms.postings_of(_with_joined_names(texts, source.language))
     lengths_before = [0, *accumulate(map(len, lines))]
     records, postings = bytearray(), array("Q", of_bodies.tobytes())
     for row, (chunk, definition, titled) in enumerate(zip(pieces, owners, texts, strict=True)):
@@ -72,9 +74,19 @@ def extract(source: Source) -> Content:
 def _outline(text: bytes, language: str) -> list[Definition]:
     language = registry.refine(language, text)
     if language in registry.LANGUAGES:
+        if scanner := registry.LANGUAGES[language].load("scanner"):
+            return list(scanner.definitions(text))
         parsed = definitions.parse_definitions(text, language)
         return parsed.outline + parsed.implicit
     return headings.find_sections(text, language) if language else []
+
+
+def _with_joined_names(texts: list[str], language: str) -> list[str]:
+    """Adds `mybutton` for `my-button`, so that the file is found by the name that it uses."""
+    pattern = registry.LANGUAGES[language].hyphenated_names if language in registry.LANGUAGES else None
+    if pattern is None:
+        return texts
+    return [" ".join([text, *(name.replace("-", "") for name in pattern.findall(text))]) for text in texts]
 
 
 def _symbol_postings(outline: Sequence[Definition], pieces: Sequence[chunks.Chunk]) -> list[int]:

@@ -1,17 +1,18 @@
 """In a parser worker: from bytes to `Facts`."""
 
+from collections.abc import Iterable
 from types import ModuleType
 
 import msgspec
 
-from warmdex.languages import names, query_walker, registry, syntax
+from warmdex.languages import names, query_walker, registry, syntax, views
 from warmdex.languages.builder import Builder
 from warmdex.languages.language import Language
-from warmdex.languages.regions import code_in
+from warmdex.languages.regions import Code, code_in
 from warmdex.model.facts import Facts
+from warmdex.model.span import Span
 from warmdex.parsing.content import decode_outline
 from warmdex.parsing.pool import FactsRequest, Subject
-from warmdex.text import encoding
 
 
 def answer(request: FactsRequest) -> list[bytes]:
@@ -19,22 +20,37 @@ def answer(request: FactsRequest) -> list[bytes]:
 
 
 def extract(subject: Subject) -> Facts:
-    source, outline = encoding.readable(subject.data).encode(), decode_outline(subject.outline, with_implicit=True)
-    code = code_in(source, registry.refine(subject.language, source))
-    language, facts = code.language, Builder(code, outline)
-    if subject.unparsed or language not in registry.LANGUAGES:
+    source = views.shown(subject.language, subject.data).encode()
+    outline, name = decode_outline(subject.outline, with_implicit=True), registry.refine(subject.language, source)
+    language, facts = registry.LANGUAGES.get(name), Builder(Code(name, source, []), outline)
+    if subject.unparsed or language is None:
         return facts.finish(subject.unparsed)
+    if scanner := language.load("scanner"):
+        _use_words(facts, scanner.code(source))
+        return facts.finish()
     try:
-        root = syntax.parse(code.source, language).root_node
-    except syntax.TooComplexError as error:
+        code = code_in(source, name)
+        root = syntax.parse(code.source, code.language).root_node
+    except syntax.UnparsableError as error:
         return facts.finish(str(error))
+    if code.host and language.has("facts"):  # it reads the text around the regions too
+        code = code._replace(source=source)
+    else:
+        language = registry.LANGUAGES[code.language]
     try:
-        _extractor(registry.LANGUAGES[language]).extract(root, facts)
+        _extractor(language).extract(root, facts := Builder(code, outline))
     except RecursionError:  # so extractors may recurse: only generated code nests this deep
         facts = Builder(code, outline)
         names.extract(root, facts)
     names.extract_skipped(root, facts)
     return facts.finish()
+
+
+def _use_words(facts: Builder, spans: Iterable[Span]) -> None:
+    line, counted_to = 1, 0
+    for span in spans:
+        line, counted_to = line + facts.source.count(b"\n", counted_to, span.start), span.start
+        facts.use_words_between(span.start, span.end, line)
 
 
 def _extractor(language: Language) -> ModuleType:

@@ -28,6 +28,7 @@ _CONTENT_CODE = (
     "languages/regions.py",
     "languages/registry.py",
     "languages/syntax.py",
+    "languages/views.py",
     "model/outline.py",
     "parsing/*.py",
     "text/*.py",

@@ -20,8 +20,9 @@ def answer(request: ShapesRequest) -> list[bytes]:
     """Where there is no tree for the whole file, as in a template, all of a piece's text counts."""
     source, name = request.text, registry.refine(request.language, request.text)
     language = registry.LANGUAGES.get(name)
+    has_tree = language is not None and not language.embeds and not language.has("scanner")
     try:
-        root = syntax.parse(source, name).root_node if language and not language.embeds else None
+        root = syntax.parse(source, name).root_node if has_tree else None
     except syntax.TooComplexError:
         root = None
     if root is None or language is None:

@@ -10,6 +10,7 @@ import numpy as np
 from warmdex.index.arrays import Array
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
+from warmdex.languages import views
 from warmdex.parsing.content import CALLABLE_KINDS, CLASS_KINDS
 from warmdex.search.query import Query
 from warmdex.search.scores import Scores
@@ -83,7 +84,7 @@ def _meant_by(snapshot: Snapshot, row: int, asked: _Asked, read: Reader) -> Iter
     """Scores a row that has the literal, and the handlers that it names."""
     document = snapshot.document(int(snapshot.document_of[row]))
     path, chunk = snapshot.path_of(document), snapshot.chunks(np.array([row]))[0]
-    lines = encoding.split_lines(encoding.readable(read(path, document) or b""))
+    lines = encoding.split_lines(views.text_of(path, read(path, document) or b""))
     text = "\n".join(lines[chunk["start"] - 1 : chunk["end"]])
     for literal in routes.LITERAL.finditer(text):
         if routes.segments(literal[1]) != asked.parts:

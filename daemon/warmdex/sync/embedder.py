@@ -14,6 +14,7 @@ from warmdex.index.arrays import Array, DamagedError
 from warmdex.index.snapshot import Snapshot
 from warmdex.index.vector_search import SnapshotVectors
 from warmdex.index.vectors import quantise
+from warmdex.languages import views
 from warmdex.store.store import Store, hash_of, vector_keys
 from warmdex.sync.embedding_model import EmbeddingModel
 from warmdex.sync.plans import Plan
@@ -219,7 +220,7 @@ def _passages(workspace: Workspace, snapshot: Snapshot, rows: Array, keys: list[
         if (data := workspace.read(path, document)) is None:
             workspace.barrier.request([path])  # which wakes the embedder when it is done
             continue
-        lines, outline = encoding.split_lines(encoding.readable(data)), document.outline()
+        lines, outline = encoding.split_lines(views.text_of(path, data)), document.outline()
         for key, start, end, definition in chunks:
             name = outline[definition].qualified_name if definition >= 0 else ""
             passages[key] = Passage(document.path, name, "\n".join(lines[start - 1 : end]))

@@ -97,7 +97,7 @@ class Ingest:
             return
         try:
             data, status = admission.read(f"{self._root}/{path}", self.max_bytes)
-            skipped = admission.by_content(data)
+            skipped = admission.by_content(data, path)
             is_as_seen = stamp in (stamps.UNSURE, stamps.of(status))
         except FileNotFoundError:
             self.doubtful.add(path)

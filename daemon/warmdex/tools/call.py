@@ -13,6 +13,7 @@ from warmdex.errors import WarmdexError
 from warmdex.index.arrays import Array, DamagedError
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
+from warmdex.languages import views
 from warmdex.lazy import cached_property
 from warmdex.model.answer import Gap
 from warmdex.search import filters
@@ -38,16 +39,17 @@ _MAX_PROBLEMS = 3
 
 
 class Quoted:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, path: str, data: bytes) -> None:
+        self._path = path
         self.data = data
 
     @cached_property
     def lines(self) -> list[str]:
-        return encoding.split_lines(encoding.readable(self.data))
+        return encoding.split_lines(views.text_of(self._path, self.data))
 
     def lines_at(self, offset: int, count: int) -> list[str]:
         """Quicker than `lines`, for a few. The offset is a chunk's."""
-        return encoding.readable(self.data)[offset:].split("\n", count)[:count]
+        return views.text_of(self._path, self.data)[offset:].split("\n", count)[:count]
 
 
 class Call:
@@ -192,7 +194,7 @@ class Call:
 
     def file_of(self, document: Document) -> Quoted:
         """Returns the file of a document that `query` has read. It is empty if the file keeps changing."""
-        return self._quoted.get(document) or Quoted(b"")
+        return self._quoted.get(document) or Quoted("", b"")
 
     def lines_of(self, document: Document) -> list[str]:
         return self.file_of(document).lines
@@ -227,4 +229,4 @@ class Call:
     def _read(self, snapshot: Snapshot, document: Document) -> Quoted | None:
         document.check_outline()  # a reply will need it, and damage can still be repaired at this point
         data = self.workspace.read(snapshot.path_of(document), document)
-        return None if data is None else Quoted(data)
+        return None if data is None else Quoted(document.path, data)

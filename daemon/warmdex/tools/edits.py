@@ -8,9 +8,11 @@ from typing import NamedTuple
 from warmdex import workers
 from warmdex.config import project
 from warmdex.editing import disk, reports
-from warmdex.editing.text_file import Splice, TextFile
+from warmdex.editing.text_file import Splice, TextFile, ViewedFile
 from warmdex.errors import WarmdexError
 from warmdex.impact.versions import differing, version_of
+from warmdex.languages import views
+from warmdex.languages.registry import language_of
 from warmdex.model.outline import Definition
 from warmdex.parsing.generated import is_generated
 from warmdex.text import encoding
@@ -35,15 +37,24 @@ class Change(NamedTuple):
 Plan = Callable[[NamedFile, TextFile], Change]
 
 
-def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Reply:
+def edit(
+    call: Call, file_path: str, plan: Plan, *, create: bool = False, fits_view: Callable[[str], bool] = lambda _: True
+) -> Reply:
+    """Edits a file that has a view through that, if `fits_view` accepts its text, and otherwise as it is stored."""
     real_path = policy.resolve(call.grant.location, call.settings.access, file_path, writing=True)
     with disk.lock_for(real_path):
         for _ in range(_ATTEMPTS):
             file = NamedFile(call, file_path, may_be_new=create)
             if os.path.basename(real_path) == project.FILE_NAME and project.sets_access(file.text):
                 raise WarmdexError(f"File access not allowed: {file.path} limits what tools may do. Ask the user.")
-            change = plan(file, text := TextFile(file.data))
+            view = file.view if file.view and fits_view(file.text) else None
+            change = plan(file, text := ViewedFile(file.data, view) if view else TextFile(file.data))
             new = text.apply(change.splices)
+            if file.view and not views.view_of(language_of(file.path), encoding.readable(new)):
+                raise WarmdexError(
+                    f"This edit would damage the JSON of {file.path}, so it is unchanged. "
+                    "Change a cell's text as view_code shows it, or the JSON as read_file does."
+                )
             if len(new) > (limit := call.settings.access.max_file_bytes):
                 raise WarmdexError(f"File too large: {file.path} would be over {limit} bytes, `access.max_file_bytes`.")
             call.check_cancelled()
@@ -54,7 +65,7 @@ def edit(call: Call, file_path: str, plan: Plan, *, create: bool = False) -> Rep
                 break
         else:
             raise WarmdexError(f"Another program keeps writing {file.path}, so the edit was not made. Call again.")
-    return Reply([*change.summary(new), *_parallel_work(call, file, new), *_report(file, new)])
+    return Reply([*change.summary(new), *_parallel_work(call, file, new), *_report(file, text, new)])
 
 
 def _parallel_work(call: Call, file: NamedFile, new: bytes) -> list[str]:
@@ -93,10 +104,10 @@ def prove_harmless(path: str, text: str, definition: Definition, splice: Splice)
         )
 
 
-def _report(file: NamedFile, new: bytes) -> list[str]:
+def _report(file: NamedFile, edited: TextFile, new: bytes) -> list[str]:
     if file.exists and new == file.data:
         return ["Nothing changed: the file had this text, and keeps its own line endings and encoding."]
-    lines, text = [], encoding.readable(new)
+    lines, text = [], views.text_of(file.path, new)
     if is_generated(file.text):
         lines.append(f"Note: {file.path} is generated, so this edit may be overwritten. Change its source too.")
     try:
@@ -104,4 +115,5 @@ def _report(file: NamedFile, new: bytes) -> list[str]:
             lines.append(f"Warning: the edit brought in a syntax error near line {fault}. It was saved all the same.")
     except (workers.WorkerLostError, WarmdexError, OSError):
         lines.append("Note: the syntax could not be checked.")  # the edit is saved, so this must not read as a failure
-    return lines + [f"  {line}" for line in reports.diff(file.text, text) if file.exists]
+    diff = reports.diff(edited.text, text if isinstance(edited, ViewedFile) else encoding.readable(new))
+    return lines + [f"  {line}" for line in diff if file.exists]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 
+from warmdex.languages import views
 from warmdex.model.answer import Cause, Gap, paths_of
 from warmdex.text import encoding, words
 from warmdex.text.plurals import plural
@@ -54,7 +55,7 @@ def left_out_with(call: Call, names: Collection[str], select: Callable[[list[str
                 found.add(Gap(Cause.LEFT_OUT, path))
             continue
         budget -= len(data)
-        text = "" if encoding.is_binary(data) else encoding.readable(data)
+        text = "" if encoding.is_binary(data) else views.text_of(path, data)
         if any(words.lines_with(text, name) for name in names):
             found.add(Gap(Cause.LEFT_OUT, path))
     return found

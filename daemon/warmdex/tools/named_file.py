@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from warmdex.errors import WarmdexError
-from warmdex.languages import registry
+from warmdex.languages import registry, views
 from warmdex.lazy import cached_property
 from warmdex.model.outline import Definition
 from warmdex.parsing.content import Content, decode_outline
@@ -27,7 +27,9 @@ class Row(NamedTuple):
 class NamedFile:
     """A text file named by a call, read after the access checks."""
 
-    def __init__(self, call: Call, file_path: str, *, may_be_new: bool = False) -> None:
+    def __init__(self, call: Call, file_path: str, *, may_be_new: bool = False, as_stored: bool = False) -> None:
+        """With `as_stored`, a notebook is its JSON and not its cells."""
+        self._as_stored = as_stored
         self._call = call
         location, settings = call.grant.location, call.settings.access
         self.real_path = policy.resolve(location, settings, file_path)
@@ -56,8 +58,14 @@ class NamedFile:
         note_encodings(call, {self.path: self.data})
 
     @cached_property
+    def view(self) -> views.View | None:
+        if self._as_stored or not views.has_view(self.path):
+            return None
+        return views.view_of(registry.language_of(self.path), encoding.readable(self.data))
+
+    @cached_property
     def text(self) -> str:
-        return encoding.readable(self.data)
+        return self.view.text if self.view else encoding.readable(self.data)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -80,7 +88,10 @@ class NamedFile:
 
     def rows(self, start: int, end: int) -> list[Row]:
         rows, width = [], self.row_width
+        hidden = {number for lines in self.view.hidden for number in lines} if self.view else ()
         for number, text in enumerate(self.lines[start - 1 : end], start):
+            if number in hidden:
+                continue
             rows.append(Row(number, text[:width]))
             if len(text) > width:
                 rows += [Row(number, text[cut : cut + width], True) for cut in range(width, len(text), width)]

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
+from warmdex.languages import views
 from warmdex.model.answer import Cause, Gap
 from warmdex.search import symbols
-from warmdex.text import encoding, words
+from warmdex.text import words
 from warmdex.text.clipping import clip
 from warmdex.tools import gaps
 from warmdex.tools.call import Call
@@ -46,6 +47,6 @@ def _may_hide_definitions(path: str, document: Document) -> bool:
 def _first_lines(call: Call, name: str, files: list[tuple[str, Document]]) -> Iterator[tuple[str, Document, int, str]]:
     for path, document in files:
         call.check_cancelled()
-        text = encoding.readable(call.workspace.read(path, document) or b"")
+        text = views.text_of(path, call.workspace.read(path, document) or b"")
         if numbers := words.lines_with(text, name):
             yield path, document, numbers[0], text.split("\n", numbers[0])[numbers[0] - 1].strip()

@@ -5,6 +5,7 @@ import os
 import re
 import stat
 
+from warmdex.languages import views
 from warmdex.text import encoding
 
 BINARY = "binary"
@@ -63,15 +64,19 @@ def by_name(name: str) -> str:
     return GENERATED if _GENERATED_NAME.fullmatch(name) else ""
 
 
-def by_content(data: bytes) -> str:
+def by_content(data: bytes, path: str = "") -> str:
     if encoding.is_binary(data):
         return BINARY
     data = _as_utf8(data)
     if holds_private_key(data):
         return SECRET
-    if len(data) > _MINIFIED_BYTES and len(data) > _MINIFIED_LINE_BYTES * max(data.count(b"\n"), data.count(b"\r")):
+    if _is_minified(data) and (not views.has_view(path) or _is_minified(views.text_of(path, data).encode())):
         return MINIFIED
     return ""
+
+
+def _is_minified(data: bytes) -> bool:
+    return len(data) > _MINIFIED_BYTES and len(data) > _MINIFIED_LINE_BYTES * max(map(data.count, (b"\n", b"\r")))
 
 
 def read(path: str, max_bytes: int) -> tuple[bytes, os.stat_result]:

@@ -25,7 +25,7 @@ CATEGORIES = {
 }
 
 _INERT_DATA = re.compile(r"\.(pot?|jsonl|geojson|[ct]sv|svg|xlf|xliff|log|snap|dat|patch|diff|pem|crt)$")
-_DATA = re.compile(rf"{_INERT_DATA.pattern}|\.(json5?|ipynb)$")
+_DATA = re.compile(rf"{_INERT_DATA.pattern}|\.json5?$")
 _TEST = re.compile(
     r"(^|/)(?i:(\w+[._-])?tests|test|testing|__tests__|__mocks__|specs?|e2e|testdata|test[_-]\w+)/"
     r"|(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$"

@@ -8,14 +8,14 @@ from posixpath import commonpath, dirname, splitext
 from warmdex.languages.ecmascript import LANGUAGES
 from warmdex.languages.ecmascript.settings import Package, Settings, beside, split_package, substituted
 from warmdex.languages.module_system import ModuleSystem, Project
-from warmdex.languages.registry import language_of
+from warmdex.languages.registry import family_of, language_of
 from warmdex.model.facts import DEFAULT, plain
 from warmdex.model.values import Module, Opaque
 
 _LANGUAGES = [language.name for language in LANGUAGES]
 # What may lie behind each ending of a specifier, in the order in which the compiler tries them.
 _SOURCES = {
-    "": (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs"),
+    "": (".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".vue"),
     ".js": (".ts", ".tsx", ".js", ".jsx"),
     ".jsx": (".tsx", ".jsx"),
     ".mjs": (".mts", ".mjs", ".ts"),
@@ -131,7 +131,7 @@ def _files(place: str, paths: Collection[str]) -> tuple[str, ...]:
         if place.endswith(declaration):
             stem, suffix = place.removesuffix(declaration), output
     if suffix not in _SOURCES:
-        if place in paths and language_of(place) in _LANGUAGES:
+        if place in paths and family_of(language_of(place)) == "ecmascript":
             return (place,)
         stem, suffix = place, ""
     source = next((stem + it for it in _SOURCES[suffix] if stem + it in paths), "")

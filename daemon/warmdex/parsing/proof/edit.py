@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from warmdex.languages import registry
 from warmdex.languages.prose import headings
-from warmdex.languages.syntax import TooComplexError
+from warmdex.languages.syntax import UnparsableError
 from warmdex.model.outline import Definition
 from warmdex.parsing.proof.targets import assignment_targets, other_targets
 from warmdex.parsing.proof.tokens import Source, Token, outside_brackets
@@ -42,6 +42,8 @@ def objection(path: str, text: str, name: str, position: int, start: int, end: i
     language = registry.refine(registry.language_of(path), old)
     if language not in registry.LANGUAGES:
         return _lost_section(headings.find_sections(old, language), headings.find_sections(new, language), splice)
+    if registry.LANGUAGES[language].has("scanner"):
+        return "no parser for this kind of file can check it"
     try:
         before = _source(old, language)
         target = next((it for it in before.parsed.outline if (it.name, it.start_byte) == (name, position)), None)
@@ -52,10 +54,11 @@ def objection(path: str, text: str, name: str, position: int, start: int, end: i
         if new == old:
             return ""
         after = _source(new, language)
-    except TooComplexError as error:
+    except UnparsableError as error:
         return f"the result cannot be checked, since {error}"
     return (
-        _removed_code(before, target, splice)
+        _crosses_host_text(old, new, before, after, splice)
+        or _removed_code(before, target, splice)
         or _unclosed(before, after, splice)
         or _lost_target(before, after, target, splice)
         or _changed_definition(before, after, target, splice)
@@ -72,6 +75,16 @@ def _lost_section(before: list[Definition], after: list[Definition], splice: _Sp
             start, _ = splice.moved(section.start_byte, section.end_byte)
             if (section.name, start) not in kept:
                 return f"the section {section.name} (line {section.start_line}) would be lost"
+    return ""
+
+
+def _crosses_host_text(old: bytes, new: bytes, before: Source, after: Source, splice: _Splice) -> str:
+    """In a host such as a template, the edit must replace code with code, and leave the rest what it was."""
+    start, end, new_end = splice
+    if old[start:end] != before.data[start:end]:
+        return "its lines hold markup or other text that is not code"
+    if after.data != before.data[:start] + new[start:new_end] + before.data[end:]:
+        return "the new code would change where the file's code ends and its other text begins"
     return ""
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from warmdex.languages.regions import code_in
 from warmdex.languages.registry import LANGUAGES
 from warmdex.languages.syntax import faults_in
 from warmdex.parsing.definitions import Parsed, parse_definitions
@@ -44,8 +45,9 @@ class Source:
     """One version of a file. Positions are in bytes."""
 
     def __init__(self, data: bytes, language: str) -> None:
-        self.data = data
-        self.language = LANGUAGES[language]
+        code = code_in(data, language)
+        self.data = code.source  # in a host, without the text around the code
+        self.language = LANGUAGES[code.language]
         self.parsed: Parsed = parse_definitions(data, language)
         self.faults = list(faults_in(self.parsed.root))
 

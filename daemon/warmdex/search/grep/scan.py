@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from warmdex import workers
 from warmdex.deadlines import DeadlineError
+from warmdex.languages import views
 from warmdex.search.grep.patterns import Pattern
 from warmdex.text import encoding
 
@@ -33,7 +34,8 @@ def scan(pattern: Pattern, paths: Iterable[str], read: Callable[[str], bytes], s
     for path in paths:
         if time.monotonic() > deadline:
             raise OutOfTimeError(batch[0].path if batch else path)
-        text = encoding.readable_bytes(data := read(path))
+        data = read(path)
+        text = views.text_of(path, data).encode() if views.has_view(path) else encoding.readable_bytes(data)
         if batch or pattern.needs_backtracking(text):
             batch.append(FileMatches(path, data, text, []))
             if (size := size + len(data)) > _BATCH_BYTES:

@@ -59,7 +59,7 @@ class WriteFile(Tool, kw_only=True, frozen=True):
             splice = Splice(0, len(text.text), text.normalised(self.content))
             return Change([splice], lambda new: [f"Successfully wrote {count} lines ({len(new)} bytes) to {file.path}"])
 
-        return edit(call, self.file_path, plan, create=True)
+        return edit(call, self.file_path, plan, create=True, fits_view=lambda _: False)
 
 
 class StringReplace(Tool, kw_only=True, frozen=True):
@@ -77,7 +77,7 @@ class StringReplace(Tool, kw_only=True, frozen=True):
     occurrence: Annotated[int, Meta(ge=0, description="Which one to replace, from 1; 0 for all")] = 1
 
     def run(self, call: Call) -> Reply:
-        return edit(call, self.file_path, self._plan)
+        return edit(call, self.file_path, self._plan, fits_view=lambda text: self.old_str in text)
 
     def _plan(self, file: NamedFile, text: TextFile) -> Change:
         old, new = text.normalised(self.old_str), text.normalised(self.new_str)

@@ -20,7 +20,7 @@ class ReadFile(Tool, kw_only=True, frozen=True):
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
-        file = NamedFile(call, self.file_path)
+        file = NamedFile(call, self.file_path, as_stored=True)
         start, total = self.start_line or 1, len(file.lines)
         if self.start_line and start > total:
             raise WarmdexError(f"Start line {start} is out of range (file has {total} lines). Ask for less.")

@@ -43,11 +43,13 @@ class ViewCode(Tool, kw_only=True, frozen=True):
             return Reply(head, entries[self.offset :], len(entries), self.offset, "definitions", found=bool(entries))
         start, end = self._range(len(file.lines))
         rows = file.rows(start, end)
-        is_preview = self.start_line is None and not self.offset and end > _MAX_LINES_SHOWN_WHOLE
+        is_preview = self.start_line is None and not self.offset and min(end, len(rows)) > _MAX_LINES_SHOWN_WHOLE
         if self.end_line and not self.start_line:
             call.notes.append("Note: end_line has no effect without start_line.")
         if page := rows[self.offset : _PREVIEW_LINES if is_preview else None]:
             head.append(f"=== Lines {page[0].number}-{page[-1].number} ===")
+        elif file.view and not rows:
+            head.append("These lines hold no cell's text. read_file shows them.")
         return Reply(head, map(_numbered, page), len(rows), self.offset, "lines", on_shown=file.read_recorder(page))
 
     def _range(self, total: int) -> tuple[int, int]:

@@ -11,7 +11,7 @@ from warmdex.languages.builder import Builder
 from warmdex.languages.ecmascript.facts import annotations, calls, expressions, functions, modules, objects, variables
 from warmdex.languages.ecmascript.facts.walk import Walk
 
-_VISITORS = (
+VISITORS = (
     annotations.VISITORS
     | calls.VISITORS
     | expressions.VISITORS
@@ -23,4 +23,4 @@ _VISITORS = (
 
 
 def extract(root: Node, facts: Builder) -> None:
-    Walk(root, facts, _VISITORS).visit(root)
+    Walk(root, facts, VISITORS).visit(root)

@@ -1,0 +1,5 @@
+"""GraphQL: schemas and operations."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [Language(name="graphql", suffixes=(".graphql", ".gql", ".graphqls"))]

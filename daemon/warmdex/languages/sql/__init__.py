@@ -1,0 +1,5 @@
+"""SQL, in any dialect."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [Language(name="sql", suffixes=(".sql", ".ddl", ".mysql", ".pgsql", ".psql", ".plsql", ".pks", ".pkb"))]

@@ -1,0 +1,5 @@
+"""Terraform and OpenTofu."""
+
+from warmdex.languages.language import Language
+
+LANGUAGES = [Language(name="terraform", aliases=("hcl",), suffixes=(".tf", ".tofu", ".tfvars", ".hcl"))]
