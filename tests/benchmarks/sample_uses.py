@@ -87,7 +87,7 @@ def _survey(tree, language):
                 parsed[path] = own, parse_definitions(source, own)
     definitions = defaultdict(list)
     for path, (_, file) in parsed.items():
-        for name, qualified_name in dict.fromkeys((it.name, it.qualified_name) for it in file.outline):
+        for name, qualified_name in dict.fromkeys((it.name, it.qualified_name) for it in file.outline + file.implicit):
             definitions[name].append((path, qualified_name))
     occurrences = set()
     for path, (own, file) in parsed.items():

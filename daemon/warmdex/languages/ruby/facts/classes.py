@@ -11,7 +11,7 @@ from warmdex.languages.nodes import parts
 from warmdex.languages.ruby.facts.constants import base, declare_constant, path_of
 from warmdex.languages.ruby.facts.methods import bind_method, definition_of, mark_override, spelled
 from warmdex.languages.ruby.facts.walk import ATTRIBUTE, CLASS, Handler, Walk
-from warmdex.model.expressions import ANYTHING, THIS, Alternatives, Member, Written, only
+from warmdex.model.expressions import ANYTHING, THIS, Alternatives, InstanceOf, Member, Written, only
 from warmdex.model.facts import NONE, STATIC, Parameter, sensed
 
 _FACTORIES = frozenset({("Class", "new"), ("Module", "new"), ("Struct", "new"), ("Data", "define")})
@@ -36,6 +36,7 @@ def in_class_of(walk: Walk, node: Node, target: Node, *, sees_locals: bool, **ch
         walk.facts.scopes[scope].bases.append(only(values))
     else:
         changes["defines_static"] = False
+        walk.widen(target, InstanceOf(Written(scope)))
     with in_class(walk, scope, node, sees_locals=sees_locals, **changes):
         yield
 

@@ -19,7 +19,18 @@ from warmdex.languages.ruby.vocabulary import (
     REQUIRE_RELATIVE,
     Lookup,
 )
-from warmdex.model.expressions import ANYTHING, THIS, UNKNOWN, Alternatives, Call, Expression, Member, Written, only
+from warmdex.model.expressions import (
+    ANYTHING,
+    THIS,
+    UNKNOWN,
+    Alternatives,
+    Call,
+    Expression,
+    InstanceOf,
+    Member,
+    Written,
+    only,
+)
 from warmdex.model.facts import STATIC_MIXIN
 
 # Takes the call, its name and its arguments. If it returns False, the call is read as an ordinary one.
@@ -32,10 +43,12 @@ def declare(walk: Walk, call: Node, method: Node) -> bool:
     """Reads a call if it is a declaration, and says whether it was."""
     name, context = walk.facts.text(method), walk.context
     arguments = parts(call.child_by_field_name("arguments"))
-    if call.child_by_field_name("receiver"):
-        if name == "extend" and context.method == "included":  # as in `base.extend ClassMethods`
-            for module in filter(None, (path_of(walk, it) for it in arguments)):
+    if target := call.child_by_field_name("receiver"):
+        for module in filter(None, (path_of(walk, it) for it in arguments if name == "extend")):
+            if context.method == "included":  # as in `base.extend ClassMethods`
                 _extend_includers(walk, call, module)
+            else:
+                walk.widen(target, InstanceOf(lexical(walk, module)))
         return False
     is_in_body = context.self_is in ("class", "either") and not context.method
     macro = _ANYWHERE.get(name) or (_IN_CLASS.get(name) if is_in_body else None)

@@ -13,8 +13,8 @@ from warmdex.model.expressions import THIS, UNKNOWN, Alternatives, Expression, I
 SYMBOLS = ("bare_symbol", "delimited_symbol", "simple_symbol")
 
 # Their first argument names a method of the receiver.
-_SENDS = words("__send__ public_send send try try!")
-_ASKS = words("enum_for method public_method respond_to? to_enum")
+_SENDS = words("__send__ must_be public_send send try try! wont_be")
+_ASKS = words("enum_for method must_respond_to public_method respond_to? to_enum")
 # Their first argument names a method of the receiver's instances.
 _ASKS_CLASS = words("instance_method method_defined? private_method_defined? public_instance_method")
 # In a class's body, all their arguments name its methods, and so do some of their options.

@@ -89,6 +89,12 @@ class Walk:
         self.context.variables[text] = self.facts.current
         self.facts.bind(sensed(text, LOCAL), values, name.start_byte, since=end)
 
+    def widen(self, local: Node, value: Expression) -> None:
+        """From here on, a local may have this value too. Other nodes are ignored."""
+        name = self.facts.text(local)
+        if local.type == "identifier" and (scope := self.context.variables.get(name)) is not None:
+            self.facts.bind(sensed(name, LOCAL), [value], local.start_byte, since=local.end_byte, into=scope)
+
     def add_result(self, values: Alternatives, at: int) -> None:
         if self.context.function != NONE:
             self.facts.scopes[self.context.function].returns += [(it, self.facts.current, at) for it in values]
