@@ -43,6 +43,7 @@ PAGES = {
             <%= total(@a) %>!
             <p class={total(@a)}>!
             <.total />!""",
+        "live.ex": 'defmodule Live do\n  def render(a), do: ~H"""\n  é total\n  {Cart.total(1)}!\n  """\nend',
     },
 }
 

@@ -40,8 +40,8 @@ class Fragments:
         return [parameter for it in functions for parameter in parts(it.child_by_field_name("parameters"))]
 
     def name(self, start: int, name: str) -> Node | None:
-        """The node of a name, which may have dots or hyphens."""
-        root = self._parse(start, name.replace("-", "_").encode())
+        """The node of a name, which may have dots or hyphens, or be a keyword."""
+        root = self._parse(start, re.sub(rb"[^.]", b"_", name.encode()))
         found = [it for statement in parts(root) for it in parts(statement)]
         return found[0] if found and not root.has_error else None
 

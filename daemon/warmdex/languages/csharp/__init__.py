@@ -6,7 +6,7 @@ LANGUAGES = [
     Language(
         name="csharp",
         aliases=("c#",),
-        suffixes=(".cs", ".csx"),
+        suffixes=(".cs", ".csx", ".cake"),
         wrappers=("event_field_declaration", "field_declaration", "variable_declaration"),
     )
 ]

@@ -9,7 +9,7 @@ from warmdex.model.facts import plain
 from warmdex.model.folders import innermost_of
 from warmdex.model.values import Body, Module
 
-_CSHARP = (".cs", ".csx")
+_CSHARP = (".cs", ".csx", ".cake")
 
 
 def _projects(paths: Collection[str]) -> set[str]:

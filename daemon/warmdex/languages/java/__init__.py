@@ -2,4 +2,4 @@
 
 from warmdex.languages.language import Language
 
-LANGUAGES = [Language(name="java", suffixes=(".java",), wrappers=("constant_declaration", "field_declaration"))]
+LANGUAGES = [Language(name="java", suffixes=(".java", ".jsh"), wrappers=("constant_declaration", "field_declaration"))]

@@ -2,4 +2,4 @@
 
 from warmdex.languages.language import Language
 
-LANGUAGES = [Language(name="kotlin", family="java", suffixes=(".kt", ".kts"), interpreters=("kotlin",))]
+LANGUAGES = [Language(name="kotlin", family="java", suffixes=(".kt", ".kts", ".ktm"), interpreters=("kotlin",))]

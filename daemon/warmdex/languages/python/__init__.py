@@ -9,8 +9,8 @@ _HEADER = re.compile(r"^([ \t]*)(?:async +def|def|class)\b(?s:.*?):[ \t]*(?:#.*)
 LANGUAGES = [
     Language(
         name="python",
-        suffixes=(".py", ".pyi", ".pyw"),
-        file_names=("SConstruct", "SConscript"),
+        suffixes=(".py", ".pyi", ".pyw", ".py3", ".gyp", ".gypi", ".pyde", ".pyt", ".tac", ".wsgi"),
+        file_names=("SConstruct", "SConscript", "wscript"),
         interpreters=("python", "pypy", "uv"),
         wrappers=("assignment", "decorated_definition"),
         capitals_are_constant=True,

@@ -6,6 +6,7 @@ LANGUAGES = [
     Language(
         name="rust",
         suffixes=(".rs",),
+        interpreters=("rust-script",),
         name_inside={
             "dynamic_type": "trait",
             "generic_type": "type",

@@ -6,7 +6,7 @@ LANGUAGES = [
     Language(
         name="scala",
         family="java",
-        suffixes=(".scala", ".sbt", ".sc"),
+        suffixes=(".scala", ".sbt", ".sc", ".kojo"),
         interpreters=("scala",),
         wrappers=("enum_case_definitions",),
     )

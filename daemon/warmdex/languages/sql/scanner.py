@@ -9,15 +9,16 @@ from warmdex.languages.language import words
 from warmdex.model.outline import Definition, Kind
 from warmdex.model.span import Span
 
-_COMMENT = rb"--.*|^[ \t]*\#[ \#].*|/\*(?s:.*?)(?:\*/|\Z)"
+_COMMENT = rb"--.*|^[ \t]*\#.*|/\*(?s:.*?)(?:\*/|\Z)"
 _STRING = rb"'(?:\\'(?![\s,);])|[^'])*+'"  # only some dialects escape with a backslash
 _NOT_CODE = re.compile(rb"%b|%b" % (_COMMENT, _STRING), re.MULTILINE)
-_TOKEN = re.compile(
-    rb"(?P<comment>%b)|%b|(?P<dollars>\$\w*\$)(?s:.*?)(?P=dollars)" % (_COMMENT, _STRING)
-    + rb"""|["`\[](?P<quoted>[^"`\[\]\n]+)["`\]]|(?P<word>[\w\x80-\xff]+)"""
-    + rb"|(?P<end>^[ \t]*(?:/|//|\$\$)[ \t]*$)|\S",
-    re.MULTILINE,
+_TOKENS = rb"(?P<comment>%b)|%b" % (_COMMENT, _STRING) + (
+    rb"""|["`\[](?P<quoted>[^"`\[\]\n]+)["`\]]|(?P<word>[\w\x80-\xff]+)|%b|\S"""
 )
+_TOKEN = re.compile(_TOKENS % rb"(?P<end>^/$)|(?P<dollars>\$\w*\$)(?s:.*?)(?:(?P=dollars)|\Z)", re.MULTILINE)
+# In a MySQL script, `$$` ends a statement where elsewhere it quotes one.
+_DELIMITER = re.compile(rb"^delimiter\b", re.IGNORECASE | re.MULTILINE)
+_DELIMITED_TOKEN = re.compile(_TOKENS % rb"(?P<end>\$\$|//)", re.MULTILINE)
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("table", "view"), "struct"),
     **dict.fromkeys(("function", "procedure", "proc", "trigger", "aggregate"), "function"),
@@ -28,6 +29,7 @@ _KINDS: dict[str, Kind] = {
 _BEFORE_NAME = words("if not exists concurrently body")
 _NO_COLUMN = words("check constraint exclude foreign fulltext index key like period primary spatial unique")
 _OWN_ENDS = words("if loop repeat while")  # as in `END IF`, which closes no `BEGIN`
+_END = "<end>"  # the text of a script's own mark for the end of a statement
 _MAX_MODIFIERS = 12  # between `CREATE` and what it creates
 
 
@@ -74,14 +76,14 @@ def definitions(source: bytes) -> list[Definition]:
 
 def _tokens(source: bytes) -> Iterator[_Token]:
     comments: Span | None = None
-    for found in _TOKEN.finditer(source):
+    for found in (_DELIMITED_TOKEN if _DELIMITER.search(source) else _TOKEN).finditer(source):
         start, end = found.span()
         if comments and source.count(b"\n", comments.end, start) > 1:
             comments = None
         if not found["comment"]:
             group = "quoted" if found["quoted"] else "word"
             name = Span(*found.span(group)) if found[group] else None
-            text = "go" if found["end"] else "" if found["quoted"] else found[0][:20].decode(errors="replace").lower()
+            text = _END if found["end"] else "" if found["quoted"] else found[0][:20].decode(errors="replace").lower()
             yield _Token(start, end, text, name, comments.start if comments else start)
             comments = None
         elif comments or not source[max(start - 200, 0) : start].rpartition(b"\n")[2].strip():
@@ -95,10 +97,10 @@ def _statements(source: bytes) -> Iterator[list[_Token]]:
     for token in _tokens(source):
         text, previous = token.text, statement[-1].text if statement else ""
         is_at_margin = source[token.start - 1 : token.start] == b"\n"
-        if statement and (text == "create" or (text == "go" and previous != ",")) and is_at_margin:
+        if statement and (text == _END or (text in ("create", "go") and is_at_margin)):
             yield statement
             statement, blocks = [], 0
-        if text == "go" and not statement:
+        if text in (_END, "go") and not statement:
             continue
         statement.append(token)
         if statement[0].text == "create":

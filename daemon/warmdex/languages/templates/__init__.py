@@ -53,6 +53,15 @@ def holds_template(path: str, family: str) -> bool:
     return family == _BROWSER and _ERB.search(path) is not None
 
 
+def heex_code(source: bytes) -> list[Range]:
+    """Where the code stands in the text of a `~H` sigil. A malformed one counts as a whole."""
+    text = source.decode("latin-1")  # so that offsets count bytes
+    try:
+        return _merged(list(_without_strings(text, syntaxes.heex(text))))
+    except UnclosedError:
+        return [(0, len(text))]
+
+
 def lines_using(path: str, text: str, name: str, family: str) -> list[int] | None:
     """The lines of `uses`."""
     if (offsets := uses(path, text, name, family)) is None:

@@ -2,4 +2,4 @@
 
 from warmdex.languages.language import Language
 
-LANGUAGES = [Language(name="terraform", aliases=("hcl",), suffixes=(".tf", ".tofu", ".tfvars", ".hcl"))]
+LANGUAGES = [Language(name="terraform", aliases=("hcl",), suffixes=(".tf", ".tofu", ".tfvars", ".hcl", ".nomad"))]

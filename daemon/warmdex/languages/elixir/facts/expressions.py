@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from warmdex.languages import templates
 from warmdex.languages.elixir.facts.walk import (
     FIELD,
     Handler,
@@ -197,7 +198,11 @@ def _matching(walk: Walk, call: Node) -> Alternatives:
 def _sigil(walk: Walk, node: Node) -> Alternatives:
     is_template = any(walk.facts.text(it) in ("E", "H", "L") for it in of_type(node, "sigil_name"))
     for content in of_type(node, "quoted_content") if is_template else ():
-        walk.facts.use_words(content)
+        text = walk.facts.source[content.start_byte : content.end_byte]
+        line, counted_to = content.start_point[0] + 1, 0
+        for start, end in templates.heex_code(text):
+            line, counted_to = line + text.count(b"\n", counted_to, start), start
+            walk.facts.use_words_between(content.start_byte + start, content.start_byte + end, line)
     return visit_parts(walk, node)
 
 
