@@ -1,11 +1,15 @@
 """A file's uses, each joined to the definitions that it means."""
 
+from collections.abc import Hashable
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from warmdex.graph.calls import Site
 from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
-from warmdex.model.expressions import SUPER, THIS, Name, Plain
+from warmdex.languages.module_system import ModuleSystem
+from warmdex.model.expressions import SUPER, THIS, Name, Plain, unwind
 from warmdex.model.facts import CALL, KEYWORD, NONE, Access, Use, UseKind, sensed
 from warmdex.model.span import Span
 from warmdex.model.values import (
@@ -43,83 +47,132 @@ class Link(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Linker:
+    """Most uses in a file are like an earlier one, so it resolves each kind once. That changes no link."""
+
     def __init__(self, project: Project, resolver: Resolver) -> None:
         self._project = project
         self._resolver = resolver
+        self._path = ""
+        self._names: dict[tuple[int, str, bool], Resolution] = {}  # in that file; see `_place_of`
+        self._users: dict[int, Node] = {}
 
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         facts, modules = self._project.facts(path), self._resolver.modules(path)
-        found = []
-        bare_may_be_member = modules.members_in_scope or modules.has_macros
+        if path != self._path:
+            self._path, self._names, self._users = path, {}, {NONE: Node(path, "")}
+        found, users = [], self._users
+        alike: dict[Hashable, Link] = {}
         for use in facts.uses_of(name):
             if only and use.kind not in only:
                 continue
-            resolution, receivers = self._resolve(path, name, use)
-            user = Node(path, facts.definitions[use.user].name if use.user != NONE else "")
-            through = tuple(it.body for it in receivers if isinstance(it, Typed) and it.form in ("instance", "subtype"))
-            is_bare = (not use.receiver or use.kind == "import") and not bare_may_be_member
-            found.append(
-                Link(
-                    line=use.line,
-                    span=use.span,
-                    kind=use.kind,
-                    access=use.access,
-                    user=user,
-                    targets=resolution.nodes,
-                    overloads=resolution.targets,
-                    doubt=resolution.doubt,
-                    is_bare=is_bare,
-                    through=through,
-                    alias=use.alias,
-                )
-            )
+            user = users.get(use.user) or users.setdefault(use.user, Node(path, facts.definitions[use.user].name))
+            try:
+                start = self._start(name, use, modules)
+                key = start, use.kind, use.senses, use.is_write, use.alias, not use.receiver
+                if link := alike.get(key):
+                    found.append(replace(link, line=use.line, span=use.span, user=user))
+                    continue
+                resolution, receivers, is_general = self._resolve(name, use, start, modules)
+            except TooDeepError:
+                resolution, receivers, is_general = UNKNOWN, (), False
+            found.append(link := _link(use, user, resolution, receivers, modules))
+            if is_general:
+                alike[key] = link
         return found
 
-    def _resolve(self, path: str, name: str, use: Use) -> tuple[Resolution, Values]:
-        resolver = self._resolver
-        names = [sensed(name, sense) for sense in use.senses] or [name]
-        try:
-            if use.kind == "override" and use.receiver in (None, SUPER, THIS):
-                body = resolver.type_around(path, use.scope)
-                member = self._body_of(Target(Node(path, ""), use.user))
-                is_default = use.receiver is THIS
-                return Resolution(
-                    resolver.overridden(body, names[0], member, is_default=is_default) if body else ()
-                ), ()
-            receivers = resolver.evaluate(path, use.scope, use.start, use.receiver).values if use.receiver else ()
-            if KEYWORD in use.senses:
-                return resolver.keyword(receivers, names[0]), ()
-            if any(isinstance(it, Many | Plain) for it in receivers) and resolver.modules(path).extends_any_type:
-                receivers += UNKNOWN.values
-            resolutions = [
-                resolver.member_at(path, use.scope, use.start, receivers, it)
-                if use.receiver
-                else resolver.evaluate(path, use.scope, use.start, Name(it))
-                for it in names
-            ]
-            resolution = either([it for it in resolutions if it.targets] or resolutions)
-            if not use.receiver and resolution.targets and resolver.modules(path).members_in_scope:
-                receivers = resolver.objects_around(path, use.scope)  # a bare name may reach an override too
-            if use.kind == "call":
-                resolution = self._called(path, use, resolution)
-            return resolution, resolver.within_bounds(receivers)
-        except TooDeepError:
-            return UNKNOWN, ()
+    def _start(self, name: str, use: Use, modules: ModuleSystem) -> Resolution | Values | None:
+        """What the scopes around a use make of it: its receiver's values, or else its own meaning."""
+        if use.kind == "override" and use.receiver in (None, SUPER, THIS):
+            return None
+        if use.receiver:
+            head, steps = unwind(use.receiver)
+            if not isinstance(head, Name):
+                return self._resolver.evaluate(self._path, use.scope, use.start, use.receiver).values
+            found = self._name(head.name, use, modules)
+            return (
+                self._resolver.take_steps(self._path, use.scope, use.start, found, steps) if steps else found
+            ).values
+        if not use.senses:
+            return self._name(name, use, modules)
+        if KEYWORD in use.senses:
+            return ()
+        return _best([self._name(sensed(name, sense), use, modules) for sense in use.senses])
 
-    def _called(self, path: str, use: Use, callee: Resolution) -> Resolution:
-        """Keeps the overloads that the arguments fit, and adds what a call of a type or an object runs."""
-        site = Site(path, use.scope, use.start, use.arguments) if use.arguments else None
+    def _name(self, name: str, use: Use, modules: ModuleSystem) -> Resolution:
+        key = None if modules.extension_senses else self._place_of(name, modules.second_try(name), use.scope)
+        if key and (known := self._names.get(key)):
+            return known
+        found = self._resolver.evaluate(self._path, use.scope, use.start, Name(name))
+        if key:
+            self._names[key] = found
+        return found
+
+    def _place_of(self, name: str, second: str, number: int) -> tuple[int, str, bool] | None:
+        """A key for all the uses in which this name means the same, if its position cannot matter.
+
+        So it is with a name that is bound once in a function, and with an outer name in all the functions of a scope.
+        """
+        scope = self._project.scope(self._path, number)
+        while scope.kind in ("function", "block") and not scope.stars and second not in scope.names:
+            if bindings := scope.names.get(name):
+                return (number, name, True) if len(bindings) == 1 and not second else None
+            if scope.kind == "function":
+                return scope.parent, name, False
+            scope = self._project.scope(self._path, number := scope.parent)
+        return None
+
+    def _resolve(
+        self, name: str, use: Use, start: Resolution | Values | None, modules: ModuleSystem
+    ) -> tuple[Resolution, Values, bool]:
+        """A use's meaning, its receivers, and whether those are the same for every use of its kind with this start."""
+        resolver, path, is_general = self._resolver, self._path, not modules.extension_senses
+        names = [sensed(name, sense) for sense in use.senses] if use.senses else [name]
+        if start is None:
+            body = resolver.type_around(path, use.scope)
+            member = self._body_of(Target(Node(path, ""), use.user))
+            overridden = resolver.overridden(body, names[0], member, is_default=use.receiver is THIS) if body else ()
+            return Resolution(overridden), (), False
+        if isinstance(start, Resolution):
+            resolution, receivers = start, Values()
+            if resolution.targets and modules.members_in_scope:  # a bare name may reach an override too
+                receivers, is_general = resolver.objects_around(path, use.scope), False
+        elif KEYWORD in use.senses:
+            return resolver.keyword(start, names[0]), (), True
+        else:
+            receivers = start
+            if modules.extends_any_type and any(isinstance(it, Many | Plain) for it in receivers):
+                receivers += UNKNOWN.values
+            resolution = _best([resolver.member_at(path, use.scope, use.start, receivers, it) for it in names])
+        if use.kind == "call":
+            resolution, has_choice = self._called(use, resolution, modules)
+            is_general = is_general and not has_choice
+        return resolution, resolver.within_bounds(receivers), is_general
+
+    def _called(self, use: Use, callee: Resolution, modules: ModuleSystem) -> tuple[Resolution, bool]:
+        """Keeps the overloads that the arguments fit, and adds what a call of a type or an object runs.
+
+        It also returns whether other arguments might lead to something else.
+        """
+        run = [callee]
+        if typed := [it for it in callee.values if isinstance(it, Typed)]:
+            if modules.constructor and (types := tuple(it for it in typed if it.form == "type")):
+                run.append(self._resolver.member(types, modules.constructor))
+            if objects := tuple(it for it in typed if it.form == "instance"):
+                run.append(self._resolver.member(objects, CALL))
+        has_choice = modules.has_overloads or (modules.has_overload_signatures and any(it.values[1:] for it in run))
+        if not typed and not has_choice:
+            return callee, False
+        site = Site(self._path, use.scope, use.start, use.arguments) if use.arguments and has_choice else None
         targets = self._fitting(callee, site)
         if callee.targets and not targets and not self._resolver.calls.choose(callee.values, site):
-            return MISSING
-        types = tuple(value for value in callee.values if isinstance(value, Typed) and value.form == "type")
-        if types and (constructor := self._resolver.modules(path).constructor):
-            targets += self._fitting(self._resolver.member(types, constructor), site)
-        if objects := tuple(it for it in callee.values if isinstance(it, Typed) and it.form == "instance"):
-            targets += self._fitting(self._resolver.member(objects, CALL), site)
-        return callee._replace(targets=targets)
+            return MISSING, has_choice
+        for other in run[1:]:
+            targets += self._fitting(other, site)
+        return Resolution(targets, callee.values, callee.doubt), has_choice
 
     def _fitting(self, callee: Resolution, site: Site | None) -> tuple[Target, ...]:
+        if site is None:
+            return callee.targets
         chosen = self._resolver.calls.choose(callee.values, site)
         ruled_out = {it.body for it in callee.values if isinstance(it, Function) and it not in chosen}
         return tuple(it for it in callee.targets if self._body_of(it) not in ruled_out) if ruled_out else callee.targets
@@ -128,3 +181,25 @@ class Linker:
         path = target.node.path
         body = self._project.facts(path).definitions[target.definition].body if target.definition != NONE else NONE
         return None if body == NONE else Body(path, body)
+
+
+def _best(resolutions: list[Resolution]) -> Resolution:
+    """Of a name's meanings in several senses, those that are definitions, if any is."""
+    return resolutions[0] if len(resolutions) == 1 else either([it for it in resolutions if it.targets] or resolutions)
+
+
+def _link(use: Use, user: Node, resolution: Resolution, receivers: Values, modules: ModuleSystem) -> Link:
+    through = [it.body for it in receivers if isinstance(it, Typed) and it.form in ("instance", "subtype")]
+    return Link(
+        line=use.line,
+        span=use.span,
+        kind=use.kind,
+        access=use.access,
+        user=user,
+        targets=resolution.nodes,
+        overloads=resolution.targets,
+        doubt=resolution.doubt,
+        is_bare=(not use.receiver or use.kind == "import") and not (modules.members_in_scope or modules.has_macros),
+        through=tuple(through),
+        alias=use.alias,
+    )

@@ -31,6 +31,7 @@ from warmdex.model.expressions import (
     Name,
     ParameterOf,
     Plain,
+    Step,
     SuperOf,
     TypeOf,
     TypeVariable,
@@ -82,7 +83,8 @@ class Resolver:
         self.type_around = self._inheritance.type_around
 
     def modules(self, path: str) -> ModuleSystem:
-        return self.module_system(self.project.facts(path).language)
+        language = self.project.facts(path).language
+        return self._module_systems.get(language) or self.module_system(language)
 
     def module_system(self, language: str) -> ModuleSystem:
         if language not in self._module_systems:
@@ -91,8 +93,13 @@ class Resolver:
         return self._module_systems[language]
 
     def evaluate(self, path: str, scope: int, at: int, expression: Expression) -> Resolution:
+        if not isinstance(expression, Step):
+            return self._head(path, scope, at, expression)
         head, steps = unwind(expression)
-        resolution = self._head(path, scope, at, head)
+        return self.take_steps(path, scope, at, self._head(path, scope, at, head), steps)
+
+    def take_steps(self, path: str, scope: int, at: int, resolution: Resolution, steps: list[AnyStep]) -> Resolution:
+        """Evaluates the rest of an expression, given what its head means."""
         for step in steps:
             values = resolution.values
             if isinstance(step, Member):
@@ -109,17 +116,20 @@ class Resolver:
         return resolution
 
     def member(self, receivers: Values, name: str) -> Resolution:
+        if len(receivers) == 1:
+            return self._member(receivers[0], name)
         return either([self._member(receiver, name) for receiver in receivers]) if receivers else UNKNOWN
 
     def member_at(self, path: str, scope: int, at: int, receivers: Values, name: str) -> Resolution:
         """A member as code in this scope sees it: if the receiver has none, an extension that is in scope."""
         modules = self.modules(path)
         searched = [modules.searched_for(path, it, name) for it in receivers]
-
-        def look_up(key: str) -> Resolution:
-            return either([self._member(it, key, path) for it in searched]) if searched else UNKNOWN
-
-        return self._or_extension(self._in_either_sense(path, name, look_up), path, scope, at, name, receivers)
+        found = self._member_of_any(searched, path, name)
+        if found.targets:
+            return found
+        if found.doubt == "missing":
+            found = self._or_second_try(found, path, name, partial(self._member_of_any, searched, path))
+        return self._or_extension(found, path, scope, at, name, receivers) if modules.extension_senses else found
 
     def bound(self, path: str, binding: Binding) -> Resolution:
         """The meaning that one binding gives its name."""
@@ -200,6 +210,8 @@ class Resolver:
 
     def within_bounds(self, values: Values) -> Values:
         """The same values, with each type variable replaced by its bounds."""
+        if Variable not in map(type, values):
+            return values
         return tuple(
             it for value in values for it in (self._bounds(value) if isinstance(value, Variable) else (value,))
         )
@@ -208,7 +220,9 @@ class Resolver:
 
     def _head(self, path: str, scope: int, at: int, head: Head) -> Resolution:
         if isinstance(head, Name):
-            found = self._in_either_sense(path, head.name, partial(self._name, path, scope, at))
+            found = self._name(path, scope, at, head.name)
+            if found.doubt == "missing":
+                found = self._or_second_try(found, path, head.name, partial(self._name, path, scope, at))
             return self._or_extension(found, path, scope, at, head.name, None) if found.doubt else found
         if isinstance(head, Imported):
             return self.imported(path, self.project.facts(path).imports[head.index])
@@ -236,6 +250,8 @@ class Resolver:
                 bindings = ()
             else:
                 bindings = () if is_in_function else reaching(bindings, at)
+            if len(bindings) == 1:
+                return self.bound(path, bindings[0])
             if bindings:
                 return either([self.bound(path, binding) for binding in bindings])
             if scope.stars:
@@ -252,9 +268,10 @@ class Resolver:
                 return ambient
         return FOREIGN if name in modules.builtins else fallback._replace(values=(modules.presumed(path, name),))
 
-    def _in_either_sense(self, path: str, name: str, look_up: Callable[[str], Resolution]) -> Resolution:
-        found = look_up(name)
-        if found.doubt == "missing" and not found.targets and (other := self.modules(path).second_try(name)):
+    def _or_second_try(
+        self, found: Resolution, path: str, name: str, look_up: Callable[[str], Resolution]
+    ) -> Resolution:
+        if not found.targets and (other := self.modules(path).second_try(name)):
             return second if (second := look_up(other)).doubt != "missing" else found
         return found
 
@@ -277,6 +294,11 @@ class Resolver:
         return (Target(Node(path, symbol.name), binding.definition),)
 
     # Members
+
+    def _member_of_any(self, receivers: Sequence[Value], viewer: str, name: str) -> Resolution:
+        if len(receivers) == 1:
+            return self._member(receivers[0], name, viewer)
+        return either([self._member(it, name, viewer) for it in receivers]) if receivers else UNKNOWN
 
     def _member(self, receiver: Value, name: str, viewer: str = "") -> Resolution:
         """With a `viewer`, only the members that this file can see count."""

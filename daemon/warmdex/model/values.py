@@ -96,6 +96,8 @@ class Resolution(NamedTuple):
 
     @property
     def nodes(self) -> tuple[Node, ...]:
+        if len(self.targets) < 2:
+            return (self.targets[0].node,) if self.targets else ()
         return tuple({target.node: None for target in self.targets})
 
 
