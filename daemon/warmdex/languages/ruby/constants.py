@@ -1,14 +1,17 @@
 """Finds Ruby's constants by their full names, such as `Shop::Cart`. The top level's name is empty."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from warmdex.languages.module_system import Project
-from warmdex.languages.ruby.vocabulary import ANYWHERE, DECLARED, PREPENDED, Lookup
+from warmdex.languages.ruby.vocabulary import ANYWHERE, DECLARED, FOUNDS, PREPENDED, Lookup
 from warmdex.model.expressions import Expression, Imported, head_of, last_name
 from warmdex.model.facts import NONE, sensed
 from warmdex.model.values import Body
+
+_SOURCE_FOLDER = re.compile(r"(?<![^/])(app|lib)/")
 
 
 class Declaration(NamedTuple):
@@ -59,12 +62,30 @@ class Constants:
         def by_opening() -> dict[Body, list[Body]]:
             found = {}
             for full_name in self._by_full_name(name):
-                openings = self._openings(full_name)
-                prepended = [it for opening in openings for it in self._prepended(opening) if it != full_name]
-                found |= dict.fromkeys(openings, openings + [part for it in prepended for part in self._openings(it)])
+                for declarations in self.by_home(full_name).values():
+                    openings = [it.opening for it in declarations if it.opening]
+                    prepended = [it for opening in openings for it in self._prepended(opening) if it != full_name]
+                    parts = openings + [part for it in prepended for part in self._openings(it)]
+                    found |= dict.fromkeys(openings, parts)
             return found
 
         return self._project.remember(("ruby openings", name), by_opening).get(body, (body,))
+
+    def by_home(self, full_name: str) -> Mapping[str, Sequence[Declaration]]:
+        """Tells apart the constants of one name that several applications, gems or scripts each have."""
+
+        def group() -> Mapping[str, Sequence[Declaration]]:
+            declarations = self.declared(full_name)
+            homes = {_home(it.holder.path) for it in declarations if it.written.form == FOUNDS}
+            if len(homes) < 2:
+                return {"": declarations}
+            found: dict[str, list[Declaration]] = {home: [] for home in homes}
+            for declaration in declarations:
+                if (home := nearest(homes, declaration.holder.path)) is not None:
+                    found[home].append(declaration)
+            return found
+
+        return self._project.remember(("ruby homes", full_name), group)
 
     def _searched(self, lookup: Lookup) -> Iterator[str]:
         """The namespaces in which the head of a path is looked up, in order."""
@@ -129,6 +150,20 @@ class Constants:
                 outer = next((it for it in (*reversed(found), "") if _joined(it, head) in written), outer)
             found.append(_joined(outer, path))
         return found
+
+
+def nearest(homes: Collection[str], path: str) -> str | None:
+    """The innermost home around a file, or else the only one that is a folder. None if that leaves a doubt."""
+    if around := [it for it in homes if path.startswith(it)]:
+        return max(around, key=len)
+    folders = [it for it in homes if it.endswith("/")]
+    return folders[0] if len(folders) == 1 else None
+
+
+def _home(path: str) -> str:
+    """The folder of a file's gem or application, with its final slash. A test or a script is a home of its own."""
+    found = _SOURCE_FOLDER.search(path)
+    return path[: found.start()] if found else path
 
 
 def _joined(*paths: str) -> str:

@@ -6,7 +6,7 @@ from posixpath import basename, dirname, join, normpath
 
 from warmdex.languages.language import words
 from warmdex.languages.module_system import ModuleSystem, Project
-from warmdex.languages.ruby.constants import Constants
+from warmdex.languages.ruby.constants import Constants, nearest
 from warmdex.languages.ruby.vocabulary import LITERAL, REQUIRE, REQUIRE_RELATIVE, Lookup
 from warmdex.model.facts import NONE
 from warmdex.model.values import Body, Module, Opaque
@@ -32,7 +32,7 @@ def _by_required_name(paths: Collection[str]) -> dict[str, list[str]]:
 
 
 class Modules(ModuleSystem):
-    """A constant's `Module` lists no files. Its one place is the constant's full name."""
+    """A constant's `Module` lists no files. Its places are the constant's full name and its home."""
 
     constructor = "initialize"
     has_macros = True  # a bare name outside a class may be anyone's method, as in a template
@@ -51,7 +51,8 @@ class Modules(ModuleSystem):
             return Opaque.UNKNOWN if self._constants.declared(rest) else self._of_library()
         lookup = Lookup.read(specifier)
         if full_name := self._constants.find(lookup):
-            return Module("ruby", (), (full_name,))
+            home = nearest(self._constants.by_home(full_name), importer)
+            return Opaque.UNKNOWN if home is None else Module("ruby", (), (full_name, home))
         # A namesake may be reached in ways that are not followed, such as the ancestors of a library's class.
         has_namesake = lookup.path.removeprefix("::") not in _CORE and self._constants.named(lookup.name)
         is_local = self._constants.in_file(importer, lookup.name)
@@ -60,7 +61,8 @@ class Modules(ModuleSystem):
     def holders(self, module: Module, name: str) -> Sequence[Body]:
         if not module.places:
             return super().holders(module, name)
-        return [it.holder for it in self._constants.declared(module.places[0])]
+        full_name, home = module.places
+        return [it.holder for it in self._constants.by_home(full_name)[home]]
 
     def openings(self, body: Body) -> Sequence[Body]:
         definition = self.project.scope(*body).definition

@@ -34,7 +34,17 @@
   !receiver
   method: (identifier) @_macro
   arguments: (argument_list (simple_symbol) @path)
-  (#any-of? @_macro "attr" "attr_accessor" "attr_reader" "attr_writer")) @variable
+  (#match? @_macro "^(attr|[cm]?attr_(accessor|reader|writer)|class_attribute)$")) @variable
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @path)
+  (#any-of? @_macro "belongs_to" "has_and_belongs_to_many" "has_many" "has_one")) @variable
+(call
+  !receiver
+  method: (identifier) @_macro
+  arguments: (argument_list . (simple_symbol) @path . (lambda) .)
+  (#eq? @_macro "scope")) @method
 (call
   receiver: (constant) @_factory
   method: (identifier) @_method

@@ -16,6 +16,9 @@ REQUIRE_RELATIVE = "require_relative"
 LITERAL = "literal"  # an object of the core class that follows
 ANYWHERE = "anywhere"  # a `Lookup` in the modules around, then in the ancestors of the innermost, then at the top level
 LEXICAL = "lexical"  # the same without the ancestors, for the lookups that find those
+# The form of a declaration's `Lookup`
+FOUNDS = "founds"  # it gives a value or a superclass, which a program does only once
+OPENS = "opens"
 
 
 class Lookup(NamedTuple):

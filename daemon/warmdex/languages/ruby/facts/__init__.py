@@ -7,7 +7,8 @@ From the bottom up:
     classes, functions  classes and modules; methods, blocks and parameters
     variables           locals, instance variables and assignments
     symbols             the symbols that name a method by a convention
-    macros, specs       the calls that declare something, such as `include`; those of RSpec and Minitest
+    libraries, macros   the calls that declare something: Rails' `delegate`, Ruby's own `include`
+    specs               the blocks of RSpec and Minitest
     calls               all other calls, with their arguments and blocks
 """
 

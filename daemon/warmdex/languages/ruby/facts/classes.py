@@ -46,7 +46,7 @@ def _class(walk: Walk, node: Node) -> Alternatives:
     if name is None:
         return walk.field(node, "body")
     scope = facts.open("type", node, facts.definition(name.child_by_field_name("name") or name))
-    declare_constant(walk, name, body=scope)
+    declare_constant(walk, name, body=scope, founds=node.child_by_field_name("superclass") is not None)
     for superclass in parts(node.child_by_field_name("superclass")):
         _inherit(walk, scope, superclass, path_of(walk, name))
     nesting = (*walk.context.nesting, path_of(walk, name) or "<unknown>")

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from warmdex.languages.ruby.facts.walk import Handler, Walk
-from warmdex.languages.ruby.vocabulary import ANYWHERE, CONSTANT, DECLARED, LEXICAL, Lookup
+from warmdex.languages.ruby.vocabulary import ANYWHERE, CONSTANT, DECLARED, FOUNDS, LEXICAL, OPENS, Lookup
 from warmdex.model.expressions import UNKNOWN, Alternatives, Expression, InstanceOf, Member, Name, named, only
 from warmdex.model.facts import NONE, UseKind, sensed
 
@@ -45,7 +45,9 @@ def lexical(walk: Walk, path: str) -> Expression:
     return Member(walk.facts.module(lookup.specifier), sensed(lookup.name, CONSTANT))
 
 
-def declare_constant(walk: Walk, node: Node, values: Alternatives = (), body: int = NONE) -> None:
+def declare_constant(
+    walk: Walk, node: Node, values: Alternatives = (), body: int = NONE, *, founds: bool = True
+) -> None:
     facts, name = walk.facts, node.child_by_field_name("name") or node
     walk.field(node, "scope")
     if not (path := path_of(walk, node)):
@@ -55,7 +57,7 @@ def declare_constant(walk: Walk, node: Node, values: Alternatives = (), body: in
     holder = walk.context.namespace if node.type == "constant" else facts.open("block", node)
     facts.bind(sensed(text, CONSTANT), values, at, into=holder, definition=facts.definition(name), body=body)
     with facts.inside(holder):
-        written = Name(Lookup(LEXICAL, walk.context.nesting, path).specifier)
+        written = Name(Lookup(FOUNDS if founds else OPENS, walk.context.nesting, path).specifier)
         facts.bind(sensed(text, DECLARED), [written], at, into=0, body=body)
 
 

@@ -1,16 +1,14 @@
 """The calls that declare something, such as `include` and `attr_reader`."""
 
-from collections.abc import Callable
-
 from tree_sitter import Node
 
 from warmdex.languages.nodes import parts
-from warmdex.languages.ruby.facts import classes
+from warmdex.languages.ruby.facts import classes, libraries
 from warmdex.languages.ruby.facts.constants import CONSTANTS, base, lexical, path_of
 from warmdex.languages.ruby.facts.functions import visit_function
 from warmdex.languages.ruby.facts.methods import bind_method, definition_of, mark_override, spelled, use_method
 from warmdex.languages.ruby.facts.symbols import SYMBOLS
-from warmdex.languages.ruby.facts.walk import CLASS, Handler, Walk
+from warmdex.languages.ruby.facts.walk import Handler, Macro, Walk
 from warmdex.languages.ruby.vocabulary import (
     ANYWHERE,
     CONSTANT,
@@ -22,19 +20,12 @@ from warmdex.languages.ruby.vocabulary import (
 from warmdex.model.expressions import (
     ANYTHING,
     THIS,
-    UNKNOWN,
     Alternatives,
-    Call,
-    Expression,
     InstanceOf,
     Member,
     Written,
-    only,
 )
 from warmdex.model.facts import STATIC_MIXIN
-
-# Takes the call, its name and its arguments. If it returns False, the call is read as an ordinary one.
-Macro = Callable[[Walk, Node, str, list[Node]], bool]
 
 _ACCESSORS = {"attr": ("",), "attr_reader": ("",), "attr_writer": ("=",), "attr_accessor": ("", "=")}
 
@@ -133,7 +124,7 @@ def _alias(walk: Walk, node: Node) -> Alternatives:
 
 def _add_alias(walk: Walk, new: Node, old: Node) -> None:
     is_static, definition = walk.context.defines_static, definition_of(walk, new)
-    method = use_method(walk, old, "other", _owner(walk) if walk.context.owner else None)
+    method = use_method(walk, old, "other", walk.method_owner if walk.context.owner else None)
     if name := spelled(walk, new)[0]:
         bind_method(walk, name, new.start_byte, is_static=is_static, value=method, definition=definition)
         mark_override(walk, new, definition, is_static=is_static)
@@ -169,67 +160,15 @@ def _module_function(walk: Walk, _call: Node, _name: str, arguments: list[Node])
     return False
 
 
-def _delegate(walk: Walk, _call: Node, _name: str, arguments: list[Node]) -> bool:
-    """Rails' `delegate :total, to: :cart`."""
-    options = {spelled(walk, key)[0]: it for it in arguments if (key := it.child_by_field_name("key"))}
-    if "to" not in options or (to := options["to"].child_by_field_name("value")) is None:
-        return False
-    target = _delegate_target(walk, to)
-    for argument in arguments:
-        if argument.type in SYMBOLS:
-            _forward(walk, argument, target, "" if "prefix" in options else spelled(walk, argument)[0])
-        elif argument != options["to"]:
-            walk.visit(argument)
-    return True
-
-
-def _def_delegators(walk: Walk, _call: Node, name: str, arguments: list[Node]) -> bool:
-    """Forwardable's `def_delegators :@cart, :total, :size`, and `def_delegator :@cart, :total, :sum`."""
-    if len(arguments) < 2 or any(it.type not in SYMBOLS for it in arguments[1:]):
-        return False
-    target = _delegate_target(walk, arguments[0])
-    if name == "def_delegator":
-        _forward(walk, arguments[1], target, spelled(walk, arguments[-1])[0])
-    else:
-        for argument in arguments[1:]:
-            _forward(walk, argument, target, spelled(walk, argument)[0])
-    return True
-
-
-def _delegate_target(walk: Walk, node: Node) -> Expression:
-    name = spelled(walk, node)[0]
-    if node.type not in (*SYMBOLS, "string"):
-        return only(walk.visit(node))
-    if name == "class":
-        return CLASS
-    if not name.lstrip("@").isidentifier():
-        return UNKNOWN
-    member = use_method(walk, node, "other", _owner(walk))
-    return member if name.startswith("@") else Call(member)
-
-
-def _forward(walk: Walk, symbol: Node, target: Expression, own_name: str) -> None:
-    """A call of a delegated method counts as one of the method that it reaches."""
-    method, is_static = use_method(walk, symbol, "other", target), walk.context.defines_static
-    if own_name:
-        role = "alias" if own_name == spelled(walk, symbol)[0] else "value"
-        bind_method(walk, own_name, symbol.start_byte, is_static=is_static, value=method, role=role)
-
-
-def _owner(walk: Walk) -> Expression:
-    return CLASS if walk.context.defines_static else THIS
-
-
 _ANYWHERE: dict[str, Macro] = dict.fromkeys(("autoload", "load", "require", "require_relative"), _require)
 _IN_CLASS: dict[str, Macro] = {
     **dict.fromkeys(("extend", "include", "prepend"), _mix_in),
     **dict.fromkeys(_ACCESSORS, _attributes),
     **dict.fromkeys(("define_method", "define_singleton_method"), _define_method),
-    **dict.fromkeys(("def_delegator", "def_delegators"), _def_delegators),
     **dict.fromkeys(("deprecate_constant", "private_constant", "public_constant"), _name_constants),
     "alias_method": _alias_method,
     "class_methods": _class_methods,
-    "delegate": _delegate,
     "module_function": _module_function,
+    **libraries.MACROS,
 }
 HANDLERS: dict[str, Handler] = {"alias": _alias}

@@ -41,7 +41,7 @@ def declare(walk: Walk, call: Node, method: Node) -> bool:
 def _group(walk: Walk, call: Node, block: Node, described: Expression) -> None:
     facts, outer = walk.facts, walk.context.owner
     scope = facts.open("type", call, facts.definition_at(call))
-    if walk.context.is_group:
+    if walk.context.is_group or facts.scopes[outer].bases:  # Minitest has groups inside a test class too
         facts.scopes[scope].bases.append(Written(outer))
     with classes.in_class(walk, scope, block, sees_locals=True, is_group=True):
         if described is not UNKNOWN:

@@ -36,6 +36,8 @@ CLASS = TypeOf(THIS)
 # What `self` is. A block in a class's body is "either", since the method that takes it may run it on an instance.
 Self = Literal["main", "instance", "class", "either", "unknown"]
 Handler = Callable[["Walk", Node], Alternatives]
+# Takes a call, its name and its arguments. If it returns False, the call is read as an ordinary one.
+Macro = Callable[["Walk", Node, str, list[Node]], bool]
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,11 @@ class Walk:
 
     def literal(self, core_class: str) -> Alternatives:
         return (self.facts.module(f"{LITERAL} {core_class}"),)
+
+    @property
+    def method_owner(self) -> Expression:
+        """The receiver of the methods that are defined here."""
+        return CLASS if self.context.defines_static else THIS
 
     @property
     def self_value(self) -> Expression:
