@@ -242,7 +242,8 @@ class _Walker:
     def _parameter(self, rule: Rule, unique: str) -> Parameter:
         label = rule.one("label") or (rule.node if "keyword" in rule.options else None)
         passing = cast(Passing, rule.options.get("passing") or "position")
-        return Parameter(unique, self._facts.text(label) if label else "", rule.has("default"), passing)
+        is_optional = rule.has("default") and "required" not in rule.options
+        return Parameter(unique, self._facts.text(label) if label else "", is_optional, passing)
 
     def _define(self, rule: Rule, node: Node, value: Expression, owner: _Scope, body: int = NONE) -> None:
         """Binds a name that the outline may have."""

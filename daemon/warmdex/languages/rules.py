@@ -21,7 +21,8 @@ Bindings capture a name. Its value comes from the first part that has one: @type
     @local            visible after its last part. Option `rebinds`: it adds an alternative to a visible namesake
     @parameter        a local that the function takes. Without a @type, a closure's is what the call around it passes.
                       Parts: @default, which makes it optional, and @label, the keyword under which callers pass it.
-                      Options: `keyword`, if they may pass it under its own name; `passing`, as in `Parameter`
+                      Options: `keyword`, if they may pass it under its own name; `passing`, as in `Parameter`;
+                      `required`, if it is not optional despite a @default
     @type_parameter   of the class, extension or function around it. Its parts @type are its bounds
 
 A function or variable in a class with bases overrides their namesakes, unless it has the option `static`.
@@ -91,7 +92,7 @@ _NAME_PARTS = words("name path alias prefix hidden keyword label")
 _PARTS = _NAME_PARTS | words("type value items receiver argument module until default spread")
 _OPTIONS = words(
     "own_constructors rebinds static kind yields returns constructs keyword receiver value sense into form passing "
-    "implicit plain each pair"
+    "implicit plain each pair required"
 )
 
 
