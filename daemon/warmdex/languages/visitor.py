@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.model.expressions import UNKNOWN, Expression, Name, few
-from warmdex.model.facts import sensed
+from warmdex.model.expressions import UNKNOWN, Expression, Name, few, only
+from warmdex.model.facts import Role, sensed
 
 
 class Visitor:
@@ -36,10 +36,10 @@ class Visitor:
         self._name_count += 1
         return sensed(name, f"#{self._name_count}")
 
-    def hold(self, values: Iterable[Expression], name: str = "") -> Name:
+    def hold(self, values: Iterable[Expression], name: str = "", role: Role = "value") -> Name:
         """Binds the alternatives to a new name."""
         unique = self.new_name(name)
-        self.facts.bind(unique, values, 0)
+        self.facts.bind(unique, values, 0, role=role)
         return Name(unique)
 
     def either(self, values: Iterable[Expression]) -> Expression:
@@ -48,3 +48,8 @@ class Visitor:
         if len(found) > 1:
             return self.hold(found)
         return found[0] if found else UNKNOWN
+
+    def first_known(self, *values: Expression) -> Expression:
+        """One expression for the first of these that turns out to have a known type."""
+        known = [it for it in values if it is not UNKNOWN]
+        return self.hold(known, role="first") if len(known) > 1 else only(known)

@@ -10,7 +10,7 @@ from warmdex.languages.language import words
 from warmdex.languages.nodes import parts
 from warmdex.languages.php.names import Names
 from warmdex.languages.php.vocabulary import FUNCTION, PROPERTY
-from warmdex.model.expressions import THIS, UNKNOWN, Call, Expression, InstanceOf, ItemOf, Member, split
+from warmdex.model.expressions import THIS, UNKNOWN, Call, Expression, InstanceOf, ItemOf, Member, TypeOf, last_name, split, unwind
 
 # The position of the callback that each function takes, and of the array whose items it passes to that
 CALLBACKS = {
@@ -27,6 +27,7 @@ _VIEW_FUNCTIONS = words("array_filter array_reverse array_slice array_unique arr
 _MOCK_FACTORIES = words("createConfiguredMock createMock createPartialMock createStub getMockForAbstractClass")
 
 _NAME = re.compile(r"[^\W\d]\w*")
+_CLASS = re.compile(rb"\\{0,2}[A-Z]\w*(?:\\{1,2}[A-Z]\w*)+")
 _QUALIFIED = re.compile(r"\\?[^\W\d]\w*(?:\\[^\W\d]\w*)*")
 
 
@@ -37,9 +38,19 @@ def function_result(name: str, passed: Sequence[Expression]) -> Expression | Non
     return passed[0] if passed and name in _VIEW_FUNCTIONS else None
 
 
-def method_result(name: str, passed: Sequence[Expression]) -> Expression | None:
+def method_result(name: str, receiver: Expression, passed: Sequence[Expression]) -> Expression | None:
     """A mock of PHPUnit passes for the class that it mocks."""
-    return InstanceOf(passed[0]) if passed and name in _MOCK_FACTORIES else None
+    if passed and name in _MOCK_FACTORIES:
+        return InstanceOf(TypeOf(passed[0]))
+    return _built_by(receiver) if name in ("getMock", "getMockForAbstractClass") else None
+
+
+def _built_by(builder: Expression) -> Expression | None:
+    """The mock of a chain of calls that starts with `getMockBuilder(Cart::class)`."""
+    for step in unwind(builder)[1]:
+        if isinstance(step, Call) and last_name(step.of) == "getMockBuilder" and step.arguments:
+            return next((InstanceOf(TypeOf(it)) for it in step.arguments.positional), None)
+    return None
 
 
 def content_of(string: Node) -> Node | None:
@@ -55,12 +66,21 @@ class Strings:
         self._facts = facts
         self._names = names
 
+    def class_in(self, string: Node) -> Expression | None:
+        """The class that a string such as `'Shop\\Cart'` names. Without a namespace, it is taken to be mere text."""
+        if not _CLASS.fullmatch(self._facts.source, string.start_byte + 1, string.end_byte - 1):
+            return None
+        text = self._facts.text(string)[1:-1]
+        written = text.replace("\\\\", "\\")
+        return self._names.refer(string, "other", written=written, offset=1 + len(text) - len(written), is_full=True)
+
     def in_array(self, nodes: Sequence[Node], values: Sequence[Expression]) -> Expression | None:
         """The method that `[$cart, 'total']` or `[Cart::class, 'total']` means."""
         if len(nodes) != 2:
             return None
         first = self._facts.text(nodes[0]) if nodes[0].named_child_count < 3 else ""
-        if nodes[0].type in ("variable_name", "member_access_expression") or first.endswith(("::class", "__CLASS__")):
+        is_class = first.endswith(("::class", "__CLASS__")) or isinstance(values[0], Member) and "string" in nodes[0].type
+        if is_class or nodes[0].type in ("variable_name", "member_access_expression"):
             return self._member(nodes[1], values[0])
         return None
 
@@ -78,7 +98,7 @@ class Strings:
         elif nodes and name in ("onlyMethods", "setMethods"):
             for element in parts(nodes[0]):
                 for string in parts(element):
-                    self._member(string, UNKNOWN)
+                    self._member(string, _built_by(receiver) or UNKNOWN)
 
     def in_attribute(self, name: str, nodes: Sequence[Node], values: Sequence[Expression]) -> None:
         if nodes and name in ("DataProvider", "Depends"):

@@ -44,8 +44,8 @@ _LINK_TAGS = words("see link uses covers coversDefaultClass")
 _METHOD_TAGS = words("dataProvider depends")  # PHPUnit's, which name a method of the same class
 _ARRAYS = words("array iterable list non-empty-array non-empty-list")
 _COLLECTIONS = ("Collection", "Generator", "Iterator", "IteratorAggregate", "Traversable", "Queue", "Stack")
-_SCALARS = words("bool boolean double false float int integer numeric resource scalar string true")
-_NOTHING = words("never null void")
+_SCALARS = words("bool boolean double float int integer numeric resource scalar string true")
+_NOTHING = words("false never null void")
 _VAGUE = words("callable mixed object")
 
 
@@ -84,7 +84,7 @@ class Docblock:
             elif name in _TYPED_TAGS:
                 self._typed(name)
             elif name in _LINK_TAGS or name in _METHOD_TAGS:
-                self._link(is_method=name in _METHOD_TAGS)
+                self._link(name)
 
     def _template(self) -> None:
         if name := self._take(_NAME):
@@ -104,18 +104,20 @@ class Docblock:
         elif found != ANYTHING:
             self.types[tag.partition("-")[0], _decoded(variable[1]) if variable else ""] = found
 
-    def _link(self, *, is_method: bool) -> None:
+    def _link(self, tag: str) -> None:
         """Reads `Cart`, `Cart::total()`, `Cart::$lines`, `Cart::LIMIT` or `total()`."""
         name = self._take(_NAME)
         if name is None or self._text.startswith(b":/", self._at):
             return
-        if member := self._take(_MEMBER):
-            self._member(self._class(name), member)
-        elif is_method or (self._text.startswith(b"(", self._at) and self._names.owner and b"\\" not in name[0]):
-            self._facts.use(self._comment, "other", THIS, name=_decoded(name[0]), offset=name.start())
-        else:
-            sense = FUNCTION if self._text.startswith(b"(", self._at) else ""
-            self._names.refer(self._comment, "other", sense, written=_decoded(name[0]), offset=name.start())
+        text, member = _decoded(name[0]), self._take(_MEMBER)
+        is_call, is_qualified = not member and self._text.startswith(b"(", self._at), "\\" in text
+        if not member and (tag in _METHOD_TAGS or (is_call and self._names.owner and not is_qualified)):
+            self._facts.use(self._comment, "other", THIS, name=text, offset=name.start())
+            return
+        sense, is_full = FUNCTION if is_call else "", is_qualified and tag not in ("see", "link")  # as PHPUnit reads it
+        owner = self._names.refer(self._comment, "other", sense, written=text, offset=name.start(), is_full=is_full)
+        if member:
+            self._member(owner, member)
 
     def _member(self, owner: Expression, member: re.Match[bytes]) -> None:
         name = _decoded(member[2])

@@ -26,6 +26,7 @@ from warmdex.model.expressions import (
     ParameterOf,
     Plain,
     Step,
+    TypeOf,
     bounded,
     few,
     named,
@@ -85,11 +86,11 @@ class Expressions(Visitor):
         """A class, or the value that stands in its place."""
         if node and node.type in (*NAMES, "relative_scope"):
             return self.names.refer(node, kind)
-        return self.visit(node)
+        return TypeOf(bounded(self.visit(node)))
 
     def on_string(self, node: Node) -> Expression:
         self.visit_all(node.named_children)
-        return Plain("string")
+        return self._strings.class_in(node) or Plain("string")
 
     on_encapsed_string = on_heredoc = on_string
 
@@ -134,7 +135,8 @@ class Expressions(Visitor):
 
     def on_scoped_property_access_expression(self, node: Node) -> Expression:
         owner, variable = self.class_named(node.child_by_field_name("scope")), node.child_by_field_name("name")
-        return self._member(next(iter(parts(variable)), None), "other", owner, PROPERTY)
+        value = self._member(next(iter(parts(variable)), None), "other", owner, PROPERTY)
+        return self.hold([value], role="first")  # so a library's is unknown: it may hold the workspace's object
 
     def on_class_constant_access_expression(self, node: Node) -> Expression:
         first, *rest = parts(node)
@@ -181,8 +183,8 @@ class Expressions(Visitor):
         passed, text = self.call(node, name, callee), self.facts.text(name) if name else ""
         self._strings.in_method_call(text, receiver, passed.nodes)
         if text == "assertInstanceOf" and passed.nodes[1:] and (subject := self._subject(passed.nodes[1])):
-            self.variables.narrow({subject: (InstanceOf(passed.values[0]),)})
-        return conventions.method_result(text, passed.values) or self._result(callee, passed)
+            self.variables.narrow({subject: (InstanceOf(TypeOf(passed.values[0])),)})
+        return conventions.method_result(text, receiver, passed.values) or self._result(callee, passed)
 
     on_nullsafe_member_call_expression = on_scoped_call_expression = on_member_call_expression
 

@@ -10,9 +10,10 @@ from posixpath import basename, dirname
 
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.languages.php.vocabulary import CONSTRUCT, NAMESPACE
+from warmdex.model.expressions import Plain
 from warmdex.model.facts import plain, sensed
 from warmdex.model.folders import innermost_of
-from warmdex.model.values import Body, Module, Opaque
+from warmdex.model.values import Body, Many, Module, Opaque, Value
 
 
 def _class_files(paths: Collection[str]) -> dict[str, list[str]]:
@@ -42,6 +43,10 @@ class Modules(ModuleSystem):
 
     def holders(self, module: Module, name: str) -> Sequence[Body]:
         return [body for path in module.files for place in module.places for body in self._scopes(path, place)]
+
+    def searched_for(self, viewer: str, receiver: Value, name: str) -> Value:
+        """Arrays and scalars have no members, so this value is a class's name, or not what it was taken for."""
+        return Opaque.UNKNOWN if isinstance(receiver, Many | Plain) else receiver
 
     def _definers(self, namespace: str, name: str) -> list[str]:
         def search() -> list[str]:

@@ -32,7 +32,7 @@ from warmdex.model.expressions import (
     named,
     split,
 )
-from warmdex.model.facts import KEYWORD, TRAILING, UseKind, plain, sensed
+from warmdex.model.facts import KEYWORD, TRAILING, Parameter, UseKind, plain, sensed
 
 # The grammar reads `a + b.c()` as `(a + b).c()`, and `!a.b` as `(!a).b`.
 _OPERATIONS = words(
@@ -82,13 +82,6 @@ class Expressions(Types):
 
     def expected(self, node: Node) -> Expression:
         return self._expected.pop(node.id, UNKNOWN)
-
-    def first_known(self, *values: Expression) -> Expression:
-        known = [it for it in values if it is not UNKNOWN]
-        if len(known) < 2:
-            return expressions.only(known)
-        self.facts.bind(unique := self.new_name(), known, 0, role="first")
-        return Name(unique)
 
     def local_named(self, name: str) -> Expression | None:
         return self.locals.get(name)
@@ -275,7 +268,8 @@ class Expressions(Types):
             if node.type == "lambda_literal":
                 values[index] = self.closure(node, expected, items)
             elif source.startswith(b"\\", node.start_byte):
-                self.value(node, self.first_known(ParameterOf(expected, 0), *items[:1]))
+                root = self.first_known(ParameterOf(expected, 0), *items[:1])
+                values[index] = self._returning(node, self.value(node, root), root)
             elif index == 1 and method in _COMPARING:
                 values[index] = self.value(node, values[0])
             else:
@@ -285,12 +279,13 @@ class Expressions(Types):
                 values[index] = UNKNOWN if source.startswith(b".", node.start_byte) else value
         return _passed(arguments, values)
 
-    def _returning(self, node: Node, result: Expression) -> Expression:
-        """The type of a function with this result."""
+    def _returning(self, node: Node, result: Expression, *taken: Expression) -> Expression:
+        """A function with this result and these parameters."""
         if result is UNKNOWN:
             return UNKNOWN
-        number = self.facts.open("function", node)
-        self.facts.scopes[number].returns.append((result, self.facts.current, 0))
+        with self.facts.inside(number := self.facts.open("function", node)) as scope:
+            scope.parameters += [Parameter(self.hold([it]).name) for it in taken]
+            scope.returns.append((result, number, 0))
         return Written(number)
 
     # Operators and literals
@@ -354,7 +349,7 @@ class Expressions(Types):
 
     def on_array_literal(self, node: Node) -> Expression:
         expected = self.expected(node)
-        item = UNKNOWN if expected is UNKNOWN else self.first_known(ItemOf(expected), expected)  # or an `OptionSet`
+        item = UNKNOWN if expected is UNKNOWN else ItemOf(expected)
         self.visit_all(node.children_by_field_name("key"))
         nodes = node.children_by_field_name("element") or node.children_by_field_name("value")
         values = expressions.few([self.value(it, item) for it in nodes])

@@ -121,6 +121,8 @@ class _Swift(Statements):
                 facts.scopes[scope].bases += self._bases(node)
             with self._members(scope, _Owner(keyword.type), facts.text(name)):
                 self.visit(node.child_by_field_name("body"))
+                if InstanceOf(Name("OptionSet")) in facts.scope.bases:  # its literals list values of its own type
+                    facts.bind(ITEM, [THIS], 0)
                 if keyword.type == "struct" and INIT not in facts.scope.names:
                     self._memberwise_initialiser(node)
             self._define(node, name, "", body=scope)

@@ -79,6 +79,8 @@ class Modules(ModuleSystem):
         return not (target := self._target(path)).is_test or target == self._target(viewer)
 
     def searched_for(self, viewer: str, receiver: Value, name: str) -> Value:
+        if receiver is Opaque.FOREIGN:  # a library's property, which may hold anything
+            return Opaque.UNKNOWN
         if isinstance(receiver, Many):
             if receiver.collection is None:
                 return Opaque.UNKNOWN
