@@ -32,12 +32,13 @@ class Implementations:
     def implicit(self, node: Node, without: Collection[str] = ()) -> list[Node]:
         """For an interface, the types that have its members; for one of those, their namesakes.
 
-        The members named in `without` need not be there.
+        The members named in `without` need not be there. Where a type must name its interfaces, only a member that it
+        inherits can be implicit.
         """
 
         def find() -> list[Node]:
             if not self._resolver.modules(node.path).has_structural_types:
-                return []
+                return self._inherited(node)
             if interface := self._interface(node):
                 return [it for body in self._fitting(interface, without) if (it := self._hierarchy.node_of(body))]
             interface = self._interface(node.owner)
@@ -55,6 +56,26 @@ class Implementations:
         owners = [it.owner for it in declared if member in self.implicit(it)]
         derived = [it for owner in owners for it in (owner, *self._hierarchy.descendants(owner))]
         return {body for it in derived for body in self._project.bodies(it)}
+
+    def _inherited(self, required: Node) -> list[Node]:
+        """The members that an interface's implementers take from a base or a mixin, which does not name it itself."""
+        interface = self._interface(required.owner) if required.owner.name else None
+        if interface is None:
+            return []
+        resolver, signatures = self._resolver, self._project.bodies(required)
+        has_overloads = resolver.modules(required.path).has_overloads
+        keys = [key for key in self._project.scope(*interface).names if plain(key) == required.plain_name]
+        heirs = (body for it in self._hierarchy.descendants(required.owner) for body in self._project.bodies(it))
+        members = dict.fromkeys(it for heir in heirs for key in keys for it in self._member(heir, key).nodes)
+
+        def implements(member: Node) -> bool:
+            owners = self._project.bodies(member.owner)
+            if not owners or any(interface in resolver.lineage(it) for it in owners) or self._interface(member.owner):
+                return False
+            pairs = [(one, other) for one in signatures for other in self._project.bodies(member)]
+            return not (has_overloads and pairs) or any(resolver.calls.have_one_signature(*it) for it in pairs)
+
+        return list(filter(implements, members))
 
     def _fitting(self, interface: Body, without: Collection[str]) -> list[Body]:
         scopes = [self._project.scope(*body) for body in self._resolver.lineage(interface)]

@@ -266,7 +266,10 @@ class Resolver:
             ambient = self._member(Module(self.project.facts(path).language, tuple(files)), name)
             if ambient.doubt != "missing":
                 return ambient
-        return FOREIGN if name in modules.builtins else fallback._replace(values=(modules.presumed(path, name),))
+        presumed = modules.presumed(path, name)
+        if name in modules.builtins:
+            return Resolution((), (presumed,)) if isinstance(presumed, Plain | Typed) else FOREIGN
+        return fallback._replace(values=(presumed,))
 
     def _or_second_try(
         self, found: Resolution, path: str, name: str, look_up: Callable[[str], Resolution]

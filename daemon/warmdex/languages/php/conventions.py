@@ -10,7 +10,19 @@ from warmdex.languages.language import words
 from warmdex.languages.nodes import parts
 from warmdex.languages.php.names import Names
 from warmdex.languages.php.vocabulary import FUNCTION, PROPERTY
-from warmdex.model.expressions import THIS, UNKNOWN, Call, Expression, InstanceOf, ItemOf, Member, TypeOf, last_name, split, unwind
+from warmdex.model.expressions import (
+    THIS,
+    UNKNOWN,
+    Call,
+    Expression,
+    InstanceOf,
+    ItemOf,
+    Member,
+    TypeOf,
+    last_name,
+    split,
+    unwind,
+)
 
 # The position of the callback that each function takes, and of the array whose items it passes to that
 CALLBACKS = {
@@ -79,7 +91,9 @@ class Strings:
         if len(nodes) != 2:
             return None
         first = self._facts.text(nodes[0]) if nodes[0].named_child_count < 3 else ""
-        is_class = first.endswith(("::class", "__CLASS__")) or isinstance(values[0], Member) and "string" in nodes[0].type
+        is_class = (
+            first.endswith(("::class", "__CLASS__")) or (isinstance(values[0], Member) and "string" in nodes[0].type)
+        )
         if is_class or nodes[0].type in ("variable_name", "member_access_expression"):
             return self._member(nodes[1], values[0])
         return None

@@ -20,6 +20,7 @@ _INTEGERS = ("Int8", "Int16", "Int32", "Int64", "UInt", "UInt8", "UInt16", "UInt
 _REALS = ("Float", "CGFloat", "TimeInterval")
 # Nothing derives from these, so the only members of theirs that a workspace can define are in extensions.
 _STRUCTS = words("Bool Character Data Date Decimal Double Int String Substring URL UUID") | {*_INTEGERS, *_REALS}
+_OTHER_STANDARD_TYPES = words("Any AnyObject Array Dictionary Error Never Optional Result Set Task Void")
 
 
 def _swift_files(paths: Collection[str]) -> list[str]:
@@ -27,6 +28,7 @@ def _swift_files(paths: Collection[str]) -> list[str]:
 
 
 class Modules(ModuleSystem):
+    builtins = _STRUCTS | _OTHER_STANDARD_TYPES
     constructor = INIT
     members_in_scope = True
     has_overloads = True
