@@ -17,6 +17,7 @@ from warmdex.model.expressions import (
     ItemOf,
     ManyOf,
     Plain,
+    Step,
     TypeVariable,
     applied,
     bare_name,
@@ -27,8 +28,9 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import UseKind
+from warmdex.model.facts import ITEM, NONE, UseKind
 
+_MAPS = ("Map", "ReadonlyMap", "Record", "WeakMap")
 _PLAIN_TYPES = ("boolean", "number", "string")
 # By node type. They tell overloads apart.
 LITERALS: dict[str, Alternatives] = {
@@ -67,9 +69,32 @@ def _name(walk: Walk, node: Node, site: Site) -> Alternatives:
 def _generic(walk: Walk, node: Node, site: Site) -> Alternatives:
     found = walk.field(node, "name", site)
     arguments = [walk.visit(argument) for argument in parts(node.child_by_field_name("type_arguments"))]
-    if arguments and (step := _GENERICS.get(walk.name_of(node.child_by_field_name("name")))):
+    name = walk.name_of(node.child_by_field_name("name"))
+    if arguments and (step := _GENERICS.get(name)):
         return then(arguments[0], step)
+    if len(arguments) == 2 and name in _MAPS and walk.declaring(type_key(name)) == NONE:
+        return _map_of(walk, node, arguments[1], is_record=name == "Record")
     return [Call(applied(it.of, map(only, arguments))) if isinstance(it, Call) else it for it in found]
+
+
+def _map_of(walk: Walk, node: Node, values: Alternatives, *, is_record: bool) -> Alternatives:
+    """A `Record` or a `Map` with these values."""
+    if not any(isinstance(it, Step) for it in values):
+        return ANYTHING
+    facts = walk.facts
+    number, objects = walk.anonymous_type(node)
+    with walk.type_body(node, number):
+        if is_record:
+            facts.bind(ITEM, values, node.start_byte, into=number)
+            return objects
+        methods = {
+            "get": walk.signature(node, results=values),
+            "values": walk.signature(node, results=then(values, ManyOf)),
+            "forEach": walk.signature(node, walk.signature(node, values)),
+        }
+        for name, method in methods.items():  # a class of the workspace may extend `Map`, so a doubt remains
+            facts.bind(name, (*method, UNKNOWN), node.start_byte, into=number, role="alias")
+    return objects
 
 
 def _alias(walk: Walk, node: Node, _: Site) -> None:

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from warmdex.languages.ecmascript.facts import annotations, modules
-from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, body, parameters
+from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, parameters
 from warmdex.languages.nodes import parts
 from warmdex.model.expressions import (
     UNKNOWN,
@@ -12,17 +12,19 @@ from warmdex.model.expressions import (
     Call,
     Expression,
     ItemOf,
+    ManyOf,
     Member,
+    Name,
     arguments,
     few,
     only,
     then,
 )
-from warmdex.model.facts import Parameter
 
 # An array's methods that hand each item to a function, and those of them that give an array of the same items.
 _KEEPING_ITEMS = frozenset({"filter", "sort", "toSorted"})
 _VISITING_ITEMS = _KEEPING_ITEMS | {"every", "find", "findIndex", "findLast", "flatMap", "forEach", "map", "some"}
+_VALUES_OF = Member(Name("Object"), "values")
 _CALLBACKS = ("arrow_function", "function_expression")
 
 
@@ -40,6 +42,8 @@ def _call(walk: Walk, node: Node, site: Site) -> Alternatives:
         walk.facts.passes(callee, given, is_implied=callee.type == "super")
     if method == "bind":
         return owners
+    if given and given.positional and only(named) == _VALUES_OF:
+        return (ManyOf(ItemOf(given.positional[0])),)
     results = then(functions, lambda it: Call(it, given))
     return few([*results, *owners]) if method in _KEEPING_ITEMS else results
 
@@ -60,7 +64,7 @@ def _arguments(walk: Walk, listed: Node | None, functions: Alternatives, handed_
         if callback.type in _CALLBACKS:
             expected = parameters(functions, index, others)
             if handed_on and not index:
-                expected = few([*expected, *_callback_type(walk, callback, handed_on)])
+                expected = few([*expected, *walk.signature(callback, handed_on)])
             values[index] = only(walk.visit(callback, Site(expected=expected)))
     return arguments(values) if is_known else None
 
@@ -70,14 +74,6 @@ def _handed_on(method: str, owners: Alternatives) -> Alternatives:
     if method in _VISITING_ITEMS:
         return then(owners, ItemOf)
     return owners if method == "then" else ()
-
-
-def _callback_type(walk: Walk, node: Node, values: Alternatives) -> Alternatives:
-    """The type of a function that takes these values."""
-    number = walk.facts.open("function", node)
-    walk.facts.scopes[number].parameters = [Parameter("item")]
-    walk.facts.bind("item", values, node.start_byte, into=number)
-    return body(number)
 
 
 VISITORS: dict[str, Visitor] = dict.fromkeys(("call_expression", "new_expression"), _call)

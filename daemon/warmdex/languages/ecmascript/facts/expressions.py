@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from warmdex.languages.ecmascript.facts import annotations, modules
+from warmdex.languages.ecmascript.facts import annotations, modules, narrowing
 from warmdex.languages.ecmascript.facts.walk import TYPE, Site, Visitor, Walk, parameters, type_key
 from warmdex.languages.nodes import parts
 from warmdex.model.expressions import (
@@ -31,7 +31,7 @@ def _identifier(walk: Walk, node: Node, site: Site) -> Alternatives:
         if not taken or taken[-1].passing != "rest":
             taken.append(Parameter("<arguments>", passing="rest"))
     walk.facts.use(node, site.kind, alias=site.alias)
-    return (named(name),)
+    return walk.narrowed.get(name) or (named(name),)
 
 
 def _member(walk: Walk, node: Node, site: Site) -> Alternatives:
@@ -89,13 +89,24 @@ def _binary(walk: Walk, node: Node, site: Site) -> Alternatives:
     if operator is None or operator.type not in ("&&", "||", "??"):
         walk.visit_all(node.named_children)
         return (FOREIGN,)
-    left, right = walk.field(node, "left"), walk.field(node, "right", Site(expected=site.expected))
+    left = walk.field(node, "left")
+    with narrowing.assuming(walk, node.child_by_field_name("left") if operator.type == "&&" else None):
+        right = walk.field(node, "right", Site(expected=site.expected))
     return right if operator.type == "&&" else few([*left, *right])
 
 
 def _ternary(walk: Walk, node: Node, site: Site) -> Alternatives:
     walk.field(node, "condition")
-    return walk.visit_all(parts(node)[1:], Site(expected=site.expected))
+    with narrowing.assuming(walk, node.child_by_field_name("condition")):
+        chosen = walk.visit_all(parts(node)[1:2], Site(expected=site.expected))
+    return few([*chosen, *walk.visit_all(parts(node)[2:], Site(expected=site.expected))])
+
+
+def _if(walk: Walk, node: Node, _: Site) -> None:
+    condition, consequence = node.child_by_field_name("condition"), node.child_by_field_name("consequence")
+    for part in parts(node):
+        with narrowing.assuming(walk, condition if part == consequence else None):
+            walk.visit(part)
 
 
 def _cast(walk: Walk, node: Node, site: Site) -> Alternatives:
@@ -164,6 +175,7 @@ VISITORS: dict[str, Visitor] = {
     "binary_expression": _binary,
     "decorator": _decorator,
     "identifier": _identifier,
+    "if_statement": _if,
     "jsx_opening_element": _element,
     "jsx_self_closing_element": _element,
     "member_expression": _member,

@@ -25,6 +25,7 @@ def function(walk: Walk, node: Node, this: Alternatives, expected: Alternatives 
         if not parameter.child_by_field_name("type"):
             given = parameters(expected, index) if scope.parameters[-1].passing != "rest" else ()
             facts.bind(scope.parameters[-1].name, given or ANYTHING, node.start_byte, into=number)
+        walk.narrowed.pop(scope.parameters[-1].name, None)
     with facts.inside(number), walk.within(Frame(number, this)), walk.type_parameters(node, number):
         for reported, parameter in zip(scope.parameters, declared, strict=False):
             _parameter(walk, parameter, reported.name, owner)

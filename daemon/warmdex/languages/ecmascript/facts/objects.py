@@ -10,7 +10,7 @@ from warmdex.languages.ecmascript.facts.functions import function
 from warmdex.languages.ecmascript.facts.walk import Frame, Site, Visitor, Walk, body, instance, type_key
 from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import ANYTHING, FOREIGN, SUPER, UNKNOWN, Alternatives, Expression, Name, members
-from warmdex.model.facts import CALL, NONE
+from warmdex.model.facts import CALL, ITEM, NONE
 
 _METHODS = ("abstract_method_signature", "method_definition", "method_signature")
 _FIELDS = ("field_definition", "property_signature", "public_field_definition")
@@ -65,7 +65,8 @@ def _member(walk: Walk, node: Node, owner: int, expected: Alternatives = ()) -> 
         return
     if node.type == "index_signature":
         with walk.block(node):
-            walk.visit_all(part for part in parts(node) if part.type != "identifier")
+            values = [walk.visit(part) for part in parts(node) if part.type != "identifier"]
+            facts.bind(ITEM, values[-1] if values else ANYTHING, node.start_byte, into=owner)
         return
     key = field("name") or field("property")
     if key is None or node.type not in (*_METHODS, *_FIELDS):

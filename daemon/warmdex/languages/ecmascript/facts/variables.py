@@ -29,6 +29,7 @@ def declare(walk: Walk, pattern: Node | None, values: Alternatives, into: int | 
         return
     field = pattern.child_by_field_name
     if pattern.type in _NAMES:
+        walk.narrowed.pop(walk.name_of(pattern), None)
         walk.define(pattern, values, into=into)
     elif pattern.type in ("assignment_pattern", "object_assignment_pattern"):
         declare(walk, field("left"), few([*values, *walk.field(pattern, "right")]), into)
@@ -80,6 +81,7 @@ def _assignment(walk: Walk, node: Node, site: Site) -> Alternatives:
         walk.visit(target)
         return walk.visit(value)
     found, scope = walk.visit(value, site._replace(expected=())), walk.declaring(name)
+    walk.narrowed.pop(name, None)
     if walk.adopt(target, found) == NONE:
         walk.facts.assign(target, only(found))
         walk.visit(target)

@@ -25,7 +25,7 @@ from warmdex.model.expressions import (
     then,
     without,
 )
-from warmdex.model.facts import NONE, Role, UseKind, sensed
+from warmdex.model.facts import NONE, Parameter, Role, UseKind, sensed
 
 TYPE = "type"  # the sense in which types and namespaces are bound
 
@@ -61,6 +61,7 @@ class Walk:
         self.members: dict[tuple[int, str], int] = {}  # for a variable, the scope of the members assigned to it
         self.signatures: set[tuple[int, str]] = set()  # the functions that were declared without a body, likewise
         self.type_variables: tuple[str, ...] = ()  # those in scope
+        self.narrowed: dict[str, Alternatives] = {}  # what `instanceof` has shown about a name
         self.enclosing_class = NONE
         self.is_commonjs = False
         self._root = root
@@ -177,6 +178,15 @@ class Walk:
             return number, instance(number)
         facts.scopes[number].type_parameters = list(variables)
         return number, (InstanceOf(Applied(Written(number), tuple(map(Call, variables)))),)
+
+    def signature(self, node: Node, parameter: Alternatives = (), results: Alternatives = ()) -> Alternatives:
+        """A function that is not written out, such as the callback that an array's `map` takes."""
+        facts = self.facts
+        number = facts.open("function", node)
+        facts.scopes[number].parameters = [Parameter("item")]
+        facts.scopes[number].returns = [(it, facts.current, node.start_byte) for it in results]
+        facts.bind("item", parameter, node.start_byte, into=number)
+        return body(number)
 
     @contextmanager
     def within(self, frame: Frame) -> Iterator[None]:

@@ -2,14 +2,15 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import accumulate
 
 from tree_sitter import Node
 
 from warmdex.languages.nodes import parts
+from warmdex.languages.python.facts import containers
 from warmdex.languages.python.facts.walk import Visitor, Walk
 from warmdex.model.expressions import (
     ANYTHING,
@@ -29,6 +30,7 @@ from warmdex.model.expressions import (
     last_name,
     only,
     then,
+    without,
 )
 from warmdex.model.facts import UseKind
 
@@ -45,13 +47,13 @@ _ALIASED = frozenset({"Annotated", "Callable", "Optional", "Union"})  # a subscr
 _WORD = re.compile(r"\w+")
 _LIKE_TYPE_VARIABLE = re.compile(r"_?([A-Z]{1,2}\d?|\w*[a-z]T|\w+_(co|contra))")
 
-_Signature = Callable[[Sequence[Alternatives], Alternatives], Expression]
+_NEEDS_SCOPES = re.compile(rf"(Callable|{'|'.join(sorted(containers.NAMES))})\[")
 
 
 def annotated(walk: Walk, node: Node) -> Alternatives:
     """The values that have this annotation."""
     text = walk.facts.text(node)
-    return _read(text, partial(walk.signature, node)) if "Callable" in text else _read_plain(text)
+    return _Reader((walk, node)).read(text) if "[" in text and _NEEDS_SCOPES.search(text) else _read_plain(text)
 
 
 def visit_type(walk: Walk, node: Node) -> None:
@@ -153,12 +155,7 @@ def _quoted_names(text: str) -> Iterator[tuple[Expression | None, str, int]]:
 
 @lru_cache(4096)
 def _read_plain(text: str) -> Alternatives:
-    return _read(text, lambda *_: UNKNOWN)
-
-
-def _read(text: str, signature: _Signature) -> Alternatives:
-    tree = _parsed(text)
-    return few(_described(tree, signature)) if tree else ANYTHING
+    return _Reader(None).read(text)
 
 
 def _parsed(text: str) -> ast.expr | None:
@@ -168,42 +165,63 @@ def _parsed(text: str) -> ast.expr | None:
         return None
 
 
-def _described(node: ast.expr, signature: _Signature) -> list[Expression]:
-    if isinstance(node, ast.Constant):
-        return list(_read(node.value, signature)) if isinstance(node.value, str) else []
-    if isinstance(node, ast.BinOp):
-        return _described(node.left, signature) + _described(node.right, signature)
-    if isinstance(node, ast.Tuple):  # the constraints of a type parameter
-        return [found for part in node.elts for found in _described(part, signature)]
-    if isinstance(node, ast.Subscript):
-        return _described_generic(node, signature)
-    if isinstance(node, ast.Name) and node.id in _SCALARS:
-        return [FOREIGN]
-    name = _dotted(node)
-    return [THIS] if last_name(name) == "Self" else [InstanceOf(name)]
+class _Reader:
+    """Functions and containers are described by scopes, which it can add only if it has the annotation's place."""
+
+    def __init__(self, place: tuple[Walk, Node] | None) -> None:
+        self._place = place
+
+    def read(self, text: str) -> Alternatives:
+        tree = _parsed(text)
+        return self._described(tree) if tree else ANYTHING
+
+    def _described(self, node: ast.expr) -> Alternatives:
+        if isinstance(node, ast.Constant):
+            return self.read(node.value) if isinstance(node.value, str) else ()
+        if isinstance(node, ast.BinOp):
+            return self._any_of([node.left, node.right])
+        if isinstance(node, ast.Tuple):  # as in `isinstance`, or the constraints of a type parameter
+            return self._any_of(node.elts)
+        if isinstance(node, ast.Subscript):
+            return self._generic(node)
+        if isinstance(node, ast.Name) and node.id in _SCALARS:
+            return (FOREIGN,)
+        name = _dotted(node)
+        return (THIS,) if last_name(name) == "Self" else (InstanceOf(name),)
+
+    def _any_of(self, nodes: Iterable[ast.expr]) -> Alternatives:
+        return few(found for node in nodes for found in self._described(node))
+
+    def _generic(self, node: ast.Subscript) -> Alternatives:
+        described, generic = self._described, _dotted(node.value)
+        name = last_name(generic)
+        arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) and node.slice.elts else [node.slice]
+        first, last = arguments[0], arguments[-1]
+        if name == "Union":
+            return self._any_of(arguments)
+        if name in _WRAPPERS:
+            return described(first)
+        if name == "Coroutine":
+            return described(last)
+        if name in ("type", "Type"):
+            return [TypeOf(it) for it in described(first)]
+        if name.lower() in _COLLECTIONS or (name.lower() == "tuple" and isinstance(last, ast.Constant)):
+            return [ManyOf(it) for it in described(first)]
+        if not name:
+            return described(node.value)
+        if self._place and name == "Callable":
+            walk, place = self._place
+            parameters = first.elts if isinstance(first, ast.List) else []
+            return (walk.signature(place, [described(it) for it in parameters], described(last)),)
+        given = [described(it) for it in arguments]
+        specialised = applied(generic, map(only, given))
+        if self._place and name in containers.NAMES and any(map(_may_be_own, given[-1])):
+            return (containers.described(*self._place, specialised, given[0], given[-1]),)
+        return (InstanceOf(specialised),)
 
 
-def _described_generic(node: ast.Subscript, signature: _Signature) -> list[Expression]:
-    described = partial(_described, signature=signature)
-    generic = last_name(_dotted(node.value))
-    arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) and node.slice.elts else [node.slice]
-    first, last = arguments[0], arguments[-1]
-    if generic == "Union":
-        return [found for argument in arguments for found in described(argument)]
-    if generic in _WRAPPERS:
-        return described(first)
-    if generic == "Coroutine":
-        return described(last)
-    if generic in ("type", "Type"):
-        return [TypeOf(it) for it in described(first)]
-    if generic == "Callable":
-        parameters = first.elts if isinstance(first, ast.List) else []
-        return [signature([few(described(it)) for it in parameters], few(described(last)))]
-    if generic.lower() in _COLLECTIONS or (generic.lower() == "tuple" and isinstance(last, ast.Constant)):
-        return [ManyOf(it) for it in described(first)]
-    if not generic:
-        return described(node.value)
-    return [InstanceOf(applied(_dotted(node.value), [only(described(it)) for it in arguments]))]
+def _may_be_own(value: Expression) -> bool:
+    return value is not FOREIGN and last_name(without(InstanceOf, value)) not in ("Any", "object")
 
 
 def _dotted(node: ast.expr) -> Expression:

@@ -148,13 +148,15 @@ def _for(walk: Walk, node: Node, _: UseKind) -> None:
 
 
 def _loop_targets(left: Node | None, found: Alternatives) -> list[tuple[Node | None, Alternatives]]:
-    """What a loop assigns to, each with its values. Only `enumerate` and `zip` are known to give tuples."""
+    """What a loop assigns to, each with its values. Only `enumerate`, `zip` and `items` are known to give tuples."""
     call, targets = only(found), parts(left) if left and left.type in _SEQUENCES else []
     if targets and isinstance(call, Call) and call.arguments and (sources := call.arguments.positional):
         if call.of == named("enumerate") and len(targets) == 2:
             return [(targets[0], (FOREIGN,)), (targets[1], then(sources[:1], ItemOf))]
         if call.of == named("zip") and len(targets) == len(sources):
             return [(target, then((source,), ItemOf)) for target, source in zip(targets, sources, strict=True)]
+    if len(targets) == 2 and isinstance(call, Call) and isinstance(call.of, Member) and call.of.name == "items":
+        return [(targets[0], ANYTHING), (targets[1], (ItemOf(Call(Member(call.of.of, "values"))),))]
     return [(left, then(found, ItemOf))]
 
 
