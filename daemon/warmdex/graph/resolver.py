@@ -393,6 +393,9 @@ class Resolver:
     # Other steps
 
     def _applied(self, path: str, scope: int, at: int, generic: Value, step: Applied) -> Value:
+        if isinstance(generic, Plain) and generic.name in self.modules(path).collections:
+            items = self.evaluate(path, scope, at, step.arguments[-1]).values if step.arguments else ()
+            return Many(items[0] if len(items) == 1 else Opaque.UNKNOWN, generic)
         # Only an alias gives a type with arguments, and its own parameters are the variables among them.
         unbound = generics.variables_in(generic)
         if not unbound and not (

@@ -75,6 +75,10 @@ class JvmModules(Namespaces):
     inherits_overloads = True
     conversions = _conversions()
     top_types = words("Object")
+    collections = words("""Array ArrayBuffer ArrayDeque ArrayList Buffer Class Collection CompletableFuture
+        ConcurrentHashMap ConcurrentMap Deferred Deque Either EnumMap Flow Future HashMap HashSet IndexedSeq Iterable
+        Iterator LazyList LinkedHashMap LinkedHashSet LinkedList List ListBuffer ListIterator Map Option Optional Queue
+        Seq Sequence Set Stack Stream ThreadLocal TreeMap TreeSet Try Vector""")
 
     def holders(self, module: Module, name: str) -> Sequence[Body]:
         if module.files:

@@ -1,14 +1,13 @@
 """What the extractors for Java, Kotlin and Scala share: how members are bound, and what the standard libraries do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from warmdex.languages.builder import Builder
 from warmdex.languages.class_walker import ClassWalker
-from warmdex.languages.jvm_names import FIELD, METHOD, OWN_CONSTRUCTOR, PROPERTY, TYPE, foreign_type, java_type
+from warmdex.languages.jvm_names import FIELD, METHOD, OWN_CONSTRUCTOR, PROPERTY, TYPE, java_type
 from warmdex.languages.language import words
 from warmdex.model.expressions import (
     THIS,
@@ -30,10 +29,9 @@ from warmdex.model.expressions import (
     then,
     without,
 )
-from warmdex.model.facts import CALL, CONSTRUCTOR, KEYWORD, NONE, Parameter, Role, as_extension, plain, sensed
+from warmdex.model.facts import CALL, CONSTRUCTOR, KEYWORD, NONE, Parameter, Role, UseKind, as_extension, plain, sensed
 
 BOOLEAN, INT, STRING, ARRAY = map(java_type, ("boolean", "int", "String", "Array"))
-_RESULTS = {"toString": STRING, "equals": BOOLEAN, "hashCode": INT, "getClass": java_type("Class")}
 
 
 class JvmWalker(ClassWalker):
@@ -42,15 +40,16 @@ class JvmWalker(ClassWalker):
     object_methods = words("equals getClass hashCode notify notifyAll toString wait")
 
     # Names in the standard library
-    containers: ClassVar[frozenset[str]]  # generic types that hold values of their last argument
+    plain_results: ClassVar[Mapping[str, Expression]] = {
+        "equals": BOOLEAN,
+        "getClass": java_type("Class"),
+        "hashCode": INT,
+        "toString": STRING,
+    }
     view_type: ClassVar[str] = ""  # of the collections that its methods return, if they mostly agree
     each_methods: ClassVar[frozenset[str]]  # they pass a collection's items to a function
     map_methods: ClassVar[frozenset[str]] = frozenset()  # they return a collection of that function's results
     flat_map_methods: ClassVar[frozenset[str]] = words("flatMap")  # likewise, of the items of its results
-
-    def __init__(self, facts: Builder) -> None:
-        super().__init__(facts)
-        self.own_names = set[str]()  # the types that the file defines or imports, which hide the standard library's
 
     def on_ERROR(self, node: Node) -> None:  # noqa: N802
         """Where the parser gave up, a name may as well be a member."""
@@ -68,37 +67,44 @@ class JvmWalker(ClassWalker):
         stars.append(star := Name(f"<star {len(stars)}>"))
         self.facts.bind(star.name, [value], 0, into=scope)
 
-    def import_path(self, names: Iterable[Node], source: Expression) -> Expression:
+    def import_path(self, names: Iterable[Node], source: Expression, sense: str = FIELD) -> Expression:
         """Follows the names that lead to what is imported."""
         for name in names:
             if (text := self.facts.text(name))[:1].isupper():
-                self.facts.use(name, "import", source)
-            source = named(text, source)
+                self.facts.use(name, "import", source, senses=(sense,))
+            source = named(sensed(text, sense), source)
         return source
 
-    def import_name(self, source: Expression, name: Node, alias: Node | None, is_standard: bool) -> None:
+    def import_name(self, source: Expression, name: Node, alias: Node | None, into: int | None = None) -> None:
         """Imports a name in all the senses of Kotlin and Scala."""
         facts, text, known_as = self.facts, self.facts.text(name), self.facts.text(alias or name)
         senses = (TYPE, METHOD, PROPERTY, as_extension(METHOD), as_extension(PROPERTY))
         facts.use(name, "import", source, senses=senses, alias=known_as if alias else "")
         for sense in senses:
-            facts.bind(sensed(known_as, sense), [Member(source, sensed(text, sense))], 0, role="alias")
-        if not is_standard:
-            self.own_names.add(known_as)
+            facts.bind(sensed(known_as, sense), [Member(source, sensed(text, sense))], 0, into=into, role="alias")
 
     # Types
-
-    def is_standard(self, name: str) -> bool:
-        return name not in self.own_names
 
     def instance(self, written: Expression, arguments: Sequence[Expression]) -> Expression:
         """An instance of a type with these type arguments."""
         if isinstance(written, TypeOf):
             return written.of
-        name = plain(last_name(written))
-        if arguments and name in self.containers and self.is_standard(name):
-            return ManyOf(arguments[-1], foreign_type(name))
         return InstanceOf(applied(written, map(self.small, arguments)) if arguments else written)
+
+    def name(self, node: Node, kind: UseKind, sense: str = "", receiver: Expression | None = None) -> Expression:
+        value = super().name(node, kind, sense, receiver)
+        unquoted = self.unquoted(node, kind, (sense,), receiver)
+        return self.first(value, named(sensed(unquoted, sense), receiver)) if unquoted else value
+
+    def unquoted(self, node: Node, kind: UseKind, senses: tuple[str, ...], receiver: Expression | None) -> str:
+        """Reports a name in backticks once more without them, as its definition may have it, and returns that."""
+        if self.facts.source[node.start_byte : node.start_byte + 1] != b"`":
+            return ""
+        text = self.facts.text(node)
+        if not text[1:-1].isidentifier() or (not receiver and text in self.locals):
+            return ""
+        self.facts.use(node, kind, receiver, name=text[1:-1], senses=senses)
+        return text[1:-1]
 
     def local_named(self, name: str, sense: str) -> Expression | None:
         """A type variable hides only types, and a variable only values. A local that can be called has a sense."""
@@ -149,11 +155,11 @@ class JvmWalker(ClassWalker):
         self.implicit_method(node, "values", ManyOf(THIS, ARRAY))
         self.implicit_method(node, "valueOf", THIS, STRING)
 
-    def constructor(self, name: Node | None, scope: int) -> None:
+    def constructor(self, name: Node | None, scope: int, into: int | None = None) -> None:
         """Binds a constructor of the current type. One that is written in the type's header has no name."""
         definition = self.facts.definition(name) if name else NONE
         for key in (CONSTRUCTOR, sensed(plain(last_name(self.own_type)), OWN_CONSTRUCTOR)):
-            self.facts.bind(key, (), 0, definition=definition, body=scope)
+            self.facts.bind(key, (), 0, into=into, definition=definition, body=scope)
 
     def delegate(self, node: Node, type_: Expression, arguments: Arguments | None) -> None:
         """Reports a call of a constructor that does not spell the type's name, such as `super(1)`."""
@@ -171,12 +177,16 @@ class JvmWalker(ClassWalker):
         """Reports what a call passes, and returns its result. `name` is the callee's, if it has one."""
         receiver, method = split(callee)
         method = plain(method)
-        is_on_object = receiver is not None and not last_name(receiver)[:1].isupper()
         item = self.item_of(receiver) if receiver and method in self.each_methods else None
-        result = self.call(name, callee, arguments, is_spread, item)
-        if receiver and is_on_object and (standard := self.standard_result(receiver, method, arguments)):
-            return self.first(result, standard)
-        return self.first(result, _RESULTS[method]) if method in _RESULTS else result
+        return self.or_standard(self.call(name, callee, arguments, is_spread, item), receiver, method, arguments)
+
+    def or_standard(
+        self, result: Expression, receiver: Expression | None, method: str, arguments: Arguments
+    ) -> Expression:
+        """A method's result, or if that is not known, what the standard library's method of its name returns."""
+        is_on_object = receiver and not last_name(receiver)[:1].isupper()
+        standard = self.standard_result(receiver, method, arguments) if receiver and is_on_object else None
+        return self.first(result, standard or self.plain_results.get(method, UNKNOWN))
 
     def keyword(self, name: Node, callee: Expression) -> None:
         """Reports the name of an argument, which may set a property."""

@@ -51,6 +51,7 @@ class Language:
     name_inside: Mapping[str, str] = field(default_factory=dict)
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
     misleading: re.Pattern[bytes] | None = None  # its groups match text that would derail the parser, and is blanked
+    joined_lines: re.Pattern[bytes] | None = None  # matches code in which a line break would derail the parser
     semicolons: bool = False  # whether a semicolon just after a definition closes it
     has_text_macros: bool = False  # whether a macro can make the parser misread code without reporting a fault
     capitals_are_constant: bool = False  # for languages that have only this convention

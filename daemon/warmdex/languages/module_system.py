@@ -61,6 +61,7 @@ class ModuleSystem:
     inherits_overloads: ClassVar[bool] = False  # whether a type's functions add to its bases' namesakes, or hide them
     conversions: ClassVar[Mapping[str, Sequence[str]]] = {}  # for a `Plain` type, those that it passes for, best first
     top_types: ClassVar[frozenset[str]] = frozenset()  # the `Plain` types that take any argument, such as "Object"
+    collections: ClassVar[frozenset[str]] = frozenset()  # the `Plain` types that hold their last type argument
     converts_objects: ClassVar[bool] = False  # whether code can declare conversions, so that any argument may fit
 
     def __init__(self, project: Project) -> None:

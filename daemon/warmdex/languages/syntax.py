@@ -1,5 +1,6 @@
 """Runs tree-sitter, within a time that suits the source's size. Sources are UTF-8 with LF endings."""
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -7,6 +8,8 @@ from typing import cast
 
 from tree_sitter import Language, Node, Parser, Point, Range, Tree
 from tree_sitter_language_pack import SupportedLanguage, get_language
+
+from warmdex.languages.registry import LANGUAGES
 
 # Checking the time slows parsing by a fifth, so ordinary files are not timed. The limit is ten times the usual need.
 _UNTIMED_BYTES = 100_000
@@ -27,6 +30,8 @@ class TooComplexError(UnparsableError):
 def parse(source: bytes, language: str) -> Tree:
     """Parses a source, or raises `TooComplexError`: some grammars take quadratic time on huge expressions."""
     parser = Parser(grammar(language))
+    if (joined := LANGUAGES[language].joined_lines) and (places := list(joined.finditer(source))):
+        source, parser.included_ranges = _joined(source, places)
     if len(source) < _UNTIMED_BYTES and max(map(len, source.split(b"\n"))) < _UNTIMED_LINE_BYTES:
         return parser.parse(source)
     deadline = time.thread_time() + _BASE_SECONDS + _SECONDS_PER_BYTE * len(source)
@@ -43,6 +48,18 @@ def parse_spans(source: bytes, language: str, spans: Iterable[tuple[int, int, Po
     """Parses these parts of the source as one text. Each has its start and end, in bytes and then as points."""
     ranges = [Range(first, last, start, end) for start, end, first, last in spans]
     return Parser(grammar(language), included_ranges=ranges).parse(source).root_node
+
+
+def _joined(source: bytes, places: Iterable[re.Match[bytes]]) -> tuple[bytes, list[Range]]:
+    """The source with spaces for the line breaks in these places, and ranges that still give each node its own line."""
+    text, ranges, start, row = bytearray(source), [], 0, 0
+    for end in (at + 1 for place in places for at in range(*place.span()) if source[at] == ord("\n")):
+        text[end - 1] = ord(" ")
+        last_row = row + source.count(b"\n", start, end)
+        ranges.append(Range((row, 0), (last_row, 0), start, end))
+        start, row = end, last_row
+    last = (row + source.count(b"\n", start), len(source) - source.rfind(b"\n") - 1)
+    return bytes(text), [*ranges, Range((row, 0), last, start, len(source))]
 
 
 def faults_in(root: Node) -> Iterator[Node]:

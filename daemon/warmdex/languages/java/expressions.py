@@ -19,7 +19,6 @@ from warmdex.model.expressions import (
     ManyOf,
     SuperOf,
     Written,
-    erased,
     last_name,
     without,
 )
@@ -61,9 +60,6 @@ class JavaExpressions(JvmWalker):
         "false": BOOLEAN,
         "character_literal": java_type("char"),
     }
-    containers = words("""ArrayDeque ArrayList Class Collection CompletableFuture ConcurrentHashMap ConcurrentMap Deque
-        EnumMap Future HashMap HashSet Iterable Iterator LinkedHashMap LinkedHashSet LinkedList List Map Optional Queue
-        Set Stack Stream ThreadLocal TreeMap TreeSet""")
     item_methods = words("""cast computeIfAbsent get getFirst getLast getOrDefault join next orElse orElseGet
         orElseThrow peek poll pop removeFirst removeLast""")
     view_methods = words("distinct filter findAny findFirst iterator limit skip sorted stream subList toList values")
@@ -74,6 +70,9 @@ class JavaExpressions(JvmWalker):
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
         self._subject: Expression = UNKNOWN  # of the switch around
+
+    def is_imported_from_java(self, name: str) -> bool:
+        raise NotImplementedError
 
     def anonymous_class(self, node: Node, base: Expression) -> None:
         raise NotImplementedError
@@ -87,11 +86,11 @@ class JavaExpressions(JvmWalker):
         if not isinstance(found, InstanceOf) or not isinstance(generic := found.of, Applied):
             return found
         name, arguments = plain(last_name(generic)), generic.arguments
-        if name in _FUNCTIONS and self.is_standard(name) and node and kind == "type":
+        if name in _FUNCTIONS and self.is_imported_from_java(name) and node and kind == "type":
             given, (taken, result) = dict(enumerate(arguments)), _FUNCTIONS[name]
             returned = UNKNOWN if result is None else given.get(result, UNKNOWN)
             return self.function_type(node, [given.get(it, UNKNOWN) for it in taken], returned)
-        return self.instance(generic.of, arguments)
+        return found
 
     def on_array_type(self, node: Node) -> Expression:
         return self.with_dimensions(node, self.type(node.child_by_field_name("element")))
@@ -242,7 +241,7 @@ class JavaExpressions(JvmWalker):
         result = self.call(name, without(InstanceOf, made), self.argument_list(node))
         self.anonymous_class(node, made)
         # The arguments tell what `<>` stands for.
-        return self.first(result, made) if is_generic and made == erased(made) else made
+        return self.first(result, made) if written and self.facts.text(written).endswith("<>") else made
 
     def on_explicit_constructor_invocation(self, node: Node) -> None:
         keyword = node.child_by_field_name("constructor")

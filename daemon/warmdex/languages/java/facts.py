@@ -10,12 +10,9 @@ from warmdex.languages.java import lombok
 from warmdex.languages.java.expressions import JavaExpressions
 from warmdex.languages.jvm_names import FIELD, METHOD, OF_TYPES, PROPERTY, SETTER, TYPE, properties_set_by, property_of
 from warmdex.languages.jvm_walker import ARRAY
-from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import THIS, UNKNOWN, Call, Expression, ManyOf, Member, Written, named
 from warmdex.model.facts import CONSTRUCTOR, sensed
-
-_NEED_NO_IMPORT = words("Class Iterable ThreadLocal")
 
 
 class Java(JavaExpressions):
@@ -42,9 +39,8 @@ class Java(JavaExpressions):
         while path and path[0].type == "scoped_identifier":
             path[:1] = parts(path[0])
         is_wildcard = bool(of_type(node, "asterisk"))
-        if path:
-            known = self._standard_imports if facts.text(path[0]) == "java" else self.own_names
-            known.add("*" if is_wildcard else facts.text(path[-1]))
+        if path and facts.text(path[0]) == "java":
+            self._standard_imports.add("*" if is_wildcard else facts.text(path[-1]))
         source: Expression = facts.module("")
         for name in path:
             text, is_last = facts.text(name), name == path[-1] and not is_wildcard
@@ -57,9 +53,8 @@ class Java(JavaExpressions):
         if is_wildcard:
             facts.scopes[0].stars.append(source)
 
-    def is_standard(self, name: str) -> bool:
-        is_imported = name in _NEED_NO_IMPORT or not self._standard_imports.isdisjoint((name, "*"))
-        return is_imported and super().is_standard(name)
+    def is_imported_from_java(self, name: str) -> bool:
+        return not self._standard_imports.isdisjoint((name, "*"))
 
     # Types
 
@@ -68,7 +63,6 @@ class Java(JavaExpressions):
         self.visit_all(of_type(node, "modifiers"))
         if name is None:
             return
-        self.own_names.add(facts.text(name))
         with self.inside(self.open("block", node)):
             variables = self._type_variables(node)
             listed = [

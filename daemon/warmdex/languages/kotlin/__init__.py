@@ -1,5 +1,21 @@
 """Kotlin."""
 
+import re
+
 from warmdex.languages.language import Language
 
-LANGUAGES = [Language(name="kotlin", family="java", suffixes=(".kt", ".kts", ".ktm"), interpreters=("kotlin",))]
+# The grammar ends a class at the line break before its primary constructor.
+_CONSTRUCTOR_BELOW = re.compile(
+    rb"\bclass \w+(?:<[^\n{}]{0,200}>)? *\n"
+    rb"(?:\s*(?:@[\w.:]+(?:\([^()\n]*\))?|actual|internal|private|protected|public)\s){0,8}?\s*constructor\b"
+)
+
+LANGUAGES = [
+    Language(
+        name="kotlin",
+        family="java",
+        suffixes=(".kt", ".kts", ".ktm"),
+        interpreters=("kotlin",),
+        joined_lines=_CONSTRUCTOR_BELOW,
+    )
+]

@@ -63,9 +63,10 @@ class KotlinCalls(JvmWalker):
     }
     value_sense = PROPERTY
     has_named_arguments = True
-    containers = words("""Array ArrayDeque ArrayList Class Collection Deferred Flow HashMap HashSet Iterable Iterator
-        KClass LinkedHashMap LinkedHashSet LinkedList List ListIterator Map MutableCollection MutableIterator
-        MutableList MutableMap MutableSet Sequence Set Stack TreeMap""")
+    plain_results = {  # noqa: RUF012
+        **JvmWalker.plain_results,
+        **dict.fromkeys(words("buildString joinToString lowercase substring trimIndent trimMargin uppercase"), STRING),
+    }
     view_type = "List"
     item_methods = words("""await elementAt find findLast first firstOrNull get getOrElse getOrNull getOrPut getValue
         last lastOrNull maxBy maxByOrNull minBy minByOrNull next peek pop previous removeAt removeFirst removeLast
@@ -149,6 +150,7 @@ class KotlinCalls(JvmWalker):
                 self.visit(name)
             elif receiver or self.facts.text(name) not in self.locals:
                 self.facts.use(name, "other", receiver, senses=(PROPERTY, SETTER))
+                self.unquoted(name, "other", (PROPERTY, SETTER), receiver)
 
     def _step(self, part: Node, receiver: Expression | None) -> Expression:
         """The grammar lists the pieces of an assignment's target side by side."""
@@ -266,7 +268,7 @@ class KotlinCalls(JvmWalker):
                 (it for it in ("List", "Set", "Map", "Array", "Sequence") if it.lower() in method.lower()), "List"
             )
             return ManyOf(self.small((types or given)[-1]), java_type(kind))
-        if method[:1].isupper() and self.is_standard(method) and not split(callee)[0]:
+        if method[:1].isupper() and not split(callee)[0]:
             return self.instance(Name(sensed(method, TYPE)), types)
         return UNKNOWN
 

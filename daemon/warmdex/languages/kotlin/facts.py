@@ -66,8 +66,7 @@ class Kotlin(KotlinFlow):
             self.facts.scopes[0].stars.append(self.import_path(path[-1:], source))
         elif path:
             aliases = [it for one in of_type(node, "import_alias") for it in parts(one)]
-            is_standard = self.facts.text(path[0]) in ("java", "kotlin", "kotlinx")
-            self.import_name(source, path[-1], aliases[0] if aliases else None, is_standard)
+            self.import_name(source, path[-1], aliases[0] if aliases else None)
 
     def _define(
         self,
@@ -101,7 +100,6 @@ class Kotlin(KotlinFlow):
     def on_class_declaration(self, node: Node) -> InstanceOf:
         facts, outer, name = self.facts, self.facts.current, _child(node, "type_identifier")
         text = facts.text(name) if name else ""
-        self.own_names.add(text)
         self.visit_all(of_type(node, "modifiers"))
         with self.inside(self.open("block", node)):
             variables = self._type_variables(node)

@@ -91,8 +91,8 @@ class Strings:
         if len(nodes) != 2:
             return None
         first = self._facts.text(nodes[0]) if nodes[0].named_child_count < 3 else ""
-        is_class = (
-            first.endswith(("::class", "__CLASS__")) or (isinstance(values[0], Member) and "string" in nodes[0].type)
+        is_class = first.endswith(("::class", "__CLASS__")) or (
+            isinstance(values[0], Member) and "string" in nodes[0].type
         )
         if is_class or nodes[0].type in ("variable_name", "member_access_expression"):
             return self._member(nodes[1], values[0])
