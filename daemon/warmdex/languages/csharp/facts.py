@@ -4,62 +4,45 @@ A namespace's types are bound in a separate scope, which scope 0 binds under `ho
 it sees those of other files: through a star import of the namespace. The usings are in the scope around that import.
 """
 
-import re
-
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.languages.class_walker import MAX_ARGUMENTS, ClassWalker, Parameter, arities
-from warmdex.languages.csharp.vocabulary import GLOBAL_USINGS, PART, holder_of
-from warmdex.languages.language import words
-from warmdex.languages.nodes import assigned_by, of_type, parts
-from warmdex.languages.typed_walker import is_local
+from warmdex.languages.class_walker import MAX_ARGUMENTS, Parameter, arities
+from warmdex.languages.csharp.expressions import Expressions
+from warmdex.languages.csharp.vocabulary import (
+    ATTRIBUTE,
+    ATTRIBUTE_SUFFIX,
+    GLOBAL_USINGS,
+    INDEXED,
+    PART,
+    QUALIFIER,
+    TYPE,
+    holder_of,
+)
+from warmdex.languages.nodes import of_type, parts
 from warmdex.model.expressions import (
-    SUPER,
     THIS,
     UNKNOWN,
     Expression,
-    InstanceOf,
+    ItemOf,
     ManyOf,
-    Member,
     Name,
+    Plain,
+    applied,
+    bounded,
     dotted,
     named,
-    only,
-    without,
 )
-from warmdex.model.facts import UseKind, sensed
-
-_DELEGATE = re.compile(r"\b(Action|Func|Predicate)\b|(Callback|Delegate|Handler)\b")
+from warmdex.model.facts import CALL, CONSTRUCTOR, NONE, as_extension, sensed
 
 
-class CSharp(ClassWalker):
-    names = words("identifier")
-    members = words("member_access_expression qualified_name alias_qualified_name")
-    generics = words("generic_name")
-    blocks = words("""block for_statement using_statement fixed_statement catch_clause switch_body switch_expression_arm
-        query_expression""")
-    skipped = words("""comment string_literal goto_statement preproc_region preproc_endregion preproc_pragma
-        preproc_define preproc_undef extern_alias_directive""")
-    transparent = words("parenthesized_expression nullable_type ref_type scoped_type")
-    casts = words("cast_expression")
-    indexes = words("element_access_expression await_expression")
-    arrays = {"array_type": "type"}  # noqa: RUF012
-    types = words("array_type nullable_type type_argument_list")
-    keywords = {"this": THIS, "base": SUPER}  # noqa: RUF012
-    collections = words("""HashSet IAsyncEnumerable ICollection IEnumerable IList IReadOnlyCollection IReadOnlyList List
-        Queue ReadOnlySpan Span Stack Task ValueTask""")
-    item_methods = words("Dequeue First FirstOrDefault Last Peek Pop Single SingleOrDefault")
-    object_methods = words("Equals GetHashCode GetType ToString")
-    view_methods = words("ConfigureAwait OrderBy ToArray ToList Where")
-    type_sense = "type"
-
+class CSharp(Expressions):
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
         self._namespace = ""
         self._usings = 0  # the scope that holds the current using directives
         self._holders: dict[str, int] = {}
-        self._conditional: Expression = UNKNOWN  # what stands before the `?.` around
 
     def file(self, root: Node) -> None:
         self.facts.scope.stars.append(self.facts.module(GLOBAL_USINGS))
@@ -110,38 +93,59 @@ class CSharp(ClassWalker):
             if alias is None:
                 scope.stars.append(imported)
                 return
-            for sense in ("", self.type_sense):
+            for sense in ("", TYPE, QUALIFIER, ATTRIBUTE):
                 facts.bind(sensed(facts.text(alias), sense), [imported], 0, role="alias")
 
     def on_class_declaration(self, node: Node) -> None:
         facts, name, into = self.facts, node.child_by_field_name("name"), self._declaring(node)
         if name is None:
             return
+        self.own_names.add(text := facts.text(name))
         count = sum(len(parts(it)) for it in of_type(node, "type_parameter_list"))
-        senses = [f"type{count}"] if count else ["type", ""]
+        senses = [f"{TYPE}{count}"] if count else [TYPE, QUALIFIER, ""]
         self.visit_all(of_type(node, "attribute_list"))
         with self.inside(self.open("block", node)):
-            self.type_parameters(node)
+            variables = self._type_variables(node)
             listed = [it for bases in of_type(node, "base_list") for it in parts(bases)]
             written = [it.child_by_field_name("type") or it for it in listed if it.type != "argument_list"]
             bases = [self.type(it, "subclass") for it in written]
-            scope = self.open("type", node, name)
+            body = scope = self.open("type", node, name)
+            facts.scopes[scope].type_parameters += variables
+            value: Expression = UNKNOWN
             if self._has(node, "partial"):
-                whole = sensed(facts.text(name), f"{PART}{count}")
-                facts.bind(whole, (), 0, into=into, body=scope)
-                self.define(name, Name(whole), senses=senses, into=into)
-                scope = self.open("extension", node)
-                facts.scopes[scope].bases = [Name(whole)]
-            else:
-                self.define(name, body=scope, senses=senses, into=into)
-            with self.class_body(scope, Name(sensed(facts.text(name), senses[0])), bases):
-                declare = self.define if node.type == "record_declaration" else self.local
-                self.type(node.child_by_field_name("type"))
-                for parameter in self.parameters(node):
-                    declare(parameter.name, parameter.value)
+                value = Name(sensed(text, f"{PART}{count}"))
+                if value.name not in facts.scopes[into].names:
+                    facts.bind(value.name, (), 0, into=into, body=scope)
+                body, scope = NONE, self.open("extension", node)
+                facts.scopes[scope].bases = [applied(value, variables) if variables else value]
+            self.define(name, value, body=body, senses=senses, into=into)
+            if written and any(facts.text(it).endswith(ATTRIBUTE_SUFFIX) for it in (name, written[0])):
+                for known_as in dict.fromkeys(filter(None, (text, text.removesuffix(ATTRIBUTE_SUFFIX)))):
+                    self.define(name, value, body=body, senses=[ATTRIBUTE], into=into, known_as=known_as)
+            outer, self.declared = self.declared, {}
+            with self.class_body(scope, Name(sensed(text, senses[0])), bases):
+                self._header(node)
                 for base in listed:
                     self.visit_all([base] if base.type == "argument_list" else of_type(base, "argument_list"))
                 self.visit_all(of_type(node, "declaration_list", "enum_member_declaration_list"))
+            self.declared = outer
+
+    def _header(self, node: Node) -> None:
+        """Binds a delegate's signature, or a primary constructor and the fields or variables that it declares."""
+        if not of_type(node, "parameter_list"):
+            return
+        with self.inside(self.open("function", node)) as function:
+            self.returns(self.type(node.child_by_field_name("type")))
+            parameters = self.parameters(node)
+            for parameter in parameters:
+                self.take(parameter)
+        if node.type == "delegate_declaration":
+            self.facts.bind(CALL, (), 0, body=function)
+            return
+        self.facts.bind(CONSTRUCTOR, (), 0, body=function)
+        declare = self._field if node.type == "record_declaration" else self.local
+        for parameter in parameters:
+            declare(parameter.name, parameter.value)
 
     on_struct_declaration = on_interface_declaration = on_record_declaration = on_class_declaration
     on_enum_declaration = on_delegate_declaration = on_class_declaration
@@ -153,38 +157,53 @@ class CSharp(ClassWalker):
     def on_method_declaration(self, node: Node) -> None:
         facts, field, name = self.facts, node.child_by_field_name, node.child_by_field_name("name")
         self.visit_all(of_type(node, "attribute_list"))
-        body = [it for it in (field("body"), field("value"), field("accessors")) if it]
-        scope, parameters = self.function(
-            node, field("returns") or field("type"), of_type(node, "constructor_initializer") + body
+        with self.inside(self.open("function", node, name)) as scope:
+            self.type_parameters(node)
+            self.returns(result := self.type(field("returns") or field("type")))
+            parameters = self.parameters(node)
+            for parameter in parameters:
+                self.take(parameter)
+            with self.returning(result.of if self._has(node, "async") and isinstance(result, ManyOf) else result):
+                self.visit_all(of_type(node, "constructor_initializer"))
+                self.visit_all(it for it in (field("body"), field("value"), field("accessors")) if it)
+        if node.type == "indexer_declaration":
+            facts.bind(INDEXED, [result], node.start_byte)
+        is_implicit = node.type == "destructor_declaration" or (
+            "constructor" in node.type and self._has(node, "static")
         )
-        if node.type == "destructor_declaration" or self._is_explicit(node, str(len(parameters))):
+        if is_implicit or self._is_explicit(node, str(len(parameters))):
             return
-        self.method(node, scope, parameters)
-        first = next(iter(parts(field("parameters"))), None)
-        if first and parameters and self._has(first, "this") and not is_local(parameters[0].value):
-            extension = self.open("extension", node)
-            facts.scopes[extension].bases = [without(InstanceOf, parameters[0].value)]
-            self.define(name, body=scope, senses=["", *arities(parameters[1:])], into=extension)
+        if parameters and parameters[0].is_receiver:
+            self._extension_method(node, scope, parameters)
+        else:
+            self.method(node, scope, parameters)
+
+    def _extension_method(self, node: Node, scope: int, parameters: list[Parameter]) -> None:
+        """Binds a method for the code that uses its namespace, and as the static method that it also is."""
+        name, scopes = node.child_by_field_name("name"), self.facts.scopes
+        senses = [as_extension(it) for it in arities(parameters[1:])]
+        self.define(name, body=scope, senses=senses, into=self._holder(node, self._namespace))
+        self.define(name, body=scope, senses=senses)  # for `using static`
+        receiver, *others = scopes[scope].parameters
+        keyword = self.facts.text(parameters[0].name) if parameters[0].name else ""
+        first = replace(receiver, keyword=keyword, passing="position")
+        scopes.append(replace(scopes[scope], definition=NONE, parameters=[first, *others]))
+        self.define(name, body=len(scopes) - 1, senses=["", *arities(parameters)])
 
     on_constructor_declaration = on_destructor_declaration = on_local_function_statement = on_method_declaration
     on_operator_declaration = on_conversion_operator_declaration = on_indexer_declaration = on_method_declaration
-
-    def on_lambda_expression(self, node: Node) -> None:
-        self.function(node, node.child_by_field_name("type"), parts(node)[-1:])
-
-    on_anonymous_method_expression = on_lambda_expression
 
     def on_property_declaration(self, node: Node) -> None:
         name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
         declared = self.type(written)
         if not self._is_explicit(node, ""):
-            self._field(name, written, declared)
+            self._field(name, declared)
             self.note_override(node)
-        with self.inside(self.open("function", node)):
+        with self.inside(self.open("function", node)), self.returning(declared):
             self.locals["value"] = declared
             for part in parts(node):
                 if part not in (name, written) and part.type != "explicit_interface_specifier":
-                    self._value(part, declared)
+                    self.value(part, declared)
 
     on_event_declaration = on_property_declaration
 
@@ -197,9 +216,12 @@ class CSharp(ClassWalker):
                 self.facts.use(name, "override", interface, senses=(sense,))
         return bool(specifier)
 
-    def _field(self, name: Node | None, written: Node | None, declared: Expression) -> None:
-        is_callable = written and _DELEGATE.search(self.facts.text(written).partition("<")[0])
-        self.define(name, declared, senses=["", *map(str, range(MAX_ARGUMENTS + 1) if is_callable else ())])
+    def _field(self, name: Node | None, declared: Expression) -> None:
+        """Binds a field. One of any type but a collection or a built-in one may hold a delegate, and so be called."""
+        counts = () if isinstance(declared, ManyOf | Plain) else range(MAX_ARGUMENTS + 1)
+        self.define(name, declared, senses=["", *map(str, counts)])
+        if name:
+            self.declared[Name(self.facts.text(name))] = self.declared[named(self.facts.text(name), THIS)] = declared
 
     def _has(self, node: Node, *modifiers: str) -> bool:
         return any(self.facts.text(it) in modifiers for it in of_type(node, "modifier"))
@@ -208,12 +230,15 @@ class CSharp(ClassWalker):
         return self._has(node, "override", "public") and not self._has(node, "static", "new")
 
     def type_parameters(self, node: Node) -> None:
+        self.facts.scope.type_parameters += self._type_variables(node)
+
+    def _type_variables(self, node: Node) -> list[Expression]:
         declared = (it for listed in of_type(node, "type_parameter_list") for it in parts(listed))
         bounds = [(name, list[Node]()) for it in declared for name in it.children_by_field_name("name")]
         for clause in of_type(node, "type_parameter_constraints_clause"):
             types = [it for constraint in parts(clause) for it in constraint.children_by_field_name("type")]
             bounds += [(name, types) for name in of_type(clause, "identifier")]
-        self.type_variables(bounds)
+        return self.type_variables(bounds)
 
     def parameters(self, node: Node) -> list[Parameter]:
         found = [Parameter(it) for it in of_type(node, "implicit_parameter")]
@@ -223,31 +248,42 @@ class CSharp(ClassWalker):
                 if name := parameter.child_by_field_name("name"):
                     written, is_variadic = parameter.child_by_field_name("type"), parameter == listed
                     self.visit_all(() if is_variadic else parts(parameter), but=[name, written])
-                    found.append(Parameter(name, self.type(written), bool(of_type(parameter, "=")), is_variadic))
+                    is_optional, is_receiver = bool(of_type(parameter, "=")), self._has(parameter, "this")
+                    found.append(Parameter(name, self.type(written), is_optional, is_variadic, is_receiver))
         return found
 
     def on_variable_declaration(self, node: Node) -> None:
-        written = node.child_by_field_name("type")
         declared = self.declared_type(node)
         for declarator in of_type(node, "variable_declarator"):
             name = declarator.child_by_field_name("name")
-            values = [self._value(it, declared or UNKNOWN) for it in parts(declarator) if it != name]
+            values = [self.value(it, declared or UNKNOWN) for it in parts(declarator) if it != name]
             if node.parent and node.parent.type.endswith("field_declaration"):
-                self._field(name, written, declared or UNKNOWN)
+                self._field(name, declared or UNKNOWN)
             else:
                 self.local(name, declared or [UNKNOWN, *values][-1])
+                if name and declared and isinstance(local := self.locals[self.facts.text(name)], Name):
+                    self.declared[local] = declared
 
     def on_declaration_expression(self, node: Node) -> None:
         name, declared = node.child_by_field_name("name"), self.declared_type(node) or UNKNOWN
         for part in parts(node):
             if part.type == "property_pattern_clause":
-                self._named_values(parts(part), declared)
+                self.named_values(parts(part), declared)
             elif part not in (name, node.child_by_field_name("type")):
                 self.visit(part)
         self.local(name, declared)
 
     on_declaration_pattern = on_recursive_pattern = on_catch_declaration = on_declaration_expression
-    on_from_clause = on_var_pattern = on_declaration_expression
+    on_var_pattern = on_declaration_expression
+
+    def on_from_clause(self, node: Node) -> None:
+        name, written = node.child_by_field_name("name"), node.child_by_field_name("type")
+        items = [self.visit(it) for it in parts(node) if it not in (name, written)]
+        self.local(name, self.type(written) if written else bounded(ItemOf([UNKNOWN, *items][-1])))
+
+    def on_let_clause(self, node: Node) -> None:
+        if inner := parts(node):
+            self.local(inner[0], [UNKNOWN, *map(self.visit, inner[1:])][-1])
 
     def on_tuple_pattern(self, node: Node) -> None:
         """Declares the variables that a pattern or a query clause starts with."""
@@ -257,119 +293,15 @@ class CSharp(ClassWalker):
         for name in names:
             self.local(name)
 
-    on_parenthesized_variable_designation = on_let_clause = on_join_clause = on_join_into_clause = on_tuple_pattern
+    on_parenthesized_variable_designation = on_join_clause = on_join_into_clause = on_tuple_pattern
 
     def on_foreach_statement(self, node: Node) -> None:
         self.for_each(node, node.child_by_field_name("left"), node.child_by_field_name("right"))
-
-    def on_argument(self, node: Node) -> Expression:
-        """Visits an argument or a tuple's element, but not its label."""
-        written = node.child_by_field_name("type")
-        self.type(written)
-        name = node.child_by_field_name("name")
-        return only([self.visit(it) for it in parts(node) if it not in (name, written)])
-
-    on_tuple_element = on_attribute_argument = on_argument
 
     def on_preproc_if(self, node: Node) -> None:
         self.visit_all(parts(node)[1:])
 
     on_preproc_elif = on_labeled_statement = on_preproc_if
-
-    def on_attribute(self, node: Node) -> None:
-        self.type(name := node.child_by_field_name("name"))
-        self.visit_all(parts(node), but=[name])
-
-    def on_postfix_unary_expression(self, node: Node) -> Expression:
-        if of_type(node, "++", "--"):
-            self.facts.write(*assigned_by(node))
-        return only([self.visit(it) for it in parts(node)])
-
-    def on_prefix_unary_expression(self, node: Node) -> None:
-        self.on_postfix_unary_expression(node)
-
-    def on_as_expression(self, node: Node) -> Expression:
-        self.visit(node.child_by_field_name("left"))
-        return self.type(node.child_by_field_name("right"))
-
-    def on_invocation_expression(self, node: Node) -> Expression:
-        callee, arguments = node.child_by_field_name("function"), parts(node.child_by_field_name("arguments"))
-        called = self.reference(callee, "call", str(len(arguments)), self.implied_receiver(callee))
-        return self.called(called, [self.visit(it) for it in arguments])
-
-    def on_constructor_initializer(self, node: Node) -> None:
-        self.construct(node, self.own_type if of_type(node, "this") else self.base_type)
-        self.visit_all(parts(node))
-
-    def on_object_creation_expression(self, node: Node) -> Expression:
-        return self._created(node, self.type(node.child_by_field_name("type"), "call"))
-
-    def on_implicit_object_creation_expression(self, node: Node) -> None:
-        self._created(node, UNKNOWN)
-
-    def _value(self, node: Node, expected: Expression) -> Expression:
-        if node.type != "implicit_object_creation_expression":
-            return self.visit(node)
-        self.construct(node, expected)
-        return self._created(node, expected)
-
-    def _created(self, node: Node, made: Expression) -> Expression:
-        self.visit_all(of_type(node, "argument_list"))
-        for initializer in of_type(node, "initializer_expression"):
-            self._named_values(parts(initializer), made)
-        return made
-
-    def _named_values(self, entries: list[Node], owner: Expression) -> None:
-        """Visits the entries of `{ Size = 1 }` or `{ Size: 1 }`, whose keys are members of `owner`."""
-        for entry in entries:
-            inner = parts(entry)
-            is_named = entry.type in ("assignment_expression", "subpattern", "with_initializer") and inner[1:]
-            if is_named and inner[0].type == "identifier":
-                if entry.type != "subpattern":
-                    self.facts.write(inner[0])
-                self.name(inner[0], "other", receiver=owner)
-                if inner[-1].type == "initializer_expression":
-                    self._named_values(parts(inner[-1]), Member(owner, self.facts.text(inner[0])))
-                else:
-                    self.visit(inner[-1])
-            else:
-                self._value(entry, owner.of if isinstance(owner, ManyOf) else UNKNOWN)
-
-    def on_with_expression(self, node: Node) -> Expression:
-        self._named_values(parts(node)[1:], copied := self.visit(parts(node)[0]))
-        return copied
-
-    def on_anonymous_object_creation_expression(self, node: Node) -> None:
-        self.visit_all(it for it in parts(node) if not (it.next_sibling and it.next_sibling.type == "="))
-
-    def on_conditional_access_expression(self, node: Node) -> Expression:
-        return self.reference(node, "other")
-
-    def reference(
-        self, node: Node | None, kind: UseKind, sense: str = "", receiver: Expression | None = None
-    ) -> Expression:
-        if node and node.type == "conditional_access_expression":
-            inner = parts(node)
-            self._conditional = self.visit(inner[0])
-            return self.reference(inner[-1], kind, sense) if inner[1:] else UNKNOWN
-        if node and node.type == "member_binding_expression":
-            return self.reference(node.child_by_field_name("name"), kind, sense, self._conditional)
-        if node and node.type == "member_access_expression":  # `this` and `base` are not among its parts
-            owner = self.visit(node.child_by_field_name("expression"))
-            return self.reference(node.child_by_field_name("name"), kind, sense, owner)
-        return super().reference(node, kind, sense, receiver)
-
-    def on_member_binding_expression(self, node: Node) -> Expression:
-        return self.reference(node, "other")
-
-    def member(self, node: Node, kind: UseKind, sense: str) -> Expression:
-        inner = parts(node)
-        is_global = node.type == "alias_qualified_name"
-        owner = self.facts.module("") if is_global else self.reference(inner[0], "type", self.type_sense)
-        return self.reference(inner[-1], kind, sense, owner)
-
-    def generic_sense(self, node: Node, sense: str) -> str:
-        return sense if sense.isdigit() else f"type{len(of_type(parts(node)[-1], ',')) + 1}"
 
 
 extract = CSharp.extract
