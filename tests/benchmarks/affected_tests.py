@@ -2,8 +2,9 @@
 
     python tests/benchmarks/affected_tests.py --cache FOLDER --python PYTHON PROJECT...
 
-Each project is a git work tree with its code in `src` and a passing pytest suite, whose dependencies PYTHON has. It is
-copied, never changed. For each break, the whole suite runs, and then the tests that `warmdex impact --tests` prints.
+Each project is a git work tree whose tests pass. It is copied, never changed. A Python project has its code in `src`
+and a pytest suite, whose dependencies PYTHON has; `switched_suites` tells of Go, Rust and TypeScript. For each
+break, the whole suite runs, and then the tests that `warmdex impact --tests` prints.
 The cache keeps each run's verdict, so only a selection that has changed runs again.
 """
 
@@ -17,48 +18,34 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
-from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from breaks import Break, is_in
+from switched_suites import SUITES
+
 from harness import Machine
 
 _SUITE_SECONDS = 600
 _NO_TESTS = 5  # pytest's exit code
 
 
-class Break(NamedTuple):
-    path: str
-    name: str
-    line: int  # of the first statement after the docstring
-    column: int
-
-    @contextmanager
-    def made_in(self, root):
-        original = (root / self.path).read_bytes()
-        lines = original.splitlines(keepends=True)
-        lines.insert(self.line - 1, b" " * self.column + b"raise RuntimeError('broken')\n")
-        (root / self.path).write_bytes(b"".join(lines))
-        try:
-            yield
-        finally:
-            (root / self.path).write_bytes(original)
-
-
-def breaks(root):
+def python_breaks(root):
     """One for every function and method with a body of its own lines."""
     for file in sorted(root.glob("src/**/*.py")):
-        lines = file.read_bytes().splitlines()
+        lines = file.read_bytes().splitlines(keepends=True)
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 for first in node.body[bool(ast.get_docstring(node)) :][:1]:
                     line = min(it.lineno for it in (first, *getattr(first, "decorator_list", ())))
                     if not lines[line - 1][: first.col_offset].strip() and ast.unparse(first) != "...":
-                        yield Break(str(file.relative_to(root)), node.name, line, first.col_offset)
+                        offset = sum(map(len, lines[: line - 1]))
+                        statement = " " * first.col_offset + "raise RuntimeError('broken')\n"
+                        yield Break(str(file.relative_to(root)), node.name, line, offset, statement)
 
 
-class Suite:
+class PytestSuite:
     def __init__(self, python, root, cache_folder):
         self._python, self._root, self._cache = python, root, cache_folder
         # This first run compiles the tests, which later runs only read.
@@ -99,10 +86,6 @@ class Suite:
         )
 
 
-def is_in(test, ids):
-    return any(f"{test}::".startswith((f"{it}::", f"{it}/")) for it in ids)
-
-
 def report(title, rows):
     noticed = [is_caught for failed, is_caught, _ in rows if failed]
     shares = [share for *_, share in rows]
@@ -125,11 +108,22 @@ def score(machine, root, suite, broken, *, is_verbose):
     return bool(failure), is_caught, share
 
 
+def prepare(root, given):
+    """The project's suite, and the breaks to try."""
+    kind = next((kind for marker, kind in SUITES.items() if (root / marker).exists()), None)
+    breaks = random.Random(given.seed).sample(list(kind.breaks(root) if kind else python_breaks(root)), given.each)
+    if kind is None:
+        return PytestSuite(given.python, root, given.cache), breaks
+    return kind(shutil.copytree(root, root.with_name(f"{root.name}-built"), symlinks=True), breaks, given), breaks
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", nargs="+", type=Path)
     parser.add_argument("--cache", type=Path, required=True)
-    parser.add_argument("--python", required=True)
+    parser.add_argument("--python", default=sys.executable)
+    parser.add_argument("--build", default="true", help="a shell command that compiles a TypeScript project")
+    parser.add_argument("--run", help="a command that runs one TypeScript test file; {} is its path without the suffix")
     parser.add_argument("--each", type=int, default=50, help="breaks in each project")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--suite-only", action="store_true", help="fill the cache, and score nothing")
@@ -142,8 +136,8 @@ def main():
         try:
             for project in given.projects:
                 root = shutil.copytree(project, Path(scratch, project.name), symlinks=True)
-                suite = Suite(given.python, root, given.cache)
-                for broken in random.Random(given.seed).sample(list(breaks(root)), given.each):
+                suite, breaks = prepare(root, given)
+                for broken in breaks:
                     suite.first_failure(broken, [])
                     if not given.suite_only:
                         row = score(machine, root, suite, broken, is_verbose=given.cases)

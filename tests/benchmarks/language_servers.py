@@ -16,6 +16,7 @@ from typing import NamedTuple
 _PATIENCE_S = 1800
 _QUIET_S = 3  # one phase of indexing may end a moment before the next begins
 _RETRIED = {-32801, -32802}  # the content was modified; the server cancelled the request
+_FIELD = 8  # a kind of symbol
 _CAPABILITIES = {
     "textDocument": {
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
@@ -40,6 +41,12 @@ class Server(NamedTuple):
     pronouns: tuple[str, ...] = ()
     # Whether it reports fields as variables, which are then sampled too.
     samples_variables: bool = False
+    # Whether a document symbol only uses its name, as an `impl` block or an embedded field does.
+    is_use: Callable[[dict], bool] = lambda _symbol: False
+
+
+def _is_embedded(symbol):
+    return symbol["kind"] == _FIELD and symbol["range"]["end"] == symbol["selectionRange"]["end"]
 
 
 def _built_by_go(root, paths):
@@ -58,7 +65,7 @@ def _in_compile_commands(root, paths):
 
 SERVERS = {
     # To open another platform's file would make gopls load that platform too.
-    "gopls": Server(("gopls",), {".go": "go"}, opens_files=False, compiled=_built_by_go),
+    "gopls": Server(("gopls",), {".go": "go"}, opens_files=False, compiled=_built_by_go, is_use=_is_embedded),
     "rust-analyzer": Server(
         ("rust-analyzer",),
         {".rs": "rust"},
@@ -66,6 +73,7 @@ SERVERS = {
         lambda method, said: method == "experimental/serverStatus" and said["quiescent"],
         opens_files=False,
         pronouns=("Self", "self", "super"),
+        is_use=lambda symbol: symbol["name"].startswith("impl "),
     ),
     "clangd": Server(
         ("clangd", "--background-index", "--background-index-priority=normal", "--limit-references=0", "-j=1"),

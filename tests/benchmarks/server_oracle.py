@@ -41,6 +41,7 @@ class ServerOracle(Oracle):
         self._lines = cache(lambda path: (root / path).read_text(errors="replace").split("\n"))
         self._syntax = cache(self._parse)
         self._declared = cache(lambda path: {(it.line, it.name) for it, _ in self._symbols(path)})
+        self._type_lines = cache(self._lines_of_types)
         found = sorted(str(it.relative_to(root)) for it in root.rglob("*") if it.suffix in server.languages)
         compiled = self._kept("files", lambda: server.compiled(root, found))
         self._paths = [path for path in compiled if not any(fnmatch(path, pattern) for pattern in excluded)]
@@ -67,6 +68,8 @@ class ServerOracle(Oracle):
         path, line = place
         if path not in self._paths or (line, subject.name) in self._declared(path):
             return False
+        if line in self._type_lines(path) and not re.search(rf"\b{subject.name}\b", self._lines(path)[line - 1]):
+            return False  # the declaration of a type that implements the subject without naming it
         inactive = self._replies.get(self._key(f"inactive {path}"), [])
         return not any(it["start"]["line"] < line <= it["end"]["line"] + 1 for it in inactive)
 
@@ -100,6 +103,10 @@ class ServerOracle(Oracle):
         locations = [reply] if isinstance(reply, dict) else reply
         return [(self._path(it["uri"]), it["range"]["start"]["line"] + 1) for it in locations]
 
+    def _lines_of_types(self, path):
+        symbols = self._ask("documentSymbol", path) or []
+        return {it["selectionRange"]["start"]["line"] + 1 for it in symbols if it["kind"] in _TYPES.values()}
+
     def _symbols(self, path):
         """Each named symbol of a file, and whether it may be sampled."""
         kinds = _SAMPLED | _VARIABLES if self._server.samples_variables else _SAMPLED
@@ -110,8 +117,8 @@ class ServerOracle(Oracle):
             pending += [(child, exposes) for child in symbol.get("children") or []]
             start, end = symbol["selectionRange"]["start"], symbol["selectionRange"]["end"]
             name = _cut(self._lines(path)[start["line"]], start["character"], end["character"])
-            # Not so for an operator, for what a macro defines, and for the `impl` block that is named after a type.
-            if name.isidentifier() and name in symbol["name"] and not symbol["name"].startswith("impl "):
+            # Not so for an operator, or for what a macro defines.
+            if name.isidentifier() and name in symbol["name"] and not self._server.is_use(symbol):
                 is_sampled = is_exposed and symbol["kind"] in kinds
                 yield Subject(path, name, start["line"] + 1, start["character"]), is_sampled
 

@@ -24,6 +24,7 @@ from warmdex.model.facts import NONE, sensed
 
 _PATH_ATTRIBUTE = re.compile(r'#\[\s*(cfg_attr\b.*,\s*)?path\s*=\s*"([^"]+)"', re.DOTALL)
 _KEYWORDS = ("crate", "self", "super")
+_MAX_EARLIER_GLOBS = 32  # each such glob keeps a copy of them
 
 
 class _Import(NamedTuple):
@@ -108,7 +109,8 @@ class ModuleTree:
         facts = self._facts
         renamed = {(it.scope, it.name) for it in self._imports if it.path and it.name != facts.text(it.path[0])}
         sources = [self._start(it, renamed) for it in self._imports]
-        for leaf, (source, rest) in zip(self._imports, sources, strict=True):
+        # Globs that start with a bare name come last, since another glob may bring that name in.
+        for leaf, (source, rest) in sorted(zip(self._imports, sources, strict=True), key=lambda it: not it[1][0]):
             with facts.inside(leaf.scope):
                 self._bind_import(leaf, source, rest)
 
@@ -126,6 +128,8 @@ class ModuleTree:
             ):
                 return None, leaf.path
             scope = facts.scopes[scope].parent
+        if texts[0][:1].isupper() and not leaf.is_extern:  # a type, which a glob must have brought in
+            return None, leaf.path
         return facts.module(f"extern {texts[0]}"), leaf.path[1:]
 
     def _bind_import(self, leaf: _Import, source: Expression | None, steps: list[Node]) -> None:
@@ -153,12 +157,24 @@ class ModuleTree:
 
     def _bind_glob(self, leaf: _Import, source: Expression) -> None:
         facts = self._facts
-        facts.scope.stars.append(source)
+        facts.scope.stars.append(self._without_cycle(leaf, source))
         if leaf.is_public and leaf.path:
             facts.bind(PUBLIC_GLOBS, (), 0, body=(shown := facts.open("block", leaf.path[0])))
             own = self.keyword(["self"], leaf.around)
             from_outside = dotted(names_in(source), own) if isinstance(head_of(source), Name) else None
             facts.scopes[shown].stars.append(from_outside or source)
+
+    def _without_cycle(self, leaf: _Import, source: Expression) -> Expression:
+        """A glob's first name must not be looked for in that same glob, so it gets a scope with the earlier ones."""
+        facts, head = self._facts, head_of(source)
+        if not isinstance(head, Name) or head.name in facts.scope.names:
+            return source
+        earlier = [it for it in facts.scope.stars[:_MAX_EARLIER_GLOBS] if not isinstance(head_of(it), Name)]
+        with facts.inside(facts.open("block", leaf.path[0])) as scope:
+            scope.parent, scope.stars = facts.scopes[leaf.scope].parent, earlier
+            name = f"<glob {facts.current}>"
+            facts.bind(name, [source], 0, into=leaf.scope, role="alias")
+        return Name(name)
 
 
 def _steps(path: Node | None) -> list[Node]:

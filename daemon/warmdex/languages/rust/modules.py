@@ -101,18 +101,26 @@ class Modules(ModuleSystem):
         return basename(folder) in _ROOT_FOLDERS and dirname(folder) in (home, join(home, "src"))
 
     def _ancestors(self, path: str) -> list[str]:
-        """The file, then those that declare it and each other with `mod`, as far as the layout shows them."""
+        """The file, then those that declare it and each other with `mod`."""
         found = [path]
-        while not self._is_root(path):
-            stem = dirname(path) if basename(path) == "mod.rs" else path.removesuffix(".rs")
-            near = [f"{dirname(stem)}.rs", *(join(dirname(stem), name) for name in _FOLDER_FILES)]
-            files = (it for it in near if it in self.project.paths and it not in found)
-            if not (
-                path := next((it for it in files if f"mod {basename(stem)}" in self.project.facts(it).imports), "")
-            ):
-                break
+        while not self._is_root(path) and (path := self._declarer(path)) and path not in found:
             found.append(path)
         return found
+
+    def _declarer(self, path: str) -> str:
+        stem = dirname(path) if basename(path) == "mod.rs" else path.removesuffix(".rs")
+        for near in (f"{dirname(stem)}.rs", *(join(dirname(stem), name) for name in _FOLDER_FILES)):
+            if (
+                near != path
+                and near in self.project.paths
+                and f"mod {basename(stem)}" in self.project.facts(near).imports
+            ):
+                return near
+        for other in sorted(it for it in self.project.mentioning(basename(stem)) if it.endswith(".rs")):
+            named = (it for it in self.project.facts(other).imports if it.startswith("path "))
+            if self._module([path]) in (self.find(other, it) for it in named):
+                return other
+        return ""
 
     def _root(self, path: str) -> str:
         """The root file of its crate, or "" if that is unknown."""
