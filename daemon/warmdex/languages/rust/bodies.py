@@ -113,8 +113,8 @@ class Bodies(Types):
         if receiver:
             return self.first_known([Call(callee, arguments), *self.standard.method_results(receiver, name, values)])
         standard = self.standard.function_result(callee, values)
-        if isinstance(standard, ManyOf | Written) and (not owner or bare_name(owner) == "Box"):
-            return standard
+        if standard is not UNKNOWN and (not owner or bare_name(owner) in ("Arc", "Box", "Rc")):
+            return standard  # as it is, so that a callback in it is seen to be stored
         return self.first_known([Call(callee, arguments), standard])
 
     def _method(self, function: Node, named: Node, *, has_arguments: bool) -> Expression:
