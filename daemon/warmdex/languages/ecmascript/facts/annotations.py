@@ -28,7 +28,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import ITEM, NONE, UseKind
+from warmdex.model.facts import ITEM, NONE, UseKind, item_at
 
 _MAPS = ("Map", "ReadonlyMap", "Record", "WeakMap")
 _PLAIN_TYPES = ("boolean", "number", "string")
@@ -182,7 +182,16 @@ def _predicate(walk: Walk, node: Node, _: Site) -> Alternatives:
 
 
 def _tuple(walk: Walk, node: Node, _: Site) -> Alternatives:
-    return then(walk.visit_all(part.child_by_field_name("type") or part for part in parts(node)), ManyOf)
+    items = [walk.visit(part.child_by_field_name("type") or part) for part in parts(node)]
+    every = few(value for values in items for value in values)
+    if len(every) < 2 or "..." in walk.facts.text(node):
+        return then(every, ManyOf)
+    number, objects = walk.anonymous_type(node)
+    with walk.type_body(node, number):
+        walk.facts.bind(ITEM, every, node.start_byte, into=number)
+        for index, values in enumerate(items):
+            walk.facts.bind(item_at(index), values, node.start_byte, into=number)
+    return objects
 
 
 def _inner(walk: Walk, node: Node, _: Site) -> Alternatives:

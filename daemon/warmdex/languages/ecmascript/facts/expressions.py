@@ -19,7 +19,7 @@ from warmdex.model.expressions import (
     named,
     then,
 )
-from warmdex.model.facts import DEFAULT, NONE, Parameter
+from warmdex.model.facts import DEFAULT, NONE, Parameter, item_at
 
 
 def _identifier(walk: Walk, node: Node, site: Site) -> Alternatives:
@@ -72,6 +72,8 @@ def _subscript(walk: Walk, node: Node, site: Site) -> Alternatives:
     if index and index.type == "string" and (name := walk.name_of(index)):
         walk.use_member(index, receivers, site)
         return members(receivers, name)
+    if index and index.type == "number":
+        return members(receivers, item_at(walk.facts.text(index)))
     walk.visit(index)
     return then(receivers, ItemOf)
 

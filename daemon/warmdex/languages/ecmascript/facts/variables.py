@@ -10,6 +10,7 @@ from warmdex.model.expressions import (
     UNKNOWN,
     Alternatives,
     ItemOf,
+    ManyOf,
     Member,
     Name,
     apart_from,
@@ -19,7 +20,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import NONE
+from warmdex.model.facts import NONE, item_at
 
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
@@ -41,10 +42,17 @@ def declare(walk: Walk, pattern: Node | None, values: Alternatives, into: int | 
             elif key.type == "computed_property_name":
                 walk.visit(key)
             declare(walk, part.child_by_field_name("value") or part, members(values, name) if name else values, into)
-    elif pattern.type in ("array_pattern", "rest_pattern"):
+    elif pattern.type == "array_pattern":
+        index = 0
+        for part in pattern.children:
+            index += part.type == ","
+            if part.type == "rest_pattern":
+                declare(walk, part, then(then(values, ItemOf), ManyOf), into)
+            elif part.is_named and part.type != "comment":
+                declare(walk, part, members(values, item_at(index)), into)
+    elif pattern.type == "rest_pattern":
         for part in parts(pattern):
-            is_item = pattern.type == "array_pattern" and part.type != "rest_pattern"
-            declare(walk, part, then(values, ItemOf) if is_item else values, into)
+            declare(walk, part, values, into)
     else:
         walk.visit(pattern)
 

@@ -44,10 +44,8 @@ _COLLECTIONS = frozenset(
 )
 _SCALARS = frozenset({"bool", "bytes", "float", "int", "str"})
 _ALIASED = frozenset({"Annotated", "Callable", "Optional", "Union"})  # a subscript of these can only be a type
-_WORD = re.compile(r"\w+")
-_LIKE_TYPE_VARIABLE = re.compile(r"_?([A-Z]{1,2}\d?|\w*[a-z]T|\w+_(co|contra))")
 
-_NEEDS_SCOPES = re.compile(rf"(Callable|{'|'.join(sorted(containers.NAMES))})\[")
+_NEEDS_SCOPES = re.compile(rf"(Callable|[Tt]uple|{'|'.join(sorted(containers.WITH_GETTERS))})\[")
 
 
 def annotated(walk: Walk, node: Node) -> Alternatives:
@@ -102,19 +100,15 @@ def type_variable(walk: Walk, name: Node, bounds: Iterable[Node]) -> TypeVariabl
     return TypeVariable(name.start_byte, tuple(few(it for bound in bounds for it in annotated(walk, bound))))
 
 
-def type_variables_in(walk: Walk, bases: Sequence[Node]) -> list[Expression]:
-    """A class's type parameters: those that `Generic` or `Protocol` lists, or else those that its bases are given.
-
-    One that is imported can be told only by its name.
-    """
+def inherited_parameters(walk: Walk, bases: Sequence[Node]) -> list[Expression]:
+    """A class's type parameters: those that `Generic` or `Protocol` lists, or else those that its bases are given."""
     written = [walk.facts.text(base).partition("[") for base in bases if base.type == "subscript"]
     for generic, _, arguments in written:
         if generic.rpartition(".")[2] in ("Generic", "Protocol"):
             return [
                 it.of for it in map(only, map(_read_plain, arguments[:-1].split(","))) if isinstance(it, InstanceOf)
             ]
-    names = dict.fromkeys(name for _, _, arguments in written for name in _WORD.findall(arguments))
-    return [Name(name) for name in names if name in walk.type_variables or _LIKE_TYPE_VARIABLE.fullmatch(name)]
+    return walk.type_variables_in(" ".join(arguments for _, _, arguments in written))
 
 
 @contextmanager
@@ -205,7 +199,7 @@ class _Reader:
             return described(last)
         if name in ("type", "Type"):
             return [TypeOf(it) for it in described(first)]
-        if name.lower() in _COLLECTIONS or (name.lower() == "tuple" and isinstance(last, ast.Constant)):
+        if name.lower() in _COLLECTIONS or (name.lower() == "tuple" and _is_ellipsis(last)):
             return [ManyOf(it) for it in described(first)]
         if not name:
             return described(node.value)
@@ -214,10 +208,16 @@ class _Reader:
             parameters = first.elts if isinstance(first, ast.List) else []
             return (walk.signature(place, [described(it) for it in parameters], described(last)),)
         given = [described(it) for it in arguments]
+        if self._place and name.lower() == "tuple" and any(_may_be_own(it) for values in given for it in values):
+            return (containers.declared_tuple(*self._place, given),)
         specialised = applied(generic, map(only, given))
-        if self._place and name in containers.NAMES and any(map(_may_be_own, given[-1])):
-            return (containers.described(*self._place, specialised, given[0], given[-1]),)
+        if self._place and name in containers.WITH_GETTERS and any(map(_may_be_own, given[-1])):
+            return (containers.with_getters(*self._place, specialised, given[0], given[-1]),)
         return (InstanceOf(specialised),)
+
+
+def _is_ellipsis(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
 
 
 def _may_be_own(value: Expression) -> bool:

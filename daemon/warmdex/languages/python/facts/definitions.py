@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from warmdex.languages.nodes import parts
-from warmdex.languages.python.facts import annotations, fields
+from warmdex.languages.python.facts import annotations, containers, fields
 from warmdex.languages.python.facts.walk import Frame, Visitor, Walk
 from warmdex.model.expressions import (
     ANYTHING,
     FOREIGN,
+    MAX_ALTERNATIVES,
     SUPER,
     THIS,
     Alternatives,
@@ -68,7 +69,7 @@ def _class(walk: Walk, node: Node, decorators: Sequence[Expression] = ()) -> Non
         body = _open(walk, node, decorators)
         scope = facts.scopes[body]
         scope.bases = [value for base, value in visited if base.type != "keyword_argument"]
-        scope.type_parameters = variables or annotations.type_variables_in(walk, written)
+        scope.type_parameters = variables or annotations.inherited_parameters(walk, written)
     _define(walk, node, body)
     with walk.within(Frame(body)):
         _body(walk, node)
@@ -176,7 +177,16 @@ def _parameters(
 
 def _return(walk: Walk, node: Node, _: UseKind) -> None:
     for value in parts(node):
-        _note_results(walk, walk.visit(value), node)
+        if walk.frame.infers_returns and value.type in ("expression_list", "tuple") and (items := _items(value)):
+            _note_results(walk, (containers.written_tuple(walk, value, [*map(walk.visit, items)]),), node)
+        else:
+            _note_results(walk, walk.visit(value), node)
+
+
+def _items(sequence: Node) -> list[Node]:
+    """The items of a short tuple, if each has a fixed position."""
+    items = parts(sequence)
+    return items if len(items) <= MAX_ALTERNATIVES and all(it.type != "list_splat" for it in items) else []
 
 
 def _yield(walk: Walk, node: Node, _: UseKind) -> None:

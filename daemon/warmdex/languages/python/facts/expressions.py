@@ -20,7 +20,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import UseKind
+from warmdex.model.facts import UseKind, item_at
 
 _LITERAL: Alternatives = (FOREIGN,)
 
@@ -51,6 +51,8 @@ def _subscript(walk: Walk, node: Node, kind: UseKind) -> Alternatives:
         return annotations.specialised(walk, node, walk.visit(generic, kind))
     found, indexes = walk.visit(generic), node.children_by_field_name("subscript")
     walk.visit_all(indexes)
+    if len(indexes) == 1 and indexes[0].type == "integer":
+        return members(found, item_at(walk.facts.text(indexes[0])))
     return found if indexes and indexes[0].type == "slice" else then(found, ItemOf)
 
 

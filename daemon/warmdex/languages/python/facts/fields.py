@@ -8,7 +8,7 @@ from tree_sitter import Node
 from warmdex.languages.nodes import parts
 from warmdex.languages.python.facts.walk import Walk
 from warmdex.model.expressions import Call, Name, last_name, without
-from warmdex.model.facts import KEYWORD, Parameter, Passing, Scope, sensed
+from warmdex.model.facts import KEYWORD, Parameter, Passing, Scope, item_at, sensed
 
 _KEYWORD_ONLY = re.compile(r"\bkw_only\s*=\s*True\b")
 _NOT_PASSED = re.compile(r"\binit\s*=\s*False\b")
@@ -24,6 +24,9 @@ def declare(walk: Walk, node: Node) -> None:
     fields = list(_fields(walk, node))
     for name, statement in fields:
         facts.bind(sensed(name, KEYWORD), (Name(name),), statement.end_byte, role="alias")
+    if "NamedTuple" in map(last_name, scope.bases):
+        for index, (name, statement) in enumerate(fields):
+            facts.bind(item_at(index), (Name(name),), statement.end_byte)
     if _is_record(scope):
         _constructor(walk, node, fields)
 

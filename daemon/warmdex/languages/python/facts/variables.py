@@ -24,7 +24,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import NONE, UseKind
+from warmdex.model.facts import NONE, UseKind, item_at
 
 _SEQUENCES = frozenset({"expression_list", "list", "list_pattern", "pattern_list", "tuple", "tuple_pattern"})
 _SPLATS = frozenset({"list_splat", "list_splat_pattern"})
@@ -92,9 +92,14 @@ def _assign(
     facts, frame = walk.facts, walk.frame
     if target is None:
         return
+    if target.type == "tuple_pattern" and target.child_count == 3:  # mere parentheses
+        _assign(walk, target.named_child(0), assigned, statement)
+        return
     if target.type in _SEQUENCES or target.type in _SPLATS:
-        for part in parts(target):
-            _assign(walk, part, ANYTHING, statement)
+        is_placed = True  # until a star takes an unknown number
+        for index, part in enumerate(parts(target)):
+            is_placed = is_placed and part.type not in _SPLATS
+            _assign(walk, part, members(assigned, item_at(index)) if is_placed else ANYTHING, statement)
         return
     narrowing.forget(walk, target)
     values = assigned if declared is None else declared
@@ -148,8 +153,10 @@ def _for(walk: Walk, node: Node, _: UseKind) -> None:
 
 
 def _loop_targets(left: Node | None, found: Alternatives) -> list[tuple[Node | None, Alternatives]]:
-    """What a loop assigns to, each with its values. Only `enumerate`, `zip` and `items` are known to give tuples."""
+    """What a loop assigns to, each with its values."""
     call, targets = only(found), parts(left) if left and left.type in _SEQUENCES else []
+    if any(it.type in _SPLATS for it in targets):
+        return [(left, ANYTHING)]
     if targets and isinstance(call, Call) and call.arguments and (sources := call.arguments.positional):
         if call.of == named("enumerate") and len(targets) == 2:
             return [(targets[0], (FOREIGN,)), (targets[1], then(sources[:1], ItemOf))]
@@ -157,7 +164,8 @@ def _loop_targets(left: Node | None, found: Alternatives) -> list[tuple[Node | N
             return [(target, then((source,), ItemOf)) for target, source in zip(targets, sources, strict=True)]
     if len(targets) == 2 and isinstance(call, Call) and isinstance(call.of, Member) and call.of.name == "items":
         return [(targets[0], ANYTHING), (targets[1], (ItemOf(Call(Member(call.of.of, "values"))),))]
-    return [(left, then(found, ItemOf))]
+    items = then(found, ItemOf)
+    return [(target, members(items, item_at(index))) for index, target in enumerate(targets)] or [(left, items)]
 
 
 def _comprehension(walk: Walk, node: Node, _: UseKind) -> Alternatives:

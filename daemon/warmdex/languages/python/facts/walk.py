@@ -1,5 +1,6 @@
 """What the visitors share: the walk's state, and the ways to bind things."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -7,8 +8,11 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
-from warmdex.model.expressions import ANYTHING, Alternatives, Expression, Written
+from warmdex.model.expressions import ANYTHING, Alternatives, Expression, Name, Written
 from warmdex.model.facts import NONE, Parameter, Role, UseKind
+
+_WORD = re.compile(r"\w+")
+_LIKE_TYPE_VARIABLE = re.compile(r"_?([A-Z]{1,2}\d?|\w*[a-z]T|\w+_(co|contra))")
 
 Visitor = Callable[["Walk", Node, UseKind], Alternatives | None]
 
@@ -72,6 +76,11 @@ class Walk:
     def is_builtin(self, name: str) -> bool:
         """Whether neither this function nor the file has bound the name so far."""
         return name not in self.frame.is_plain and name not in self.facts.scopes[0].names
+
+    def type_variables_in(self, text: str) -> list[Expression]:
+        """The type variables that an annotation mentions. One that is imported can be told only by its name."""
+        names = dict.fromkeys(_WORD.findall(text))
+        return [Name(name) for name in names if name in self.type_variables or _LIKE_TYPE_VARIABLE.fullmatch(name)]
 
     def signature(self, node: Node, parameters: Sequence[Alternatives], results: Alternatives) -> Written:
         """A function that is not written out, such as the one that `Callable[[A], B]` describes."""
