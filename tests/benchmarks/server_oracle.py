@@ -24,6 +24,7 @@ _TYPES = {"class": 5, "enum": 10, "interface": 11, "struct": 23, "type parameter
 _FUNCTIONS = {"method": 6, "constructor": 9, "function": 12}
 _VARIABLES = {*{"variable": 13, "constant": 14}.values()}
 _SAMPLED = {*_TYPES.values(), *_FUNCTIONS.values(), *{"property": 7, "field": 8}.values()}
+_SPECIAL = re.compile(r"__\w+__")  # Python calls these without spelling their names
 _NOT_SOURCE = re.compile(
     r"(^|/)(\w*Test|tests?|testdata|docs?|examples?|bench(es|marks?)|fuzz|third_party|vendor)/|(^|/|_)tests?\.\w+$"
 )
@@ -119,7 +120,7 @@ class ServerOracle(Oracle):
             name = _cut(self._lines(path)[start["line"]], start["character"], end["character"])
             # Not so for an operator, or for what a macro defines.
             if name.isidentifier() and name in symbol["name"] and not self._server.is_use(symbol):
-                is_sampled = is_exposed and symbol["kind"] in kinds
+                is_sampled = is_exposed and symbol["kind"] in kinds and not _SPECIAL.fullmatch(name)
                 yield Subject(path, name, start["line"] + 1, start["character"]), is_sampled
 
     def _is_comment_or_pronoun(self, path, position):

@@ -316,7 +316,7 @@ class Resolver:
         if isinstance(receiver, Variable):
             found = [self._member(bound, name, viewer) for bound in self._bounds(receiver)]
             return either([it for it in found if it.targets] or found)  # it has the members of all its bounds
-        if isinstance(receiver, Many) and name == ITEM:
+        if isinstance(receiver, Many) and name.startswith(ITEM):
             return Resolution((), (receiver.item,))
         if (isinstance(receiver, Plain) and receiver.is_open) or (isinstance(receiver, Many) and receiver.collection):
             return UNKNOWN
@@ -331,6 +331,8 @@ class Resolver:
     def _of_type(self, receiver: Typed, name: str, viewer: str = "") -> Resolution:
         def find() -> Resolution:
             declared = self._visible(receiver, name, viewer)
+            if not declared and name != ITEM and name.startswith(ITEM):
+                return self._of_type(receiver, ITEM, viewer)
             if not declared and receiver.form == "instance" and self._visible(receiver, DELEGATE):
                 delegated = self.member(self._of_type(receiver, DELEGATE).values, name)
                 return delegated if delegated.targets or name == ITEM else MISSING

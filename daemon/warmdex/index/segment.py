@@ -77,8 +77,8 @@ class Document:
         """Raises `DamagedError` if the outline's bytes are damaged."""
         self._arrays.part("outlines", *self._outline_span)
 
-    def outline(self) -> list[Definition]:
-        return decode_outline(self.encoded_outline)
+    def outline(self, *, with_implicit: bool = False) -> list[Definition]:
+        return decode_outline(self.encoded_outline, with_implicit=with_implicit)
 
     def definition(self, index: int) -> Definition:
         """Returns one entry of the outline, quicker than `outline` would."""

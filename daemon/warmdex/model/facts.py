@@ -208,6 +208,11 @@ def sensed(name: str, sense: str) -> str:
     return f"{name}/{sense}" if sense else name
 
 
+def item_at(index: int | str) -> str:
+    """The member that stands for a tuple's item at this position. An object that lacks it gives its `ITEM`."""
+    return f"{ITEM}/{index}"
+
+
 def as_extension(name: str) -> str:
     """The name, with its sense, of a function that extends its receiver only where it is in scope."""
     return f"{name}/extension"

@@ -9,7 +9,7 @@ from warmdex.index.arrays import Array, distinct
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
 from warmdex.model.outline import Definition
-from warmdex.parsing.content import decode_outline, prominence
+from warmdex.parsing.content import prominence
 from warmdex.search.packages import Packages
 from warmdex.search.query import name_parts
 from warmdex.search.scores import Tally
@@ -141,6 +141,6 @@ def _in_documents(snapshot: Snapshot, rows: Array, are_minor: bool) -> Iterator[
     for number in distinct(snapshot.document_of[rows]).tolist():
         document = snapshot.document(number)
         path = snapshot.path_of(document)
-        for found in decode_outline(document.encoded_outline, with_implicit=are_minor):
+        for found in document.outline(with_implicit=are_minor):
             if found.kind != "section" and found.is_minor == are_minor:
                 yield Symbol(path, document, found)

@@ -42,7 +42,11 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
         return _one_for_each_node(exact or found, reply.suggesting(near))
 
     found = call.query(ask)
-    if found.page or not (inherited := _inherited(call, paths, name, file)):
+    if len(found.page) == 1 and found.page[0].definition.is_implicit:
+        inherited = _first_declared(call, paths, found.page[0])
+    else:
+        inherited = [] if found.page else _inherited(call, paths, name, file)
+    if not inherited:
         return found
     call.notes.append(f"Note: {quoted(name)} is inherited. The answer is for all uses of the base's definition.")
     return _one_for_each_node(inherited)
@@ -121,12 +125,36 @@ def _inherited(call: Call, paths: WorkTreePaths, name: str, file: str) -> list[S
 
     def ask(graph: Graph) -> list[Symbol]:
         return [
-            Symbol(node.path, graph.documents[node.path], definition)
+            symbol
             for owner in owners
-            for node in graph.inherited(node_of(owner), parts[-1])
-            if file in ("", owner.path, node.path) and paths.is_visible(owner.path) and paths.is_visible(node.path)
-            for definition in graph.documents[node.path].outline()
-            if definition.qualified_name == node.name
+            if paths.is_visible(owner.path)
+            for symbol in _of_ancestors(graph, paths, node_of(owner), parts[-1])
+            if file in ("", owner.path, symbol.path)
         ]
 
     return query_graph(call, ask, paths=paths)[0] if owners else []
+
+
+def _first_declared(call: Call, paths: WorkTreePaths, member: Symbol) -> list[Symbol]:
+    """Return the base's definition of a member that a method only assigns to, if a base has it too."""
+    node = node_of(member)
+    return query_graph(call, lambda it: _of_ancestors(it, paths, node.owner, node.plain_name), paths=paths)[0]
+
+
+def _of_ancestors(graph: Graph, paths: WorkTreePaths, owner: Node, name: str) -> list[Symbol]:
+    """Return the nearest ancestor's definitions of a member. One that only assigns to it yields to its own bases."""
+    found: list[Symbol] = []
+    seen = set()
+    while owner not in seen:
+        seen.add(owner)
+        further = [
+            Symbol(node.path, graph.documents[node.path], definition)
+            for node in graph.inherited(owner, name)
+            if paths.is_visible(node.path)
+            for definition in graph.documents[node.path].outline(with_implicit=True)
+            if definition.qualified_name == node.name
+        ]
+        found = further or found
+        if further and further[0].definition.is_implicit:
+            owner = node_of(further[0]).owner
+    return found
