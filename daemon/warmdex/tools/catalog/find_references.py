@@ -154,7 +154,7 @@ def _callee_blocks(graph: Graph, paths: WorkTreePaths, callees: list[Callee]) ->
     for callee in callees:
         node, line, how, through = callee
         document = graph.documents[node.path]
-        definition = next(it for it in document.outline() if it.qualified_name == node.name)
+        definition = next(it for it in document.outline(with_implicit=True) if it.qualified_name == node.name)
         place = marked(
             location(paths.shown(node.path), definition.start_line, definition.end_line, definition), document
         )
