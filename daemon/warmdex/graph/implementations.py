@@ -6,7 +6,7 @@ from warmdex.graph.context import Context
 from warmdex.graph.hierarchy import Hierarchy
 from warmdex.graph.link_index import LinkIndex
 from warmdex.model.facts import NONE, plain
-from warmdex.model.values import Body, Function, Node, Resolution, Typed
+from warmdex.model.values import Body, Function, Node, Opaque, Resolution, Typed
 
 
 class Implementations:
@@ -53,9 +53,24 @@ class Implementations:
         if not self._resolver.modules(member.path).has_structural_types:
             return set()
         declared = (it for it in self._namesakes(member.plain_name) if it != member and self._interface(it.owner))
-        owners = [it.owner for it in declared if member in self.implicit(it)]
+        owners = [it.owner for it in declared if member in self.implicit(it) or self._may_implement(member, it)]
         derived = [it for owner in owners for it in (owner, *self._hierarchy.descendants(owner))]
         return {body for it in derived for body in self._project.bodies(it)}
+
+    def _may_implement(self, member: Node, required: Node) -> bool:
+        """Whether a method fits, and its type has a library's base, which may supply the rest of the interface."""
+        resolver, name = self._resolver, member.plain_name
+        return any(
+            self._has(owner, name, self._member(interface, name))
+            for owner in self._owners(member)
+            if any(self._has_unknown_base(it) for it in resolver.lineage(owner))
+            for interface in self._project.bodies(required.owner)
+        )
+
+    def _has_unknown_base(self, body: Body) -> bool:
+        scope = self._project.scope(*body)
+        bases = (self._resolver.evaluate(body.path, scope.parent, scope.start, it).values for it in scope.bases)
+        return any(isinstance(value, Opaque) for values in bases for value in values)
 
     def _inherited(self, required: Node) -> list[Node]:
         """The members that an interface's implementers take from a base or a mixin, which does not name it itself."""
