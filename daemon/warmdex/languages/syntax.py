@@ -44,7 +44,7 @@ def parse(source: bytes, language: str) -> Tree:
         raise TooComplexError(f"parsing it as {language} takes too long") from error
 
 
-def parse_spans(source: bytes, language: str, spans: Iterable[tuple[int, int, Point, Point]]) -> Node:
+def parse_spans(source: bytes | bytearray, language: str, spans: Iterable[tuple[int, int, Point, Point]]) -> Node:
     """Parses these parts of the source as one text. Each has its start and end, in bytes and then as points."""
     ranges = [Range(first, last, start, end) for start, end, first, last in spans]
     return Parser(grammar(language), included_ranges=ranges).parse(source).root_node

@@ -197,7 +197,7 @@ class TypedWalker:
 
     def first_known(self, values: Iterable[Expression]) -> Expression:
         """The first of these that turns out to be known."""
-        possible = [it for it in values if it is not UNKNOWN] or [UNKNOWN]
+        possible: list[Expression] = [it for it in values if it is not UNKNOWN] or [UNKNOWN]
         return self._bind(self._unique(), possible, "first") if possible[1:] else possible[0]
 
     def small(self, value: Expression) -> Expression:

@@ -23,6 +23,7 @@ from warmdex.model.expressions import (
     arguments,
     bare_name,
     call,
+    erased,
     last_name,
     named,
     without,
@@ -122,7 +123,14 @@ class Go(TypedWalker):
             else:
                 embedded = self.type(member.child_by_field_name("type") or member, "subclass")
                 facts.scopes[body].bases.append(embedded)
-                self._hidden_member(body, last_name(without(InstanceOf, embedded)), embedded)
+                if member.type == "field_declaration":
+                    self._embedded_field(body, embedded)
+
+    def _embedded_field(self, body: int, embedded: Expression) -> None:
+        """The field has its type's name, so a use of the field is one of the type."""
+        written = without(InstanceOf, embedded)
+        self._hidden_member(body, last_name(written), embedded)
+        self.facts.bind(last_name(written), [erased(written)], 0, since=END, into=body, role="alias")
 
     def _hidden_member(self, body: int, name: str, value: Expression) -> None:
         """Gives a type a member that is no definition."""

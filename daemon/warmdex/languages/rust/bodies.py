@@ -218,7 +218,7 @@ class Bodies(Types):
             is_placed = True
             for index, part in enumerate(it for it in listed_in(pattern) if it != written):
                 is_placed = is_placed and part.type != "remaining_field_pattern"
-                field = Member(owner, place(index)) if is_placed else UNKNOWN
+                field: Expression = Member(owner, place(index)) if is_placed else UNKNOWN
                 self.match(part, ItemOf(value) if written and last_name(owner) in ("Ok", "Ready", "Some") else field)
         elif node_type == "struct_pattern":
             owner = self.reference(written, "other")
@@ -240,7 +240,8 @@ class Bodies(Types):
 
     def on_macro_invocation(self, node: Node) -> Expression:
         """Visits a macro call. Its arguments are read as code if they parse, and else as loose names."""
-        name, values = parts(node)[0], []
+        name = parts(node)[0]
+        values: list[Expression] = []
         macro = plain(last_name(self.reference(name, "call", MACRO)))
         for tokens in of_type(node, "token_tree"):
             code = self.macros.code(macro, name, tokens) if self._macro_depth < _MAX_MACRO_DEPTH else []
