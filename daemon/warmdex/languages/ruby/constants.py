@@ -60,7 +60,7 @@ class Constants:
         """Each opening of the class that this one opens, and those of the modules that it prepends."""
 
         def by_opening() -> dict[Body, list[Body]]:
-            found = {}
+            found: dict[Body, list[Body]] = {}
             for full_name in self._by_full_name(name):
                 for declarations in self.by_home(full_name).values():
                     openings = [it.opening for it in declarations if it.opening]

@@ -57,8 +57,8 @@ def _attribute(walk: Walk, node: Node) -> Alternatives:
     elif text == "optional_callbacks" and pairs_in(value):
         use_listed(walk, value, Member(THIS, CALLBACKS))
     elif text == "enforce_keys" and value.type == "list":
-        for key in parts(value):
-            use_name(walk, key, "other", THIS, FIELD)
+        for field in parts(value):
+            use_name(walk, field, "other", THIS, FIELD)
     elif text in ("compile", "dialyzer") and value.type == "tuple":
         for part in parts(value):
             use_listed(walk, part, None)

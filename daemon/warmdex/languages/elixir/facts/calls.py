@@ -43,8 +43,10 @@ def ordinary_call(walk: Walk, node: Node, piped: Sequence[Expression] = ()) -> A
     values = _arguments(walk, name, given)
     for block in blocks:
         walk.visit(block)
+    if has_own_block:
+        values.append(UNKNOWN)
     if named_at:
-        facts.passes(named_at, arguments([*piped, *values, *[UNKNOWN] * has_own_block]))
+        facts.passes(named_at, arguments([*piped, *values]))
     return (callee if is_field and named_at is None else bounded(Call(callee)),)
 
 

@@ -31,11 +31,14 @@ _PRIVATE = ("defp", "defguardp", "defmacrop", "defnp")
 
 
 def _open_unit(walk: Walk, node: Node, name: str, definition: int = NONE) -> Unit:
-    scopes = [walk.lexical_scope]
-    for kind in ("type", "block", "block"):
-        with walk.facts.inside(scopes[-1]):
-            scopes.append(walk.facts.open(kind, node, definition if kind == "type" else NONE))
-    return Unit(name, *scopes[1:], has_use=bool(walk.context.unit and walk.context.unit.has_use))
+    facts, outer = walk.facts, walk.context.unit
+    with facts.inside(walk.lexical_scope):
+        members = facts.open("type", node, definition)
+    with facts.inside(members):
+        imports = facts.open("block", node)
+    with facts.inside(imports):
+        functions = facts.open("block", node)
+    return Unit(name, members, imports, functions, has_use=outer is not None and outer.has_use)
 
 
 def _visit_unit(walk: Walk, call: Node, unit: Unit, **changes: object) -> None:

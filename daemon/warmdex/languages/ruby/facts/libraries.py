@@ -7,7 +7,7 @@ from warmdex.languages.ruby.facts.symbols import SYMBOLS
 from warmdex.languages.ruby.facts.walk import CLASS, Macro, Walk
 from warmdex.languages.ruby.vocabulary import ANYWHERE, CONSTANT, Lookup
 from warmdex.model.expressions import UNKNOWN, Call, Expression, InstanceOf, Member, only
-from warmdex.model.facts import Parameter, sensed
+from warmdex.model.facts import Parameter, Role, sensed
 
 _OTHER_CLASS = frozenset({"polymorphic", "source"})  # with these options, an association's name does not tell its class
 _CLASS_ATTRIBUTES = {
@@ -110,7 +110,7 @@ def _forward(walk: Walk, symbol: Node, target: Expression, own_name: str) -> Non
     """A call of a delegated method counts as one of the method that it reaches."""
     method, is_static = use_method(walk, symbol, "other", target), walk.context.defines_static
     if own_name:
-        role = "alias" if own_name == spelled(walk, symbol)[0] else "value"
+        role: Role = "alias" if own_name == spelled(walk, symbol)[0] else "value"
         bind_method(walk, own_name, symbol.start_byte, is_static=is_static, value=method, role=role)
 
 

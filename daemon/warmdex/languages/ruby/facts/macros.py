@@ -25,7 +25,7 @@ from warmdex.model.expressions import (
     Member,
     Written,
 )
-from warmdex.model.facts import STATIC_MIXIN
+from warmdex.model.facts import STATIC_MIXIN, UseKind
 
 _ACCESSORS = {"attr": ("",), "attr_reader": ("",), "attr_writer": ("=",), "attr_accessor": ("", "=")}
 
@@ -62,7 +62,7 @@ def _name_constants(walk: Walk, _call: Node, name: str, arguments: list[Node]) -
         constant, offset = spelled(walk, argument)
         if argument.type in SYMBOLS and constant.isidentifier():
             receiver = walk.facts.module(Lookup(ANYWHERE, walk.context.nesting, constant).specifier)
-            kind = "import" if name == "autoload" else "other"
+            kind: UseKind = "import" if name == "autoload" else "other"
             walk.facts.use(argument, kind, receiver, name=constant, offset=offset, senses=(CONSTANT,))
         else:
             walk.visit(argument)
