@@ -21,21 +21,22 @@
   (enum_declaration name: (identifier) @name)
   (extension_type_declaration name: (identifier) @name)
 ] @class
-(extension_declaration class: (type_identifier) @type . [(type_arguments) (nullable_type) (extension_body)]) @extension
+(extension_declaration class: (type_identifier) @type . [(nullable_type) (extension_body)]) @extension
+(extension_declaration (type_arguments) @type) @extension
 (extension_declaration name: (identifier) @name) @extension
 (extension_declaration) @extension
-(superclass (type_identifier) @base .)
-(superclass (type_identifier) @base . [(type_arguments) (mixins)])
-(mixin_application (type_identifier) @base . [(type_arguments) (mixins)])
-(mixin_declaration (type_identifier) @base . ["," (type_arguments) (interfaces) (class_body)])
-(interfaces (type_identifier) @base .)
-(interfaces (type_identifier) @base . ["," (type_arguments)])
-(mixins (type_identifier) @mixin .)
-(mixins (type_identifier) @mixin . ["," (type_arguments)])
+(superclass [(type_identifier) (type_arguments)] @base .)
+(superclass [(type_identifier) (type_arguments)] @base . (mixins))
+(mixin_application [(type_identifier) (type_arguments)] @base . (mixins))
+(mixin_declaration [(type_identifier) (type_arguments)] @base . ["," (interfaces) (class_body)])
+(interfaces [(type_identifier) (type_arguments)] @base .)
+(interfaces [(type_identifier) (type_arguments)] @base . ",")
+(mixins [(type_identifier) (type_arguments)] @mixin .)
+(mixins [(type_identifier) (type_arguments)] @mixin . ",")
 (type_parameter . (type_identifier) @type_parameter (type_bound)? @type)
 (type_alias (type_identifier) @variable . [(type_parameters) (formal_parameter_list) "="])
-(type_alias (type_identifier) @variable . (type_parameters)? . "=" (type_identifier) @value .)
-(type_alias (type_identifier) @variable . (type_parameters)? . "=" (type_arguments) @value .)
+(type_alias (type_identifier) @variable . (type_parameters)? . "="
+  [(type_identifier) (type_arguments) (function_type)] @value .)
 (type_alias) @function
 
 ; Functions
@@ -44,6 +45,7 @@
 [(getter_signature name: (identifier) @name) (setter_signature name: (identifier) @name)] @property
 (getter_signature (_) @type . name: (identifier)) @property
 [(operator_signature) (function_expression) (function_type)] @function
+(function_type (_) @type . [(type_parameters) (parameter_type_list)]) @function
 [
   (constructor_signature (identifier) @name . (formal_parameter_list))
   (constant_constructor_signature (identifier) @name . (formal_parameter_list))
@@ -69,6 +71,28 @@
 (function_body "=>" (_) @return .)
 (function_expression_body "=>" (_) @return .)
 
+; Parameters. `this.x` and the parameter of a function's type declare no name that code could use.
+(formal_parameter (identifier) @parameter)
+(formal_parameter (_) @type . (identifier) @parameter)
+(formal_parameter (identifier) @parameter (formal_parameter_list) @type)
+(formal_parameter (formal_parameter_list) @function)
+(formal_parameter (_) @type . (identifier) (formal_parameter_list) @function)
+(formal_parameter [(constructor_param (identifier) @value) (super_formal_parameter (identifier) @value)] @parameter)
+(optional_formal_parameters ["[" "{"] @default
+  (formal_parameter [(identifier) (constructor_param) (super_formal_parameter)] @parameter))
+(optional_formal_parameters "{" (formal_parameter (identifier) @parameter) (#set! keyword) (#set! passing "keyword"))
+(optional_formal_parameters "{"
+  (formal_parameter [(constructor_param (identifier) @label) (super_formal_parameter (identifier) @label)] @parameter)
+  (#set! passing "keyword"))
+(optional_formal_parameters "required" .
+  (formal_parameter [(identifier) (constructor_param) (super_formal_parameter)] @parameter) (#set! required))
+((normal_parameter_type) @parameter (#set! sense "unnamed"))
+(normal_parameter_type [(typed_identifier (_) @type . (identifier)) (_) @type] .) @parameter
+(optional_positional_parameter_types "[" @default (normal_parameter_type) @parameter)
+(named_parameter_types "{" @default (typed_identifier (_) @type . (identifier) @label) @parameter
+  (#set! sense "unnamed") (#set! passing "keyword"))
+(named_parameter_types "required" . (typed_identifier) @parameter (#set! required))
+
 ; Variables
 (_ (_) @type . (initialized_identifier_list (initialized_identifier . (identifier) @variable)))
 (_ (_) @type . (static_final_declaration_list (static_final_declaration . (identifier) @variable)))
@@ -77,9 +101,6 @@
 (declaration "static" (_ (_ . (identifier) @variable)) (#set! static))
 (enum_constant name: (identifier) @variable (#set! value "this") (#set! static))
 (representation_declaration (_) @type . name: (identifier) @variable)
-(formal_parameter (identifier) @parameter)
-(formal_parameter (_) @type . (identifier) @parameter)
-(formal_parameter (formal_parameter_list) @function)
 (typed_identifier (identifier) @ignore)
 (record_type_field (identifier) @ignore)
 (initialized_variable_definition (_) @type . name: (identifier) @local)
@@ -133,8 +154,18 @@
 (initializer_list_entry (super) @super . (arguments) (#set! constructs))
 (arguments) @call
 (arguments [(argument) @argument (named_argument (label (identifier) @keyword)) @argument]) @call
+(_
+  (selector (_ (identifier) @_method))
+  .
+  (selector (_ (arguments . (argument (function_expression (formal_parameter_list . (formal_parameter) .)))) @call))
+  (#any-of? @_method "any" "every" "expand" "firstWhere" "forEach" "indexWhere" "lastWhere" "listen" "map"
+    "removeWhere" "retainWhere" "singleWhere" "skipWhile" "takeWhile" "where")
+  (#set! each))
+(_
+  (selector (_ (identifier) @_method)) . (selector (_ (arguments) @call))
+  (#any-of? @_method "reduce" "sort") (#set! pair))
 (index_selector) @index
-(assignment_expression left: (_) @write)
+(assignment_expression left: (_) @write (_) @value .)
 (assignment_expression_without_cascade left: (_) @write)
 (postfix_expression (assignable_expression) @write)
 (unary_expression (increment_operator) (assignable_expression) @write)
@@ -142,6 +173,8 @@
 (_ (type_identifier) @_type . (type_arguments) @collection
   (#any-of? @_type "Iterable" "List" "Map" "Queue" "Set" "Stream"))
 (_ (type_identifier) @_type . (type_arguments) @pointer (#any-of? @_type "Future" "FutureOr"))
+[(list_literal (type_arguments) @collection) (set_or_map_literal (type_arguments) @collection)]
+[(list_literal (type_arguments) .) (set_or_map_literal (type_arguments) .)] @cast
 (type_arguments (_) @argument . ["," ">"]) @generic
 [(nullable_type) (cascade_section)] @suffix
 (type_cast) @cast
