@@ -191,6 +191,8 @@ class Calls:
             return items if items == _NOT_AT_ALL else self._cost(actual.collection, declared.collection, modules)
         actual, declared = _library_type(actual), _library_type(declared)
         if isinstance(declared, Plain) and declared.is_open and declared.name not in modules.top_types:
+            if isinstance(actual, Typed) and actual.form == "instance":
+                return self._as_library_type(actual, declared, modules)
             if not isinstance(actual, Plain):
                 return None
             if actual.is_open and declared.name not in (actual.name, *modules.conversions.get(actual.name, ())):
@@ -214,6 +216,15 @@ class Calls:
         if isinstance(declared, Plain) and declared.name in modules.top_types:
             return _AS_ANYTHING - 1
         return _BY_CONVERSION if modules.converts_objects else _NOT_AT_ALL
+
+    def _as_library_type(self, actual: Typed, declared: Plain, modules: ModuleSystem) -> int | None:
+        """An object of the workspace's is of a library's type only by way of a base outside the workspace."""
+        lineage = self._inheritance.lineage(actual.body)
+        outside = [it for body in lineage for it in self._inheritance.bases(body) if not isinstance(it, Typed)]
+        costs = [self._cost(it, declared, modules) for it in outside]
+        if known := [it for it in costs if it is not None and it < _AS_ANYTHING]:
+            return len(lineage) + min(known)
+        return None if outside else _NOT_AT_ALL
 
     def _looseness(self, function: Function, takers: list[Parameter]) -> int:
         """Among overloads that fit equally, the one that needs neither a default nor a rest parameter wins."""

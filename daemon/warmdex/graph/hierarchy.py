@@ -54,14 +54,21 @@ class Hierarchy:
 
         These are the ancestors of every type that has it. For a mixin's member, they include its users' other bases.
         """
-        bodies, owner = self._project.bodies, member.owner
+        bodies, lineage, owner = self._project.bodies, self._resolver.lineage, member.owner
 
         def lineage_if_inherited(body: Body) -> tuple[Body, ...]:
             resolution = self._resolver.member((Typed(body, "instance"), Typed(body, "type")), member.plain_name)
-            return self._resolver.lineage(body) if member in resolution.nodes else ()
+            return lineage(body) if member in resolution.nodes else ()
+
+        def ancestors() -> list[Body]:
+            """Those of its own type, which may have no name."""
+            types = bodies(owner) + [it for body in bodies(member) if (it := self._resolver.type_around(*body))]
+            return [it for body in types if self._project.scope(*body).kind == "type" for it in lineage(body)[1:]]
 
         # A member that is added from outside its type's body, as in a Rust `impl`, is known by what it overrides.
         found = {body for base in self.bases(member) for body in bodies(base.owner)}
+        if found:
+            found.update(self._context.guarded(member.path, ancestors, []))
         for body in (body for type_ in (owner, *self.descendants(owner)) for body in bodies(type_)):
             found.update(self._context.guarded(body.path, partial(lineage_if_inherited, body), ()))
         return found

@@ -138,7 +138,7 @@ class JvmModules(Namespaces):
         files = {
             path for it in (word, property_of(word), *properties_set_by(word)) if it for path in self._defining(it)
         }
-        for path in sorted(it for it in files if language_of(it) in ("kotlin", "scala")):
+        for path in sorted(it for it in files if it.endswith((".kt", ".scala"))):  # a script adds nothing
             yield from (it for it in self._bound(path, holder_of(package)) if name in self.project.scope(*it).names)
 
     def _renamed_facades(self) -> dict[str, list[str]]:

@@ -152,6 +152,7 @@ class JvmWalker(ClassWalker):
                 self.facts.bind(CALL, (), 0, body=binding.body)
 
     def enum_methods(self, node: Node) -> None:
+        self.facts.scope.bases.append(java_type("Enum"))
         self.implicit_method(node, "values", ManyOf(THIS, ARRAY))
         self.implicit_method(node, "valueOf", THIS, STRING)
 

@@ -153,6 +153,8 @@ class JavaExpressions(JvmWalker):
         for argument in parts(node.child_by_field_name("arguments")):
             if key := argument.child_by_field_name("key"):
                 self.name(key, "other", METHOD, annotation)
+            else:
+                self.delegate(argument, annotation, None)  # it sets `value`
             self.visit(argument.child_by_field_name("value") if key else argument)
 
     on_marker_annotation = on_annotation

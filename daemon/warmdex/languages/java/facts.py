@@ -2,16 +2,30 @@
 wildcard imports, the package, single imports, the file's own types.
 """
 
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
 from warmdex.languages.class_walker import Parameter
 from warmdex.languages.java import lombok
 from warmdex.languages.java.expressions import JavaExpressions
-from warmdex.languages.jvm_names import FIELD, METHOD, OF_TYPES, PROPERTY, SETTER, TYPE, properties_set_by, property_of
+from warmdex.languages.jvm_names import (
+    FIELD,
+    METHOD,
+    OF_TYPES,
+    OWN_CONSTRUCTOR,
+    PROPERTY,
+    SETTER,
+    TYPE,
+    properties_set_by,
+    property_of,
+)
 from warmdex.languages.jvm_walker import ARRAY
 from warmdex.languages.nodes import of_type, parts
-from warmdex.model.expressions import THIS, UNKNOWN, Call, Expression, ManyOf, Member, Written, named
+from warmdex.model.expressions import THIS, UNKNOWN, Call, Expression, ManyOf, Member, TypeOf, Written, last_name, named
 from warmdex.model.facts import CONSTRUCTOR, sensed
 
 
@@ -20,6 +34,8 @@ class Java(JavaExpressions):
         super().__init__(facts)
         self._standard_imports: set[str] = set()  # with "*" for a wildcard
         self._fields: list[lombok.Field] = []  # of the class around
+        # For each class around: the scope that it stands in, and the variables that are visible there
+        self._outside: list[tuple[int, ChainMap[str, Expression]]] = []
         self._has_lombok = b"lombok" in facts.source
 
     def file(self, root: Node) -> None:
@@ -58,6 +74,28 @@ class Java(JavaExpressions):
 
     # Types
 
+    @contextmanager
+    def class_body(self, scope: int, own_type: Expression, bases: list[Expression]) -> Iterator[None]:
+        self._outside.append((self.facts.current, self.locals))
+        outer_fields, self._fields, self.locals = self._fields, [], ChainMap()
+        with super().class_body(scope, own_type, bases):
+            yield
+        self._fields, self.locals = outer_fields, self._outside.pop()[1]
+
+    def local_named(self, name: str, sense: str) -> Expression | None:
+        """A class's fields, even inherited ones, hide the variables around it. So the resolver must look those up."""
+        if found := super().local_named(name, sense):
+            return found
+        for scope, variables in reversed(self._outside) if sense != METHOD else ():
+            if (value := variables.get(name)) and isinstance(value, TypeOf) == (sense == TYPE):
+                if sense == TYPE:
+                    return value
+                if name not in self.facts.scopes[scope].names:
+                    with self.facts.inside(scope):
+                        self.facts.bind(name, [value], 0)
+                break
+        return None
+
     def on_class_declaration(self, node: Node) -> None:
         facts, name, outer = self.facts, node.child_by_field_name("name"), self.facts.current
         self.visit_all(of_type(node, "modifiers"))
@@ -80,7 +118,6 @@ class Java(JavaExpressions):
 
     def _members(self, node: Node) -> None:
         facts, body = self.facts, node.child_by_field_name("body")
-        outer, self._fields = self._fields, []
         components = self.parameters(node)
         self._fields += [lombok.Field(it.name, it.value, node) for it in components if it.name]
         self.visit_all(of_type(node, "permits"))
@@ -96,7 +133,6 @@ class Java(JavaExpressions):
             lombok.generate(self, node, self._fields)
         if CONSTRUCTOR not in facts.scope.names:
             facts.bind(CONSTRUCTOR, [UNKNOWN], 0)  # it inherits none
-        self._fields = outer
 
     def _record(self, node: Node, components: list[Parameter]) -> None:
         facts = self.facts
@@ -134,10 +170,8 @@ class Java(JavaExpressions):
 
     def anonymous_class(self, node: Node, base: Expression) -> None:
         for body in of_type(node, "class_body"):
-            outer, self._fields = self._fields, []
             with self.inside(self.open("block", body)), self.class_body(self.open("type", body), UNKNOWN, [base]):
                 self.visit(body)
-            self._fields = outer
 
     # Methods
 
@@ -153,6 +187,8 @@ class Java(JavaExpressions):
             return
         self.bind(name, [METHOD], body=scope)
         self.note_override(node, METHOD)
+        if node.type == "annotation_type_element_declaration" and facts.text(name) == "value":
+            self.bind(name, [OWN_CONSTRUCTOR], known_as=last_name(self.own_type))
         if not _has(node, "private") and not parameters:  # Scala may leave out the brackets
             for known_as in dict.fromkeys(filter(None, (facts.text(name), property_of(facts.text(name))))):
                 self.bind(name, [PROPERTY], Call(Written(scope)), known_as=known_as)

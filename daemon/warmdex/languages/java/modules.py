@@ -18,10 +18,12 @@ class Modules(JvmModules):
     def other_names(self, node: Node) -> Mapping[str, Collection[str]]:
         """The methods that Lombok makes for a field, and the property that Kotlin makes of an accessor."""
         found: dict[str, Collection[str]] = dict.fromkeys(self._accessors(node), ("java", "kotlin", "scala"))
+        if node.plain_name == "value":  # as in `@Named("a")`
+            found[node.owner.plain_name] = ()
         if self.languages_among("kotlin"):
             properties = (property_of(node.plain_name), *properties_set_by(node.plain_name))
             found |= {it: ("kotlin",) for it in properties if it}
-        return {name: languages for name, languages in found.items() if name != node.plain_name}
+        return {name: languages for name, languages in found.items() if name not in ("", node.plain_name)}
 
     def _accessors(self, node: Node) -> list[str]:
         symbols = self.project.facts(node.path).definitions

@@ -35,7 +35,8 @@ class ScalaImports(ScalaExpressions):
 
     def file(self, root: Node) -> None:
         facts = self.facts
-        self._enter(root, "")
+        if all(it.child_by_field_name("body") for it in of_type(root, "package_clause")):
+            self._enter(root, "")
         self.visit_members(root)
         for scope, owner in self._owners.items():
             if facts.scopes[owner].kind == "module" and facts.scopes[scope].stars:  # they hide a wildcard's names
