@@ -34,13 +34,14 @@ from warmdex.model.expressions import (
     dotted,
     named,
 )
-from warmdex.model.facts import CALL, CONSTRUCTOR, NONE, as_extension, sensed
+from warmdex.model.facts import CALL, CONSTRUCTOR, ITEM, NONE, as_extension, sensed
 
 
 class CSharp(Expressions):
     def __init__(self, facts: Builder) -> None:
         super().__init__(facts)
         self._namespace = ""
+        self._path = ""  # the full name of the type around
         self._usings = 0  # the scope that holds the current using directives
         self._holders: dict[str, int] = {}
 
@@ -102,6 +103,7 @@ class CSharp(Expressions):
             return
         self.own_names.add(text := facts.text(name))
         count = sum(len(parts(it)) for it in of_type(node, "type_parameter_list"))
+        path = f"{self._path or self._namespace}.{text}`{count}"
         senses = [f"{TYPE}{count}"] if count else [TYPE, QUALIFIER, ""]
         self.visit_all(of_type(node, "attribute_list"))
         with self.inside(self.open("block", node)):
@@ -113,22 +115,25 @@ class CSharp(Expressions):
             facts.scopes[scope].type_parameters += variables
             value: Expression = UNKNOWN
             if self._has(node, "partial"):
-                value = Name(sensed(text, f"{PART}{count}"))
-                if value.name not in facts.scopes[into].names:
-                    facts.bind(value.name, (), 0, into=into, body=scope)
+                # Even a nested type's is bound in the namespace, where one file's binding stands for all.
+                value, holder = Name(sensed(text, f"{PART} {path}")), self._holder(node, self._namespace)
+                if value.name not in facts.scopes[holder].names:
+                    facts.bind(value.name, (), 0, into=holder, body=scope)
                 body, scope = NONE, self.open("extension", node)
                 facts.scopes[scope].bases = [applied(value, variables) if variables else value]
             self.define(name, value, body=body, senses=senses, into=into)
             if written and any(facts.text(it).endswith(ATTRIBUTE_SUFFIX) for it in (name, written[0])):
                 for known_as in dict.fromkeys(filter(None, (text, text.removesuffix(ATTRIBUTE_SUFFIX)))):
                     self.define(name, value, body=body, senses=[ATTRIBUTE], into=into, known_as=known_as)
-            outer, self.declared = self.declared, {}
+            outer, self.declared, self._path = (self.declared, self._path), {}, path
             with self.class_body(scope, Name(sensed(text, senses[0])), bases):
                 self._header(node)
+                for collection in (it for it in bases if isinstance(it, ManyOf)):
+                    facts.bind(ITEM, [collection.of], node.start_byte)
                 for base in listed:
                     self.visit_all([base] if base.type == "argument_list" else of_type(base, "argument_list"))
                 self.visit_all(of_type(node, "declaration_list", "enum_member_declaration_list"))
-            self.declared = outer
+            self.declared, self._path = outer
 
     def _header(self, node: Node) -> None:
         """Binds a delegate's signature, or a primary constructor and the fields or variables that it declares."""

@@ -68,7 +68,7 @@ class Modules(Namespaces):
             files = sorted({*files, *self._defining(plain(name) + ATTRIBUTE_SUFFIX)})
         found = [body for body in self._scopes(files, namespace) if name in self.project.scope(*body).names]
         # One part of a partial type stands for all.
-        return self._nearest(found, home)[: 1 if PART in name.partition("/")[2] else None]
+        return self._nearest(found, home)[: 1 if name.partition("/")[2].startswith(PART) else None]
 
     def presumed(self, within: Module | str, name: str) -> Value:
         is_type = name.partition("/")[2].startswith(TYPE)

@@ -1,5 +1,6 @@
 """The names that the extractor and `modules` must spell alike."""
 
+from warmdex.languages.language import words
 from warmdex.model.expressions import Plain
 
 GLOBAL_USINGS = "<global usings>"  # in place of a namespace
@@ -29,6 +30,7 @@ _KEYWORDS = {
     "UInt32": "uint",
     "UInt64": "ulong",
 }
+_SEALED = words("CancellationToken DateTime DateTimeOffset Guid StringBuilder TimeSpan")
 
 
 def holder_of(namespace: str) -> str:
@@ -37,4 +39,4 @@ def holder_of(namespace: str) -> str:
 
 
 def library_type(name: str) -> Plain:
-    return Plain(_KEYWORDS[name]) if name in _KEYWORDS else Plain(name, is_open=True)
+    return Plain(_KEYWORDS[name]) if name in _KEYWORDS else Plain(name, is_open=name not in _SEALED)
