@@ -61,6 +61,15 @@ def test_only_a_templates_code_uses_names(session, tree):
         }
 
 
+def test_a_component_is_asked_for_by_the_name_of_its_file(session, tree):
+    page = '<script>\nimport Card from "./user-card.svelte";\n</script>\n<Card />\n'
+    tree.commit({"user-card.svelte": "<p>Hello</p>\n", "Page.svelte": page})
+    for name in ("UserCard", "user-card.svelte"):
+        answer = session.call("find_references", symbol=name)
+        assert listed(answer) == {("Page.svelte", 2): "import", ("Page.svelte", 4): "call"}
+    assert "Page.svelte" in session.call("impact", symbols=["UserCard"])
+
+
 def test_an_edit_of_embedded_code_stays_inside_it(session, tree):
     files = {
         "a.vue": "<script>\nfunction f() {}\nfunction g() {}\n</script>\n<template>{{ f() }}</template>\n",

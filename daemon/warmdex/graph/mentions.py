@@ -48,10 +48,13 @@ class Mentions:
 
     def in_prose(self, name: str) -> list[str]:
         """The documents and data files that hold this name."""
-        return [path for path in self._cache.others_mentioning(name) if is_prose(path) and self.lines_with(path, name)]
+        others = self._cache.others_mentioning(name) if name else ()
+        return [path for path in others if is_prose(path) and self.lines_with(path, name)]
 
     def in_other_languages(self, node: Node) -> list[str]:
         """The source files that hold this definition's name, in languages that are not linked with its own."""
+        if not node.name:
+            return []
         name, family = node.plain_name, family_of(language_of(node.path))
         others = (path for path in self._cache.mentioning(name) if family_of(language_of(path)) != family)
         return [path for path in others if self.lines_with(path, name)]

@@ -71,6 +71,7 @@ class Language:
     # Dependencies between files
     needs_imports: bool = False  # whether a file can use another's top-level names only by importing that file
     has_default_exports: bool = False  # a default export may be imported under any name
+    is_component: bool = False  # whether each file is one, which its users call by the name of the file
     package_initializer: str = ""  # the file that runs whenever one in its folder or below is imported
     plain_module: re.Pattern[str] | None = None  # matches files whose existence matters only to files that name them
     include: re.Pattern[str] | None = None  # captures the path in a textual include

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
+from pathlib import PurePosixPath
 
 from warmdex.languages import FOLDERS, prose
 from warmdex.languages.language import Language
@@ -37,6 +38,15 @@ def language_of(path: str) -> str:
 def traits_of(path: str) -> Language:
     """The language that the file's name implies. A file without a grammar gets the default of each trait."""
     return LANGUAGES.get(language_of(path), _NO_LANGUAGE)
+
+
+def component_name(path: str) -> str:
+    """`UserCard` for `user-card.vue` or `UserCard/index.vue`, and "" for a file that is no component."""
+    if not traits_of(path).is_component:
+        return ""
+    file = PurePosixPath(path)
+    stem = file.parent.name if file.stem == "index" else file.stem
+    return "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_.]", stem))
 
 
 def language_called(name: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from warmdex.index.arrays import Array, distinct
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
+from warmdex.languages.registry import component_name
 from warmdex.model.outline import Definition
 from warmdex.parsing.content import prominence
 from warmdex.search.packages import Packages
@@ -27,6 +28,11 @@ class Symbol(NamedTuple):
     path: str
     document: Document
     definition: Definition
+
+    @property
+    def is_file(self) -> bool:
+        """Whether it stands for its whole file. Such a definition is in no outline, and has no text."""
+        return not self.definition.end_byte
 
 
 def find(
@@ -56,6 +62,18 @@ def find(
         matching(terms.symbol, are_minor=False) or matching(terms.minor_symbol, are_minor=True),
         key=lambda it: (it.document.is_generated, role_of(it.path), -prominence(it.definition.kind), it.path),
     )
+
+
+def components(workspace: Workspace, snapshot: Snapshot, name: str) -> list[Symbol]:
+    """Returns the files that are a component of this name, or of this file name."""
+    found = []
+    for path in snapshot.files.paths:
+        if (own := component_name(path)) and name in (own, path.rpartition("/")[2]):
+            document = snapshot.files[path]
+            data = workspace.read(path, document) or b""
+            lines = max(len(data.splitlines()), 1)
+            found.append(Symbol(path, document, Definition(own, "module", "", -1, 1, 1, 1, lines, 0, 0)))
+    return found
 
 
 def files_with_word(snapshot: Snapshot, name: str, allowed: Array) -> list[tuple[str, Document]]:

@@ -11,6 +11,7 @@ _SVELTE = Language(
     suffixes=(".svelte",),
     embeds=("javascript", "typescript", "tsx"),
     has_default_exports=True,
+    is_component=True,
 )
 _ASTRO = replace(_SVELTE, name="astro", suffixes=(".astro",))
 _VUE = replace(

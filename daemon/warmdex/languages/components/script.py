@@ -4,10 +4,12 @@ from tree_sitter import Node
 
 from warmdex.languages.builder import Builder
 from warmdex.languages.ecmascript.facts import VISITORS
-from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, body, instance, scope_of, type_key
+from warmdex.languages.ecmascript.facts.walk import Site, Visitor, Walk, instance, scope_of, type_key
 from warmdex.languages.nodes import parts
 from warmdex.model.expressions import ANYTHING, Alternatives, Call, Expression, Member, Name, members, then
-from warmdex.model.facts import DEFAULT, NONE, Parameter
+from warmdex.model.facts import DEFAULT, NONE
+
+PROPERTIES = "<properties>"  # the export that has what a tag's attributes set
 
 _REFERENCES = ("ref", "shallowRef", "computed")  # their value is in `.value`, and markup leaves that out
 _WRAPPERS = ("$derived", "$state", "defineProps", "reactive", "withDefaults")  # they return what they are given
@@ -43,8 +45,7 @@ class Script:
         if self._facts.host != "vue":
             self._properties += self._declared_properties()
         self._facts.scopes[self.component].bases = [*self._properties, *self._option_members()]
-        if DEFAULT not in self._facts.scopes[exports].names:
-            self._export_component(exports)
+        self._export_component(exports)
 
     @property
     def has_members(self) -> bool:
@@ -56,14 +57,15 @@ class Script:
         return members(values, "value") if bindings and scope_of(bindings[0].values) in self._references else values
 
     def _export_component(self, exports: int) -> None:
-        """Exports a function that takes the properties, which is what a tag calls."""
-        facts = self._facts
-        function = facts.open("function", self._root)
-        facts.scopes[function].parameters = [Parameter("properties")]
-        # In Svelte, each exported variable is a property.
-        properties = self._properties or ([self.walk.own_module()] if facts.host == "svelte" else ANYTHING)
-        facts.bind("properties", properties, 0, into=function)
-        facts.bind(DEFAULT, body(function), 0, into=exports)
+        """The default export stands for the file, so that its tags are uses of that."""
+        facts, own = self._facts, self.walk.own_module()
+        properties = list(self._properties)
+        if self._options_scope != NONE:
+            properties.append(Member(instance(self._options_scope)[0], "props"))
+        elif facts.host == "svelte":  # each exported variable is a property
+            properties.append(own)
+        facts.bind(PROPERTIES, properties, 0, into=exports)
+        facts.bind(DEFAULT, [own], 0, into=exports, role="alias")
 
     def _declared_properties(self) -> Alternatives:
         return (Call(Name(type_key("Props"))),) if type_key("Props") in self._facts.scopes[0].names else ()

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from warmdex.languages import names
 from warmdex.languages.components.fragments import Fragments
 from warmdex.languages.components.markup import Attribute, Braces, Child, Element, Markup
-from warmdex.languages.components.script import Script
+from warmdex.languages.components.script import PROPERTIES, Script
 from warmdex.languages.ecmascript.facts import VISITORS, variables
 from warmdex.languages.ecmascript.facts.walk import PLAIN, Frame, Site, Walk, parameters
 from warmdex.languages.nodes import parts
@@ -44,10 +44,18 @@ class Template:
                 self.element(child)
 
     def element(self, element: Element) -> None:
-        properties = parameters(self.tag(element), 0)
+        properties = self.properties(element)
         for attribute in element.attributes:
             self.attribute(attribute, properties)
         self.children(element.children)
+
+    def properties(self, element: Element) -> Alternatives:
+        """Reports the tag, and returns what its attributes set: of a component's file, or else of a function."""
+        if not (component := self.tag(element)):
+            return ()
+        name = f"<properties of {element.start}>"
+        self.facts.bind(name, [*members(component, PROPERTIES), *parameters(component, 0)], element.start, role="first")
+        return (Name(name),)
 
     def tag(self, element: Element) -> Alternatives:
         """The component that a tag names. A built-in tag names none."""

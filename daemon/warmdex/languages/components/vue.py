@@ -7,7 +7,7 @@ from tree_sitter import Node
 from warmdex.languages.components.markup import Attribute, Element
 from warmdex.languages.components.template import Template
 from warmdex.languages.ecmascript.facts import VISITORS
-from warmdex.languages.ecmascript.facts.walk import Site, Walk, instance, parameters
+from warmdex.languages.ecmascript.facts.walk import Site, Walk, instance
 from warmdex.model.expressions import Alternatives, members, named
 from warmdex.model.facts import NONE
 from warmdex.model.span import Span
@@ -35,7 +35,7 @@ class VueTemplate(Template):
         with self.walk.block(self.root, is_needed=loop is not None):
             if loop and loop.value:
                 self._loop(loop.value)
-            properties = parameters(self.tag(element), 0)
+            properties = self.properties(element)
             for attribute in element.attributes:
                 if attribute is not loop and attribute not in slots:
                     self.attribute(attribute, properties)

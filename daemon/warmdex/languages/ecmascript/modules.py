@@ -2,15 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from posixpath import commonpath, dirname, splitext
 
 from warmdex.languages.ecmascript import LANGUAGES
 from warmdex.languages.ecmascript.settings import Package, Settings, beside, split_package, substituted
 from warmdex.languages.module_system import ModuleSystem, Project
-from warmdex.languages.registry import family_of, language_of
+from warmdex.languages.registry import component_name, family_of, language_of
 from warmdex.model.facts import DEFAULT, plain
-from warmdex.model.values import Module, Opaque
+from warmdex.model.values import Module, Node, Opaque
 
 _LANGUAGES = [language.name for language in LANGUAGES]
 # What may lie behind each ending of a specifier, in the order in which the compiler tries them.
@@ -62,6 +62,11 @@ class Modules(ModuleSystem):
         defining = (it for it in self.project.defining(plain(name)) if language_of(it) in _LANGUAGES)
         scripts = [it for it in defining if not self.project.facts(it).exports]
         return scripts if len(scripts) == 1 else ()
+
+    def other_names(self, node: Node) -> Mapping[str, Collection[str]]:
+        """A Vue component that is registered globally is used without an import."""
+        name = "" if node.name else component_name(node.path)
+        return {name: ("vue",)} if name else {}
 
     def star_takes(self, path: str, name: str) -> bool:
         return plain(name) != DEFAULT

@@ -75,7 +75,7 @@ class FindReferences(Tool, kw_only=True, frozen=True):
             lambda found: [use.path for use in found.uses[page]],
             paths,
         )
-        paths.report_left_out([node.plain_name])
+        paths.report_left_out([node.plain_name or found.page[0].definition.name])
         if not uses:
             verdict = f"No {_HEADINGS[kind].lower()} {subject}. Uses by reflection are not seen."
             inconclusive = f"Inconclusive: {subject} has no {kind or 'use'} in the files that could be analysed."

@@ -34,6 +34,9 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
             for it in symbols.find(call.workspace, snapshot, name, allowed, lambda _: True)
             if paths.is_visible(it.path)
         ]
+        if not found:
+            components = symbols.components(call.workspace, snapshot, name)
+            found = [it for it in components if file in ("", it.path) and paths.is_visible(it.path)]
         if line and found:
             return _one_for_each_node(_at_line(paths, name, found, line))
         # Within its file, a full name is the only way to tell a function from a method of the same name.
@@ -60,7 +63,7 @@ def undefined(call: Call, paths: WorkTreePaths, name: str, file_path: str, looku
 
 
 def node_of(symbol: Symbol) -> Node:
-    return Node(symbol.path, symbol.definition.qualified_name)
+    return Node(symbol.path, "" if symbol.is_file else symbol.definition.qualified_name)
 
 
 def overloads_of(symbol: Symbol, name: str) -> tuple[int, ...]:
