@@ -79,7 +79,7 @@ class Modules(ModuleSystem):
         """Of several packages with this name, the one that is nearest to the importer."""
         roots = self.project.remember("dart packages", self._packages).get(package, [])
         for folder in folders_around(importer):
-            if near := [root for root in roots if folder in folders_around(f"{root}/")]:
+            if near := [root for root in roots if folder in folders_around(join(root, "pubspec.yaml"))]:
                 return near[0] if len(near) == 1 or near[0] == folder else Opaque.UNKNOWN
         # Without a pubspec of its own, the importer may be naming its own package.
         has_pubspec = any(join(it, "pubspec.yaml") in self.project.paths for it in folders_around(importer))
