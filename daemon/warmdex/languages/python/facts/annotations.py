@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from itertools import accumulate
 
@@ -111,13 +111,14 @@ def inherited_parameters(walk: Walk, bases: Sequence[Node]) -> list[Expression]:
     return walk.type_variables_in(" ".join(arguments for _, _, arguments in written))
 
 
-@contextmanager
-def type_parameters(walk: Walk, listed: Node | None) -> Iterator[list[Expression]]:
+def type_parameters(walk: Walk, listed: Node | None) -> AbstractContextManager[list[Expression]]:
     """Binds the `[T: Bound]` of a definition in a scope around it, and gives them in order."""
+    return nullcontext([]) if listed is None else _type_parameters(walk, listed)
+
+
+@contextmanager
+def _type_parameters(walk: Walk, listed: Node) -> Iterator[list[Expression]]:
     facts = walk.facts
-    if listed is None:
-        yield []
-        return
     found: list[Expression] = []
     with facts.inside(facts.open("block", listed)):
         for parameter in (inner for outer in parts(listed) for inner in parts(outer)):

@@ -13,10 +13,11 @@ from warmdex.model.expressions import (
     Alternatives,
     ItemOf,
     ManyOf,
+    Member,
+    Name,
     TypeOf,
     few,
     members,
-    named,
     only,
     then,
 )
@@ -29,19 +30,19 @@ def _identifier(walk: Walk, node: Node, kind: UseKind) -> Alternatives:
     frame, name = walk.frame, walk.facts.text(node)
     if not frame.is_plain.get(name):  # most names are local variables, whose uses would only be dropped later
         walk.facts.use(node, kind)
-    found = named(name)
+    found = Name(name) if name else UNKNOWN
     return frame.narrowed.get(found, (found,)) if frame.narrowed else (found,)
 
 
 def _attribute(walk: Walk, node: Node, kind: UseKind) -> Alternatives:
-    facts, owners = walk.facts, walk.field(node, "object")
+    facts, owners = walk.facts, walk.visit(node.child_by_field_name("object"))
     attribute = node.child_by_field_name("attribute")
     if attribute is None:
         return ANYTHING
+    name, found = facts.text(attribute), []
     for owner in owners or ANYTHING:
         facts.use(attribute, kind, owner)
-    name = facts.text(attribute)
-    found = then(owners, TypeOf) if name == "__class__" else members(owners, name)
+        found.append(UNKNOWN if owner is UNKNOWN else TypeOf(owner) if name == "__class__" else Member(owner, name))
     return walk.frame.narrowed.get(only(found), found) if walk.frame.narrowed else found
 
 
@@ -70,7 +71,7 @@ def _inner(walk: Walk, node: Node, _: UseKind) -> Alternatives:
 def _boolean(walk: Walk, node: Node, _: UseKind) -> Alternatives:
     left, operator = node.child_by_field_name("left"), node.child_by_field_name("operator")
     found = walk.visit(left)
-    with narrowing.assuming(walk, left, is_true=operator is not None and operator.type == "and"):
+    with narrowing.Assumption(walk, left, is_true=operator is not None and operator.type == "and"):
         return few([*found, *walk.field(node, "right")])
 
 
@@ -81,7 +82,7 @@ def _conditional(walk: Walk, node: Node, _: UseKind) -> Alternatives:
         return ANYTHING
     chosen, condition, other = inner
     walk.visit(condition)
-    with narrowing.assuming(walk, condition, is_true=True):
+    with narrowing.Assumption(walk, condition, is_true=True):
         found = walk.visit(chosen)
     return few([*found, *walk.visit(other)])
 

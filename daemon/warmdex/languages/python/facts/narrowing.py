@@ -1,7 +1,6 @@
 """What `isinstance` shows about a name or an attribute, until that is assigned to."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from tree_sitter import Node
 
@@ -14,20 +13,27 @@ _MAX_NARROWED = 16
 
 
 def assume(walk: Walk, condition: Node | None, *, is_true: bool) -> None:
-    """Narrows for the rest of the enclosing `assuming`."""
+    """Narrows for the rest of the enclosing `Assumption`."""
     frame = walk.frame
-    if condition and len(frame.narrowed) < _MAX_NARROWED and (shown := dict(_shown(walk, condition, is_true))):
+    if not condition or walk.facts.source.find(b"isinstance(", *condition.byte_range) < 0:
+        return
+    if len(frame.narrowed) < _MAX_NARROWED and (shown := dict(_shown(walk, condition, is_true))):
         frame.narrowed = frame.narrowed | shown
 
 
-@contextmanager
-def assuming(walk: Walk, condition: Node | None, *, is_true: bool = True) -> Iterator[None]:
-    frame = walk.frame
-    outer = frame.narrowed
-    assume(walk, condition, is_true=is_true)
-    yield
-    if frame.narrowed is not outer:
-        frame.narrowed = {subject: values for subject, values in outer.items() if subject in frame.narrowed}
+class Assumption:
+    """Narrows inside a `with`. Every block enters one, and a class is quicker at that than a generator."""
+
+    def __init__(self, walk: Walk, condition: Node | None, *, is_true: bool = True) -> None:
+        self._frame, self._outer = walk.frame, walk.frame.narrowed
+        assume(walk, condition, is_true=is_true)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        if (inner := self._frame.narrowed) is not self._outer:
+            self._frame.narrowed = {subject: values for subject, values in self._outer.items() if subject in inner}
 
 
 def forget(walk: Walk, target: Node) -> None:

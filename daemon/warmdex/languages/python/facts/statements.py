@@ -39,7 +39,7 @@ def _imported(walk: Walk, statement: Node) -> Iterator[tuple[Node, str]]:
 
 
 def _block(walk: Walk, node: Node, condition: Node | None = None) -> None:
-    with walk.facts.branch(node), narrowing.assuming(walk, condition):
+    with walk.facts.branch(node), narrowing.Assumption(walk, condition):
         walk.visit_all(node.named_children)
 
 
@@ -49,7 +49,7 @@ def _if(walk: Walk, node: Node, _: UseKind) -> None:
         if child == consequence:
             _block(walk, child, condition)
         elif child.type in ("elif_clause", "else_clause"):
-            with narrowing.assuming(walk, condition, is_true=False):
+            with narrowing.Assumption(walk, condition, is_true=False):
                 walk.visit(child)
         else:
             walk.visit(child)

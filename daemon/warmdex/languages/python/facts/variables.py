@@ -171,7 +171,7 @@ def _loop_targets(left: Node | None, found: Alternatives) -> list[tuple[Node | N
 def _comprehension(walk: Walk, node: Node, _: UseKind) -> Alternatives:
     facts, inner = walk.facts, parts(node)
     scope, reading = facts.open("block", node), facts.current  # only the first iterable is read outside
-    with narrowing.assuming(walk, None):
+    with narrowing.Assumption(walk, None):
         for clause in [*inner[1:], *inner[:1]]:
             if clause.type != "for_in_clause":
                 with facts.inside(scope):
