@@ -167,7 +167,7 @@ def call(callee: Expression, positional: Iterable[Expression]) -> Call:
 
 def short(expression: Expression) -> Expression:
     """Unknown in place of an expression that is too large to be stored as an argument."""
-    return expression if not isinstance(expression, Step) or _size(expression) <= _MAX_ARGUMENT_SIZE else UNKNOWN
+    return expression if not hasattr(expression, "of") or _size(expression) <= _MAX_ARGUMENT_SIZE else UNKNOWN
 
 
 def applied(generic: Expression, arguments: Iterable[Expression]) -> Expression:
@@ -198,7 +198,8 @@ def few(alternatives: Iterable[Expression]) -> Alternatives:
 
 def bounded(expression: Expression) -> Expression:
     """Unknown in place of an expression with too many steps."""
-    return UNKNOWN if isinstance(expression, Step) and is_too_long(expression.of) else expression
+    inner = getattr(expression, "of", None)
+    return UNKNOWN if inner is not None and is_too_long(inner) else expression
 
 
 def only(alternatives: Alternatives) -> Expression:
@@ -273,8 +274,9 @@ def apart_from(target: Expression, assigned: Alternatives) -> Alternatives:
 def is_too_long(expression: Expression) -> bool:
     """Whether it may take no further step."""
     count = 0
-    while isinstance(expression, Step):
-        expression = expression.of
+    inner = getattr(expression, "of", None)  # `isinstance` takes several times as long for a struct's base class
+    while inner is not None:
+        inner = getattr(inner, "of", None)
         count += 1
     return count >= MAX_STEPS
 
