@@ -12,7 +12,7 @@ from warmdex.languages.builder import Builder
 from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.swift.types import Types, collection
-from warmdex.languages.swift.vocabulary import INIT, VALUE
+from warmdex.languages.swift.vocabulary import COMPARING_METHODS, INIT, ITEM_MEMBERS, MAPPING_METHODS, VALUE, VIEW_MEMBERS, VISITING_METHODS
 from warmdex.model import expressions
 from warmdex.model.expressions import (
     SUPER,
@@ -40,6 +40,7 @@ _OPERATIONS = words(
     "equality_expression infix_expression multiplicative_expression open_end_range_expression "
     "open_start_range_expression prefix_expression range_expression"
 )
+_OPEN_ENDED = _OPERATIONS | words("await_expression nil_coalescing_expression ternary_expression try_expression")
 _LITERALS = {
     **dict.fromkeys(words("line_string_literal multi_line_string_literal raw_string_literal"), "String"),
     **dict.fromkeys(words("bin_literal hex_literal integer_literal oct_literal"), "Int"),
@@ -47,15 +48,6 @@ _LITERALS = {
     "boolean_literal": "Bool",
 }
 
-# The members of the standard collections
-_ITEM_MEMBERS = words("first get last max min popLast randomElement remove removeFirst removeLast removeValue")
-_VIEW_MEMBERS = words("drop dropFirst dropLast filter lazy prefix reversed shuffled sorted suffix values")
-_MAPPING_METHODS = words("compactMap map")
-_COMPARING_METHODS = words("max min sort sorted")
-_VISITING_METHODS = words(
-    "allSatisfy compactMap compactMapValues contains drop filter first firstIndex flatMap forEach last lastIndex map "
-    "mapValues prefix removeAll"
-)
 # The test libraries' functions that return their argument, and those whose first two arguments have one type
 _UNWRAPPING = words("XCTUnwrap require")
 _COMPARING = words("XCTAssertEqual XCTAssertNotEqual")
@@ -68,6 +60,7 @@ class Expressions(Types):
         super().__init__(facts)
         self.own_name = ""  # of the type around
         self._expected: dict[int, Expression] = {}  # by the id of the node
+        self._trailing: dict[int, list[Node]] = {}  # closures, by the id of the call that they belong to
         self._visitors.update(dict.fromkeys(_LITERALS, self._literal))
         self._visitors.update(dict.fromkeys(_OPERATIONS - {"prefix_expression"}, self._operation))
 
@@ -121,8 +114,7 @@ class Expressions(Types):
         """Visits what may end in a name. Returns its value, and that name if it was reported as a use."""
         field, expected = node.child_by_field_name, self.expected(node)
         if node.type == "simple_identifier":
-            text = self.facts.text(node)
-            if local := self.local_named(text):
+            if local := self.local_named(self.name_of(node)):
                 return local, None
             return self._name(node, kind, None, sense), node
         if node.type == "navigation_expression":
@@ -134,11 +126,11 @@ class Expressions(Types):
             if self.facts.text(name) == "self":
                 return receiver, None
             return self._name(name, kind, receiver, sense), name
-        if node.type in _OPERATIONS and (operands := parts(node)):
+        if node.type in _OPEN_ENDED and (operands := parts(node)):
             if of_type(node, ".") and operands[-1].type == "simple_identifier":
                 return self._name(operands[-1], kind, expected, sense), operands[-1]
             left = [UNKNOWN, *map(self.visit, operands[:-1])][-1]
-            self._expected[operands[-1].id] = left if operands[1:] and left is not UNKNOWN else expected
+            self._expected[operands[-1].id] = self._of_operand(operands[-1], left, expected)
             return self._reference(operands[-1], kind, sense)
         return self.value(node, expected), None
 
@@ -155,19 +147,21 @@ class Expressions(Types):
         if name == "Self" and receiver is None:
             return self.own_type
         sense = "" if name[:1].isupper() else sense  # it is more often a type, and `second_try` finds it if not
-        senses = (sense,) if sense else ()
         if name.startswith("$"):  # what a property's wrapper projects
-            self.facts.use(node, kind, receiver, name=name[1:], offset=1, senses=senses)
+            self.facts.use(node, kind, receiver, name=name[1:], offset=1, senses=(sense,))
             return UNKNOWN
-        self.facts.use(node, kind, receiver, senses=senses)
-        return named(sensed(name, sense), receiver)
+        return self.use(node, kind, receiver, sense)
 
     # Calls
 
     def on_call_expression(self, node: Node) -> Expression:
-        facts, (first, *suffixes) = self.facts, parts(node)
+        facts, (first, *suffixes), expected = self.facts, parts(node), self.expected(node)
+        suffixes += self._trailing.pop(node.id, ())
+        if not any(of_type(it, "value_arguments") for it in suffixes) and (call := _last_call(first)):
+            self._trailing[call.id] = suffixes
+            return self.value(first, expected)
         listed = [it for suffix in suffixes for it in of_type(suffix, "value_arguments")]
-        arguments, expected = self._listed(suffixes), self.expected(node)
+        arguments = self._listed(suffixes)
         if listed and facts.source.startswith(b"[", listed[0].start_byte):
             receiver = self._receiver(first, expected)
             subscript = named("subscript", receiver)
@@ -215,17 +209,17 @@ class Expressions(Types):
         if name and (method == INIT or facts.text(name)[:1].isupper()):
             for label in (label for _, _, label in arguments if label):  # a memberwise initialiser's names a field
                 facts.write(label)
-                facts.use(label, "other", callee, senses=(KEYWORD,))
+                self.use(label, "other", callee, KEYWORD)
         if callee is UNKNOWN:
             return UNKNOWN
         result = Call(callee, passed)
         if receiver is None:
             return passed.positional[0] if method in _UNWRAPPING and passed.positional else result
-        if method in _ITEM_MEMBERS:
+        if method in ITEM_MEMBERS:
             return self.first_known(result, ItemOf(receiver))
-        if method in _VIEW_MEMBERS:
+        if method in VIEW_MEMBERS:
             return self.first_known(result, ManyOf(ItemOf(receiver)))
-        if method in _MAPPING_METHODS and passed.values:
+        if method in MAPPING_METHODS and passed.values:
             return self.first_known(result, ManyOf(Call(passed.values[0])))
         return result
 
@@ -236,12 +230,12 @@ class Expressions(Types):
             if part.type == "simple_identifier":  # before a further trailing closure
                 label = part
             elif part.type == "lambda_literal":
-                found.append((self.facts.text(label) if label else TRAILING, part, label))
+                found.append((self.name_of(label) if label else TRAILING, part, label))
             elif part.type != "value_arguments":
                 self.visit(part)
             for argument in parts(part) if part.type == "value_arguments" else ():
                 name, value = argument.child_by_field_name("name"), argument.child_by_field_name("value")
-                found.append((self.facts.text(name) if name else positions, value or argument, name))
+                found.append((self.name_of(name) if name else positions, value or argument, name))
                 positions += name is None
         return found
 
@@ -257,7 +251,7 @@ class Expressions(Types):
         known = _passed(arguments, values)
         receiver, method = split(callee)
         items = (
-            [ItemOf(receiver)] * (2 if method in _COMPARING_METHODS else method in _VISITING_METHODS)
+            [ItemOf(receiver)] * (2 if method in COMPARING_METHODS else method in VISITING_METHODS)
             if receiver
             else []
         )
@@ -299,15 +293,20 @@ class Expressions(Types):
             self.facts.assign(target, value)
 
     def _operation(self, node: Node) -> Expression:
-        operands = []
+        operands, expected = [], self.expected(node)
         while node.type == "additive_expression" and len(inner := parts(node)) == 2:
             node = inner[0]  # a long sum nests too deeply for recursion
             operands.append(inner[1])
         first, *rest = [node, *reversed(operands)] if operands else parts(node) or [None]
         left = self.value(first, UNKNOWN)
         for operand in rest:
-            self.value(operand, left)
+            self.value(operand, self._of_operand(operand, left, expected))
         return left if operands and isinstance(left, ManyOf) else UNKNOWN
+
+    def _of_operand(self, right: Node, left: Expression, expected: Expression) -> Expression:
+        """What is expected of a right operand. The grammar reads `Box<Cart>.empty` as two comparisons."""
+        is_misread = self.facts.source.startswith(b">.", right.start_byte - 1)
+        return expected if is_misread or left is UNKNOWN else left
 
     def on_try_expression(self, node: Node) -> Expression:
         expected = self.expected(node)
@@ -367,6 +366,13 @@ class Expressions(Types):
         if first.type == "user_type" and self.facts.text(first)[:1].isupper():
             self.type(first)
             self.visit_all(it for it in rest if not self.facts.source.startswith(b":", it.end_byte))
+
+
+def _last_call(node: Node) -> Node | None:
+    """The call in which an expression ends. The grammar may read `try f(a) { }` as a call of `try f(a)`."""
+    while node.type in _OPEN_ENDED and (inner := parts(node)):
+        node = inner[-1]
+    return node if node.type == "call_expression" else None
 
 
 def _passed(arguments: list[Argument], values: list[Expression]) -> Arguments:

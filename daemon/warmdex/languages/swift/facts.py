@@ -25,6 +25,8 @@ from warmdex.model.expressions import (
     ManyOf,
     Member,
     Name,
+    ParameterOf,
+    Written,
     TypeOf,
     TypeVariable,
     applied,
@@ -69,7 +71,7 @@ class _Swift(Statements):
 
     def _define(self, node: Node, name: Node, sense: str, value: Expression = UNKNOWN, body: int = NONE) -> None:
         """Binds what this declaration defines, in the current scope."""
-        facts, text, modifiers = self.facts, self.facts.text(name), self._modifiers(node)
+        facts, text, modifiers = self.facts, self.name_of(name), self._modifiers(node)
         is_member, is_private = facts.scope.kind in ("type", "extension"), not modifiers.isdisjoint(_PRIVATE)
         into = facts.exports if facts.current == 0 and not is_private else facts.current
         if into == facts.exports and facts.public is not None and not modifiers.isdisjoint(_PUBLIC):
@@ -85,14 +87,17 @@ class _Swift(Statements):
                 [value],
                 name.start_byte,
                 into=into,
-                definition=facts.definition(name),
+                definition=self._definition(name),
                 body=body,
                 is_private=is_member and (is_private or self._owner.is_private),
             )
         if is_member and "private" not in modifiers and text.isidentifier() and text != "deinit":
             # Any extension may add a conformance. One of a protocol may give a default for its own requirement.
             receiver = THIS if facts.scope.kind == "extension" else SUPER
-            facts.use(name, "override", receiver, senses=(sense,) if sense else ())
+            self.use(name, "override", receiver, sense)
+
+    def _definition(self, name: Node) -> int:
+        return self.facts.definition(name, self.name_of(name))
 
     def _modifiers(self, node: Node) -> set[str]:
         """As they are written, so that `private(set)` is not `private`."""
@@ -115,11 +120,11 @@ class _Swift(Statements):
             with facts.inside(facts.open("block", node)):  # its bases see its type parameters
                 variables = self.type_parameters(node)
                 bindings = {it: facts.scope.names[it] for it in variables}
-                scope = facts.open("type", node, facts.definition(name))
+                scope = facts.open("type", node, self._definition(name))
                 facts.scopes[scope].names.update(bindings)  # and so do its extensions
                 facts.scopes[scope].type_parameters += variables.values()
                 facts.scopes[scope].bases += self._bases(node)
-            with self._members(scope, _Owner(keyword.type), facts.text(name)):
+            with self._members(scope, _Owner(keyword.type), self.name_of(name)):
                 self.visit(node.child_by_field_name("body"))
                 if InstanceOf(Name("OptionSet")) in facts.scope.bases:  # its literals list values of its own type
                     facts.bind(ITEM, [THIS], 0)
@@ -139,11 +144,13 @@ class _Swift(Statements):
                 extended, item = Name(many.collection.name), many.of
             else:
                 extended = UNKNOWN
-            constraints = dict(self.constraints(node))
+            constraints = dict(self.constraints(node, extended))
             if parameter := ITEM_PARAMETERS.get(bare_name(extended)):
                 bound = item or constraints.pop(parameter, None)
                 item = InstanceOf(self.type_variable(parameter, name.start_byte, [bound] if bound else []))
                 extended = applied(Name(last_name(extended)), [item])
+            if own_bound := constraints.pop("Self", None):
+                facts.scope.stars.append(own_bound)
             scope = facts.open("extension", node)
             facts.scopes[scope].bases += [extended, *self._bases(node)]
             if parameter and item:
@@ -151,8 +158,8 @@ class _Swift(Statements):
                 facts.bind(ITEM, [item], 0, into=scope)
         is_private = not self._modifiers(node).isdisjoint(_PRIVATE)
         with self._members(scope, _Owner("extension", is_private), last_name(extended)):
-            if bound := constraints.pop("Self", None):
-                self.locals["self"] = self.either([THIS, bound])
+            if own_bound:
+                self.locals["self"] = self.either([THIS, own_bound])
             self.locals.update({it: TypeOf(bound) for it, bound in constraints.items() if bound is not UNKNOWN})
             self.visit(node.child_by_field_name("body"))
 
@@ -204,7 +211,7 @@ class _Swift(Statements):
             if name in names and following.type != "enum_type_parameters":
                 self._define(node, name, VALUE, THIS)
             elif name in names:
-                with self.function(following, facts.definition(name)) as scope:
+                with self.function(following, self._definition(name)) as scope:
                     facts.scope.returns.append((THIS, scope, 0))
                     self._payload(following)
                 self._define(node, name, "", body=scope)
@@ -217,7 +224,7 @@ class _Swift(Statements):
                 self.value(part, type_)
                 parameters[-1] = Parameter(parameters[-1].name, parameters[-1].keyword, is_optional=True)
             elif part.type == "simple_identifier":
-                label = self.facts.text(part)
+                label = self.name_of(part)
             elif part.type in TYPES:
                 type_ = self.type(part)
                 parameters.append(Parameter(self.hold([type_]).name, label))
@@ -230,7 +237,7 @@ class _Swift(Statements):
         name = node.child_by_field_name("name") if node.type != "subscript_declaration" else None
         name = next(iter(of_type(node, "subscript", "deinit", "init", "simple_identifier")), name)
         self.visit_all(of_type(node, "modifiers", "attribute"))
-        with self.function(node, facts.definition(name) if name else NONE) as scope:
+        with self.function(node, self._definition(name) if name else NONE) as scope:
             facts.scope.type_parameters += self.type_parameters(node).values()
             self._parameters(node)
             result = THIS if node.type == "init_declaration" else self.type_in(node) or UNKNOWN
@@ -242,6 +249,9 @@ class _Swift(Statements):
             self._define(node, name, "", body=scope)
         if node.type == "subscript_declaration":
             self._delegate(node)
+        for parameter in facts.scopes[scope].parameters:
+            if parameter.keyword == "arrayLiteral" and facts.scope.kind in ("type", "extension"):
+                facts.bind(ITEM, [ParameterOf(Written(scope), parameter.keyword)], 0)
 
     on_protocol_function_declaration = on_init_declaration = on_deinit_declaration = on_function_declaration
     on_subscript_declaration = on_macro_declaration = on_function_declaration
@@ -261,9 +271,9 @@ class _Swift(Statements):
             default = following[1:] if following and following[0].type == "=" else []
             for value in default:
                 self.value(value, type_)
-            label = facts.text(names[0]).strip("`") if has_labels or names[1:] else "_"
-            held = self.hold([collection("Array", type_) if is_rest else type_], facts.text(names[-1]))
-            declared.append((facts.text(names[-1]), held))
+            label = self.name_of(names[0]) if has_labels or names[1:] else "_"
+            held = self.hold([collection("Array", type_) if is_rest else type_], self.name_of(names[-1]))
+            declared.append((self.name_of(names[-1]), held))
             passing: Passing = "rest" if is_rest else "position" if label == "_" else "keyword"
             facts.scope.parameters.append(
                 Parameter(held.name, "" if label == "_" else label, bool(default) or is_rest, passing)
@@ -317,7 +327,7 @@ class _Swift(Statements):
         if facts.scope.kind == "type" and is_stored and not (is_constant and has_value):
             is_optional = any(facts.text(it).endswith(("?", "!")) for it in of_type(node, "type_annotation"))
             is_wrapped = any(it.startswith("@") for it in self._modifiers(node))
-            label, may_be_omitted = facts.text(names[0]), has_value or is_wrapped or (is_optional and not is_constant)
+            label, may_be_omitted = self.name_of(names[0]), has_value or is_wrapped or (is_optional and not is_constant)
             self._owner.fields.append(Parameter(sensed(label, KEYWORD), label, may_be_omitted, "keyword"))
 
     def _accessors(self, node: Node, type_: Expression) -> None:

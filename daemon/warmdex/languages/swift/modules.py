@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from warmdex.languages.language import words
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.languages.swift.targets import Target, target_of
-from warmdex.languages.swift.vocabulary import INIT, PROTOCOL, REEXPORTED, TESTABLE, VALUE
+from warmdex.languages.swift.vocabulary import INIT, PROTOCOL, REEXPORTED, SEQUENCES, STANDARD_MEMBERS, TESTABLE, VALUE
 from warmdex.model.expressions import Plain, bare_name, last_name
 from warmdex.model.facts import NONE, Binding, Scope, plain, sensed
 from warmdex.model.folders import folders_around
@@ -73,7 +73,8 @@ class Modules(ModuleSystem):
 
     def second_try(self, name: str) -> str:
         """A property may hold a closure, and a function may be named without being called."""
-        return sensed(name, VALUE) if name == plain(name) else plain(name) if name.endswith(f"/{VALUE}") else ""
+        bare, _, sense = name.partition("/")
+        return {"": sensed(bare, VALUE), VALUE: bare}.get(sense, "")
 
     def sees(self, viewer: str, path: str, binding: Binding) -> bool:
         if viewer == path or binding.is_private:
@@ -84,29 +85,37 @@ class Modules(ModuleSystem):
         if receiver is Opaque.FOREIGN:  # a library's property, which may hold anything
             return Opaque.UNKNOWN
         if isinstance(receiver, Many):
-            if receiver.collection is None:
-                return Opaque.UNKNOWN
-            type_ = self._type_named(viewer, receiver.collection.name)
-            if not isinstance(type_, Typed):
-                return Opaque.UNKNOWN if self._may_be_added(name) else Opaque.FOREIGN
-            receiver = Typed(type_.body, "instance", (receiver.item,))
-            is_closed = self.project.scope(*type_.body).kind == "extension"
-        elif isinstance(receiver, Typed):
+            return self._collection(viewer, receiver, name)
+        if isinstance(receiver, Typed):
             scope = self.project.scope(*receiver.body)
             is_closed = scope.kind == "extension" and last_name(scope.bases[0]) in _STRUCTS
         else:
             is_closed = isinstance(receiver, Plain) and receiver.name in _STRUCTS
-        return Opaque.FOREIGN if is_closed and not self._may_be_added(name) else receiver
+        return Opaque.FOREIGN if is_closed and not self._adding(name) else receiver
 
-    def _may_be_added(self, member: str) -> bool:
-        """Whether the workspace defines this name for a protocol or a library's type."""
+    def _collection(self, viewer: str, receiver: Many, member: str) -> Value:
+        if receiver.collection is None:
+            return Opaque.UNKNOWN
+        name, adding = receiver.collection.name, self._adding(member)
+        if not self.ambient(viewer, name):  # or the workspace has its own type of that name
+            if not adding:
+                return Opaque.FOREIGN
+            if plain(member) in STANDARD_MEMBERS:  # the library's overloads are not known
+                return Opaque.UNKNOWN
+            if name not in adding and name not in ("Dictionary", "Result"):
+                name = next((it for it in SEQUENCES if it in adding), name)
+        type_ = self._type_named(viewer, name)
+        return Typed(type_.body, "instance", (receiver.item,)) if isinstance(type_, Typed) else Opaque.UNKNOWN
 
-        def search() -> bool:
+    def _adding(self, member: str) -> set[str]:
+        """The protocols and the types of libraries for which the workspace defines a member of this name."""
+
+        def search() -> set[str]:
             symbols = (it for path in self._defining(member) for it in self.project.facts(path).definitions)
             owners = {it.name.partition(".")[0] for it in symbols if it.name.rpartition(".")[2] == plain(member)}
-            return any(self._exporting(sensed(it, PROTOCOL)) or not self._is_declared(it) for it in owners)
+            return {it for it in owners if self._exporting(sensed(it, PROTOCOL)) or not self._is_declared(it)}
 
-        return self.project.remember(("swift added", plain(member)), search)
+        return self.project.remember(("swift adding", plain(member)), search)
 
     def _is_declared(self, type_: str) -> bool:
         definitions = (it for path in self._defining(type_) for it in self.project.facts(path).definitions)

@@ -49,7 +49,7 @@ class Statements(Expressions):
         self.visit_all(of_type(node, "ERROR"))
 
     def declare(self, name: Node, value: Expression) -> Name:
-        text = self.facts.text(name)
+        text = self.name_of(name)
         self.locals[text] = held = self.hold([value], text)
         return held
 
@@ -213,10 +213,8 @@ class Statements(Expressions):
     def _case(
         self, name: Node, owner: Expression | None, subject: Expression, payload: list[Node], binds: bool
     ) -> None:
-        text, sense, subject = self.facts.text(name), "" if payload else VALUE, bounded(subject)
-        self.facts.use(name, "other", owner or subject, senses=(sense,) if sense else ())
-        case = named(sensed(text, sense), owner or subject)
-        standard = {"some": subject, "success": ItemOf(subject)}.get(text, UNKNOWN)
+        case = self.use(name, "other", owner or subject, "" if payload else VALUE)
+        standard = {"some": subject, "success": ItemOf(subject)}.get(self.name_of(name), UNKNOWN)
         for index, part in enumerate(payload):
             self.pattern(_tokens(part), self.first_known(ParameterOf(case, index), standard), binds=binds)
 

@@ -25,7 +25,7 @@ from warmdex.model.expressions import (
     applied,
     named,
 )
-from warmdex.model.facts import Parameter, UseKind
+from warmdex.model.facts import Parameter, UseKind, sensed
 
 TYPES = words(
     "array_type dictionary_type existential_type function_type metatype opaque_type optional_type "
@@ -53,6 +53,16 @@ class Types(Visitor):
         outer, self.locals = self.locals, self.locals.new_child()
         yield
         self.locals = outer
+
+    def name_of(self, node: Node) -> str:
+        """Without the backticks that let a keyword be a name."""
+        return self.facts.text(node).strip("`")
+
+    def use(self, node: Node, kind: UseKind, receiver: Expression | None, sense: str = "") -> Expression:
+        """Reports a use of the name, and returns its value."""
+        name = self.name_of(node)
+        self.facts.use(node, kind, receiver, name=name, senses=(sense,) if sense else ())
+        return named(sensed(name, sense), receiver)
 
     def type_in(self, node: Node | None) -> Expression | None:
         """An instance of the last type among a node's children, or None if it has none."""
@@ -87,8 +97,7 @@ class Types(Visitor):
             elif found is None and (text == "Self" or (text[:1].isupper() and text in self.locals)):
                 found = self.own_type if text == "Self" else self.locals[text]
             elif part.type == "type_identifier" and not (found and text in ("Type", "Protocol")):
-                facts.use(part, kind if part == names[-1] else "type", found)
-                found, arguments = named(text, found), []
+                found, arguments = self.use(part, kind if part == names[-1] else "type", found), []
         return found or UNKNOWN, arguments
 
     def _named_type(self, node: Node, kind: UseKind) -> Expression:
@@ -134,16 +143,15 @@ class Types(Visitor):
         self.facts.bind(name, [TypeVariable(at, tuple(bounds))], 0)
         return Name(name)
 
-    def constraints(self, node: Node) -> Iterator[tuple[str, Expression]]:
+    def constraints(self, node: Node, extended: Expression | None = None) -> Iterator[tuple[str, Expression]]:
         """Reads a `where` clause. Yields each constrained type as it is written, and an instance of its bound."""
         for listed in of_type(node, "type_constraints"):
             for constraint in (it for part in of_type(listed, "type_constraint") for it in parts(part)):
                 constrained = constraint.child_by_field_name("constrained_type")
-                owner: Expression | None = None
+                owner = extended
                 for name in of_type(constrained, "simple_identifier"):
                     if self.facts.text(name) != "Self":
-                        self.facts.use(name, "type", owner)
-                        owner = named(self.facts.text(name), owner)
+                        owner = self.use(name, "type", owner)
                 yield self.facts.text(constrained or constraint), self.type_in(constraint) or UNKNOWN
 
 
