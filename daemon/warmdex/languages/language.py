@@ -49,6 +49,7 @@ class Language:
     wrappers: tuple[str, ...] = ()  # node types that belong to the span of the one definition they hold
     # Node types to look through on the way from a capture to the name, each with the field to follow ("": last child).
     name_inside: Mapping[str, str] = field(default_factory=dict)
+    name_quotes: str = ""  # the character around a name that would otherwise be a keyword; it is no part of the name
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
     misleading: re.Pattern[bytes] | None = None  # its groups match text that would derail the parser, and is blanked
     joined_lines: re.Pattern[bytes] | None = None  # matches code in which a line break would derail the parser

@@ -282,7 +282,7 @@ class _Finder:
         elif match.is_path:
             path = [part for part in _split_path(text) if part not in self._language.path_noise] or [""]
         else:
-            path = [" ".join(text.split())]
+            path = [" ".join(text.strip(self._language.name_quotes).split())]
         return _split_path(self._text(match.container)) + path if match.container else path
 
     def _name_start(self, match: _Match, name: str) -> int:

@@ -34,7 +34,7 @@ _ASKING = {
     "docs": re.compile(r"\b(docs|documented|documentation (for|of|on|about)|readme|tutorial|changelog)\b", re.I),
 }
 _ASKING_WORDS = frozenset({"test", "tests", "tested", "docs", "documented", "documentation"})
-_SEPARATOR = re.compile(r"\.|::|(?<!\.)#|->")
+_SEPARATOR = re.compile(r"[.\\]|::|(?<!\.)#|->")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_")
 
 

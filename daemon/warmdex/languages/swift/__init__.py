@@ -2,4 +2,4 @@
 
 from warmdex.languages.language import Language
 
-LANGUAGES = [Language(name="swift", suffixes=(".swift",), interpreters=("swift",))]
+LANGUAGES = [Language(name="swift", suffixes=(".swift",), interpreters=("swift",), name_quotes="`")]

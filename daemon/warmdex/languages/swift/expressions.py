@@ -12,7 +12,15 @@ from warmdex.languages.builder import Builder
 from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.swift.types import Types, collection
-from warmdex.languages.swift.vocabulary import COMPARING_METHODS, INIT, ITEM_MEMBERS, MAPPING_METHODS, VALUE, VIEW_MEMBERS, VISITING_METHODS
+from warmdex.languages.swift.vocabulary import (
+    COMPARING_METHODS,
+    INIT,
+    ITEM_MEMBERS,
+    MAPPING_METHODS,
+    VALUE,
+    VIEW_MEMBERS,
+    VISITING_METHODS,
+)
 from warmdex.model import expressions
 from warmdex.model.expressions import (
     SUPER,
@@ -32,7 +40,7 @@ from warmdex.model.expressions import (
     named,
     split,
 )
-from warmdex.model.facts import KEYWORD, TRAILING, Parameter, UseKind, plain, sensed
+from warmdex.model.facts import KEYWORD, TRAILING, Parameter, UseKind, plain
 
 # The grammar reads `a + b.c()` as `(a + b).c()`, and `!a.b` as `(!a).b`.
 _OPERATIONS = words(
@@ -251,9 +259,7 @@ class Expressions(Types):
         known = _passed(arguments, values)
         receiver, method = split(callee)
         items = (
-            [ItemOf(receiver)] * (2 if method in COMPARING_METHODS else method in VISITING_METHODS)
-            if receiver
-            else []
+            [ItemOf(receiver)] * (2 if method in COMPARING_METHODS else method in VISITING_METHODS) if receiver else []
         )
         for index, (place, node, _) in enumerate(arguments):
             if node.id not in waiting:

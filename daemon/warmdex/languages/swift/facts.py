@@ -26,9 +26,9 @@ from warmdex.model.expressions import (
     Member,
     Name,
     ParameterOf,
-    Written,
     TypeOf,
     TypeVariable,
+    Written,
     applied,
     bare_name,
     last_name,
@@ -149,9 +149,10 @@ class _Swift(Statements):
                 bound = item or constraints.pop(parameter, None)
                 item = InstanceOf(self.type_variable(parameter, name.start_byte, [bound] if bound else []))
                 extended = applied(Name(last_name(extended)), [item])
-            if own_bound := constraints.pop("Self", None):
-                facts.scope.stars.append(own_bound)
             scope = facts.open("extension", node)
+            if own_bound := constraints.pop("Self", None):  # its members are in scope too
+                facts.bind(unique := self.new_name(), [own_bound], 0, into=scope, is_private=True)
+                facts.scopes[scope].stars.append(Name(unique))
             facts.scopes[scope].bases += [extended, *self._bases(node)]
             if parameter and item:
                 facts.scopes[scope].type_parameters.append(Name(parameter))

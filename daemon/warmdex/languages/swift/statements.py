@@ -12,8 +12,8 @@ from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.swift.expressions import Expressions
 from warmdex.languages.swift.types import TYPES
 from warmdex.languages.swift.vocabulary import VALUE
-from warmdex.model.expressions import UNKNOWN, Call, Expression, ItemOf, Name, ParameterOf, Written, bounded, named
-from warmdex.model.facts import NONE, Parameter, sensed
+from warmdex.model.expressions import UNKNOWN, Call, Expression, ItemOf, Name, ParameterOf, Written
+from warmdex.model.facts import NONE, Parameter
 
 _SHORTHAND = re.compile(r"\$\d{1,2}")
 

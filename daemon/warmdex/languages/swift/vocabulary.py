@@ -11,7 +11,13 @@ REEXPORTED = "@_exported "  # before the name of an imported module
 TESTABLE = "@testable "
 
 # The protocols that an array conforms to, the most specific first
-SEQUENCES = ("RandomAccessCollection", "RangeReplaceableCollection", "BidirectionalCollection", "Collection", "Sequence")
+SEQUENCES = (
+    "RandomAccessCollection",
+    "RangeReplaceableCollection",
+    "BidirectionalCollection",
+    "Collection",
+    "Sequence",
+)
 # The standard types that are treated as collections, each with the type parameter that stands for its items
 ITEM_PARAMETERS = {
     **dict.fromkeys(words("Array ArraySlice AsyncStream AsyncThrowingStream ContiguousArray Set"), "Element"),
