@@ -19,7 +19,7 @@ def ring(folder, *names):
 SHOP = ring("billing", "invoice", "money", "tax") | ring("mail", "letter", "post", "stamp")
 SHOP["billing/tax.py"] += "from mail.post import Post\n"
 NATIVE = {
-    f"{folder}/{name}.cpp": f'#include "{folder}.h"\nvoid {name}_run() {{ {call}(); }}\n'
+    f"{folder}/{name}.cpp": f'#include "{folder}.h"\nvoid {call}();\nvoid {name}_run() {{ {call}(); }}\n'
     for folder, name, call in [
         ("net", "dial", "send_run"),
         ("net", "send", "page_run"),
@@ -99,13 +99,20 @@ def test_a_task_writes_both_files_and_the_same_again(session, tree):
     assert (tree / "out/result.json").read_text() == written
 
 
-def test_cpp_in_another_root_gets_modules_from_guesses_that_say_so(shared, tree):
+def test_cpp_in_another_root_gets_modules(shared, tree):
     tree.write({f"native/{path}": text for path, text in NATIVE.items()} | {"own/a.py": ""})
     session = shared.session(tree / "own", roots=[tree / "own", tree / "native"])
     answer = understand(session, tree / "own", project_path=str(tree / "native"), language="C++")
-    assert "are guesses" in answer
+    assert "are guesses" not in answer
     assert json.loads((tree / "own/out/result.json").read_text())["communities"].keys() == {"net", "disk"}
-    assert " ..> " in (tree / "own/out/graph.puml").read_text()
+    assert " --> " in (tree / "own/out/graph.puml").read_text()
+
+
+def test_a_language_that_is_not_resolved_gets_modules_from_guesses_that_say_so(session, tree):
+    calls = [("net/dial", "send"), ("net/send", "page"), ("disk/page", "sync"), ("disk/sync", "page")]
+    tree.write({f"{path}.sh": f"{path.split('/')[1]}_run() {{ {called}_run; }}\n" for path, called in calls})
+    assert "Dependencies of bash files are guesses" in session.call("repo_map")
+    assert "Dashed arrows are guesses" in session.call("repo_map", format="mermaid")
 
 
 def test_it_reads_and_writes_only_where_the_other_tools_may(shared, tree):

@@ -61,16 +61,16 @@ def test_it_keeps_to_its_budget_and_pages_through_every_file(session, tree):
     assert [path for page in pages for path in files_of(page)] == [f"m{number:02}.py" for number in range(12)]
 
 
-def test_c_is_mapped_by_includes_and_names_and_says_that_those_are_guesses(session, tree):
+def test_c_is_mapped_by_includes_and_what_the_headers_declare(session, tree):
     tree.write(
         {
-            "include/ring/ring.h": "struct ring { int size; };\n",
+            "include/ring/ring.h": "struct ring { int size; };\nint ring_push(void);\n",
             "src/push.c": "#include <ring/ring.h>\nint ring_push(void) { return 0; }\nint size(void) { return 0; }\n",
             "src/main.c": '#include "../include/ring/ring.h"\nint main(void) { return ring_push(); }\n',
             "src/other.c": "// ring_push\nint other(int size) { return size; }\n",
         }
     )
     answer = session.call("repo_map")
-    assert "Dependencies of c files are guesses" in answer
+    assert "guesses" not in answer
     assert "include/ring/ring.h (used by 2 files)" in answer
     assert "src/push.c (used by 1 file)\n  2  int ring_push(void)\n" in answer

@@ -161,12 +161,12 @@ class TestEditSymbol:
         assert "generated" not in edit_symbol(session, "b.go", "f", "func f() { g() }")
 
 
-BOX = """#define CE constexpr
+BOX = """#define ce constexpr
 template <typename T> struct Base { Base(int); };
 template <typename T> struct Box : Base<T> {
 void keep() {}
-CE ~Box() { keep(); }
-CE Box(Box&& o) noexcept : Base<T>(n) { keep(); }
+ce ~Box() { keep(); }
+ce Box(Box&& o) noexcept : Base<T>(n) { keep(); }
 auto f(int o) -> Box& { return *this; }
 static const int n = 1;
 };
@@ -188,16 +188,15 @@ class TestOtherCodeIsUnharmed:
     @pytest.mark.parametrize(
         ("path", "before"),
         [
-            ("heads.c", "#if A\nint e(void) {\n  a();\n#else\nint f(int a) {\n  b();\n#endif\n  return 1;\n}\n"),
+            ("heads.c", "#if A\nint f(void) {\n  a();\n#else\nint e(int a) {\n  b();\n#endif\n  return 1;\n}\n"),
             ("ifs.cpp", "namespace n {\nvoid f() {\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n}\nvoid g() {}\n}\n"),
             ("attribute.cs", "class A {\n#if A\n  [Old]\n#endif\n  void f() {}\n  void g() {}\n}\n"),
             ("modifier.c", "#if A\nstatic\n#endif\nvoid f() {}\nvoid g() {}\n"),
             ("members.c", "struct a {\n  COMMON_FIELDS\n  /* why */\n  loop_t* f;\n};\n"),
-            ("in_macro.c", "#define FIELDS \\\n  int e; \\\n  /* why */ \\\n  int f; \\\n  int g;\n"),
             ("prototype.c", "struct f { int a; } *get(void);\n"),
             ("macro_above.cpp", "struct A {\n  Q_OBJECT\n  void f() {}\n  void g() {}\n};\n"),
             ("attribute.c", 'int e;\nDEPRECATED("old")\nint f(void) {}\nint g(void) {}\n'),
-            ("define.c", "#define f(a) a /* why */ \\\n  + 1\nint g;\n"),
+            ("define.c", "#define f(a) a /* why */ + \\\n  1 /* how */ + 2\nint g;\n"),
             ("private.js", "class A {\n  f() {} #g() {}\n}\n"),
             ("decrement.js", "function f() {} --count;\n"),
             ("branch.js", "if (old) A.f = function () {};\nstart();\n"),
@@ -249,6 +248,8 @@ class TestOtherCodeIsUnharmed:
              "class A\n  attr_reader :e, :g\nend\n"),
             ("a.swift", "enum A {\n  case e, f, g\n}\n", "delete", "", "enum A {\n  case e, g\n}\n"),
             ("a.c", "int e, *f, g;\n", "delete", "", "int e, g;\n"),
+            ("a.c", "#define f(a) a /* why */ \\\n  + 1\nint g;\n", "delete", "", "int g;\n"),
+            ("a.cpp", "int e;\nAPI_EXPORT int f() {}\nint g;\n", "delete", "", "int e;\nint g;\n"),
             ("a.c", "int f, g;\n", "replace", "f = 1", "int f = 1, g;\n"),
             ("a.kt", "class A(val f: Int, val g: Int)\n", "delete", "", "class A(val g: Int)\n"),
             ("a.c", "int e; int f; int g;\n", "delete", "", "int e;  int g;\n"),

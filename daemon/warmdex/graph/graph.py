@@ -6,6 +6,7 @@ from warmdex.graph.cache import GraphCache
 from warmdex.graph.callbacks import Callbacks
 from warmdex.graph.callees import Callees
 from warmdex.graph.context import Context
+from warmdex.graph.declarations import Declarations
 from warmdex.graph.hierarchy import Hierarchy
 from warmdex.graph.implementations import Implementations
 from warmdex.graph.imports import Imports
@@ -49,6 +50,10 @@ class Graph:
         callees = Callees(context, links, implementations, callbacks)
         self.callees = callees.of
         self.links_from = callees.links_from
+
+        declarations = Declarations(links)
+        self.declarations = declarations.of
+        self.variants = declarations.variants
 
         self.mentions = mentions.of
         self.prose_mentioning = mentions.in_prose

@@ -54,7 +54,7 @@ class Hierarchy:
 
         These are the ancestors of every type that has it. For a mixin's member, they include its users' other bases.
         """
-        bodies, lineage, owner = self._project.bodies, self._resolver.lineage, member.owner
+        bodies, lineage, owner = self._project.bodies, self._resolver.lineage, self._owner(member)
 
         def lineage_if_inherited(body: Body) -> tuple[Body, ...]:
             resolution = self._resolver.member((Typed(body, "instance"), Typed(body, "type")), member.plain_name)
@@ -66,12 +66,19 @@ class Hierarchy:
             return [it for body in types if self._project.scope(*body).kind == "type" for it in lineage(body)[1:]]
 
         # A member that is added from outside its type's body, as in a Rust `impl`, is known by what it overrides.
-        found = {body for base in self.bases(member) for body in bodies(base.owner)}
+        found = {body for base in self.bases(member) for body in bodies(self._owner(base))}
         if found:
             found.update(self._context.guarded(member.path, ancestors, []))
         for body in (body for type_ in (owner, *self.descendants(owner)) for body in bodies(type_)):
             found.update(self._context.guarded(body.path, partial(lineage_if_inherited, body), ()))
         return found
+
+    def _owner(self, member: Node) -> Node:
+        """A member may be defined in another file than its type."""
+        if self._project.bodies(member.owner):
+            return member.owner
+        types = (self._resolver.type_around(*body) for body in self._project.bodies(member))
+        return next((node for body in types if body and (node := self.node_of(body))), member.owner)
 
     def node_of(self, body: Body) -> Node | None:
         definition = self._project.scope(*body).definition

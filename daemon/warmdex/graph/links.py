@@ -23,6 +23,7 @@ from warmdex.model.values import (
     Resolution,
     Target,
     Typed,
+    Value,
     Values,
     either,
 )
@@ -146,6 +147,10 @@ class Linker:
         if use.kind == "call":
             resolution, has_choice = self._called(use, resolution, modules)
             is_general = is_general and not has_choice
+        elif use.kind == "declaration":
+            resolution, is_general = self._declared(Body(path, use.scope), resolution), False
+        if not resolution.targets and any(map(self._is_prototype, resolution.values)):
+            resolution = MISSING  # its definition was not found, and may be any
         return resolution, resolver.within_bounds(receivers), is_general
 
     def _called(self, use: Use, callee: Resolution, modules: ModuleSystem) -> tuple[Resolution, bool]:
@@ -175,7 +180,21 @@ class Linker:
             return callee.targets
         chosen = self._resolver.calls.choose(callee.values, site)
         ruled_out = {it.body for it in callee.values if isinstance(it, Function) and it not in chosen}
+        # Only a prototype has the default arguments, so its definition fits where it does.
+        for prototype in (it.body for it in chosen if isinstance(it, Function) and self._is_prototype(it)):
+            ruled_out = {it for it in ruled_out if not self._resolver.calls.have_one_signature(prototype, it)}
         return tuple(it for it in callee.targets if self._body_of(it) not in ruled_out) if ruled_out else callee.targets
+
+    def _declared(self, around: Body, named: Resolution) -> Resolution:
+        """Keeps the overloads that have a prototype's signature."""
+        if not self._project.scope(*around).is_prototype:
+            return named
+        same = self._resolver.calls.have_one_signature
+        targets = tuple(it for it in named.targets if (body := self._body_of(it)) and same(around, body))
+        return named._replace(targets=targets) if targets or len(named.targets) > 1 else named
+
+    def _is_prototype(self, value: Value) -> bool:
+        return isinstance(value, Function) and self._project.scope(*value.body).is_prototype
 
     def _body_of(self, target: Target) -> Body | None:
         path = target.node.path

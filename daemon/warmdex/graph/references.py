@@ -32,11 +32,11 @@ class _Uses(NamedTuple):
 
     @classmethod
     def of(cls, sure: Iterable[Link], uncertain: Iterable[Link]) -> Self:
-        """Sorts them, and keeps one for each line and user."""
+        """Sorts them, and keeps one for each line and user. Declarations are no uses."""
         uses, places = cls([], []), set()
         for links, kept in zip((sure, uncertain), uses, strict=True):
             for link in sorted(links, key=lambda it: (it.user.path, it.line, it.kind == "other", it.kind, it.user)):
-                if (link.user, link.line) not in places:
+                if (link.user, link.line) not in places and link.kind != "declaration":
                     places.add((link.user, link.line))
                     kept.append(link)
         return uses

@@ -19,7 +19,8 @@ def used(resolver: Resolver, path: str, links: Iterable[Link]) -> Mapping[Node, 
     """How often it uses each definition and module; None if its language's names are not resolved."""
     if not is_resolved(resolver.project.facts(path).language):
         return None
-    return Counter([node for link in links for node in link.targets] + _imported_modules(resolver, path))
+    targets = [node for link in links if link.kind != "declaration" for node in link.targets]
+    return Counter(targets + _imported_modules(resolver, path))
 
 
 def _imported_modules(resolver: Resolver, path: str) -> list[Node]:

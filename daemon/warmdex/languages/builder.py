@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from warmdex.languages.regions import Code
+from warmdex.lazy import cached_property
 from warmdex.model.expressions import (
     UNKNOWN,
     Arguments,
@@ -89,6 +90,10 @@ class Builder:
         """The index in the outline of the definition that starts with this node, such as a test's block, or `NONE`."""
         index = self._user(node.start_byte)
         return index if index != NONE and self._outline[index].start_byte == node.start_byte else NONE
+
+    def definition_named(self, name: str, start: int) -> int:
+        """The index in the outline of the definition whose name starts just here, or `NONE`."""
+        return self._by_name_byte.get((name, start), NONE)
 
     def is_definition(self, name: Node) -> bool:
         """Whether this very node is the name of a definition."""
@@ -189,6 +194,21 @@ class Builder:
                 line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write, alias
             )
             self._uses[name].append(use)
+
+    def use_at(
+        self, name: str, start: int, kind: UseKind, receiver: Expression | None = None, *, senses: tuple[str, ...] = ()
+    ) -> None:
+        """Records a use of a name that has no node, by its position."""
+        if self.definition_named(name, start) == NONE:
+            line, user = self.line_at(start), self._user(start)
+            self._uses[name].append(Use(line, start, len(name.encode()), kind, self.current, user, receiver, senses))
+
+    def line_at(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer(rb"\n", self.source))]
 
     def use_words(self, node: Node) -> None:
         """Records each word in a node's own text, outside its named children, as a use of something unknown."""

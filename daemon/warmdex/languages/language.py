@@ -1,13 +1,15 @@
 """What a language's folder exports."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+
+from warmdex.model.span import Span
 
 _USUAL_TEST_MARKER = re.compile(
     r"@(\w+\.)*\w*Test|@test\b|\[(\w+\.)*(Fact|Theory|Test)|#\[(\w+::)*\w*(test|Test)"  # an annotation
@@ -51,8 +53,8 @@ class Language:
     name_inside: Mapping[str, str] = field(default_factory=dict)
     name_quotes: str = ""  # the character around a name that would otherwise be a keyword; it is no part of the name
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
-    misleading: re.Pattern[bytes] | None = None  # its groups match text that would derail the parser, and is blanked
     joined_lines: re.Pattern[bytes] | None = None  # matches code in which a line break would derail the parser
+    misleading: Callable[[bytes], list[Span]] | None = None  # finds text that would derail the parser, to be blanked
     semicolons: bool = False  # whether a semicolon just after a definition closes it
     has_text_macros: bool = False  # whether a macro can make the parser misread code without reporting a fault
     capitals_are_constant: bool = False  # for languages that have only this convention
@@ -75,7 +77,7 @@ class Language:
     is_component: bool = False  # whether each file is one, which its users call by the name of the file
     package_initializer: str = ""  # the file that runs whenever one in its folder or below is imported
     plain_module: re.Pattern[str] | None = None  # matches files whose existence matters only to files that name them
-    include: re.Pattern[str] | None = None  # captures the path in a textual include
+    has_prototypes: bool = False  # whether a definition may be declared in other files, and defined once per platform
 
     tests: TestConventions = TestConventions()
 
@@ -90,6 +92,12 @@ class Language:
     def load(self, module: str) -> ModuleType | None:
         """Imports one of its folder's optional modules."""
         return import_module(f"{__package__}.{self.folder}.{module}") if self.has(module) else None
+
+
+def groups_matched(pattern: re.Pattern[bytes], source: bytes) -> list[Span]:
+    """Where the last group of each match stands. To the pattern, the first line too follows a line break."""
+    spans = (found.span(found.lastindex or 0) for found in pattern.finditer(b"\n" + source))
+    return [Span(start - 1, end - 1) for start, end in spans]
 
 
 def words(text: str) -> frozenset[str]:

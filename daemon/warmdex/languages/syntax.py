@@ -10,6 +10,7 @@ from tree_sitter import Language, Node, Parser, Point, Range, Tree
 from tree_sitter_language_pack import SupportedLanguage, get_language
 
 from warmdex.languages.registry import LANGUAGES
+from warmdex.model.span import Span
 
 # Checking the time slows parsing by a fifth, so ordinary files are not timed. The limit is ten times the usual need.
 _UNTIMED_BYTES = 100_000
@@ -17,6 +18,7 @@ _UNTIMED_LINE_BYTES = 2_000
 _BASE_SECONDS = 1.0
 _SECONDS_PER_BYTE = 3e-6
 _READ_BYTES = 4096
+_TO_SPACES = bytes(byte if byte in b"\n\t" else ord(" ") for byte in range(256))
 
 
 class UnparsableError(ValueError):
@@ -42,6 +44,14 @@ def parse(source: bytes, language: str) -> Tree:
         )
     except ValueError as error:
         raise TooComplexError(f"parsing it as {language} takes too long") from error
+
+
+def blanked(source: bytes, spans: Iterable[Span]) -> bytes:
+    """The source with spaces in these places. Every line and position is kept."""
+    text = bytearray(source)
+    for span in spans:
+        text[span.start : span.end] = source[span.start : span.end].translate(_TO_SPACES)
+    return bytes(text)
 
 
 def parse_spans(source: bytes | bytearray, language: str, spans: Iterable[tuple[int, int, Point, Point]]) -> Node:

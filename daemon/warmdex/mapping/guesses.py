@@ -1,13 +1,12 @@
-"""Guesses what a file uses from its includes and distinctive names, for languages whose names are not resolved."""
+"""Guesses what a file uses from its distinctive names, for languages whose names are not resolved."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from posixpath import basename, dirname, join, normpath
+from collections.abc import Sequence
+from posixpath import dirname
 
 from warmdex.graph.graph import Graph
-from warmdex.languages.registry import family_of, language_of, traits_of
-from warmdex.lazy import cached_property
+from warmdex.languages.registry import family_of, language_of
 from warmdex.model.values import Node
 
 _MAX_DEFINERS = 4  # a header, and a definition for each of a few platforms
@@ -26,7 +25,7 @@ class Guesser:
         An ambiguous name's weight is divided among its matches.
         """
         family = family_of(language_of(path))
-        used = {Node(included, ""): 1.0 for included in self._included(path)}
+        used: dict[Node, float] = {}
         definitions = self._definitions(family)
         for name in self._graph.names_used(path):
             matches = definitions.get(name, [])
@@ -36,24 +35,6 @@ class Guesser:
             matches = _nearest(path, matches)
             used.update((node, 1 / len(matches) ** 2) for node in matches)
         return used
-
-    def _included(self, path: str) -> Iterator[str]:
-        include = traits_of(path).include
-        for name in include.findall(self._graph.text(path)) if include else ():
-            candidates = self._by_file_name.get(basename(name), [])
-            if (beside := normpath(join(dirname(path), name))) in candidates:
-                yield beside
-            elif (
-                len(found := _nearest(path, [Node(it, "") for it in candidates if f"/{it}".endswith(f"/{name}")])) == 1
-            ):
-                yield found[0].path
-
-    @cached_property
-    def _by_file_name(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._files:
-            found[basename(path)].append(path)
-        return found
 
     def _definitions(self, family: str) -> dict[str, list[Node]]:
         """Return a language family's definitions that have distinctive names, by name: the first in each file."""

@@ -38,7 +38,8 @@ END = 2**31 - 1  # a position after all others
 # Each use of a variable evaluates the assignments that reach it, so without a limit that takes quadratic time.
 MAX_ASSIGNMENTS = 16
 
-UseKind = Literal["call", "import", "subclass", "override", "type", "other"]
+# A declaration, such as a prototype, names a definition without depending on it.
+UseKind = Literal["call", "import", "subclass", "override", "type", "other", "declaration"]
 Access = Literal["call", "read", "write"]
 # An extension adds members to a type from outside its body: a Rust `impl`, a Go method, a part of a C# partial class.
 ScopeKind = Literal["module", "type", "extension", "function", "block"]
@@ -113,6 +114,7 @@ class Scope(Struct, array_like=True, omit_defaults=True):
     hidden: dict[str, list[int]] = {}  # for a name, the indexes of the stars that leave it out
     type_parameters: list[Expression] = []  # in order; each evaluates, in this scope, to a `TypeVariable`
     optional: list[str] = []  # of an interface, the members that a type may lack and still fit it
+    is_prototype: bool = False  # whether it is the signature of a function that is defined elsewhere
 
 
 class Use(Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):

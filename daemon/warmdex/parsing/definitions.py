@@ -16,8 +16,9 @@ from warmdex.languages import queries
 from warmdex.languages.language import Language
 from warmdex.languages.regions import code_in
 from warmdex.languages.registry import LANGUAGES
-from warmdex.languages.syntax import TooComplexError, faults_in, parse, parse_spans
+from warmdex.languages.syntax import TooComplexError, blanked, faults_in, parse, parse_spans
 from warmdex.model.outline import Definition, Kind
+from warmdex.model.span import Span
 from warmdex.parsing.content import CLASS_KINDS
 from warmdex.parsing.mending import mend
 
@@ -75,17 +76,17 @@ def parse_definitions(source: bytes, language: str) -> Parsed:
     """Like `find_definitions`, for a caller that also needs the tree."""
     language, source, *_ = code_in(source, language)
     traits = LANGUAGES[language]
-    if traits.misleading:
-        source = traits.misleading.sub(_blank_group, b"\n" + source)[1:]  # so every line follows a line break
+    misleading = traits.misleading(source) if traits.misleading else []
+    source = blanked(source, misleading)
     root = parse(source, language).root_node
     faults = list(faults_in(root))
     if any(fault.child_count > _MAX_LOOSE_TOKENS * (1 + fault.named_child_count) for fault in faults):
         raise TooComplexError("it has thousands of unclosed brackets")
-    outline, implicit = _Finder(source, traits).find(root)
+    outline, implicit = _Finder(source, traits, misleading).find(root)
     if any(map(_may_swallow_definitions, faults)) and (mended := mend(source, language)) != source:
         mended_root = parse(mended, language).root_node
         if not mended_root.has_error:
-            second, second_implicit = _Finder(mended, traits).find(mended_root)
+            second, second_implicit = _Finder(mended, traits, misleading).find(mended_root)
             if _improves(second, outline):
                 return Parsed(second, mended_root, mended, source, second_implicit)
     return Parsed(outline, root, source, source, implicit)
@@ -94,12 +95,13 @@ def parse_definitions(source: bytes, language: str) -> Parsed:
 class _Finder:
     """The work on one file."""
 
-    def __init__(self, source: bytes, language: Language) -> None:
+    def __init__(self, source: bytes, language: Language, misleading: list[Span]) -> None:
         self._source = source
         self._language = language
-        # Both map an end to its start, since they are looked for backwards from a definition.
+        # These map an end to its start, since they are looked for backwards from a definition.
         self._comments: dict[int, int] = {}
         self._attributes: dict[int, int] = {}
+        self._blanked = {span.end: span.start for span in misleading}
         self._continuations: dict[int, int] = {}  # a start to its end
         self._is_list: dict[int, bool] = {}
         self._implicit: list[tuple[Node, Node]] = []  # each name, with the node that declares it
@@ -303,6 +305,8 @@ class _Finder:
                 break
             node = wrapper
         start, end = node.byte_range
+        if b"\n" not in self._source[(modifier := self._blanked.get(start, start)) : start]:
+            start = modifier  # such as `API_EXPORT`
         end = self._skip_comment_lines_back(start, self._continuations_end(end))
         if closes and (semicolon := _SEMICOLON.match(self._source, end)):
             end = semicolon.end()
@@ -358,11 +362,6 @@ class _Finder:
     def _begins_line(self, position: int) -> bool:
         before = self._skip_space_back(position)
         return not before or self._source.find(b"\n", before, position) >= 0
-
-
-def _blank_group(match: re.Match[bytes]) -> bytes:
-    start, end = (position - match.start() for position in match.span(match.lastindex or 0))
-    return match[0][:start] + _TEXT.sub(b" ", match[0][start:end]) + match[0][end:]
 
 
 def _may_swallow_definitions(fault: Node) -> bool:

@@ -30,7 +30,8 @@ def extract(subject: Subject) -> Facts:
         return facts.finish()
     try:
         code = code_in(source, name)
-        root = syntax.parse(code.source, code.language).root_node
+        misleading = language.misleading(code.source) if language.misleading else ()
+        root = syntax.parse(syntax.blanked(code.source, misleading), code.language).root_node
     except syntax.UnparsableError as error:
         return facts.finish(str(error))
     if code.host and language.has("facts"):  # it reads the text around the regions too

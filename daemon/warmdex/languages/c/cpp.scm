@@ -1,4 +1,4 @@
-; The rest is in c.scm.
+; The rest is in outline.scm.
 
 (namespace_definition name: (_) @path) @module
 (class_specifier name: (_) @path body: (field_declaration_list)) @class

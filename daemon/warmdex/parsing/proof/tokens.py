@@ -11,7 +11,7 @@ from warmdex.languages.registry import LANGUAGES
 from warmdex.languages.syntax import faults_in
 from warmdex.parsing.definitions import Parsed, parse_definitions
 
-_PIECE = re.compile(rb"\w+|\S")
+_PIECE = re.compile(rb"#[ \t]*(?:if|el|endif)\w*|\w+|\S")
 _TEXT = re.compile(rb"\S")
 # Brackets inside these are text, or paired by rules of their own, as in the shell's `a)`.
 _OPAQUE = re.compile(r"comment$|^(?:case_item|char_literal|character_literal|regex|string_array|symbol_array)$")
@@ -148,7 +148,7 @@ def outside_brackets(tokens: list[Token]) -> list[Token] | None:
 def conditional_of(token: Token) -> bytes:
     """`if`, `el` or `endif` for a directive of conditional compilation, and nothing for any other token."""
     found = _CONDITIONAL.match(token.text)
-    if found and token.node and (not token.node.is_named or "directive" in token.node.type):
+    if found and (token.node is None or not token.node.is_named or "directive" in token.node.type):
         return found[1]
     return b""
 

@@ -92,7 +92,7 @@ class FindReferences(Tool, kw_only=True, frozen=True):
 
 class _Found(NamedTuple):
     uses: list[Reference]
-    remarks: list[str]  # about files that contain the name but are not listed
+    remarks: list[str]  # about places that have the name but are not listed
 
 
 def _find(graph: Graph, paths: WorkTreePaths, node: Node, overloads: tuple[int, ...], kind: _Kind | None) -> _Found:
@@ -105,11 +105,31 @@ def _find(graph: Graph, paths: WorkTreePaths, node: Node, overloads: tuple[int, 
     unlisted = {"prose or data": graph.prose_mentioning(node.plain_name)}
     if not uses:
         unlisted["other languages"] = graph.other_languages_mentioning(node)
-    remarks = []
+    remarks = _other_places(graph, paths, node, overloads)
     for what, files in unlisted.items():
         if visible := [paths.shown(path) for path in files if paths.is_visible(path)]:
             remarks.append(f"The name is also in {len(visible)} file(s) of {what}: {gaps.listed(visible)}")
     return _Found(uses, remarks)
+
+
+def _other_places(graph: Graph, paths: WorkTreePaths, node: Node, overloads: tuple[int, ...]) -> list[str]:
+    """Lines that say where a definition is declared, and where else it is defined."""
+    declared = [
+        (link.user.path, link.line)
+        for link in graph.declarations(node)
+        if not overloads or any(it.node == node and it.definition in overloads for it in link.overloads)
+    ]
+    defined = [
+        (variant.path, it.start_line)
+        for variant in graph.variants(node)
+        for it in graph.documents[variant.path].outline()
+        if it.qualified_name == variant.name
+    ]
+    lines = []
+    for heading, places in (("Declared at", declared), ("Also defined at", defined)):
+        if shown := [f"{paths.shown(path)}:{line}" for path, line in places if paths.is_visible(path)]:
+            lines.append(f"{heading} {gaps.listed(shown)}")
+    return lines
 
 
 def _by_folder(paths: WorkTreePaths, uses: list[Reference]) -> list[str]:

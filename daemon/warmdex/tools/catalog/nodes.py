@@ -5,6 +5,7 @@ import re
 from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph
 from warmdex.index.snapshot import Snapshot
+from warmdex.languages.registry import traits_of
 from warmdex.model.values import Node
 from warmdex.parsing.content import TYPE_KINDS
 from warmdex.search import symbols
@@ -45,6 +46,10 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
         return _one_for_each_node(exact or found, reply.suggesting(near))
 
     found = call.query(ask)
+    if not found.page and traits_of(file).has_prototypes:
+        found = _declared_in(call, paths, name, file, line) or found
+    if len(found.page) > 1 and _are_variants(call, paths, found.page):
+        return _one_for_each_node(found.page[:1])
     if len(found.page) == 1 and found.page[0].definition.is_implicit:
         inherited = _first_declared(call, paths, found.page[0])
     else:
@@ -114,6 +119,30 @@ def _one_for_each_node(found: list[Symbol], hint: str = "") -> Lookup:
     for symbol in found:
         nodes.setdefault(node_of(symbol), symbol)
     return Lookup(list(nodes.values()), len(nodes), hint)
+
+
+def _are_variants(call: Call, paths: WorkTreePaths, found: list[Symbol]) -> bool:
+    """Return whether one declaration stands for all of these, so that they are one thing to their users."""
+    if not all(traits_of(it.path).has_prototypes for it in found):
+        return False
+    first, *others = map(node_of, found)
+    return set(others) <= set(query_graph(call, lambda graph: graph.variants(first), paths=paths)[0])
+
+
+def _declared_in(call: Call, paths: WorkTreePaths, name: str, file: str, line: int) -> Lookup | None:
+    """Return the definitions that a file only declares, as a header does."""
+    named = call.query(lambda snapshot: symbols.find(call.workspace, snapshot, name, snapshot.mask, lambda _: True))
+    if not named or not paths.is_visible(file):
+        return None
+
+    def ask(graph: Graph) -> list[Symbol]:
+        links = graph.links(file, named[0].definition.name, ("declaration",))
+        meant = [target for link in links if line in (0, link.line) for target in link.overloads]
+        declared = {(it.node.path, graph.documents[it.node.path].outline()[it.definition]) for it in meant}
+        return [it for it in named if (it.path, it.definition) in declared and paths.is_visible(it.path)]
+
+    found = query_graph(call, ask, paths=paths)[0]
+    return _one_for_each_node(found) if found else None
 
 
 def _inherited(call: Call, paths: WorkTreePaths, name: str, file: str) -> list[Symbol]:

@@ -1,0 +1,161 @@
+"""Which declarations of a name a file sees: its own, its headers', and the definitions that those announce.
+
+A namespace is a `Module` without files. Its places are its name, and the file from which it is seen. The search starts
+from the few files that define the name, so that it does not take longer with more headers.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, get_args
+
+from warmdex.languages.c.includes import Includes, is_header
+from warmdex.languages.c.vocabulary import OPENS, TYPE, USING, Linkage, holder_of
+from warmdex.languages.module_system import ModuleSystem, Project
+from warmdex.languages.registry import family_of, language_of
+from warmdex.model.facts import CONSTRUCTOR, plain, sensed
+from warmdex.model.values import Body, Module, Opaque
+
+_SIGNED = ("int", "long", "long long", "short", "signed char", "char")
+_UNSIGNED = ("unsigned int", "unsigned long", "unsigned long long", "unsigned short", "unsigned char")
+_CONVERSIONS = {
+    **dict.fromkeys((*_SIGNED, "bool"), (*_SIGNED, *_UNSIGNED, "double", "float", "bool")),
+    **dict.fromkeys(_UNSIGNED, (*_UNSIGNED, *_SIGNED, "double", "float", "bool")),
+    **dict.fromkeys(("unsigned char", "unsigned short"), (*_SIGNED, *_UNSIGNED, "double", "float", "bool")),
+    **dict.fromkeys(("float", "double"), ("double", "float", *_SIGNED, *_UNSIGNED, "bool")),
+}
+
+
+class _Holder(NamedTuple):
+    body: Body
+    linkage: Linkage
+
+
+class _Namespaces(NamedTuple):
+    """What a file and its headers say about namespaces."""
+
+    opened: set[str]
+    used: dict[str, list[str]]  # for a namespace, those whose names it has too
+    importers: dict[str, list[str]]  # for a name, the files that have a `using` of it
+
+
+class Modules(ModuleSystem):
+    builtins = frozenset({sensed("std", TYPE)})
+    constructor = CONSTRUCTOR
+    members_in_scope = True
+    has_macros = True
+    has_overloads = True
+    conversions = _CONVERSIONS
+    converts_objects = True
+
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._includes = Includes(project)
+
+    def find(self, importer: str, specifier: str) -> Module | Opaque:
+        if specifier.startswith(('"', "<")):
+            files = self._includes.find(importer, specifier)
+            return Module("c", files) if files else Opaque.UNKNOWN
+        return Module("c", (), (specifier.rpartition(" ")[2], importer))
+
+    def holders(self, module: Module, name: str) -> Sequence[Body]:
+        namespace, viewer = module.places
+        return [it.body for part in self._with_used(viewer, namespace) for it in self._visible(viewer, part, name)]
+
+    def submodule(self, module: Module, name: str) -> Module | None:
+        namespace, viewer = module.places
+        if name != sensed(plain(name), TYPE):
+            return None
+        inner = (f"{outer}::{plain(name)}" for outer in self._with_used(viewer, namespace))
+        found = next((it for it in inner if it in self._namespaces(viewer).opened), None)
+        return Module("c", (), (found, viewer)) if found else None
+
+    def extending(self, path: str, name: str) -> Sequence[str]:
+        if self._is_c(path):
+            return ()
+        return _in_family(self.project.mentioning(name)) if is_header(path) else [path]
+
+    def _visible(self, viewer: str, namespace: str, name: str) -> list[_Holder]:
+        own = self._holders([viewer], namespace, name)
+        if self._is_c(viewer) and [it.linkage for it in own] == ["local"]:
+            return own  # thousands of other files may have a `static` namesake
+        defined = self._definitions(namespace, name)
+        found = own + [it for it in defined if self._sees(viewer, it)]
+        found += self._holders(self._namespaces(viewer).importers.get(plain(name), ()), namespace, name)
+        linked = [it for it in defined if it.linkage == "linked"]
+        is_known_type = name != plain(name) and any(it in linked for it in found)
+        if linked and not is_known_type:
+            found += [it for it in self._announcements(namespace, name) if self._sees(viewer, it)]
+            found += self._announced({it.body.path for it in found if it.linkage == "announced"}, linked)
+        if all(it.linkage == "announced" for it in found):
+            return self._from_includer(viewer, defined, namespace, name) if is_header(viewer) else []
+        return list(dict.fromkeys(found))
+
+    def _announced(self, announcers: set[str], linked: list[_Holder]) -> list[_Holder]:
+        """The definitions that these files' declarations stand for. Several are overloads, or each for a platform."""
+        if not announcers or len(linked) == 1:
+            return linked if announcers else []
+        return [it for it in linked if any(self._includes.sees(it.body.path, path) for path in announcers)]
+
+    def _from_includer(self, header: str, defined: list[_Holder], namespace: str, name: str) -> list[_Holder]:
+        """A header may count on what comes before it. That is plain only if one file defines the name."""
+        paths = {it.body.path for it in defined}
+        if len(paths) != 1:
+            return []
+        announced = self._announcements(namespace, name) if any(it.linkage == "linked" for it in defined) else []
+        path = paths.pop()
+        return defined + announced if announced or is_header(path) or self._includes.sees(path, header) else []
+
+    def _sees(self, viewer: str, holder: _Holder) -> bool:
+        return self._includes.sees(viewer, holder.body.path)
+
+    def _definitions(self, namespace: str, name: str) -> list[_Holder]:
+        def find() -> list[_Holder]:
+            return self._holders(_in_family(self.project.defining(plain(name))), namespace, name)
+
+        return self.project.remember(("definitions", namespace, name), find)
+
+    def _announcements(self, namespace: str, name: str) -> list[_Holder]:
+        def find() -> list[_Holder]:
+            headers = filter(is_header, _in_family(self.project.mentioning(plain(name))))
+            return [it for it in self._holders(headers, namespace, name) if it.linkage == "announced"]
+
+        return self.project.remember(("announcements", namespace, name), find)
+
+    def _holders(self, paths: Iterable[str], namespace: str, name: str) -> list[_Holder]:
+        scope = self.project.scope
+        return [
+            _Holder(Body(path, binding.body), linkage)
+            for path in paths
+            for linkage in get_args(Linkage)
+            for binding in scope(path, 0).names.get(holder_of(linkage, namespace), ())
+            if name in scope(path, binding.body).names
+        ]
+
+    def _with_used(self, viewer: str, namespace: str) -> list[str]:
+        found, used = [namespace], self._namespaces(viewer).used
+        for user in found:
+            found += [it for it in used.get(user, ()) if it not in found]
+        return found
+
+    def _namespaces(self, viewer: str) -> _Namespaces:
+        def read() -> _Namespaces:
+            found = _Namespaces(set(), {}, {})
+            for path in [] if self._is_c(viewer) else self._includes.seen(viewer):
+                facts = self.project.facts(path)
+                for specifier in facts.imports:
+                    if specifier.startswith(OPENS):
+                        found.opened.add(specifier.removeprefix(OPENS))
+                    elif specifier.startswith(USING):
+                        user, _, used = specifier.removeprefix(USING).partition(" ")
+                        found.used.setdefault(user, []).append(used)
+                for name in facts.imported_names:
+                    found.importers.setdefault(name, []).append(path)
+            return found
+
+        return self.project.remember(("namespaces", viewer), read)
+
+    def _is_c(self, path: str) -> bool:
+        return self.project.facts(path).language == "c"
+
+
+def _in_family(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if family_of(language_of(path)) == "c"]

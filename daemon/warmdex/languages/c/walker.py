@@ -1,0 +1,184 @@
+"""The base of the extractor: one pass over the tree, which keeps track of local names and reads unparsed text.
+
+A variable is declared before its use, so the walker settles shadowing itself. Each local gets a name of its own in the
+facts, such as `cart/#3`.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+
+from tree_sitter import Node, Point
+
+from warmdex.languages.builder import Builder
+from warmdex.languages.c.vocabulary import FIELDS, GLOBAL, TAG, TYPE, Linkage, holder_of
+from warmdex.languages.language import words
+from warmdex.languages.registry import LANGUAGES
+from warmdex.languages.syntax import parse_spans
+from warmdex.lazy import cached_property
+from warmdex.model.expressions import UNKNOWN, Expression, Name, Plain, head_of
+from warmdex.model.facts import Role, Scope, UseKind, sensed
+
+_KEYWORDS = words(
+    "auto bool break case char class const continue default define defined do double elif else endif enum extern float "
+    "for goto if ifdef ifndef inline int long return short signed sizeof static struct switch template this typedef "
+    "typename union unsigned void volatile while"
+)
+_TOKEN = re.compile(
+    rb"""//.*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\(?s:.)|[^"\\\n])*+"|'(?:\\.{1,9}?|[^'\\\n])'|\d[\w.]*+"""
+    rb"|(?P<before>(?:\.|->|::|##|\b(?:struct|union|enum)\b)[\s\\]*+)?"
+    rb"(?P<name>[A-Za-z_\x80-\xff][\w\x80-\xff]*+)(?=[ \t]*+(?P<after>\(|##|))"
+)
+_TEXTS = frozenset({"comment", "preproc_arg", "raw_string_content", "string_content"})
+
+
+class Walker:
+    """A subclass has a method `on_TYPE` for each node type that is more than the sum of its parts."""
+
+    def __init__(self, root: Node, facts: Builder) -> None:
+        self.facts = facts
+        self.is_c = facts.language == "c"
+        self.namespace = GLOBAL
+        self.locals: dict[str, Expression] = {}
+        self.parameters_of_macro: list[str] = []  # while its body is read
+        self._root = root
+        self._hidden: list[tuple[str, Expression | None]] = []  # what each local replaced, to be put back
+        self._local_count = 0
+        self._holders: dict[str, int] = {}
+        misleading = LANGUAGES[facts.language].misleading
+        self._blanked = deque(misleading(facts.source) if misleading else ())
+        self._read_to = 0
+        self._visitors: dict[str, Callable[[Node], Expression | None]] = {
+            name.removeprefix("on_"): getattr(self, name) for name in dir(self) if name.startswith("on_")
+        }
+
+    def visit(self, node: Node | None) -> Expression:
+        """Reports the uses in a node, and returns its value."""
+        if node is None:
+            return UNKNOWN
+        if visitor := self._visitors.get(node.type):
+            return visitor(node) or UNKNOWN
+        self.visit_all(node.named_children)
+        return UNKNOWN
+
+    def visit_all(self, nodes: Iterable[Node], but: Iterable[Node | None] = ()) -> None:
+        """Like `visit`, without the values, and so without recursion where a node has no visitor."""
+        pending = [it for it in nodes if it not in but][::-1]
+        while pending:
+            node = pending.pop()
+            if visitor := self._visitors.get(node.type):
+                visitor(node)
+            else:
+                pending += reversed(node.named_children)
+
+    def statements(self, node: Node) -> None:
+        """Visits a list of statements or declarations, and between them the text that was blanked."""
+        for child in node.named_children:
+            if self._blanked:
+                self.read_blanked(child.start_byte)
+            self.visit(child)
+        self.read_blanked(node.end_byte)
+
+    # Names
+
+    def either(self, values: Iterable[Expression], name: str = "", role: Role = "value") -> Name:
+        """Binds the alternatives to a new, unique name, and returns that name."""
+        self._local_count += 1
+        unique = sensed(name, f"#{self._local_count}")
+        self.facts.bind(unique, values, 0, role=role)
+        return Name(unique)
+
+    def local(self, name: str, value: Expression) -> None:
+        is_simple = isinstance(value, Plain) or head_of(value) is UNKNOWN
+        self.shadow(name, value if is_simple else self.either([value], name))
+
+    def shadow(self, name: str, value: Expression) -> None:
+        self._hidden.append((name, self.locals.get(name)))
+        self.locals[name] = value
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        count = len(self._hidden)
+        yield
+        while len(self._hidden) > count:
+            name, value = self._hidden.pop()
+            if value is None:
+                del self.locals[name]
+            else:
+                self.locals[name] = value
+
+    @contextmanager
+    def inside(self, number: int) -> Iterator[Scope]:
+        with self.facts.inside(number) as scope, self.block():
+            yield scope
+
+    def holder(self, linkage: Linkage, namespace: str) -> int:
+        key, scopes = holder_of(linkage, namespace), self.facts.scopes
+        if key not in self._holders:
+            self._holders[key] = len(scopes)
+            scopes.append(Scope("module", 0, 0))
+            self.facts.bind(key, (), 0, into=0, body=self._holders[key])
+        return self._holders[key]
+
+    def home(self, linkage: Linkage) -> int:
+        """The scope that takes a declaration which stands here."""
+        return self.holder(linkage, self.namespace) if self.facts.scope.kind == "module" else self.facts.current
+
+    def definition(self, name: Node) -> int:
+        return self.facts.definition_named(self.facts.text(name), name.start_byte)
+
+    # Text without a tree
+
+    def parse_again(self, start: int, end: int, leaving_out: Iterable[tuple[int, int]] = ()) -> Node | None:
+        """Parses a part of the source as a block of statements, with every position kept. None if it is no such."""
+        text = self._copy
+        replaced = text[start - 1], text[end : end + 2]
+        text[start - 1], text[end : end + 2] = ord("{"), b";}"
+        edges = [start - 1, *(edge for span in leaving_out for edge in span), end + 2]
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        ranges = [(first, last, self._point(max(first, start)), self._point(last)) for first, last in spans]
+        root = parse_spans(text, self.facts.language, ranges)
+        text[start - 1], text[end : end + 2] = replaced
+        return None if root.has_error else root.named_child(0)
+
+    @cached_property
+    def _copy(self) -> bytearray:
+        return bytearray(self.facts.source + b"  ")
+
+    def _point(self, position: int) -> Point:
+        return Point(self.facts.line_at(position) - 1, 0)  # nothing reads the column
+
+    def read_blanked(self, before: int) -> None:
+        while self._blanked and self._blanked[0].start < before:
+            span = self._blanked.popleft()
+            start, self._read_to = max(span.start, self._read_to), max(span.end, self._read_to)
+            around = self._root.descendant_for_byte_range(start, start + 1)
+            if start >= span.end or (around and around.type in _TEXTS):
+                continue
+            self.read_words(start, span.end)
+            names = self.facts.source[start : span.end].split()
+            if self.facts.scope.kind == "type" and all(map(bytes.isupper, names)):
+                self.facts.scope.bases += [Name(sensed(it.decode(errors="replace"), FIELDS)) for it in names]
+
+    def read_words(self, start: int, end: int) -> None:
+        """Reports each word of some code as a name in scope, or as a member of something unknown."""
+        for token in _TOKEN.finditer(self.facts.source, start, end):
+            name, before = (token["name"] or b"").decode(errors="replace"), token["before"] or b""
+            if not name or name in _KEYWORDS or b"##" in (before[:2], token["after"]):
+                continue
+            kind: UseKind = "call" if token["after"] else "other"
+            if before[:1].isalpha():
+                self.facts.use_at(name, token.start("name"), "type", senses=(TAG,))
+            elif before:
+                self.facts.use_at(name, token.start("name"), kind, UNKNOWN)
+            elif name not in self.locals:
+                self.facts.use_at(name, token.start("name"), kind, senses=("",) if token["after"] else ("", TYPE))
+
+    def on_ERROR(self, node: Node) -> None:  # noqa: N802
+        """What a name means cannot be told without the tree above it."""
+        for child in node.named_children:
+            if not child.type.endswith("identifier") or child.child_count:
+                self.visit(child)
+            elif self.facts.text(child) not in self.locals and not self.facts.is_definition(child):
+                self.facts.use(child, "other", UNKNOWN)
