@@ -115,9 +115,9 @@ class Implementations:
             fits = self._can_stand_in
         return any(fits(one, other) for one in _functions(required) for other in _functions(found))
 
-    def _can_stand_in(self, required: Body, found: Body) -> bool:
-        """Whether a function needs no more arguments than callers of the required one may pass."""
-        offered, taken = (self._project.scope(*it).parameters for it in (required, found))
+    def _can_stand_in(self, first: Body, second: Body) -> bool:
+        """Whether the second function needs no more arguments than callers of the first may pass."""
+        offered, taken = (self._project.scope(*it).parameters for it in (first, second))
         needed = sum(it.passing == "position" and not it.is_optional for it in taken)
         return any(it.passing == "rest" for it in offered) or needed <= sum(it.passing != "receiver" for it in offered)
 
