@@ -182,11 +182,19 @@ class References:
             for link in self._links.of_name(node.plain_name).ambiguous
             if node not in link.targets and not (is_member and link.is_bare) and self._family(link.user.path) == family
         ]
+        if any(link.kind == "type" for link in others) and self._is_never_a_type(node):
+            others = [link for link in others if link.kind != "type"]
         has_resolved = any(not link.doubt for link in others)
         reaching: set[Body] = set()
         if node.owner.name and has_resolved:
             reaching = self._hierarchy.types_reaching(node) | self._implementations.interfaces_reaching(node)
         return [link for link in others if link.doubt or not reaching.isdisjoint(link.through)]
+
+    def _is_never_a_type(self, node: Node) -> bool:
+        if not self._context.resolver.modules(node.path).has_type_namespace:
+            return False
+        outline = self._context.cache.documents[node.path].outline()
+        return not any(it.kind in TYPE_KINDS for it in outline if it.qualified_name == node.name)
 
     def _uncertain_under_other_names(self, node: Node) -> list[Link]:
         names = self._links.other_names(node)

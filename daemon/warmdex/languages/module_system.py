@@ -48,6 +48,7 @@ class ModuleSystem:
     has_macros: ClassVar[bool] = False  # whether a macro may turn an unbound bare name into a member access
     extends_any_type: ClassVar[bool] = False  # whether the workspace can add members to a library's collections
     locals_escape: ClassVar[bool] = False  # whether a function's local definitions often become an object's members
+    has_type_namespace: ClassVar[bool] = False  # whether a name in a type's place never means a field or a function
     has_static_namespace: ClassVar[bool] = False  # whether a type's own members are bound apart, in the sense `STATIC`
     has_structural_types: ClassVar[bool] = False  # whether a type implements an interface just by having its members
     has_loose_signatures: ClassVar[bool] = False  # whether such a member may take fewer arguments, or other types

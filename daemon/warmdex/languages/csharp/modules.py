@@ -51,6 +51,7 @@ class Modules(Namespaces):
     language = "csharp"
     extends_any_type = False
     extension_senses = frozenset(map(str, range(_MAX_EXTENSION_ARGUMENTS)))
+    has_type_namespace = True
     has_overloads = True
     inherits_overloads = True
     conversions = {name: _NUMBERS[index + 1 :] for index, name in enumerate(_NUMBERS)} | {

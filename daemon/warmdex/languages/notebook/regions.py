@@ -11,10 +11,10 @@ _PYTHON = re.compile(rb"i?python\d?")
 _FOREIGN_CELL = re.compile(rb"\s*%%(?!(?:capture|debug|prun|python\d?|time|timeit)\b)")
 # Each group is something that is not Python. Strings and comments are matched so that nothing in them is.
 _MAGIC = re.compile(
-    rb"""^[ \t]*(%(?:time|timeit|prun|memit)[ \t]+(?:-[a-z][ \t]*\d*[ \t]+)*)"""  # a statement follows
-    rb"|^[ \t]*((?:%%?[a-z]|![^=\n]|\?)(?:.*\\\n)*.*)"
-    rb"|^[ \t]*[\w, ]+?([ \t]*=[ \t]*(?:%[a-z]|!).*)"
-    rb"|^[ \t]*[\w.]+(\?\??)[ \t]*$"
+    rb"""^[ \t]*+(%(?:time|timeit|prun|memit)[ \t]+(?:-[a-z][ \t]*\d*[ \t]+)*)"""  # a statement follows
+    rb"|^[ \t]*+((?:%%?[a-z]|![^=\n]|\?)(?:.*\\\n)*.*)"
+    rb"|^[ \t]*+\w++(?:[ \t]*+,[ \t]*+\w++)*+([ \t]*+=[ \t]*+(?:%[a-z]|!).*)"
+    rb"|^[ \t]*+[\w.]+(\?\??)[ \t]*$"
     rb"""|\#.*|\"\"\"(?s:.*?)\"\"\"|'''(?s:.*?)'''|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'""",
     re.MULTILINE,
 )
