@@ -25,4 +25,4 @@
     (pattern_list (attribute object: (identifier) @_owner attribute: (identifier) @name))
     (tuple_pattern (attribute object: (identifier) @_owner attribute: (identifier) @name))
   ]
-  (#eq? @_owner "self")) @implicit
+  (#any-of? @_owner "self" "cls")) @implicit

@@ -54,6 +54,10 @@ def annotated(walk: Walk, node: Node) -> Alternatives:
     return _Reader((walk, node)).read(text) if "[" in text and _NEEDS_SCOPES.search(text) else _read_plain(text)
 
 
+def says_something(declared: Alternatives) -> bool:
+    return any(last_name(without(InstanceOf, it)) not in ("Any", "object") for it in declared)
+
+
 def visit_type(walk: Walk, node: Node) -> None:
     """Reports the uses in an annotation."""
     facts, inner = walk.facts, node.named_children
@@ -222,7 +226,7 @@ def _is_ellipsis(node: ast.expr) -> bool:
 
 
 def _may_be_own(value: Expression) -> bool:
-    return value is not FOREIGN and last_name(without(InstanceOf, value)) not in ("Any", "object")
+    return value is not FOREIGN and says_something((value,))
 
 
 def _dotted(node: ast.expr) -> Expression:

@@ -37,7 +37,7 @@ _ENTERING = {"contextmanager": "__enter__", "asynccontextmanager": "__aenter__"}
 def visit_lambda(walk: Walk, node: Node, expected: Alternatives = ()) -> Alternatives:
     """`expected` is the type of function that it must be."""
     body, outer = walk.facts.open("function", node), walk.frame
-    frame = Frame(body, outer.owner, outer.instance, infers_returns=True)
+    frame = Frame(body, outer.owner, outer.receiver, outer.instance, infers_returns=True)
     _parameters(walk, node, frame, expected=expected)
     with walk.within(frame):
         _note_results(walk, walk.field(node, "body"), node)
@@ -87,7 +87,7 @@ def _function(walk: Walk, node: Node, decorators: Sequence[Expression] = ()) -> 
         body = _open(walk, node, decorators)
         scope = facts.scopes[body]
         scope.type_parameters = variables
-        frame = Frame(body, outer.owner, outer.instance, infers_returns=not returned)
+        frame = Frame(body, outer.owner, outer.receiver, outer.instance, infers_returns=not returned)
         _parameters(walk, node, frame, receiver)
         if returned:
             walk.visit(returned)
@@ -95,7 +95,8 @@ def _function(walk: Walk, node: Node, decorators: Sequence[Expression] = ()) -> 
             scope.returns = [(result, facts.current, node.start_byte) for result in results]
     if is_method:
         frame.owner = facts.current
-        frame.instance = Name(scope.parameters[0].name) if scope.parameters and receiver is THIS else None
+        frame.receiver = Name(scope.parameters[0].name) if scope.parameters and receiver else None
+        frame.instance = frame.receiver if receiver is THIS else None
     is_property = any(mark.endswith("property") or mark in ("reify", "setter", "deleter") for mark in marks)
     _define(walk, node, body, "property" if is_property else "value")
     if is_method and text == "__call__":
@@ -172,6 +173,8 @@ def _parameters(
             values = then(expected, lambda it: ParameterOf(it, len(reported)))
         facts.bind(text, values, function.start_byte, into=frame.scope)
         frame.is_plain[text] = True
+        if annotation:
+            frame.declared[text] = values
         reported.append(Parameter(text, text if passing in ("position", "keyword") else "", bool(default), passing))
 
 

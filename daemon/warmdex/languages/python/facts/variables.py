@@ -107,9 +107,8 @@ def _assign(
         facts.write(target)
         facts.assign(target, only(assigned))
         field = only(walk.visit(target))
-        if isinstance(field, Member) and field.of == frame.instance:
-            own, definition = apart_from(field, values), facts.implicit_member(frame.owner, field.name)
-            facts.bind(field.name, own, statement.start_byte, into=frame.owner, definition=definition, role="field")
+        if isinstance(field, Member) and field.of == frame.receiver:
+            _set_field(walk, field, values, statement, is_declared=declared is not None)
     elif keyword := frame.outer_names.get(text := facts.text(target)):
         facts.write(target)
         facts.assign(target, only(assigned))
@@ -121,7 +120,25 @@ def _assign(
             definitions.note_override(walk, target)
             if isinstance(written := only(assigned), Written) and facts.scopes[written.scope].definition == NONE:
                 facts.scopes[written.scope].definition = definition
+        if declared is not None:
+            frame.declared[text] = declared
+            if facts.scope.kind == "type" and annotations.says_something(declared):
+                walk.declared_fields.add((facts.current, text))
+        elif definition == NONE and len(values) == 1 and len(earlier := frame.declared.get(text, ())) == 1:
+            walk.bind(text, (*values, *earlier), statement, role="first")  # its annotation still holds
+            return
         walk.bind(text, values, statement, definition=definition)
+
+
+def _set_field(walk: Walk, field: Member, values: Alternatives, statement: Node, *, is_declared: bool) -> None:
+    """Binds `self.x`. Where it has an annotation, that alone gives its type."""
+    facts, key = walk.facts, (walk.frame.owner, field.name)
+    if key in walk.declared_fields:
+        return
+    if is_declared and annotations.says_something(values):
+        walk.declared_fields.add(key)
+    own, definition = apart_from(field, values), facts.implicit_member(*key)
+    facts.bind(field.name, own, statement.start_byte, into=walk.frame.owner, definition=definition, role="field")
 
 
 def _walrus(walk: Walk, node: Node, _: UseKind) -> Alternatives:

@@ -23,9 +23,11 @@ class Frame:
 
     scope: int = 0
     owner: int = NONE  # the scope of the class whose method this is, or lies in
-    instance: Expression | None = None  # that method's `self`
+    receiver: Expression | None = None  # that method's `self` or `cls`
+    instance: Expression | None = None  # the same, if it is an instance
     infers_returns: bool = False
     is_plain: dict[str, bool] = field(default_factory=dict)  # for a function's names: whether only a variable has it
+    declared: dict[str, Alternatives] = field(default_factory=dict)  # by name, what its annotation says
     outer_names: dict[str, str] = field(default_factory=dict)  # "global" or "nonlocal"
     narrowed: dict[Expression, Alternatives] = field(default_factory=dict)  # what `isinstance` has shown
 
@@ -35,6 +37,7 @@ class Walk:
         self.facts = facts
         self.frame = Frame()
         self.type_variables: set[str] = set()
+        self.declared_fields: set[tuple[int, str]] = set()  # those with an annotation, by their class's scope
         self.is_in_setting = False
         self._visitors = visitors
 
@@ -71,7 +74,7 @@ class Walk:
         start, end = statement.byte_range
         facts.bind(name, values, start, since=end, definition=definition, body=body, role=role)
         if facts.current == frame.scope and facts.scope.kind == "function":
-            frame.is_plain[name] = definition == NONE and role == "value" and frame.is_plain.get(name, True)
+            frame.is_plain[name] = definition == NONE and role != "alias" and frame.is_plain.get(name, True)
 
     def is_builtin(self, name: str) -> bool:
         """Whether neither this function nor the file has bound the name so far."""
