@@ -118,7 +118,8 @@ class References:
         ):
             return True
         around = [self._project.scope(*body).kind for body in self._project.bodies(node.owner)]
-        if not around or "type" in around or self._context.resolver.modules(node.path).locals_escape:
+        has_members = "type" in around or "extension" in around
+        if not around or has_members or self._context.resolver.modules(node.path).locals_escape:
             return False
         return not self._hierarchy.bases(node)
 

@@ -105,6 +105,7 @@
 (record_type_field (identifier) @ignore)
 (initialized_variable_definition (_) @type . name: (identifier) @local)
 (initialized_variable_definition name: (identifier) @local (_) @value .)
+(initialized_variable_definition name: (identifier) @local (_) @value . (initialized_identifier))
 (initialized_variable_definition (initialized_identifier . (identifier) @local))
 (initialized_variable_definition (initialized_identifier . (identifier) @local (_) @value .))
 (for_loop_parts (_) @type . name: (identifier) @local "in" (_) @items .)
@@ -187,7 +188,7 @@
   (new_expression) (const_object_expression) (constructor_invocation) (scoped_identifier)
   (argument_part) (argument) (named_argument)
 ] @wrapper
-(string_literal) @literal
+((string_literal) @literal (#set! plain "String"))
 (this) @this
 (super) @super
 [(label (identifier) @ignore) (break_statement (identifier) @ignore) (continue_statement (identifier) @ignore)]
