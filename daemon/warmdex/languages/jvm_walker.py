@@ -32,6 +32,8 @@ from warmdex.model.expressions import (
 from warmdex.model.facts import CALL, CONSTRUCTOR, KEYWORD, NONE, Parameter, Role, UseKind, as_extension, plain, sensed
 
 BOOLEAN, INT, STRING, ARRAY = map(java_type, ("boolean", "int", "String", "Array"))
+# The sense of an argument's name in `copy(size = 1)`. Unlike a keyword, it is uncertain if the receiver is unknown.
+_COPIED = "copied"
 
 
 class JvmWalker(ClassWalker):
@@ -143,6 +145,9 @@ class JvmWalker(ClassWalker):
         optional = [replace(it, is_optional=True) for it in self.facts.scopes[constructor].parameters]
         self.yields(copy := self.variant(constructor, optional), THIS)
         self.facts.bind(sensed("copy", METHOD), (), 0, body=copy)
+        for key, bindings in self.facts.scopes[constructor].names.items():
+            if key == sensed(plain(key), KEYWORD):
+                self.facts.scope.names[sensed(plain(key), _COPIED)] = bindings
 
     def functional(self, abstract: list[Node]) -> None:
         """Makes the current type that of a lambda, if these names of its abstract methods are only one."""
@@ -194,7 +199,7 @@ class JvmWalker(ClassWalker):
         receiver, method = split(callee)
         self.facts.write(name)
         if plain(method) == "copy":
-            self.facts.use(name, "other", receiver or THIS, senses=(PROPERTY,))
+            self.facts.use(name, "other", receiver or THIS, senses=(_COPIED,))
         else:
             self.facts.use(name, "other", callee, senses=(KEYWORD,))
 

@@ -86,7 +86,8 @@ class Scala(ScalaImports):
     def _companion(self, node: Node, name: Node) -> Node | None:
         holder = node.parent or node
         if holder.id not in self._templates:
-            self._templates[holder.id] = by_name = defaultdict(list)
+            by_name: dict[str, list[Node]] = defaultdict(list)
+            self._templates[holder.id] = by_name
             for template in of_type(holder, *_TEMPLATES):
                 by_name[self.facts.text(template.child_by_field_name("name") or template)].append(template)
         return next((it for it in self._templates[holder.id][self.facts.text(name)] if it != node), None)
