@@ -66,6 +66,15 @@ def test_every_tool_shows_cells_at_their_lines_in_the_json(session, tree):
     assert f"a.ipynb:{called}" in session.call("impact", symbols=["smooth"])
 
 
+def test_impact_sees_a_changed_cell_and_not_a_changed_output(session, tree):
+    tree.commit(TIDES | {"a.ipynb": notebook()})
+    tree.write({"a.ipynb": notebook(output_lines=9)})
+    assert "a.ipynb:" not in session.call("impact")
+    stored = notebook().replace("return smooth(levels)", "return smooth(levels[1:])")
+    tree.write({"a.ipynb": stored})
+    assert f"a.ipynb:{line_of(stored, '%time')}" in session.call("impact")
+
+
 def test_an_edit_changes_one_cell_and_never_damages_the_json(session, tree):
     path = tree.write({"a.ipynb": notebook()}) / "a.ipynb"
     session.call("string_replace", file_path="a.ipynb", old_str='Draws "them"', new_str='Plots "é"')

@@ -21,7 +21,7 @@ PAGES = {
         "a.html": """<p class="total">total {% trans "total" %} {% comment %}{{ total }}{% endcomment %}
             <script>total()</script>
             {{ cart.total|floatformat }}!""",
-        "a.txt.j2": "total\n{% set a = total() %}!",
+        "a.txt.j2": "total\n{% set a = total() %}!\n{{ url_for('cart.total') }}!",
         "settings.py.j2": "total({{ a }})!",
     },
     ("Cart.cs", "class Cart { int Total() => 1; }", "Total"): {

@@ -1,6 +1,6 @@
 """Templates that no grammar reads: Twig, Blade, Razor, HEEx, Jinja and Django.
 
-A name counts as used where it stands in a template's code, and not in its prose, comments or strings.
+A name counts as used where it stands in a template's code, and not in its prose, its comments or most strings.
 """
 
 import re
@@ -17,6 +17,11 @@ _BROWSER = "ecmascript"  # the family whose names may stand in any page's script
 _GETTER = re.compile(r"(?:get|is|has)([A-Z]\w*)")
 _ACCESSOR = re.compile(r"get([A-Z]\w*)Attribute")
 _STRING = re.compile(r""""(?:\\.|[^"\\\n{])*+"|'(?:\\.|[^'\\\n])*+'""")  # one with a brace may hold code
+# What stands before a string that names code, as in `url_for("index")`.
+_BEFORE_NAME = re.compile(
+    r"(?:url_for|[aA]ction|constant|controller|(?:select|reject)?attr|groupby)\(\s*$|attribute(?:=|\([\w.]+,)\s*$"
+)
+_MAX_BEFORE_NAME = 60
 _JINJA_SUFFIX = re.compile(r"\.(?:j2|jinja2?|njk)$")
 
 
@@ -105,8 +110,9 @@ def _without_strings(text: str, code: Iterator[Range]) -> Iterator[Range]:
     for start, end in code:
         position = start
         for string in _STRING.finditer(text, start, end):
-            yield position, string.start()
-            position = string.end()
+            if not _BEFORE_NAME.search(text, max(string.start() - _MAX_BEFORE_NAME, start), string.start()):
+                yield position, string.start()
+                position = string.end()
         yield position, end
 
 
