@@ -24,6 +24,7 @@ from warmdex.model.expressions import (
     Call,
     Expression,
     InstanceOf,
+    ItemOf,
     ManyOf,
     Member,
     ParameterOf,
@@ -35,7 +36,7 @@ from warmdex.model.expressions import (
     then,
     without,
 )
-from warmdex.model.facts import CALL, END, KEYWORD, NONE, Parameter, sensed
+from warmdex.model.facts import CALL, END, ITEM, KEYWORD, NONE, Parameter, sensed
 
 Tags = Mapping[tuple[str, str], Alternatives]
 
@@ -121,9 +122,9 @@ class _Php(Statements):
     def _enum_methods(self, node: Node) -> None:
         """Declares those that every enum has."""
         facts = self.facts
-        for name, result in {"cases": ManyOf(THIS), "from": THIS, "tryFrom": THIS}.items():
+        for name in ("cases", "from", "tryFrom"):
             scope = facts.open("function", node)
-            facts.scopes[scope].returns.append((result, scope, 0))
+            facts.scopes[scope].returns.append((ManyOf(THIS) if name == "cases" else THIS, scope, 0))
             facts.scopes[scope].parameters += [] if name == "cases" else [Parameter("value", "value")]
             facts.bind(name, [UNKNOWN], 0, since=END, into=facts.current, body=scope)
 
@@ -203,6 +204,9 @@ class _Php(Statements):
         scope = self._function(node, Variables(self), name, type_=overridden)
         if name:
             self._member_definition(node, name, "", ANYTHING, scope)
+        if owner and text in ("current", "getIterator"):
+            result = Call(Written(scope))
+            self.facts.bind(ITEM, [result if text == "current" else ItemOf(result)], 0, since=END, into=owner.scope)
         if owner and text == "__invoke":
             self.facts.bind(CALL, ANYTHING, 0, since=END, into=owner.scope, body=scope)
 

@@ -183,6 +183,7 @@ class Expressions(Types):
         self._expected[first.id] = expected
         if any(it.child_by_field_name("reference_specifier") for one in listed for it in parts(one)[:1]):
             return self._reference(first, "other", "")[0]  # `total(of:)` only names the function
+        name: Node | None
         if first.type == "simple_identifier" and any(label for _, _, label in arguments[:1]):
             callee, name = self._name(first, "call", None, ""), first  # no variable takes labels
         else:
@@ -264,14 +265,14 @@ class Expressions(Types):
         for index, (place, node, _) in enumerate(arguments):
             if node.id not in waiting:
                 continue
-            expected = UNKNOWN if callee is UNKNOWN else ParameterOf(callee, place, known)
+            expected: Expression = UNKNOWN if callee is UNKNOWN else ParameterOf(callee, place, known)
             if node.type == "lambda_literal":
                 values[index] = self.closure(node, expected, items)
             elif source.startswith(b"\\", node.start_byte):
                 root = self.first_known(ParameterOf(expected, 0), *items[:1])
                 values[index] = self._returning(node, self.value(node, root), root)
-            elif index == 1 and method in _COMPARING:
-                values[index] = self.value(node, values[0])
+            elif method in _COMPARING and index < 2 <= len(values):
+                values[index] = self.value(node, values[1 - index])
             else:
                 if receiver and method in ("append", "contains", "insert"):
                     expected = self.first_known(expected, ItemOf(receiver))
@@ -303,9 +304,9 @@ class Expressions(Types):
         while node.type == "additive_expression" and len(inner := parts(node)) == 2:
             node = inner[0]  # a long sum nests too deeply for recursion
             operands.append(inner[1])
-        first, *rest = [node, *reversed(operands)] if operands else parts(node) or [None]
-        left = self.value(first, UNKNOWN)
-        for operand in rest:
+        ordered = [node, *reversed(operands)] if operands else parts(node)
+        left = self.value(next(iter(ordered), None), UNKNOWN)
+        for operand in ordered[1:]:
             self.value(operand, self._of_operand(operand, left, expected))
         return left if operands and isinstance(left, ManyOf) else UNKNOWN
 
@@ -370,8 +371,13 @@ class Expressions(Types):
         """Those in small letters are the compiler's, and what they take is no code."""
         first, *rest = parts(node) or [node]
         if first.type == "user_type" and self.facts.text(first)[:1].isupper():
-            self.type(first)
-            self.visit_all(it for it in rest if not self.facts.source.startswith(b":", it.end_byte))
+            wrapper, label, position = self.type_name(first, "type")[0], "", 0
+            for part in rest:
+                if self.facts.source.startswith(b":", part.end_byte):
+                    label = self.name_of(part)
+                else:
+                    self.value(part, self.hold([ParameterOf(wrapper, label or position)], role="first"))
+                    label, position = "", position + (not label)
 
 
 def _last_call(node: Node) -> Node | None:

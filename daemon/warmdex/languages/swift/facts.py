@@ -219,7 +219,8 @@ class _Swift(Statements):
 
     def _payload(self, node: Node) -> None:
         """A pattern takes these by position, whatever their labels."""
-        label, type_, parameters = "", UNKNOWN, self.facts.scope.parameters
+        label, parameters = "", self.facts.scope.parameters
+        type_: Expression = UNKNOWN
         for before, part in zip([node, *node.children], node.children, strict=False):
             if before.type == "=" and parameters:
                 self.value(part, type_)

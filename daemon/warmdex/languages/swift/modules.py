@@ -171,7 +171,7 @@ class Modules(ModuleSystem):
 
     def _reexports(self) -> Mapping[str, list[str]]:
         def search() -> dict[str, list[str]]:
-            found = defaultdict(list)
+            found: dict[str, list[str]] = defaultdict(list)
             for path in _swift_files(self.project.mentioning("_exported")):
                 imports = self.project.facts(path).imports
                 found[self._target(path).name] += [_module_name(it) for it in imports if it.startswith(REEXPORTED)]
