@@ -53,6 +53,7 @@ class Hierarchy:
         """The declared types through which a call may reach this member.
 
         These are the ancestors of every type that has it. For a mixin's member, they include its users' other bases.
+        Where there are overloads, a type that has it is left out: a call on that means it, or has chosen another.
         """
         bodies, lineage, owner = self._project.bodies, self._resolver.lineage, self._owner(member)
 
@@ -69,9 +70,12 @@ class Hierarchy:
         found = {body for base in self.bases(member) for body in bodies(self._owner(base))}
         if found:
             found.update(self._context.guarded(member.path, ancestors, []))
+        having: set[Body] = set()
         for body in (body for type_ in (owner, *self.descendants(owner)) for body in bodies(type_)):
-            found.update(self._context.guarded(body.path, partial(lineage_if_inherited, body), ()))
-        return found
+            inheriting = self._context.guarded(body.path, partial(lineage_if_inherited, body), ())
+            found.update(inheriting)
+            having.update(inheriting[:1])
+        return found - having if self._resolver.modules(member.path).has_overloads else found
 
     def _owner(self, member: Node) -> Node:
         """A member may be defined in another file than its type."""
