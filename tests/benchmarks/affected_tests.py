@@ -46,6 +46,8 @@ def python_breaks(root):
 
 
 class PytestSuite:
+    is_in = staticmethod(is_in)
+
     def __init__(self, python, root, cache_folder):
         self._python, self._root, self._cache = python, root, cache_folder
         # This first run compiles the tests, which later runs only read.
@@ -99,7 +101,7 @@ def report(title, rows):
 def score(machine, root, suite, broken, *, is_verbose):
     with broken.made_in(root):
         chosen = machine.cli("impact", "--tests", cwd=root, code=None).stdout.splitlines()
-    share = sum(is_in(test, chosen) for test in suite.tests) / len(suite.tests)
+    share = sum(suite.is_in(test, chosen) for test in suite.tests) / len(suite.tests)
     failure = suite.first_failure(broken, [])
     is_caught = bool(failure and chosen and suite.first_failure(broken, chosen))
     if is_verbose:

@@ -36,6 +36,7 @@ class SwitchedSuite:
     functions: tuple[str, ...]  # node types
     failure: str  # the statement that breaks a function
     switch: str  # the one that breaks it on demand, given its number
+    is_in = staticmethod(is_in)
 
     @classmethod
     def breaks(cls, root):
@@ -78,7 +79,9 @@ class SwitchedSuite:
     def first_failure(self, broken, ids):
         """Empty if all pass. No ids mean the whole suite."""
         number = str(self._numbers[broken])
-        reaching = [path for path in self._files if number in self._reached[path] and (not ids or is_in(path, ids))]
+        reaching = [
+            path for path in self._files if number in self._reached[path] and (not ids or self.is_in(path, ids))
+        ]
         return next(
             (path for path in reaching if not self._kept((number, path), self._passes, path, BROKEN=number)), ""
         )
@@ -128,6 +131,11 @@ func switchOff(number int) {
     }
 }
 """
+
+    @staticmethod
+    def is_in(test, ids):
+        """An id is a package's folder."""
+        return Path(test).parent in map(Path, ids)
 
     def build(self, changed):
         for file in (self._root / path for path in changed):
