@@ -100,7 +100,9 @@ def report(title, rows):
 
 def score(machine, root, suite, broken, *, is_verbose):
     with broken.made_in(root):
-        chosen = machine.cli("impact", "--tests", cwd=root, code=None).stdout.splitlines()
+        while "Partial answer" in (done := machine.cli("impact", "--tests", cwd=root, code=None)).stderr:
+            pass
+    chosen = done.stdout.splitlines()
     share = sum(suite.is_in(test, chosen) for test in suite.tests) / len(suite.tests)
     failure = suite.first_failure(broken, [])
     is_caught = bool(failure and chosen and suite.first_failure(broken, chosen))

@@ -141,7 +141,7 @@ class Linker:
             return resolver.keyword(start, names[0]), (), True
         else:
             receivers = start
-            if modules.extends_any_type and any(isinstance(it, Many | Plain) for it in receivers):
+            if any(isinstance(it, Many | Plain) for it in receivers) and modules.may_extend(names[0]):
                 receivers += UNKNOWN.values
             resolution = _best([resolver.member_at(path, use.scope, use.start, receivers, it) for it in names])
         if use.kind == "call":

@@ -118,6 +118,10 @@ class ModuleSystem:
         """The same name in another sense, to be looked up where it means nothing in this one."""
         return ""
 
+    def may_extend(self, name: str) -> bool:
+        """Whether a member of this name, on a library's collection or a built-in value, may be the workspace's."""
+        return self.extends_any_type
+
     def star_takes(self, path: str, name: str) -> bool:
         """Whether a star import of this file takes the name."""
         public = self.project.facts(path).public

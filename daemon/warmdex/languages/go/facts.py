@@ -299,7 +299,7 @@ class Go(TypedWalker):
         return call(callee, values)
 
     def on_composite_literal(self, node: Node) -> Expression:
-        made = self.type(node.child_by_field_name("type"))
+        made = self.type(node.child_by_field_name("type"), "call")
         self._elements(node.child_by_field_name("body"), made)
         return made
 

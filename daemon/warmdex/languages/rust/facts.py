@@ -9,9 +9,9 @@ from warmdex.languages.builder import Builder
 from warmdex.languages.nodes import of_type, parts
 from warmdex.languages.rust.bodies import Bodies, listed_in
 from warmdex.languages.rust.standard import ASSOCIATED
-from warmdex.languages.rust.vocabulary import FIELD, MACRO
+from warmdex.languages.rust.vocabulary import FIELD, MACRO, OF_TRAIT
 from warmdex.model.expressions import THIS, UNKNOWN, Expression, ManyOf, TypeOf, last_name
-from warmdex.model.facts import END
+from warmdex.model.facts import END, sensed
 
 
 class Rust(Bodies):
@@ -89,14 +89,18 @@ class Rust(Bodies):
             declared = self.type(field.child_by_field_name("type"))
             self.define(field.child_by_field_name("name"), declared, senses=[FIELD], into=into)
 
-    def _note_override(self, name: Node | None) -> None:
-        if name and self._trait and self.facts.scope.kind == "extension":
-            self.facts.use(name, "override", self._trait)
+    def _note_trait_member(self, name: Node | None) -> None:
+        facts, kind = self.facts, self.facts.scope.kind
+        is_override = self._trait and kind == "extension"
+        if name and is_override:
+            facts.use(name, "override", self._trait)
+        if name and (is_override or kind == "type"):
+            facts.scopes[0].names.setdefault(sensed(facts.text(name), OF_TRAIT), [])
 
     def on_const_item(self, node: Node) -> None:
         name = node.child_by_field_name("name")
         self.define(name, self.type(node.child_by_field_name("type")))
-        self._note_override(name)
+        self._note_trait_member(name)
         self.visit(node.child_by_field_name("value"))
 
     on_static_item = on_const_item
@@ -108,7 +112,7 @@ class Rust(Bodies):
             bounds = [self.type(it) for it in parts(field("bounds"))]
             meant = self.type(field("type")) if field("type") else self.within(node.start_byte, bounds)
         self.define(name, self.first_known([TypeOf(meant), meant]))  # a collection stands for its own type
-        self._note_override(name)
+        self._note_trait_member(name)
         if name and self._trait and (member := ASSOCIATED.get((last_name(self._trait), self.facts.text(name)))):
             self.facts.bind(member, [meant], node.start_byte, since=END)
 
@@ -117,7 +121,7 @@ class Rust(Bodies):
     def on_function_item(self, node: Node) -> None:
         field, name = node.child_by_field_name, node.child_by_field_name("name")
         self.define(name, body=(scope := self.open("function", node, name)))
-        self._note_override(name)
+        self._note_trait_member(name)
         with self.inside(scope):
             self.facts.scope.type_parameters = self.type_parameters(node)
             result = self.type(field("return_type"))

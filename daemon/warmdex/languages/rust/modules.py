@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from warmdex.languages.language import words
 from warmdex.languages.module_system import ModuleSystem
-from warmdex.languages.rust.vocabulary import MACRO, MOD, PUBLIC_GLOBS
+from warmdex.languages.rust.vocabulary import MACRO, MOD, OF_TRAIT, PUBLIC_GLOBS
 from warmdex.model.facts import plain, sensed
 from warmdex.model.folders import innermost_of
 from warmdex.model.values import Body, Module, Opaque
@@ -39,7 +39,6 @@ class Modules(ModuleSystem):
         IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToString
         TryFrom TryInto Unpin Vec drop""")
     has_macros = True
-    extends_any_type = True
     has_overloads = True  # a type may implement one trait several times, as it does `From`
 
     def find(self, importer: str, specifier: str) -> Module | Opaque:
@@ -86,6 +85,15 @@ class Modules(ModuleSystem):
     def extending(self, path: str, name: str) -> Sequence[str]:
         home = self._home(path)
         return [it for it in self.project.mentioning(name) if it.endswith(".rs") and self._home(it) == home]
+
+    def may_extend(self, name: str) -> bool:
+        """Only a trait can add members to a library's type."""
+
+        def find() -> bool:
+            files = (it for it in self.project.defining(plain(name)) if it.endswith(".rs"))
+            return any(sensed(name, OF_TRAIT) in self.project.scope(it, 0).names for it in files)
+
+        return self.project.remember(("of a trait", name), find)
 
     def _module(self, files: list[str], view: str = "") -> Module | Opaque:
         found = (Module("rust", (path,), ("0", view)) for path in files if path in self.project.paths)

@@ -9,7 +9,18 @@ from collections.abc import Sequence
 from warmdex.languages.language import words
 from warmdex.languages.rust.vocabulary import FIELD
 from warmdex.languages.typed_walker import TypedWalker
-from warmdex.model.expressions import UNKNOWN, Call, Expression, InstanceOf, ItemOf, ManyOf, Member, bare_name, split
+from warmdex.model.expressions import (
+    UNKNOWN,
+    Call,
+    Expression,
+    InstanceOf,
+    ItemOf,
+    ManyOf,
+    Member,
+    Plain,
+    bare_name,
+    split,
+)
 from warmdex.model.facts import DELEGATE, ITEM, plain, sensed
 
 _COLLECTIONS = words("""BinaryHeap Borrow BorrowMut BTreeSet DoubleEndedIterator Drain ExactSizeIterator Future HashSet
@@ -88,30 +99,30 @@ class Standard:
         if name in _AN_ITEM:
             return [item]
         if name in _SOME_ITEMS:
-            return [ManyOf(item)]
+            return [_presumably_many(item)]
         if name in _SOME_VALUES:
-            return [Member(item, _VALUES), ManyOf(item)]
+            return [Member(item, _VALUES), _presumably_many(item)]
         if name in _WHAT_THE_CLOSURE_HOLDS:
-            return [ManyOf(ItemOf(Call(last)))]
+            return [_presumably_many(ItemOf(Call(last)))]
         match name:
             case "remove":
                 return [Member(item, _VALUES), item]
             case "keys" | "into_keys":
-                return [ManyOf(Member(item, place(0)))]
+                return [_presumably_many(Member(item, place(0)))]
             case "map" | "then":
-                return [ManyOf(Call(last))]
+                return [_presumably_many(Call(last))]
             case "map_or" | "map_or_else":
                 return [Call(last)]
             case "fold":
                 return list(arguments[:1])
             case "flatten":
-                return [ManyOf(ItemOf(item))]
+                return [_presumably_many(ItemOf(item))]
             case "chunks" | "windows":
-                return [ManyOf(receiver)]
+                return [_presumably_many(receiver)]
             case "enumerate":
-                return [ManyOf(self.tuple_of([UNKNOWN, item]))]
+                return [_presumably_many(self.tuple_of([UNKNOWN, item]))]
             case "zip":
-                return [ManyOf(self.tuple_of([item, ItemOf(last)]))]
+                return [_presumably_many(self.tuple_of([item, ItemOf(last)]))]
         return []
 
     def closure_parameter(
@@ -126,3 +137,8 @@ class Standard:
 def place(index: int) -> str:
     """The name of a tuple's field."""
     return sensed(str(index), FIELD)
+
+
+def _presumably_many(item: Expression) -> Expression:
+    """The receiver may be the workspace's after all, so the result's members stay uncertain."""
+    return ManyOf(item, Plain("", is_open=True))

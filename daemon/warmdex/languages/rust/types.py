@@ -68,7 +68,7 @@ class Types(TypedWalker):
             return Plain(name)
         standard = self.standard.instance(name, arguments)
         # Asking the workspace about the commonest types would cost more than it could gain.
-        if name in ("Box", "Iterator", "Option", "Result", "Vec") and standard is not UNKNOWN:
+        if name in ("Box", "Iterator", "Option", "Result") and standard is not UNKNOWN:
             return standard
         return self.first_known([InstanceOf(written), standard])
 
