@@ -26,7 +26,6 @@ from warmdex.model.expressions import (
     TypeVariable,
     Written,
     applied,
-    bare_name,
     call,
     head_of,
     named,
@@ -34,11 +33,6 @@ from warmdex.model.expressions import (
     split,
 )
 from warmdex.model.facts import END, NONE, Parameter, Passing, Role, Scope, ScopeKind, UseKind, plain, sensed
-
-
-def is_local(expression: Expression) -> bool:
-    """Whether it starts with a name that `TypedWalker.either` made up, such as a type variable's."""
-    return "#" in bare_name(head_of(expression))
 
 
 class TypedWalker:

@@ -47,7 +47,9 @@ class SvelteTemplate(Template):
     def attribute(self, attribute: Attribute, properties: Alternatives) -> None:
         directive, colon, rest = attribute.name.partition(":")
         name, start = rest.partition("|")[0], attribute.start + len(directive) + 1
-        if not attribute.name and _TAG.match(self.markup.text(attribute.code[0].span)):  # `{@attach ...}`
+        if (
+            not attribute.name and attribute.code and _TAG.match(self.markup.text(attribute.code[0].span))
+        ):  # `{@attach ...}`
             self.children(attribute.code)
         elif not colon:
             super().attribute(attribute, properties)
