@@ -85,6 +85,8 @@ SERVERS = {
         ("jdtls", "-data", "{scratch}"),
         {".java": "java"},
         {
+            # Otherwise its go-to-definition leads nowhere from a use of the JDK.
+            "extendedClientCapabilities": {"classFileContentsSupport": True},
             "settings": {
                 "java": {
                     # Without a build tool's import it needs no network, and reads `.classpath` if there is one.
@@ -92,7 +94,7 @@ SERVERS = {
                     "autobuild": {"enabled": False},
                     "references": {"includeAccessors": False, "includeDecompiledSources": False},
                 }
-            }
+            },
         },
         lambda method, said: method == "language/status" and said["type"] == "ServiceReady",
         opens_files=False,
@@ -103,7 +105,9 @@ SERVERS = {
         is_ready=lambda method, said: method == "textDocument/publishDiagnostics",
         samples_variables=True,
     ),
-    "kotlin-language-server": Server(("kotlin-language-server",), {".kt": "kotlin"}, {"storagePath": None}),
+    "kotlin-language-server": Server(
+        ("kotlin-language-server",), {".kt": "kotlin"}, {"storagePath": None}, pronouns=("super", "this")
+    ),
 }
 
 
