@@ -47,10 +47,8 @@ class SvelteTemplate(Template):
     def attribute(self, attribute: Attribute, properties: Alternatives) -> None:
         directive, colon, rest = attribute.name.partition(":")
         name, start = rest.partition("|")[0], attribute.start + len(directive) + 1
-        if (
-            not attribute.name and attribute.code and _TAG.match(self.markup.text(attribute.code[0].span))
-        ):  # `{@attach ...}`
-            self.children(attribute.code)
+        if not attribute.name and attribute.code and _TAG.match(self.markup.text(attribute.code[0].span)):
+            self.children(attribute.code)  # `{@attach ...}`
         elif not colon:
             super().attribute(attribute, properties)
         elif directive != "let":
