@@ -274,7 +274,7 @@ class Expressions(Visitor):
         facts = self.facts
         if target.type in ("list_literal", "by_ref"):
             for part in parts(target):
-                self.assign(part, values if target.type == "by_ref" else expressions.ANYTHING)
+                self.assign(part, values if target.type == "by_ref" else expressions.then(values, ItemOf))
             return
         facts.write(target)
         facts.assign(target, expressions.only(values))

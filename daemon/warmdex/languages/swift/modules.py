@@ -79,7 +79,10 @@ class Modules(ModuleSystem):
     def sees(self, viewer: str, path: str, binding: Binding) -> bool:
         if viewer == path or binding.is_private:
             return viewer == path
-        return not (target := self._target(path)).is_test or target == self._target(viewer)
+        own, target = self._target(viewer), self._target(path)
+        if target == own:
+            return True
+        return not target.is_test and not self._is_shadowed(own, path, binding)
 
     def searched_for(self, viewer: str, receiver: Value, name: str) -> Value:
         if receiver is Opaque.FOREIGN:  # a library's property, which may hold anything
@@ -92,6 +95,20 @@ class Modules(ModuleSystem):
         else:
             is_closed = isinstance(receiver, Plain) and receiver.name in _STRUCTS
         return Opaque.FOREIGN if is_closed and not self._adding(name) else receiver
+
+    def _is_shadowed(self, target: Target, path: str, binding: Binding) -> bool:
+        """Whether a module's extension declares a property again. Its functions are taken to be overloads."""
+        if binding.definition == NONE or binding.body != NONE:
+            return False
+        name = self.project.facts(path).definitions[binding.definition].name
+        owner, _, member = name.rpartition(".")
+        extensions = (
+            self.project.scope(other, number)
+            for other in self._defining(member)
+            if self._target(other) == target
+            for number in self.project.facts(other).extensions.get(owner.rpartition(".")[2], ())
+        )
+        return any(not it.is_private for scope in extensions for it in scope.names.get(sensed(member, VALUE), ()))
 
     def _collection(self, viewer: str, receiver: Many, member: str) -> Value:
         if receiver.collection is None:
