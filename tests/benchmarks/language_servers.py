@@ -98,6 +98,7 @@ SERVERS = {
         },
         lambda method, said: method == "language/status" and said["type"] == "ServiceReady",
         opens_files=False,
+        is_use=lambda symbol: symbol["name"].startswith("new "),  # a class without a name
     ),
     "pyright": Server(
         ("pyright-langserver", "--stdio"),

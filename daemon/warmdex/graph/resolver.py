@@ -199,12 +199,14 @@ class Resolver:
         return []
 
     def objects_around(self, path: str, number: int) -> Values:
-        """An instance of each type around the scope."""
+        """An instance of each type around the scope, and the objects whose members a block has in scope."""
         found: list[Value] = []
         while number != NONE:
             scope = self.project.scope(path, number)
             if scope.kind in ("type", "extension") and (body := self.type_around(path, number)):
                 found.append(Typed(body, "instance"))
+            for star in scope.stars if scope.kind == "block" else ():
+                found += self.evaluate(path, number, scope.start, star).values
             number = scope.parent
         return tuple(found)
 

@@ -205,7 +205,7 @@ class JvmWalker(ClassWalker):
 
     def standard_result(self, receiver: Expression, method: str, arguments: Arguments) -> Expression | None:
         """What a method of this name returns if it is the standard library's."""
-        function = (UNKNOWN, *arguments.positional)[-1]
+        function = (UNKNOWN, *arguments.values)[-1]
         if method in self.item_methods:
             return self.item_of(receiver)
         if method in self.view_methods:

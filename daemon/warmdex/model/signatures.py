@@ -36,6 +36,6 @@ def matched(parameters: Sequence[Parameter], arguments: Arguments) -> list[Param
 
 def _taking_trailing(unnamed: Sequence[Parameter], positional: int) -> Parameter | None:
     """The first required parameter that no other argument is for, or else the last optional one."""
-    taken = [it for it in unnamed if it.passing == "position"][:positional]
-    free = [it for it in unnamed if it not in taken]
+    taken = [taking(unnamed, index) for index in range(positional)]
+    free = [it for it in unnamed if it not in taken and it.passing not in ("receiver", "rest")]
     return next((it for it in free if not it.is_optional), free[-1] if free else None)

@@ -49,7 +49,7 @@ class JavaExpressions(JvmWalker):
     blocks = words("block for_statement catch_clause try_with_resources_statement switch_block switch_rule")
     skipped = words("line_comment block_comment break_statement continue_statement package_declaration")
     transparent = words("parenthesized_expression annotated_type")
-    casts = words("cast_expression")
+    casts = frozenset()
     indexes = words("array_access")
     arrays = {}  # noqa: RUF012
     types = words("type_identifier scoped_type_identifier generic_type")
@@ -64,7 +64,7 @@ class JavaExpressions(JvmWalker):
         orElseThrow peek poll pop removeFirst removeLast""")
     view_methods = words("distinct filter findAny findFirst iterator limit skip sorted stream subList toList values")
     each_methods = words("""allMatch anyMatch filter flatMap forEach forEachRemaining ifPresent map mapToDouble mapToInt
-        mapToLong noneMatch peek removeIf thenAccept thenApply""")
+        mapToLong noneMatch peek removeIf replaceAll thenAccept thenApply""")
     map_methods = words("map thenApply")
 
     def __init__(self, facts: Builder) -> None:
@@ -184,6 +184,12 @@ class JavaExpressions(JvmWalker):
         return operands[0] if len(set(operands)) == 1 else UNKNOWN
 
     on_unary_expression = on_binary_expression
+
+    def on_cast_expression(self, node: Node) -> Expression:
+        types = [self.type(it) for it in node.children_by_field_name("type")] or [UNKNOWN]
+        if isinstance(value := self.visit(node.child_by_field_name("value")), Written):
+            self.expect(value, types[0])
+        return types[0]
 
     def on_ternary_expression(self, node: Node) -> Expression:
         branches = [self.visit(it) for it in parts(node)][1:]

@@ -26,7 +26,7 @@ from warmdex.model.expressions import (
     named,
     split,
 )
-from warmdex.model.facts import UseKind, sensed
+from warmdex.model.facts import TRAILING, UseKind, sensed
 
 TYPES = ("user_type", "nullable_type", "function_type", "parenthesized_type", "not_nullable_type")
 
@@ -209,7 +209,7 @@ class KotlinCalls(JvmWalker):
             function, suffixes = parts(function)[0], of_type(function, "call_suffix") + suffixes  # a trailing lambda
         return self.called_with(function, suffixes)
 
-    def called_with(self, function: Node, suffixes: list[Node]) -> Expression:
+    def called_with(self, function: Node, suffixes: list[Node], but: Node | None = None) -> Expression:
         name = function if function.type == "simple_identifier" else None
         if function.type == "navigation_expression" and (name := _member_name(function)):
             callee = self.name(name, "call", METHOD, self.visit(parts(function)[0]))
@@ -219,15 +219,18 @@ class KotlinCalls(JvmWalker):
             callee = self.visit(function)
         method = self.facts.text(name) if name else ""
         types = [it for suffix in suffixes for it in self._type_arguments(suffix)]
-        arguments, is_spread = self.passed(suffixes, callee, method)
+        lists = [
+            it for suffix in suffixes for it in of_type(suffix, "value_arguments", "annotated_lambda") if it != but
+        ]
+        arguments, is_spread = self.passed(lists, callee, method)
         standard = self._standard(callee, method, arguments, types)
         result = self.invoke(name, applied(callee, types) if types else callee, arguments, is_spread)
         return self.first(result, standard)
 
-    def passed(self, holders: list[Node], callee: Expression, method: str = "") -> tuple[Arguments, bool]:
+    def passed(self, lists: list[Node], callee: Expression, method: str = "") -> tuple[Arguments, bool]:
         """Visits the arguments in these nodes. Returns them, and whether one is spread."""
         positional, keywords, is_spread = [], [], False
-        for part in (it for holder in holders for it in of_type(holder, "value_arguments", "annotated_lambda")):
+        for part in lists:
             for argument in parts(part) if part.type == "value_arguments" else [part]:
                 inner = parts(argument)
                 key = inner[-2] if of_type(argument, "=") and inner[1:] else None
@@ -239,13 +242,15 @@ class KotlinCalls(JvmWalker):
                 if key:
                     self.keyword(key, callee)
                     keywords.append((self.facts.text(key), value))
+                elif part.type == "annotated_lambda":
+                    keywords.append((TRAILING, value))
                 else:
                     positional.append(value)
         return self.arguments(positional, keywords), is_spread
 
     def _standard(self, callee: Expression, method: str, arguments: Arguments, types: list[Expression]) -> Expression:
         """What the call returns if it is one of the standard library's functions. Also gives their lambdas types."""
-        given = (UNKNOWN, *arguments.positional)
+        given = (UNKNOWN, *arguments.values)
         receiver = split(callee)[0] or (
             given[1] if method == "with" and given[2:] else self.locals.get("this", UNKNOWN)
         )

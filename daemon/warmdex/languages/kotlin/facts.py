@@ -136,7 +136,7 @@ class Kotlin(KotlinFlow):
 
     def _members(self, node: Node, bases: dict[Node, Expression]) -> None:
         facts, owner, primary = self.facts, self.facts.current, _child(node, "primary_constructor")
-        outer = self._initializer, self._initializer_locals
+        outer, body = (self._initializer, self._initializer_locals), _child(node, *_BODIES)
         with self.inside(self.open("function", node)) as initializer:
             self.visit_all(of_type(primary, "modifiers"))
             for parameter in of_type(primary, "class_parameter"):
@@ -145,9 +145,8 @@ class Kotlin(KotlinFlow):
                 if specifier.type == "constructor_invocation":
                     self._delegate(specifier, base)
                 elif specifier.type == "explicit_delegation":
-                    self.visit_all(parts(specifier)[1:])
+                    body = self._delegation(specifier) or body
             self._initializer, self._initializer_locals = initializer, dict(self.locals.maps[0])
-        body = _child(node, *_BODIES)
         if primary or not of_type(body, "secondary_constructor"):
             self.constructor(None, initializer)
         if self._has(node, "data"):
@@ -160,6 +159,20 @@ class Kotlin(KotlinFlow):
             abstract = (it for it in of_type(body, "function_declaration") if not of_type(it, "function_body"))
             self.functional([name for it in abstract for name in of_type(it, "simple_identifier")])
         self._initializer, self._initializer_locals = outer
+
+    def _delegation(self, node: Node) -> Node | None:
+        """Visits `I by x`. Returns the class's body if the grammar has taken that for a lambda which `x` is given."""
+        call = _child(node, "call_expression")
+        suffix = _child(call, "call_suffix")
+        body = _child(_child(suffix, "annotated_lambda"), "lambda_literal")
+        if not (call and suffix and body) or of_type(node.parent and node.parent.parent, *_BODIES):
+            self.visit_all(parts(node)[1:])
+            return None
+        if of_type(suffix, "value_arguments"):
+            self.called_with(parts(call)[0], [suffix], but=body.parent)
+        else:
+            self.visit(parts(call)[0])
+        return _child(body, "statements")
 
     def _class_parameter(self, node: Node, owner: int) -> None:
         name, value = _child(node, "simple_identifier"), self.type_in(node)
@@ -178,13 +191,13 @@ class Kotlin(KotlinFlow):
     def _delegate(self, node: Node, type_: Expression) -> None:
         """Visits the call of another constructor, whose arguments are among the node's children."""
         callee = without(InstanceOf, type_)
-        arguments, is_spread = self.passed([node], callee)
+        arguments, is_spread = self.passed(of_type(node, "value_arguments"), callee)
         self.call(None, callee, arguments, is_spread)
         self.delegate(_child(node, "value_arguments") or node, type_, None if is_spread else arguments)
 
     def on_constructor_invocation(self, node: Node) -> None:
         """Visits an annotation that has arguments."""
-        self.passed([node], without(InstanceOf, self.type_in(node)))
+        self.passed(of_type(node, "value_arguments"), without(InstanceOf, self.type_in(node)))
 
     def on_enum_entry(self, node: Node) -> None:
         self.visit_all(of_type(node, "modifiers"))

@@ -10,6 +10,9 @@
 (object_literal) @scope
 (type_alias (type_identifier) @name) @type
 
+; After `class A : I by x`, the grammar takes the body for a lambda.
+(explicit_delegation (call_expression (call_suffix (annotated_lambda (lambda_literal (statements) @scope)))))
+
 (source_file (function_declaration receiver: (receiver_type) @container (simple_identifier) @name) @method)
 (function_declaration (simple_identifier) @name) @function
 (secondary_constructor "constructor" @name) @method
