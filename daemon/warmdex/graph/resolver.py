@@ -39,6 +39,7 @@ from warmdex.model.expressions import (
     unwind,
 )
 from warmdex.model.facts import (
+    AWAITED,
     DEFAULT,
     DELEGATE,
     END,
@@ -307,6 +308,8 @@ class Resolver:
 
     def _member(self, receiver: Value, name: str, viewer: str = "") -> Resolution:
         """With a `viewer`, only the members that this file can see count."""
+        if name == AWAITED and not (isinstance(receiver, Typed) and self._visible(receiver, name)):
+            return Resolution((), (receiver,))
         if isinstance(receiver, Module):
             return self.project.remember((receiver, name), lambda: self._of_module(receiver, name))
         if isinstance(receiver, Typed):

@@ -23,6 +23,7 @@ DEFAULT = "<default>"  # what a module exports without a name
 CONSTRUCTOR = "<constructor>"  # a constructor that is written with its type's name
 CALL = "()"  # the member that runs when an object is called
 ITEM = "<item>"  # the member that stands for what an object gives when it is indexed or iterated over
+AWAITED = "<awaited>"  # the member that `await` gives. An object that lacks it gives itself
 DELEGATE = "<delegate>"  # the member that is asked for the members that an object lacks, as Rust's `Deref` arranges
 STATIC_MIXIN = "<static mixin>"  # the types whose instances' members a type has as its own, as after Ruby's `extend`
 

@@ -45,13 +45,23 @@ _COLLECTIONS = frozenset(
 _SCALARS = frozenset({"bool", "bytes", "float", "int", "str"})
 _ALIASED = frozenset({"Annotated", "Callable", "Optional", "Union"})  # a subscript of these can only be a type
 
-_NEEDS_SCOPES = re.compile(rf"(Callable|[Tt]uple|{'|'.join(sorted(containers.WITH_GETTERS))})\[")
+_NEEDS_SCOPES = re.compile(
+    rf"(Callable|[Tt]uple|{'|'.join(sorted(containers.WITH_GETTERS | containers.AWAITABLES))})\["
+)
 
 
 def annotated(walk: Walk, node: Node) -> Alternatives:
     """The values that have this annotation."""
     text = walk.facts.text(node)
     return _Reader((walk, node)).read(text) if "[" in text and _NEEDS_SCOPES.search(text) else _read_plain(text)
+
+
+def awaited(walk: Walk, returned: Node) -> Alternatives:
+    """What an object gives if its `__await__` has this annotation, which is `Generator[Any, None, Result]`."""
+    tree = _parsed(walk.facts.text(returned).strip("'\""))
+    if isinstance(tree, ast.Subscript) and isinstance(tree.slice, ast.Tuple) and tree.slice.elts:
+        return _read_plain(ast.unparse(tree.slice.elts[-1]))
+    return ANYTHING
 
 
 def says_something(declared: Alternatives) -> bool:
@@ -200,8 +210,6 @@ class _Reader:
             return self._any_of(arguments)
         if name in _WRAPPERS:
             return described(first)
-        if name == "Coroutine":
-            return described(last)
         if name in ("type", "Type"):
             return [TypeOf(it) for it in described(first)]
         if name.lower() in _COLLECTIONS or (name.lower() == "tuple" and _is_ellipsis(last)):
@@ -215,6 +223,8 @@ class _Reader:
         given = [described(it) for it in arguments]
         if self._place and name.lower() == "tuple" and any(_may_be_own(it) for values in given for it in values):
             return (containers.declared_tuple(*self._place, given),)
+        if self._place and name in containers.AWAITABLES and any(map(_may_be_own, given[-1])):
+            return (containers.awaitable(*self._place, given[-1]),)
         specialised = applied(generic, map(only, given))
         if self._place and name in containers.WITH_GETTERS and any(map(_may_be_own, given[-1])):
             return (containers.with_getters(*self._place, specialised, given[0], given[-1]),)

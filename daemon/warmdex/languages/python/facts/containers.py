@@ -1,4 +1,4 @@
-"""The standard library's containers whose items are not simply all alike: mappings, queues and tuples."""
+"""The standard library's containers whose items are not simply all alike: mappings, queues, futures and tuples."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,13 +17,15 @@ from warmdex.model.expressions import (
     Written,
     few,
 )
-from warmdex.model.facts import ITEM, item_at
+from warmdex.model.facts import AWAITED, ITEM, item_at
 
 WITH_GETTERS = frozenset(
     {"ChainMap", "DefaultDict", "Dict", "Mapping", "MutableMapping", "OrderedDict", "WeakKeyDictionary"}
     | {"WeakValueDictionary", "defaultdict", "dict"}
     | {"ContextVar", "LifoQueue", "PriorityQueue", "Queue", "SimpleQueue"}
 )
+
+AWAITABLES = frozenset({"Coroutine", "Future", "Task"})
 
 
 def with_getters(walk: Walk, node: Node, generic: Expression, keys: Alternatives, items: Alternatives) -> Expression:
@@ -38,6 +40,12 @@ def with_getters(walk: Walk, node: Node, generic: Expression, keys: Alternatives
             facts.bind(name, values, node.start_byte, role="alias")
         if tuple(keys) == (FOREIGN,):  # a loop gives keys, which must not be taken for items if they have members
             facts.bind(ITEM, items, node.start_byte)
+    return instance
+
+
+def awaitable(walk: Walk, node: Node, results: Alternatives) -> Expression:
+    with _described(walk, node) as instance:
+        walk.facts.bind(AWAITED, results, node.start_byte)
     return instance
 
 

@@ -27,7 +27,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import CALL, NONE, Parameter, Passing, Role, UseKind
+from warmdex.model.facts import AWAITED, CALL, NONE, Parameter, Passing, Role, UseKind
 
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 _SPLATS: dict[str, Passing] = {"list_splat_pattern": "rest", "dictionary_splat_pattern": "keywords"}
@@ -101,6 +101,8 @@ def _function(walk: Walk, node: Node, decorators: Sequence[Expression] = ()) -> 
     _define(walk, node, body, "property" if is_property else "value")
     if is_method and text == "__call__":
         facts.bind(CALL, (Written(body),), node.start_byte)
+    elif is_method and text == "__await__":
+        facts.bind(AWAITED, annotations.awaited(walk, returned) if returned else ANYTHING, node.start_byte)
     with walk.within(frame):
         _body(walk, node)
 

@@ -21,7 +21,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import UseKind, item_at
+from warmdex.model.facts import AWAITED, UseKind, item_at
 
 _LITERAL: Alternatives = (FOREIGN,)
 
@@ -64,7 +64,7 @@ def _is_named_like_class(walk: Walk, node: Node) -> bool:
 
 
 def _inner(walk: Walk, node: Node, _: UseKind) -> Alternatives:
-    """Visits a node that has the value of its last part, such as `(x)` or `await x`."""
+    """Visits a node that has the value of its last part, such as `(x)`."""
     return [ANYTHING, *map(walk.visit, parts(node))][-1]
 
 
@@ -106,16 +106,17 @@ def _string(walk: Walk, node: Node, _: UseKind) -> Alternatives:
 
 
 VISITORS: dict[str, Visitor] = {
-    **dict.fromkeys(("await", "parenthesized_expression"), _inner),
     **dict.fromkeys(("concatenated_string", "dictionary"), _literal),
     **dict.fromkeys(("false", "float", "integer", "true"), lambda *_: _LITERAL),
     **dict.fromkeys(("list", "set", "tuple"), _display),
     "attribute": _attribute,
+    "await": lambda walk, node, kind: members(_inner(walk, node, kind), AWAITED),
     "boolean_operator": _boolean,
     "conditional_expression": _conditional,
     "identifier": _identifier,
     "keyword_argument": lambda walk, node, _: walk.field(node, "value"),
     "none": lambda *_: (),
+    "parenthesized_expression": _inner,
     "string": _string,
     "subscript": _subscript,
 }
