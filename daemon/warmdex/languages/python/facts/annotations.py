@@ -44,10 +44,8 @@ _COLLECTIONS = frozenset(
 )
 _SCALARS = frozenset({"bool", "bytes", "float", "int", "str"})
 _ALIASED = frozenset({"Annotated", "Callable", "Optional", "Union"})  # a subscript of these can only be a type
-
-_NEEDS_SCOPES = re.compile(
-    rf"(Callable|[Tt]uple|{'|'.join(sorted(containers.WITH_GETTERS | containers.AWAITABLES))})\["
-)
+_WITH_SCOPES = containers.WITH_GETTERS | containers.AWAITABLES | {"Callable", "Tuple", "tuple"}
+_NEEDS_SCOPES = re.compile(rf"({'|'.join(sorted(_WITH_SCOPES))})\[")
 
 
 def annotated(walk: Walk, node: Node) -> Alternatives:
