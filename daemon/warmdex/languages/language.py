@@ -95,9 +95,9 @@ class Language:
 
 
 def groups_matched(pattern: re.Pattern[bytes], source: bytes) -> list[Span]:
-    """Where the last group of each match stands. To the pattern, the first line too follows a line break."""
-    spans = (found.span(found.lastindex or 0) for found in pattern.finditer(b"\n" + source))
-    return [Span(start - 1, end - 1) for start, end in spans]
+    """Where the groups of each match stand. To the pattern, the first line too follows a line break."""
+    spans = (found.span(1 + group) for found in pattern.finditer(b"\n" + source) for group in range(pattern.groups))
+    return [Span(start - 1, end - 1) for start, end in spans if start < end]
 
 
 def words(text: str) -> frozenset[str]:

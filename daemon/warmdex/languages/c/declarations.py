@@ -56,7 +56,7 @@ class Declarations(Functions):
             if function_in(layers) or (name and name.type == "operator_cast"):
                 self.function(node, declarator, base)
             elif name:
-                self._declare(node, declarator, base)
+                self._declare(node, declarator, name, base)
         self.visit_all(of_type(node, "bitfield_clause", "ERROR"))
 
     on_field_declaration = on_declaration
@@ -66,9 +66,15 @@ class Declarations(Functions):
         layers, name = declarator_layers(declarator)
         text = self.facts.text(name) if name else ""
         is_named = function_in(layers) or (name and last_part(name).type == "operator_cast")
-        if is_named and (written or not text.isupper() or text == self.class_name) and not self._is_loop(name):
+        if not is_named or (not written and text.isupper() and text != self.class_name):
+            self._macro_with_body(node, text)
+        elif self.facts.scope.kind != "function" or (name and self.definition(last_part(name)) != NONE):
             self.function(node, declarator, self.type(written))
-        else:
+        elif written:  # a macro defines it
+            _, result, function = self.declared(declarator, self.type(written))
+            with self.signature(node, function, result):
+                self.visit(node.child_by_field_name("body"))
+        else:  # a loop such as `for_each(item) {`
             self._macro_with_body(node, text)
 
     def on_type_definition(self, node: Node) -> None:
@@ -91,12 +97,10 @@ class Declarations(Functions):
         self._alias(node.child_by_field_name("name"), UNKNOWN)
         self.visit_all(parts(node)[1:])
 
-    def _declare(self, node: Node, declarator: Node, base: Expression) -> None:
-        name, value, _ = self.declared(declarator, base)
-        if name is None:
-            return
+    def _declare(self, node: Node, declarator: Node, name: Node, base: Expression) -> None:
         given = declarator.child_by_field_name("value") or node.child_by_field_name("value")
         with self.owner(node, name) as namespace:
+            value = self.declared(declarator, base).value
             initial = self.initialise(value, given or node.child_by_field_name("default_value"))
             self.facts.assign(name, initial)
             self._variable(node, name, initial if _is_auto(node.child_by_field_name("type")) else value, namespace)
@@ -159,21 +163,20 @@ class Declarations(Functions):
             for key in (text, sensed(text, TYPE)):
                 self.facts.bind(key, [as_type(value)], name.start_byte, into=self.home("local"), definition=definition)
 
-    def _is_loop(self, name: Node | None) -> bool:
-        """Whether what looks like a function in a function is a macro such as `for_each(item) {`."""
-        return self.facts.scope.kind == "function" and (name is None or self.definition(last_part(name)) == NONE)
-
     def _macro_with_body(self, node: Node, macro: str) -> None:
         """A test such as `TEST_F(CartTest, Empty) {`, whose body is in a class derived from its fixture."""
         facts, body = self.facts, node.child_by_field_name("body")
-        self.read_words(node.start_byte, body.start_byte if body else node.end_byte)
+        head = facts.source[node.start_byte : body.start_byte if body else node.end_byte]
+        if macro in _FIXTURE_TESTS or macro == "TEST":  # these make a new name of their last argument
+            head = head.partition(b"," if macro in _FIXTURE_TESTS else b"(")[0]
+        self.read_words(node.start_byte, node.start_byte + len(head))
         if facts.scope.kind == "function":
             self.visit(body)
             return
         around = facts.current
         if macro in _FIXTURE_TESTS:
             around = facts.open("type", node)
-            fixture = facts.text(node.child_by_field_name("declarator") or node).partition("(")[2].partition(",")[0]
+            fixture = head.decode(errors="replace").partition("(")[2]
             facts.scopes[around].bases = [Name(sensed(fixture.strip(), TYPE))]
         with self.inside(around), self.inside(facts.open("function", node)):
             self.visit(body)

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from warmdex.languages.c.types import NAMES, TEMPLATES, Types, item_of, last_part, pointer_to
+from warmdex.languages.c.types import MAPPED, NAMES, TEMPLATES, Types, item_of, last_part, pointer_to
 from warmdex.languages.c.vocabulary import TAG, TYPE
 from warmdex.languages.language import words
 from warmdex.languages.nodes import assigned_by, parts
@@ -20,6 +20,7 @@ from warmdex.model.expressions import (
     Name,
     Plain,
     bounded,
+    named,
     split,
     without,
 )
@@ -144,7 +145,8 @@ class Expressions(Types):
         if self.is_c or not receiver or receiver is UNKNOWN or not (name in _ITEM_METHODS or name in _VIEW_METHODS):
             return _call(method, given)
         item = item_of(receiver)
-        return self.either([_call(method, given), item if name in _ITEM_METHODS else pointer_to(item)], role="first")
+        standard = [named(MAPPED, item), item] if name in _ITEM_METHODS else [pointer_to(item)]
+        return self.either([_call(method, given), *standard], role="first")
 
     def on_new_expression(self, node: Node) -> Expression:
         written, given = node.child_by_field_name("type"), node.child_by_field_name("arguments")
@@ -205,6 +207,8 @@ class Expressions(Types):
 
     def on_assignment_expression(self, node: Node) -> Expression:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if left and right and left.type == "call_expression" and not self.is_c and self.facts.text(right) == "default":
+            return self._defaulted(left)
         self.facts.write(*assigned_by(node))
         target = self.visit(left)
         value = self.initialise(target, right)
@@ -223,7 +227,8 @@ class Expressions(Types):
     def on_subscript_expression(self, node: Node) -> Expression:
         indexed = node.child_by_field_name("argument")
         self.visit_all(node.named_children, but=(indexed,))
-        return item_of(self.visit(indexed))
+        item = item_of(self.visit(indexed))
+        return item if self.is_c or item is UNKNOWN else self.either([named(MAPPED, item), item], role="first")
 
     def on_binary_expression(self, node: Node) -> Expression:
         operator, right = node.child_by_field_name("operator"), node.child_by_field_name("right")
@@ -253,6 +258,14 @@ class Expressions(Types):
         return [UNKNOWN, *map(self.visit, parts(node))][-1]
 
     on_comma_expression = on_parenthesized_expression
+
+    def _defaulted(self, call: Node) -> Expression:
+        """Outside its class, the parser takes `Cart::Cart() = default;` for an assignment to a call."""
+        name, around = call.child_by_field_name("function"), None
+        while name and name.type == "qualified_identifier":
+            name, around = name.child_by_field_name("name"), self.qualifier(name, around)
+        self.visit(call.child_by_field_name("arguments"))
+        return UNKNOWN
 
     # Literals
 

@@ -79,7 +79,7 @@ class _Extractor(Declarations):
             word = facts.source[start:end].strip().decode(errors="replace")
             return Name(word) if word.isidentifier() and word not in self.locals else UNKNOWN
         others = [it.span(1) for it in _MACRO_LINE.finditer(facts.source, start, end)]
-        block = None if facts.source.find(b"#", start, end) >= 0 else self.parse_again(start, end, others)
+        block = self.parse_again(start, end, others)
         if block is None:
             self.read_words(start, end)
             return UNKNOWN

@@ -9,10 +9,10 @@ from tree_sitter import Node
 from warmdex.languages.builder import Builder
 from warmdex.languages.c.expressions import Expressions
 from warmdex.languages.c.types import TEMPLATES, item_of, last_part, pointer_to
-from warmdex.languages.c.vocabulary import GLOBAL, TYPE, Linkage, outwards
+from warmdex.languages.c.vocabulary import GLOBAL, Linkage, outwards
 from warmdex.languages.language import words
 from warmdex.languages.nodes import of_type, parts
-from warmdex.model.expressions import THIS, UNKNOWN, Expression, InstanceOf, ManyOf, Name, Written, last_name
+from warmdex.model.expressions import THIS, UNKNOWN, Expression, ManyOf, Written, last_name
 from warmdex.model.facts import CALL, CONSTRUCTOR, ITEM, NONE, Parameter, plain, sensed
 
 _POINTERS = words("pointer_declarator abstract_pointer_declarator array_declarator abstract_array_declarator")
@@ -133,7 +133,7 @@ class Functions(Expressions):
             name = inner
         if name.type in TEMPLATES:
             self.type_arguments(name)
-        if around is None:
+        if around is None or facts.scope.kind != "module":  # or it is a friend, or a pointer to a member
             yield namespace
             return
         outer_class, self.class_name = self.class_name, plain(last_name(around))
@@ -155,9 +155,8 @@ class Functions(Expressions):
 
     def on_type_descriptor(self, node: Node) -> Expression:
         written, declarator = node.child_by_field_name("type"), node.child_by_field_name("declarator")
-        if written and not declarator and self._may_be_a_value(node, written):
-            self.facts.use(written, "type", senses=(TYPE, ""))
-            return InstanceOf(Name(sensed(self.facts.text(written), TYPE)))
+        if node.named_child_count == 1:  # the parser takes `Buffer<kSize>` and `(SIZE) * 2` to name types
+            return self.type(written, or_sense="")
         _, value, function = self.declared(declarator, self.type(written))
         if function:
             with self.signature(node, function, value) as number:
@@ -260,13 +259,6 @@ class Functions(Expressions):
         for home in homes:
             for key in keys:
                 facts.bind(key, (), scope.start, into=home, definition=scope.definition, body=number)
-
-    def _may_be_a_value(self, descriptor: Node, written: Node) -> bool:
-        """The parser takes `Buffer<kSize>` and `(SIZE) * 2` to name types."""
-        if written.type != "type_identifier" or descriptor.named_child_count > 1:
-            return False
-        text = self.facts.text(written)
-        return not (text in self.locals or sensed(text, TYPE) in self.locals or self.standard_name(written))
 
 
 def _name_of(text: str) -> str:

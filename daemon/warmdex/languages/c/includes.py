@@ -63,16 +63,19 @@ class Includes:
 
     def sees(self, path: str, other: str) -> bool:
         """Whether a file is the other, or includes it however indirectly."""
-        if path == other or other in self._project.remember(("includes", path), lambda: set(self._direct(path))):
+        if path == other or other in self.direct(path):
             return True
         number = self._project.of_layout(_Layout).numbers.get(other)
         return number is not None and bool(self._seen_bits(path) >> number & 1)
+
+    def direct(self, path: str) -> Collection[str]:
+        return self._project.remember(("includes", path), lambda: dict.fromkeys(self._named_by(path)))
 
     def seen(self, path: str) -> list[str]:
         """The file, and all that it includes."""
         found, known = [path], {path}
         for includer in found:
-            for included in self._direct(includer):
+            for included in self._named_by(includer):
                 if included not in known:
                     known.add(included)
                     found.append(included)
@@ -87,7 +90,7 @@ class Includes:
 
         return self._project.remember(("seen", path), find)
 
-    def _direct(self, path: str) -> Iterator[str]:
+    def _named_by(self, path: str) -> Iterator[str]:
         layout, folder = self._project.of_layout(_Layout), dirname(path)
         for specifier in self._project.facts(path).imports:
             if specifier.startswith(('"', "<")):

@@ -5,10 +5,11 @@ from the few files that define the name, so that it does not take longer with mo
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple, get_args
 
 from warmdex.languages.c.includes import Includes, is_header
-from warmdex.languages.c.vocabulary import OPENS, TYPE, USING, Linkage, holder_of
+from warmdex.languages.c.vocabulary import NAMESPACE, OPENS, TYPE, USING, Linkage, holder_of
 from warmdex.languages.module_system import ModuleSystem, Project
 from warmdex.languages.registry import family_of, language_of
 from warmdex.model.facts import CONSTRUCTOR, plain, sensed
@@ -27,6 +28,14 @@ _CONVERSIONS = {
 class _Holder(NamedTuple):
     body: Body
     linkage: Linkage
+
+
+class _Definitions(NamedTuple):
+    """Where the workspace defines one name."""
+
+    by_file: dict[str, list[_Holder]]
+    in_headers: list[_Holder]
+    linked: list[_Holder]
 
 
 class _Namespaces(NamedTuple):
@@ -57,6 +66,8 @@ class Modules(ModuleSystem):
         return Module("c", (), (specifier.rpartition(" ")[2], importer))
 
     def holders(self, module: Module, name: str) -> Sequence[Body]:
+        if name == sensed(plain(name), NAMESPACE):
+            return ()
         namespace, viewer = module.places
         return [it.body for part in self._with_used(viewer, namespace) for it in self._visible(viewer, part, name)]
 
@@ -74,42 +85,49 @@ class Modules(ModuleSystem):
         return _in_family(self.project.mentioning(name)) if is_header(path) else [path]
 
     def _visible(self, viewer: str, namespace: str, name: str) -> list[_Holder]:
-        own = self._holders([viewer], namespace, name)
-        if self._is_c(viewer) and [it.linkage for it in own] == ["local"]:
-            return own  # thousands of other files may have a `static` namesake
-        defined = self._definitions(namespace, name)
-        found = own + [it for it in defined if self._sees(viewer, it)]
+        found = self._holders([viewer], namespace, name)
+        if self._is_c(viewer) and [it.linkage for it in found] == ["local"] and not self._may_be_macro(found[0], name):
+            return found  # thousands of other files may have a `static` namesake
+        defined, sees = self._definitions(namespace, name), self._includes.sees
+        found += [it for it in defined.in_headers if sees(viewer, it.body.path)]
+        # A source file counts only where it is included directly.
+        found += [it for path in self._includes.direct(viewer) for it in defined.by_file.get(path, ())]
         found += self._holders(self._namespaces(viewer).importers.get(plain(name), ()), namespace, name)
-        linked = [it for it in defined if it.linkage == "linked"]
-        is_known_type = name != plain(name) and any(it in linked for it in found)
-        if linked and not is_known_type:
-            found += [it for it in self._announcements(namespace, name) if self._sees(viewer, it)]
-            found += self._announced({it.body.path for it in found if it.linkage == "announced"}, linked)
+        is_known_type = name != plain(name) and any(it.linkage == "linked" for it in found)
+        if defined.linked and not is_known_type:
+            found += [it for it in self._announcements(namespace, name) if sees(viewer, it.body.path)]
+            found += self._announced({it.body.path for it in found if it.linkage == "announced"}, defined.linked)
         if all(it.linkage == "announced" for it in found):
-            return self._from_includer(viewer, defined, namespace, name) if is_header(viewer) else []
+            return self._from_includer(viewer, namespace, name) if is_header(viewer) else []
         return list(dict.fromkeys(found))
+
+    def _may_be_macro(self, holder: _Holder, name: str) -> bool:
+        """A macro often stands in for a header's function on one platform."""
+        return sensed(plain(name), TYPE) in self.project.scope(*holder.body).names
 
     def _announced(self, announcers: set[str], linked: list[_Holder]) -> list[_Holder]:
         """The definitions that these files' declarations stand for. Several are overloads, or each for a platform."""
         if not announcers or len(linked) == 1:
             return linked if announcers else []
-        return [it for it in linked if any(self._includes.sees(it.body.path, path) for path in announcers)]
+        sharing = [it for it in linked if any(self._includes.sees(it.body.path, path) for path in announcers)]
+        in_headers = [it for it in linked if is_header(it.body.path)]  # a class need not see its forward declaration
+        return sharing or (in_headers if len(in_headers) == 1 else [])
 
-    def _from_includer(self, header: str, defined: list[_Holder], namespace: str, name: str) -> list[_Holder]:
+    def _from_includer(self, header: str, namespace: str, name: str) -> list[_Holder]:
         """A header may count on what comes before it. That is plain only if one file defines the name."""
-        paths = {it.body.path for it in defined}
-        if len(paths) != 1:
+        defined = self._definitions(namespace, name)
+        if len(defined.by_file) != 1:
             return []
-        announced = self._announcements(namespace, name) if any(it.linkage == "linked" for it in defined) else []
-        path = paths.pop()
-        return defined + announced if announced or is_header(path) or self._includes.sees(path, header) else []
+        [(path, holders)] = defined.by_file.items()
+        announced = self._announcements(namespace, name) if defined.linked else []
+        return holders + announced if announced or is_header(path) or self._includes.sees(path, header) else []
 
-    def _sees(self, viewer: str, holder: _Holder) -> bool:
-        return self._includes.sees(viewer, holder.body.path)
-
-    def _definitions(self, namespace: str, name: str) -> list[_Holder]:
-        def find() -> list[_Holder]:
-            return self._holders(_in_family(self.project.defining(plain(name))), namespace, name)
+    def _definitions(self, namespace: str, name: str) -> _Definitions:
+        def find() -> _Definitions:
+            found = self._holders(_in_family(self.project.defining(plain(name))), namespace, name)
+            by_file = {path: list(holders) for path, holders in groupby(found, lambda it: it.body.path)}
+            in_headers = [it for it in found if is_header(it.body.path)]
+            return _Definitions(by_file, in_headers, [it for it in found if it.linkage == "linked"])
 
         return self.project.remember(("definitions", namespace, name), find)
 

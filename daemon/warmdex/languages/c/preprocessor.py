@@ -8,10 +8,12 @@ from warmdex.languages.language import groups_matched
 from warmdex.model.span import Span
 
 _PARTS = {
-    b"arguments": rb"\((?:[^()/;]++|\((?:[^()/;]++|\([^()/;]*+\))*+\))*+\)",
+    b"arguments": rb"\((?:[^()/;]++|/\*[^*]*+\*/|\((?:[^()/;]++|\([^()/;]*+\))*+\))*+\)",
     b"no_code": rb"(?:\s++|#(?:.*\\\n)*+.*|//.*|/\*(?s:.{0,5000}?)\*/)*+",
-    b"line": rb"(?:\s*\n[ \t]*[A-Z]+_[A-Z\d_]*(?=\n))",
-    b"export": rb"([A-Z][A-Z\d_]+)(?= \w+(?: final)?\s*(?:\{|:[^:]))",
+    b"comments": rb"(?:\s++|//.*|/\*(?s:.{0,5000}?)\*/)*+",
+    b"line": rb"(?<!\S)[A-Z]++_[A-Z\d_]*+(?=[ \t]*+(?:\n|/[/*]))",
+    b"only_macro": rb"[A-Z]++_[A-Z\d_]*+(?:\(\w*+\))?(?=\s*+\})",
+    b"export": rb"([A-Z][A-Z\d_]++(?:\([^()\n]*+\))?)(?= \w+(?: final)?\s*(?:\{|:[^:]))",
     b"macro": rb"[A-Z][A-Z\d_]++\b",
     b"modifiers": rb"(?:(?:static|inline|extern|virtual|friend|explicit|constexpr|mutable) ++)*+",
     b"qualifiers": rb"(?:(?:const|volatile|signed|unsigned|struct|union|enum|class|typename) ++)*+",
@@ -22,26 +24,32 @@ _PARTS = {
 
 
 def _pattern(*alternatives: bytes) -> re.Pattern[bytes]:
-    """Each alternative starts with a plain character, which lets the search skip to those. Its group is blanked."""
+    """Each alternative starts with a plain character, which lets the search skip to those. Its groups are blanked."""
     return re.compile(b"|".join(alternatives) % _PARTS)
 
 
 _MACROS = _pattern(
     # `COMMON_FIELDS` on a line of its own, unless it may be a return type or an enum's last member
-    rb";(?:\s*/\*.*\*/)?(%(line)s+)(?!\s*\w+\()|\{(%(line)s{2,})|\{(%(line)s)(?!\s*[,=}/])",
+    rb";%(comments)s(%(line)s(?:%(comments)s%(line)s)*)(?!\s*\w+\()",
+    rb"\{%(comments)s(%(line)s(?:%(comments)s%(line)s)+|%(line)s(?!%(comments)s[,=}]))",
+    rb"struct \w++\s*+\{%(comments)s(%(only_macro)s)|union \w++\s*+\{%(comments)s(%(only_macro)s)",
+    # `ERROR_LIST(X)`, between the `#define` and the `#undef` of `X`
+    rb"\n[ \t]*+(%(macro)s\(\w++\))(?=\s*+#[ \t]*undef)",
     # `class API_EXPORT Name {`
-    rb"class %(export)s|struct %(export)s",
+    rb"class %(export)s|struct %(export)s|class (%(macro)s)(?= \w++;)",
     # `typedef int (WINAPI *name)(`
     rb"\(([A-Z][A-Z_]+)(?= ?\* ?\w+\)\s*\()",
+    # `UNUSED(static int size(void)) {`
+    rb"\n(%(macro)s\()(?:\w++[ *]++){1,6}\w++%(arguments)s(\))(?=\s*[{;])",
     # `DEFINE_SHOW(size)` at the margin and without a semicolon, which would become the type of the next definition.
     # A name in lower case may be a function's, with its return type on the line before.
     rb"\n(?:(?<![^;})/\n]\n)|(?<=#endif\n)|(?<!\\\n)(?=[A-Z\d_]+\())(?!__attribute|__declspec)(\w++%(arguments)s)"
     # It is no return type itself, and a declaration follows rather than a body.
     rb"(?!\s?\w++%(arguments)s\s*[{;])(?=%(no_code)s(?<=\n)\w)",
     # `API_EXPORT int size(`
-    rb"\n[ \t]*+%(modifiers)s((?:%(macro)s ++)+)(?=~|%(built_in)s"
-    rb"|(?:static|inline|extern|virtual|friend|explicit|constexpr|typedef|struct|union|enum|class|operator bool)\b"
-    rb"|%(qualifiers)s(?!%(macro)s)%(type)s[\w:]++ ?\(|\w++%(arguments)s(?: noexcept)?\s*:[^:])",
+    rb"\n[ \t]*+(?:template ?<[^<>\n]*+> )?%(modifiers)s((?:%(macro)s ++)+)(?=~|%(built_in)s|operator (?!new|delete)\w"
+    rb"|(?:static|inline|extern|virtual|friend|explicit|constexpr|typedef|struct|union|enum|class|template)\b"
+    rb"|%(qualifiers)s(?!%(macro)s)%(type)s[\w:]++ ?[(;=]|\w++%(arguments)s(?: noexcept)?\s*:[^:])",
     # `BOOL WINAPI handler(`
     rb"\n%(modifiers)s%(qualifiers)s%(type)s(%(macro)s)(?=[ *]++\w++\()",
 )
@@ -53,11 +61,15 @@ _ANNOTATIONS = _pattern(
 )
 _CPP_MACROS = _pattern(
     # `int size_ GUARDED_BY(mutex_);`
-    rb"\n[ \t]*+%(modifiers)s%(qualifiers)s(?!%(macro)s)%(type)s(?:const ++)?+(?!%(built_in)s)\w++(?:\[\w*\])?"
+    rb"\n[ \t]*+%(modifiers)s%(qualifiers)s(?!%(macro)s)%(type)s(?:const ++)?+(?!%(built_in)s)\w++(?:\[[^]\n]*\])?"
     rb"\s++(%(macro)s(?:%(arguments)s)?)(?=\s*[;={])",
     # `void flush() const LOCKS_REQUIRED(mutex_);`
     rb"\n[ \t]*+(?:%(type)s){0,5}(?!(?:if|for|while|switch|return|else)\b)[\w:~]++%(arguments)s"
     rb"(?: const| noexcept| override)*+((?:\s++(?<!\n)%(macro)s(?:%(arguments)s)?)++)(?=\s*[;={]| override| :)",
+    # `template <typename T, ENABLE_IF(is_small<T>)>`
+    rb"(,\s*+%(macro)s%(arguments)s)(?=>\n)",
+    # `if CONSTEXPR (`
+    rb"if (%(macro)s)(?= \()",
     # `LIBRARY_BEGIN_NAMESPACE` at the margin
     rb"\n((?:[A-Z\d]++_)*?(?:BEGIN|END)_[A-Z\d_]++|[A-Z\d_]+_(?:BEGIN|END))(?=[ \t]*(?:\n|//))",
 )

@@ -8,7 +8,7 @@ import re
 
 from tree_sitter import Node
 
-from warmdex.languages.c.vocabulary import GLOBAL, TYPE
+from warmdex.languages.c.vocabulary import GLOBAL, NAMESPACE, TYPE
 from warmdex.languages.c.walker import Walker
 from warmdex.languages.language import words
 from warmdex.languages.nodes import parts
@@ -43,6 +43,9 @@ _MAPS = words("map multimap unordered_map unordered_multimap")
 _OFTEN_BARE = _HOLDERS | _MAPS | words("pair string string_view make_shared make_unique move")
 _USING_STD = re.compile(rb"using\s+(?:namespace\s+std\b|(?:::)?std::(\w+))")
 
+_FIRST, _SECOND = TypeVariable(-2), TypeVariable(-1)
+MAPPED = "<mapped>"  # the member of a map's entry that indexing the map gives
+
 # As on the usual 64-bit platforms
 _SAME_AS = {
     "unsigned": "unsigned int",
@@ -75,7 +78,7 @@ def as_type(instance: Expression) -> Expression:
 
 def last_part(name: Node) -> Node:
     """The `c` of `a::b<T>::c<U>`."""
-    while name.type in TEMPLATES or name.type in ("qualified_identifier", "dependent_name"):
+    while name.type in TEMPLATES or name.type in ("qualified_identifier", "dependent_name", "pointer_type_declarator"):
         if (inner := name.child_by_field_name("name") or next(iter(parts(name)), None)) is None:
             break
         name = inner
@@ -90,8 +93,12 @@ class Types(Walker):
         sense: str = "",
         receiver: Expression | None = None,
         arguments: Arguments | None = None,
+        or_sense: str | None = None,
     ) -> Expression:
-        """Reports the use of a name that may have qualifiers and type arguments, and returns its value."""
+        """Reports the use of a name that may have qualifiers and type arguments, and returns its value.
+
+        The use is looked up in `or_sense` too, but the value is not.
+        """
         if node is None:
             return UNKNOWN
         facts, node_type = self.facts, node.type
@@ -99,9 +106,12 @@ class Types(Walker):
             text = facts.text(node)
             if not receiver and (local := self.locals.get(sensed(text, sense))):
                 return local
+            if "##" in text:  # only the macro's user completes this name
+                return UNKNOWN
             if arguments:
                 facts.passes(node, arguments)
-            facts.use(node, kind, receiver, senses=(sense,) if sense else ())
+            senses = (sense,) if sense else ()
+            facts.use(node, kind, receiver, senses=senses if or_sense is None else (sense, or_sense))
             return named(text and sensed(text, sense), receiver)
         if node_type in TEMPLATES:
             generic = self.reference(node.child_by_field_name("name"), kind, sense, receiver, arguments)
@@ -109,7 +119,7 @@ class Types(Walker):
         if node_type == "qualified_identifier":
             # In `p->Base::size()`, the qualifier is looked up from here.
             outer = self.qualifier(node, None if node.parent and node.parent.type == "field_expression" else receiver)
-            return self.reference(node.child_by_field_name("name"), kind, sense, outer, arguments)
+            return self.reference(node.child_by_field_name("name"), kind, sense, outer, arguments, or_sense)
         if node_type in ("dependent_name", "dependent_type") and (inner := parts(node)):
             return self.reference(inner[0], kind, sense, receiver, arguments)
         return self.visit(node)
@@ -117,9 +127,11 @@ class Types(Walker):
     def qualifier(self, qualified: Node, receiver: Expression | None) -> Expression:
         """The class or namespace before the first `::`."""
         scope = qualified.child_by_field_name("scope")
-        return self.reference(scope, "type", TYPE, receiver) if scope else self.facts.module(GLOBAL)
+        return self.reference(scope, "type", TYPE, receiver, or_sense=NAMESPACE) if scope else self.facts.module(GLOBAL)
 
-    def type(self, node: Node | None, kind: UseKind = "type", arguments: Arguments | None = None) -> Expression:
+    def type(
+        self, node: Node | None, kind: UseKind = "type", arguments: Arguments | None = None, or_sense: str | None = None
+    ) -> Expression:
         """Visits a type, and returns an instance of it. With the kind "call", it is being constructed."""
         if node is None:
             return UNKNOWN
@@ -133,7 +145,7 @@ class Types(Walker):
             return self.locals[text]  # a local that was misread as a type, as in `Buffer<size>`
         if standard := self.standard_name(node):
             return self._standard_type(standard)
-        written = self.reference(node, kind, TYPE, arguments=arguments)
+        written = self.reference(node, kind, TYPE, arguments=arguments, or_sense=or_sense)
         return UNKNOWN if written is UNKNOWN else InstanceOf(written)
 
     def type_arguments(self, template: Node) -> list[Expression]:
@@ -183,7 +195,7 @@ class Types(Walker):
         if text in _HOLDERS and held:
             return pointer_to(held[0])
         if (text in _MAPS or text == "pair") and held[1:]:
-            pair = InstanceOf(Applied(self._pair, (short(held[0]), short(held[1]))))
+            pair = InstanceOf(Applied(self._entry if text in _MAPS else self._pair, (short(held[0]), short(held[1]))))
             return ManyOf(pair) if text in _MAPS else pair
         if text in _SAME_AS:
             return Plain(_SAME_AS[text])
@@ -196,10 +208,17 @@ class Types(Walker):
 
     @cached_property
     def _pair(self) -> Written:
-        """Stands for `std::pair`, whose fields lead on to the workspace's types."""
-        number, variables = len(self.facts.scopes), {"first": TypeVariable(-1), "second": TypeVariable(-2)}
-        self.facts.scopes.append(Scope("type", 0, 0, type_parameters=list(variables.values())))
+        return self._stand_in({"first": _FIRST, "second": _SECOND})
+
+    @cached_property
+    def _entry(self) -> Written:
+        return self._stand_in({"first": _FIRST, "second": _SECOND, MAPPED: _SECOND})
+
+    def _stand_in(self, fields: dict[str, TypeVariable]) -> Written:
+        """A type in place of `std::pair`, whose fields lead on to the workspace's types."""
+        number = len(self.facts.scopes)
+        self.facts.scopes.append(Scope("type", 0, 0, type_parameters=[_FIRST, _SECOND]))
         with self.facts.inside(number):
-            for name, variable in variables.items():
+            for name, variable in fields.items():
                 self.facts.bind(name, [InstanceOf(variable)], 0)
         return Written(number)

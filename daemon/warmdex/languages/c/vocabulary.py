@@ -22,6 +22,7 @@ Linkage = Literal[
 # Senses
 TYPE = "type"  # a name where a type or a namespace is expected
 TAG = "tag"  # a name after `struct`, `class`, `union` or `enum`
+NAMESPACE = "namespace"  # nothing is bound in it: a namespace has no one definition, so its uses are uncertain
 FIELDS = "fields"  # a macro that stands for some of a struct's fields
 
 GLOBAL = ""

@@ -30,6 +30,7 @@ _TOKEN = re.compile(
     rb"|(?P<before>(?:\.|->|::|##|\b(?:struct|union|enum)\b)[\s\\]*+)?"
     rb"(?P<name>[A-Za-z_\x80-\xff][\w\x80-\xff]*+)(?=[ \t]*+(?P<after>\(|##|))"
 )
+_PASTE = re.compile(rb"(?<=\w)[ \t]*##[ \t]*(?=\w)")
 _TEXTS = frozenset({"comment", "preproc_arg", "raw_string_content", "string_content"})
 
 
@@ -133,13 +134,14 @@ class Walker:
     def parse_again(self, start: int, end: int, leaving_out: Iterable[tuple[int, int]] = ()) -> Node | None:
         """Parses a part of the source as a block of statements, with every position kept. None if it is no such."""
         text = self._copy
-        replaced = text[start - 1], text[end : end + 2]
-        text[start - 1], text[end : end + 2] = ord("{"), b";}"
+        original = text[start - 1 : end + 2]
+        code = _PASTE.sub(lambda it: b"_" * len(it[0]), self.facts.source[start:end]).replace(b"#", b" ")
+        text[start - 1 : end + 2] = b"{%s;}" % code
         edges = [start - 1, *(edge for span in leaving_out for edge in span), end + 2]
         spans = zip(edges[::2], edges[1::2], strict=True)
         ranges = [(first, last, self._point(max(first, start)), self._point(last)) for first, last in spans]
         root = parse_spans(text, self.facts.language, ranges)
-        text[start - 1], text[end : end + 2] = replaced
+        text[start - 1 : end + 2] = original
         return None if root.has_error else root.named_child(0)
 
     @cached_property
@@ -157,7 +159,7 @@ class Walker:
             if start >= span.end or (around and around.type in _TEXTS):
                 continue
             self.read_words(start, span.end)
-            names = self.facts.source[start : span.end].split()
+            names = [it["name"] for it in _TOKEN.finditer(self.facts.source, start, span.end) if it["name"]]
             if self.facts.scope.kind == "type" and all(map(bytes.isupper, names)):
                 self.facts.scope.bases += [Name(sensed(it.decode(errors="replace"), FIELDS)) for it in names]
 

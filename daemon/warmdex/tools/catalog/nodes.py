@@ -45,8 +45,9 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
         near = [] if found else symbols.suggest(snapshot, name, allowed & call.rows(snapshot, ""))
         return _one_for_each_node(exact or found, reply.suggesting(near))
 
-    found = call.query(ask)
-    if not found.page and traits_of(file).has_prototypes:
+    may_be_declared = traits_of(file).has_prototypes
+    found = (_declared_in(call, paths, name, file, line) if may_be_declared and line else None) or call.query(ask)
+    if may_be_declared and not line and not found.page:
         found = _declared_in(call, paths, name, file, line) or found
     if len(found.page) > 1 and _are_variants(call, paths, found.page):
         return _one_for_each_node(found.page[:1])
