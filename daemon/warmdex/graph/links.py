@@ -187,7 +187,7 @@ class Linker:
 
     def _declared(self, around: Body, named: Resolution) -> Resolution:
         """Keeps the overloads that have a prototype's signature."""
-        if not self._project.scope(*around).is_prototype:
+        if not self._project.scope(*around).is_prototype or not self._resolver.modules(around.path).has_overloads:
             return named
         same = self._resolver.calls.have_one_signature
         targets = tuple(it for it in named.targets if (body := self._body_of(it)) and same(around, body))

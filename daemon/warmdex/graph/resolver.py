@@ -90,7 +90,8 @@ class Resolver:
     def module_system(self, language: str) -> ModuleSystem:
         if language not in self._module_systems:
             module = LANGUAGES[language].load("modules") if language in LANGUAGES else None
-            self._module_systems[language] = (module.Modules if module else ModuleSystem)(self.project)
+            system = getattr(module, LANGUAGES[language].module_system) if module else ModuleSystem
+            self._module_systems[language] = system(self.project)
         return self._module_systems[language]
 
     def evaluate(self, path: str, scope: int, at: int, expression: Expression) -> Resolution:

@@ -72,6 +72,7 @@ class Language:
     top_level_blank_lines: int = 1  # between definitions of several lines
 
     # Dependencies between files
+    module_system: str = "Modules"  # its class in `modules.py`, where those of one folder differ
     needs_imports: bool = False  # whether a file can use another's top-level names only by importing that file
     has_default_exports: bool = False  # a default export may be imported under any name
     is_component: bool = False  # whether each file is one, which its users call by the name of the file

@@ -56,6 +56,7 @@ _CPP = replace(
     wrappers=(*_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
     name_inside=_DECLARATORS | {"reference_declarator": ""},
     misleading=preprocessor.misleading_in_cpp,
+    module_system="CppModules",
 )
 _CUDA = replace(_CPP, name="cuda", aliases=(), suffixes=(".cu", ".cuh"))
 

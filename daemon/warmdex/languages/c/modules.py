@@ -51,9 +51,6 @@ class Modules(ModuleSystem):
     constructor = CONSTRUCTOR
     members_in_scope = True
     has_macros = True
-    has_overloads = True
-    conversions = _CONVERSIONS
-    converts_objects = True
 
     def __init__(self, project: Project) -> None:
         super().__init__(project)
@@ -173,6 +170,12 @@ class Modules(ModuleSystem):
 
     def _is_c(self, path: str) -> bool:
         return self.project.facts(path).language == "c"
+
+
+class CppModules(Modules):
+    has_overloads = True
+    conversions = _CONVERSIONS
+    converts_objects = True
 
 
 def _in_family(paths: Iterable[str]) -> list[str]:
