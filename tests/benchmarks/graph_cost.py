@@ -90,7 +90,8 @@ class Benchmark:
         seconds, cpus, answers = zip(*calls, strict=True)
         milliseconds, partial = 1000 * median(seconds), sum("Partial answer" in it for it in answers)
         print(
-            f"  {title:22} median {milliseconds:7.1f} ms = {milliseconds / self.unit_ms:6.1f} units (at most {limit:3}); "
+            f"  {title:22} median {milliseconds:7.1f} ms = {milliseconds / self.unit_ms:6.1f} units "
+            f"(at most {limit:3}); "
             f"slowest {1000 * max(seconds):6.0f} ms; CPU median {1000 * median(cpus):5.0f}, "
             f"mean {1000 * sum(cpus) / len(cpus):5.0f} ms; {partial} of {len(answers)} partial",
             flush=True,

@@ -10,8 +10,10 @@ import re
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from sys import intern
 from typing import NamedTuple
 
+from warmdex import stamps
 from warmdex.git import command, revisions, worktree
 from warmdex.git.worktree import WorkTree
 
@@ -20,6 +22,8 @@ _ENTRY = re.compile(
 )
 _SUBMODULE = "160000"
 _SKIP_WORKTREE = "S"  # git's tag for a file outside a sparse checkout
+_NS = 10**9
+_MIN_KEPT_FILES, _MAX_KEPT_FILES = 500, 20_000  # a small submodule must not displace its repository
 _MAX_HASHED_BYTES = 64 << 20
 
 
@@ -30,16 +34,30 @@ class Original(NamedTuple):
     blob: str  # empty for a new file
 
 
+class _Entry(NamedTuple):
+    tag: str
+    mode: str
+    blob: str
+    path: str
+    recorded: tuple[int, int, int]  # the file's ctime, mtime and size
+
+
+class _Listed(NamedTuple):
+    committed: dict[str, str]
+    entries: list[_Entry]  # of the index
+    written: int  # the index's mtime
+
+
+_latest: dict[tuple[str, str, int], _Listed] = {}
+
+
 def since(tree: WorkTree, commit: str, present: Iterable[str]) -> dict[str, Original]:
     """Return the files that differ from `commit`, staged or not. Untracked files count only if in `present`."""
-    before, untracked = revisions.files_of(tree, commit), set(present)
+    before, entries, written = _listed(tree, commit)
     changed: dict[str, Original] = {}
-    tracked = set()
-    written = os.stat(index).st_mtime_ns if os.path.exists(index := f"{tree.git_dir}/index") else 0
-    listed = os.fsdecode(command.run(tree.root, tree.git_dir, "ls-files", "-z", "-t", "--stage", "--debug"))
-    for tag, mode, staged, path, *recorded in _ENTRY.findall(listed):
-        tracked.add(path)
-        full, blob = f"{tree.root}/{path}", before.get(path, "")
+    untracked, root = set(present), f"{tree.root}/"
+    for tag, mode, staged, path, recorded in entries:
+        full, blob = root + path, before.get(path, "")
         if mode == _SUBMODULE and (inner := worktree.at(full)):
             untracked -= (inside := {it for it in untracked if it.startswith(f"{path}/")})
             start = blob and revisions.commit_of(inner, blob)
@@ -54,20 +72,39 @@ def since(tree: WorkTree, commit: str, present: Iterable[str]) -> dict[str, Orig
                 changed[path] = Original(tree, blob)
         elif not _has_content(full, blob):
             changed[path] = Original(tree, blob)
-    for path in (before.keys() | untracked) - tracked:
+    for path in (before.keys() | untracked) - {entry.path for entry in entries}:
         if not _has_content(f"{tree.root}/{path}", blob := before.get(path, "")):
             changed[path] = Original(tree, blob)
     return dict(sorted(changed.items()))
 
 
-def _matches_index(path: str, recorded: list[str], index_written: int) -> bool:
+def _listed(tree: WorkTree, commit: str) -> _Listed:
+    """Return what git lists. The latest answer is kept, since the index seldom changes between two edits."""
+    index = f"{tree.git_dir}/index"
+    key = tree.git_dir, commit, (stamp := stamps.of_path(index))
+    if known := _latest.get(key):
+        return known
+    written = os.stat(index).st_mtime_ns if os.path.exists(index) else 0
+    output = os.fsdecode(command.run(tree.root, tree.git_dir, "ls-files", "-z", "-t", "--stage", "--debug"))
+    entries = [
+        _Entry(tag, intern(mode), staged, path, (int(cs) * _NS + int(cn), int(ms) * _NS + int(mn), int(size)))
+        for tag, mode, staged, path, cs, cn, ms, mn, size in _ENTRY.findall(output)
+    ]
+    listed = _Listed(revisions.files_of(tree, commit), entries, written)
+    if _MIN_KEPT_FILES < len(entries) < _MAX_KEPT_FILES and stamps.UNSURE != stamp == stamps.of_path(index):
+        _latest.clear()
+        _latest[key] = listed
+    return listed
+
+
+def _matches_index(path: str, recorded: tuple[int, int, int], index_written: int) -> bool:
     """Whether the file's times and size match git's index. A write in the index's own clock tick never matches."""
     try:
         status = os.lstat(path)
     except OSError:
         return False
-    now = (*divmod(status.st_ctime_ns, 10**9), *divmod(status.st_mtime_ns, 10**9), status.st_size)
-    return now == tuple(map(int, recorded)) and max(status.st_mtime_ns, status.st_ctime_ns) < index_written
+    changed, modified = status.st_ctime_ns, status.st_mtime_ns
+    return (changed, modified, status.st_size) == recorded and changed < index_written > modified
 
 
 def _has_content(path: str, blob: str) -> bool:

@@ -31,6 +31,7 @@ class GraphCache(SnapshotFiles):
         super().__init__(workspace, snapshot)
         self.memos = Memos(_MAX_MEMOS)
         self.by_file: ByFile = {}
+        self.by_content: ByFile = {}  # what follows from a file alone, and so passes to later snapshots
         self.links: ByFile = {}  # apart, since only these grow with each new question
         self.link_count = 0  # at most
         self.answers: dict[Hashable, Any] = {}  # about the whole workspace
@@ -94,10 +95,13 @@ class GraphCache(SnapshotFiles):
 
     def _inherit(self, previous: "GraphCache") -> None:
         now, before = self.documents, previous.documents
+        changed = now.changed_since(before)
+        self.by_content = previous.by_content.copy()
+        for path in changed:
+            self.by_content.pop(path, None)
         if now.paths is not before.paths:
             return
         self.memos.layouts = previous.memos.layouts
-        changed = now.paths_where(now.absent_from(before))
         if all(now[path].has_outline == before[path].has_outline for path in changed):
             self.is_source, self.sources = previous.is_source, previous.sources
         if not changed:  # its segments were merged

@@ -3,18 +3,21 @@
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from warmdex.deadlines import DeadlineError
 from warmdex.graph.cache import ByFile, GraphCache
 from warmdex.graph.linked import Linked
 from warmdex.graph.project import FileChangedError, Project, TooDeepError
 from warmdex.graph.resolver import Resolver
+from warmdex.languages.module_system import ModuleSystem
+from warmdex.languages.registry import traits_of
 from warmdex.model.answer import Answer, Cause, Gap
 
 Result = TypeVar("Result")
 
 _FILES_PER_LOAD = 64
+_NO_RESULTS: dict[Hashable, Any] = {}
 _MAX_ANSWERS = 10_000
 
 
@@ -26,7 +29,18 @@ class Context:
         self.project = Project(cache, cache.memos)
         self.linked = Linked(cache)
         self.resolver = Resolver(self.project)
+        self._modules: dict[str, ModuleSystem] = {}
         self._check_cancelled = check_cancelled
+
+    def modules(self, path: str) -> ModuleSystem:
+        """A file's module system. Its facts are loaded only if its name does not settle its language."""
+        if path not in self._modules:
+            traits = traits_of(path)
+            is_settled = traits.name and not traits.dialects and not traits.embeds
+            self._modules[path] = (
+                self.resolver.module_system(traits.name) if is_settled else self.resolver.modules(path)
+            )
+        return self._modules[path]
 
     def guarded(self, path: str, compute: Callable[[], Result], default: Result) -> Result:
         """Returns what `compute` says about a file, or else records a gap and returns `default`."""
@@ -66,6 +80,17 @@ class Context:
             known: Result = results[key]
             return known
         return self.guarded(path, lambda: results.setdefault(key, compute()), default)
+
+    def of_content(self, path: str, key: Hashable, compute: Callable[[str], Result]) -> Result:
+        """Returns what `compute` makes of a path, cached until that file changes. It must read no other."""
+        results = self.cache.by_content.get(path, _NO_RESULTS)
+        if key in results:
+            known: Result = results[key]
+            return known
+        found = compute(path)
+        if Gap(Cause.CHANGED, path) not in self.gaps:
+            self.cache.by_content[path] = results | {key: found}
+        return found
 
     def visit(self, paths: Sequence[str], table: ByFile, key: Hashable) -> Iterator[str]:
         """Yields the paths for as long as there is time, and loads their facts in batches.

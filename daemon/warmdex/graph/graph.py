@@ -37,9 +37,11 @@ class Graph:
         self.documents = cache.documents
         self.mentioning = cache.mentioning
         self.defining = cache.defining
+        self.of_content = context.of_content
         self.answer = context.answer
 
         self.uses = references.to
+        self.sure_uses = references.surely_to
         self.uses_of_undefined = references.to_undefined
         self.links = links.in_file
         self.links_of_file = links.of_file
@@ -61,6 +63,7 @@ class Graph:
         self.lines_with = mentions.lines_with
         self.matches = mentions.matches
 
+        self.heading = hierarchy.heading
         self.bases = hierarchy.bases
         self.ancestors = hierarchy.ancestors
         self.descendants = hierarchy.descendants

@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from warmdex.graph import summaries
 from warmdex.graph.context import Context
 from warmdex.graph.link_index import LinkIndex
-from warmdex.model.facts import NONE
+from warmdex.graph.summaries import Heading
 from warmdex.model.values import Body, Node, Typed
 
 
@@ -14,6 +15,7 @@ class Hierarchy:
         self._project = context.project
         self._resolver = context.resolver
         self._links = links
+        self._headings: dict[str, dict[str, Heading | None] | None] = {}
 
     def bases(self, member: Node) -> list[Node]:
         """The members of ancestors that this one overrides, nearest first."""
@@ -21,14 +23,18 @@ class Hierarchy:
         overrides = (link for link in links if link.kind == "override" and link.user == member)
         return list(dict.fromkeys(target for link in overrides for target in link.targets))
 
+    def heading(self, node: Node) -> Heading:
+        """A definition's decorators and bases. Where links are ready, this reads no facts."""
+        context = self._context
+        if node.path not in self._headings:
+            self._headings[node.path] = context.linked.headings(node.path) if context.linked.has(node.path) else None
+        if (ready := self._headings[node.path]) is not None and (found := ready.get(node.name, Heading())):
+            return found
+        return context.guarded(node.path, partial(summaries.heading, self._resolver, node), Heading())
+
     def ancestors(self, node: Node) -> list[Node]:
         """A type's ancestors, in the order in which its members are looked up."""
-
-        def find() -> list[Node]:
-            bases = (base for body in self._project.bodies(node) for base in self._resolver.lineage(body)[1:])
-            return [named for base in bases if (named := self.node_of(base))]
-
-        return self._context.guarded(node.path, find, [])
+        return list(self.heading(node).ancestors)
 
     def descendants(self, node: Node) -> list[Node]:
         """The types derived from this one, however far down."""
@@ -85,7 +91,4 @@ class Hierarchy:
         return next((node for body in types if body and (node := self.node_of(body))), member.owner)
 
     def node_of(self, body: Body) -> Node | None:
-        definition = self._project.scope(*body).definition
-        if definition == NONE:
-            return None
-        return Node(body.path, self._project.facts(body.path).definitions[definition].name)
+        return summaries.node_of(self._project, body)

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from warmdex.graph import summaries
 from warmdex.graph.context import Context
 from warmdex.graph.links import Linker
@@ -28,16 +30,16 @@ class Imports:
         context = self._context
 
         def invert() -> dict[str, list[str]]:
-            # A script's language is not known from its name.
-            files = [it for it in context.cache.sources if is_resolved(language_of(it)) or not language_of(it)]
             found = defaultdict(list)
-            for importer in self._visit(files, _IMPORTS):
+            for importer in context.visit(list(filter(_may_import, unlinked)), context.cache.by_file, _IMPORTS):
                 for imported in self.of(importer):
                     found[imported].append(importer)
             return found
 
-        importers: dict[str, list[str]] = context.answer("importers", invert, {})
-        return importers.get(path, [])
+        unlinked = tuple(context.linked.lacking(np.flatnonzero(context.cache.is_source)))
+        importers: dict[str, list[str]] = context.answer(("importers", unlinked), invert, {})
+        linked = (it for it in context.linked.may_import(path) if _may_import(it) and path in self.of(it))
+        return sorted([*linked, *importers.get(path, ())])
 
     def used_by_each(self, paths: Sequence[str]) -> Iterator[tuple[str, Mapping[Node, int] | None]]:
         """What each file uses, and how often; None where its language's names are not resolved."""
@@ -71,3 +73,8 @@ class Imports:
     def _used(self, path: str) -> Mapping[Node, int] | None:
         links = (link for name in self._context.project.facts(path).uses for link in self._linker.links(path, name))
         return summaries.used(self._context.resolver, path, links)
+
+
+def _may_import(path: str) -> bool:
+    """A script's language is not known from its name."""
+    return is_resolved(language := language_of(path)) or not language

@@ -10,7 +10,7 @@ import numpy as np
 from warmdex.graph.context import Context
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.index.arrays import Array
-from warmdex.languages.registry import language_of, traits_of
+from warmdex.languages.registry import traits_of
 from warmdex.model.facts import DEFAULT
 from warmdex.model.values import MISSING, Node
 
@@ -79,10 +79,9 @@ class LinkIndex:
 
     def sure(self, node: Node, only: Kinds = ()) -> list[Link]:
         """The links that surely mean a definition, under its own name and all its aliases."""
-        context = self._context
         found: list[Link] = []
         names = [node.plain_name, *self.other_names(node)]
-        if node in context.guarded(node.path, lambda: context.resolver.default_export(node.path), MISSING).nodes:
+        if node in self._default_exports(node.path):
             names.append(DEFAULT)
         for name in names:
             links = self.of_name(name, only).by_target.get(node, [])
@@ -93,7 +92,13 @@ class LinkIndex:
     def other_names(self, node: Node) -> Mapping[str, Collection[str]]:
         """See `ModuleSystem.other_names`."""
         context = self._context
-        return context.guarded(node.path, lambda: context.resolver.modules(node.path).other_names(node), {})
+        return context.guarded(node.path, lambda: context.modules(node.path).other_names(node), {})
+
+    def _default_exports(self, path: str) -> tuple[Node, ...]:
+        context = self._context
+        if not _may_have_default_exports(path):
+            return ()
+        return context.guarded(path, lambda: context.resolver.default_export(path), MISSING).nodes
 
     def _named(self, name: str, only: Kinds) -> list[Link]:
         """All the links of a name, by path."""
@@ -109,5 +114,10 @@ class LinkIndex:
         cache = self._context.cache
         if name != DEFAULT:
             return cache.positions_mentioning(name)
-        may_use = [traits_of(path).has_default_exports or not language_of(path) for path in cache.sources]
+        may_use = list(map(_may_have_default_exports, cache.sources))
         return np.asarray(np.flatnonzero(cache.is_source)[np.array(may_use, bool)])
+
+
+def _may_have_default_exports(path: str) -> bool:
+    traits = traits_of(path)
+    return traits.has_default_exports or not traits.name

@@ -7,8 +7,10 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from warmdex.graph import reads
 from warmdex.graph.cache import GraphCache
 from warmdex.graph.links import Kinds, Link
+from warmdex.graph.summaries import Heading
 from warmdex.index.arrays import Array
 from warmdex.index.link_segment import LINK_COLUMNS, LinkSegment, name_key
 from warmdex.index.link_table import LinkTable
@@ -16,8 +18,10 @@ from warmdex.lazy import cached_property
 from warmdex.model.span import Span
 from warmdex.model.values import Node
 
+_new_tuple = tuple.__new__  # twice as quick as a named tuple's own constructor
 _decode_meaning = msgspec.msgpack.Decoder(Link).decode
 _decode_imports = msgspec.msgpack.Decoder(list[str]).decode
+_decode_headings = msgspec.msgpack.Decoder(dict[str, Heading | None]).decode
 _decode_used = msgspec.msgpack.Decoder(list[tuple[Node, int]] | None).decode
 
 
@@ -66,9 +70,16 @@ class Linked:
     def imports(self, path: str) -> list[str]:
         return _decode_imports(self._summary("imports", path))
 
+    def may_import(self, path: str) -> list[str]:
+        """Those of its files that import this one, and rarely another."""
+        return self._cache.paths_at(self._table.readers_of(reads.keys_of([reads.importing(path)])))
+
     def used(self, path: str) -> Mapping[Node, int] | None:
         pairs: list[tuple[Node, int]] | None = _decode_used(self._summary("used", path))
         return None if pairs is None else dict(pairs)
+
+    def headings(self, path: str) -> dict[str, Heading | None]:
+        return _decode_headings(self._summary("headings", path))
 
     @cached_property
     def _table(self) -> LinkTable:
@@ -90,14 +101,16 @@ def _decode(segment: LinkSegment, start: int, stop: int, rows: Array, paths: Seq
     if not len(rows):
         return []
     columns = [segment.arrays.part(column, start, stop)[rows].tolist() for column in LINK_COLUMNS[1:]]
-    meanings = {number: _decode_meaning(segment.value("meaning", number)) for number in set(columns[0])}
-    users: dict[tuple[str, int], Node] = {}
-    found = []
+    numbers = list(set(columns[0]))
+    meanings = dict(zip(numbers, map(_decode_meaning, segment.values("meaning", numbers)), strict=True))
+    if only:
+        meanings = {number: link for number, link in meanings.items() if link.kind in only}
+    numbers = list({user for meaning, user in zip(*columns[:2], strict=True) if meaning in meanings})
+    names = {number: str(name, "utf-8") for number, name in zip(numbers, segment.values("user", numbers), strict=True)}
+    found, node = [], Node("", "")
     for path, meaning, user, line, at, length in zip(paths, *columns, strict=True):
-        link = meanings[meaning]
-        if only and link.kind not in only:
-            continue
-        if (node := users.get((path, user))) is None:
-            node = users[path, user] = Node(path, segment.value("user", user).decode())
-        found.append(replace(link, line=line, span=Span(at, at + length), user=node))
+        if link := meanings.get(meaning):
+            if names[user] is not node[1] or path is not node[0]:
+                node = _new_tuple(Node, (path, names[user]))
+            found.append(replace(link, line=line, span=Span(at, at + length), user=node))
     return found

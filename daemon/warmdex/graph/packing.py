@@ -43,19 +43,20 @@ def pack(project: Project, identities: Mapping[str, int]) -> Packed:
             links = {name: linker.links(path, name) for name in facts.uses}
             every = [link for found in links.values() for link in found]
             imports, used = summaries.imported_files(resolver, path, every), summaries.used(resolver, path, every)
+            summary = {
+                "imports": imports,
+                "used": None if used is None else list(used.items()),
+                "headings": summaries.headings(resolver, path),
+            }
         except FileChangedError as error:
             changed.append(error.args[0])
         except (TooDeepError, RecursionError):
             continue
         else:
-            packer.add(path, links, reads.keys_of(project.take_reads()), {"imports": imports, "used": _pairs(used)})
+            packer.add(path, links, reads.keys_of([*project.take_reads(), *map(reads.importing, imports)]), summary)
     arrays = link_segment.pack(packer.rows(identities)) if packer.paths else {}
     encoded = {name: (values.dtype.str, values.tobytes()) for name, values in arrays.items()}
     return Packed(packer.paths, changed, list(map(reads.name_of, project.memos.layouts)), encoded)
-
-
-def _pairs(used: Mapping[Node, int] | None) -> list[tuple[Node, int]] | None:
-    return None if used is None else list(used.items())
 
 
 class _Packer:

@@ -32,6 +32,11 @@ def presence(path: object) -> Read:
     return "presence", path
 
 
+def importing(path: str) -> Read:
+    """That the reader imports this file. No change makes it false: it is there to find a file's importers."""
+    return "importing", path
+
+
 def term(hashed: int) -> Read:
     """Which source files have a term of the text index."""
     return "term", hashed

@@ -64,6 +64,7 @@ class References:
         self._links = links
         self._hierarchy = hierarchy
         self._imports = imports
+        self._families: dict[str, str] = {}
 
     def to(self, node: Node, overloads: Collection[int] = (), access: Access | None = None) -> list[Reference]:
         """The sure uses first, then by path and line; one for each line and user.
@@ -86,6 +87,15 @@ class References:
 
         key = ("uses", node, tuple(overloads), access)
         return self._context.answer(key, find, _Uses([], []), node.path).references()
+
+    def surely_to(self, node: Node, overloads: Collection[int] = ()) -> list[Link]:
+        """The links behind the sure uses of `to`, which take far less work than the uncertain ones."""
+
+        def find() -> list[Link]:
+            sure = self._links.sure(node) + self._constructions(node)
+            return _Uses.of(self._of_overloads(node, overloads, sure).sure if overloads else sure, []).sure
+
+        return self._context.guarded(node.path, find, []) if node.path in self._context.cache.documents else []
 
     def implementing(self, node: Node, overloads: Collection[int] = ()) -> list[Reference]:
         """The definitions that stand in for a type or a member. The functions that a field may hold are uncertain."""
@@ -166,7 +176,7 @@ class References:
 
     def _constructions(self, node: Node) -> list[Link]:
         """If the node is a constructor, the calls of its type and of derived types that run it."""
-        owner, constructor = node.owner, self._context.resolver.modules(node.path).constructor
+        owner, constructor = node.owner, self._context.modules(node.path).constructor
         if not owner.name or not constructor or node.plain_name not in (constructor, owner.plain_name):
             return []
         types = (owner, *self._hierarchy.descendants(owner))
@@ -216,7 +226,9 @@ class References:
         return found
 
     def _family(self, path: str) -> str:
-        return family_of(language_of(path) or self._project.facts(path).language)
+        if path not in self._families:
+            self._families[path] = family_of(language_of(path) or self._project.facts(path).language)
+        return self._families[path]
 
 
 def _with_access(links: list[Link], access: Access | None) -> list[Link]:

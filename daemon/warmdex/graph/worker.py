@@ -76,7 +76,7 @@ def main() -> None:
 
     gc.freeze()
     gc.disable()  # resolving makes few cycles, and a collection has to walk every memo
-    workers.serve(resolve, Job, niceness=10)
+    workers.serve(resolve, Job, niceness=5)
 
 
 if __name__ == "__main__":

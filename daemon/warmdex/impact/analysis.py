@@ -5,12 +5,13 @@ typical project, so only the likeliest of those tests are selected.
 """
 
 import heapq
+import itertools
 import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
@@ -18,7 +19,7 @@ from warmdex.impact.changes import Change, Changes
 from warmdex.impact.mentions import Mentions
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import NamingOf, Suite
-from warmdex.impact.users import Step, Users
+from warmdex.impact.users import Guesses, Step, Steps, Users
 from warmdex.model.values import Node
 from warmdex.workspace.roles import Role, is_among_docs, role_of
 
@@ -28,6 +29,7 @@ _MIN_GUESSED = 20
 _MAX_GUESSED = 300
 _CANDIDATES_PER_TEST = 2  # the walk looks for this many candidates per test to select
 _STEP_COST = 0.5
+_PENALTY = attrgetter("penalty")
 # The limit per changed file, not counting tests. A wider walk takes minutes and much memory, only to select most of the
 # suite.
 _MAX_CERTAIN_USERS = 1000
@@ -79,7 +81,7 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
     outlines = Outlines(graph)
     suite = Suite(graph, outlines, naming_of)
     users, mentions = Users(graph, outlines, suite, changes.definitions), Mentions(graph, outlines, suite)
-    reach = Reach(outlines, dict(changes.untraced), {path: suite.rough_count(path) for path in suite.files})
+    reach = Reach(outlines, dict(changes.untraced), dict(suite.files))
     quota = min(max(int(_GUESSED_SHARE * reach.test_count), _MIN_GUESSED), _MAX_GUESSED)
     by_file = defaultdict(list)
     for change in changes.definitions:
@@ -105,7 +107,8 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
             if not needs_none and not reach.is_cut_short:
                 reach.untraced.setdefault(path, "no test is seen to reach it")
             continue
-        for change in by_file[path]:
+        is_full = sum(not chain.is_guess for chain in walk.tests.values()) >= quota
+        for change in [] if is_full and reach.has_omitted_guesses else by_file[path]:
             for step in mentions.of(change.node):
                 _keep_nearest(walk.tests, step.user, _start(change.node).extended(step))
         for test in (chosen := _choose(walk.tests, quota)):
@@ -137,13 +140,12 @@ class _Walk:
         self._deadline = deadline
         self._starts = {change.node: change for change in changes}
         self._seen: set[Node] = set()
-        # A node is queued again only by a nearer chain, or guesses would flood the queue.
-        self._queued: dict[Node, Chain] = {}
-        self._order = count()
-        self._queue = [((False, 0.0), next(self._order), _start(node)) for node in self._starts]
+        self._order = itertools.count()
+        # Each entry holds steps of one distance, or guesses that are no nearer and have not been looked for yet.
+        self._queue: list[tuple[bool, float, int, Chain, list[Step] | Guesses]] = []
 
     def follow_certain_chains(self) -> bool:
-        while (chain := self._nearest()) and not chain.is_guess:
+        for chain in itertools.chain(map(_start, self._starts), self._nearest_first(with_guesses=False)):
             if time.monotonic() > self._deadline:
                 return False
             if self._user_count > _MAX_CERTAIN_USERS:
@@ -153,32 +155,44 @@ class _Walk:
         return True
 
     def follow_guesses(self, enough: int) -> bool:
-        while chain := self._nearest():
+        for chain in self._nearest_first(with_guesses=True):
             if len(self.tests) >= enough or time.monotonic() > self._deadline:
                 return False
             self._visit(chain)
         return True
 
-    def _nearest(self) -> Chain | None:
-        while self._queue and self._queue[0][2].step.user in self._seen:
-            heapq.heappop(self._queue)
-        return self._queue[0][2] if self._queue else None
+    def _nearest_first(self, *, with_guesses: bool) -> Iterator[Chain]:
+        queue, seen = self._queue, self._seen
+        while queue and (with_guesses or not queue[0][0]):
+            is_guess, cost, _, previous, steps = heapq.heappop(queue)
+            if isinstance(steps, Guesses):
+                self._enqueue(previous, steps.find())
+            else:
+                yield from (Chain(is_guess, cost, step, previous) for step in steps if step.user not in seen)
 
     def _visit(self, chain: Chain) -> None:
         self._seen.add(node := chain.step.user)
-        tests_here = self._suite.tests_at(node)
-        if chain.previous and not tests_here:
+        previous = chain.previous
+        if tests_here := self._suite.tests_at(node):
+            for test in tests_here:
+                self.tests.setdefault(test, chain)
+        elif previous:
             self._user_count += 1
-        for test in tests_here:
-            self.tests.setdefault(test, chain)
-        if chain.step.line and not tests_here and chain.previous and not chain.previous.is_guess:
-            _keep_nearest(self._reached_users, node, chain)
-        if node in self._starts or (chain.step.kind == "member" and chain.previous and not chain.previous.previous):
+            if chain.step.line and not previous.is_guess:
+                _keep_nearest(self._reached_users, node, chain)
+        if not previous or (chain.step.kind == "member" and not previous.previous):
             for step in self._users.in_unparsed_files(node):
                 _keep_nearest(self._reached_users, step.user, chain.extended(step))
-        for step in self._users.of_change(self._starts[node]) if node in self._starts else self._users.of(node):
-            if step.user not in self._seen and _keep_nearest(self._queued, step.user, extended := chain.extended(step)):
-                heapq.heappush(self._queue, (extended.distance, next(self._order), extended))
+        self._enqueue(chain, self._users.of(node) if previous else self._users.of_change(self._starts[node]))
+
+    def _enqueue(self, chain: Chain, steps: Steps) -> None:
+        queue, cost = self._queue, chain.cost + _STEP_COST
+        for penalty, alike in itertools.groupby(steps.known, key=_PENALTY):
+            heapq.heappush(
+                queue, (chain.is_guess or penalty > 0, cost + penalty, next(self._order), chain, list(alike))
+            )
+        for guesses in steps.guesses:
+            heapq.heappush(queue, (True, cost + guesses.penalty, next(self._order), chain, guesses))
 
 
 def _choose(tests: dict[Node, Chain], quota: int) -> list[Node]:
@@ -186,13 +200,14 @@ def _choose(tests: dict[Node, Chain], quota: int) -> list[Node]:
 
     Tests in one file tend to fail together, so each further test from the same file costs more.
     """
+    if len(sure := [test for test, chain in tests.items() if not chain.is_guess]) >= quota:
+        return sure
     taken: Counter[str] = Counter()
     costs = {}
     for test, chain in sorted(tests.items(), key=lambda it: it[1].distance):
         taken[test.path] += 1
         costs[test] = chain.is_guess, chain.cost + math.log2(taken[test.path])
-    sure = sum(not chain.is_guess for chain in tests.values())
-    return sorted(tests, key=costs.__getitem__)[: max(sure, quota)]
+    return sorted(tests, key=costs.__getitem__)[:quota]
 
 
 def _only_deletes(changes: list[Change]) -> bool:

@@ -1,36 +1,31 @@
 """Looks up the definition of a graph node, with a bounded cache of outlines."""
 
-from cachetools import FIFOCache
-
 from warmdex.graph.graph import Graph
 from warmdex.lazy import cached_property
 from warmdex.model.outline import Definition
 from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 
-_MAX_DEFINITIONS = 8000  # one call may visit every file, and the allocator does not give memory back
+_MAX_DEFINITIONS = 30_000  # one call may visit every file, and the allocator does not give memory back
 
 
 class _FileOutline:
-    def __init__(self, path: str, definitions: list[Definition]) -> None:
-        self.path = path
+    def __init__(self, definitions: list[Definition]) -> None:
         self.by_name = {definition.qualified_name: definition for definition in definitions}
 
     @cached_property
-    def members(self) -> dict[str, list[Node]]:
-        by_container: dict[str, list[Node]] = {}
-        for name, definition in self.by_name.items():
-            by_container.setdefault(definition.container, []).append(Node(self.path, name))
+    def members(self) -> dict[str, list[Definition]]:
+        by_container: dict[str, list[Definition]] = {}
+        for definition in self.by_name.values():
+            by_container.setdefault(definition.container, []).append(definition)
         return by_container
 
 
 class Outlines:
     def __init__(self, graph: Graph) -> None:
         self._documents = graph.documents
-        # The size is capped so that a file with more definitions than the limit is still cached, alone.
-        self._cache = FIFOCache[str, _FileOutline](
-            _MAX_DEFINITIONS, getsizeof=lambda outline: min(len(outline.by_name), _MAX_DEFINITIONS)
-        )
+        self._cache: dict[str, _FileOutline] = {}
+        self._size = 0
 
     def of(self, path: str) -> dict[str, Definition]:
         """Return a file's definitions by qualified name.
@@ -60,12 +55,16 @@ class Outlines:
 
     def members(self, node: Node) -> list[Node]:
         """Return the definitions directly inside a definition or a file."""
+        return [Node(node.path, it.qualified_name) for it in self.definitions_in(node)]
+
+    def definitions_in(self, node: Node) -> list[Definition]:
         return self._outline(node.path).members.get(node.name, [])
 
     def _outline(self, path: str) -> _FileOutline:
-        try:
-            return self._cache[path]
-        except KeyError:
-            definitions = self._documents[path].outline() if path in self._documents else []
-            outline = self._cache[path] = _FileOutline(path, definitions)
-            return outline
+        if (outline := self._cache.get(path)) is None:
+            while self._size > _MAX_DEFINITIONS:
+                self._size -= len(self._cache.pop(next(iter(self._cache))).by_name)
+            document = self._documents.get(path)
+            outline = self._cache[path] = _FileOutline(document.outline() if document else [])
+            self._size += len(outline.by_name)
+        return outline

@@ -10,9 +10,9 @@ from warmdex.graph.graph import Graph
 from warmdex.impact.outlines import Outlines
 from warmdex.languages.registry import traits_of
 from warmdex.lazy import cached_property
-from warmdex.model.expressions import names_in
+from warmdex.model.outline import Definition
 from warmdex.model.values import Node
-from warmdex.parsing.content import CALLABLE_KINDS
+from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 from warmdex.workspace.roles import Role, role_of
 
 _TEST_NAME = re.compile(r"((^|[/._-])(tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")
@@ -22,9 +22,9 @@ _SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support)_*/")
 class TestNaming(NamedTuple):
     """pytest's naming settings: globs for files, prefixes or globs for the rest. Empty means the default."""
 
-    files: Sequence[str] = ()
-    classes: Sequence[str] = ()
-    functions: Sequence[str] = ()
+    files: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
 
 
 NamingOf = Callable[[str], TestNaming | None]  # given a path; None if the project's settings exclude it from testing
@@ -39,29 +39,48 @@ class Suite:
         self._outlines = outlines
         # Not a bound method, whose reference cycle would keep every outline alive until the next full collection.
         self._is_test_case = cache(partial(_derives_from_test_case, graph))
+        self._descendants = cache(graph.descendants)
+        self._inherited: dict[tuple[Node, tuple[str, ...]], list[str]] = {}  # the tests that a base class passes on
+        self._at: dict[Node, list[Node]] = {}
         self._by_file: dict[str, dict[Node, None]] = {}
 
     @cached_property
-    def files(self) -> dict[str, None]:
-        return dict.fromkeys(path for path in self._graph.sources if self._holds_tests(path))
+    def files(self) -> dict[str, int]:
+        """The test files, each with a rough count of its tests."""
+        found = {}
+        for path in self._graph.sources:
+            naming = self._naming_of(path)
+            if naming and (count := self._graph.of_content(path, naming, self._rough_count)) is not None:
+                found[path] = count
+        return found
 
     def tests_in(self, path: str) -> list[Node]:
         return list(self._tests_in(path))
 
-    def rough_count(self, path: str) -> int:
+    def _rough_count(self, path: str) -> int | None:
         """Count a file's tests from its outline, missing inherited ones. `tests_in` is too slow for a whole suite."""
+        if not self._holds_tests(path):
+            return None
         if not has_test_functions(path):
             return 1
-        patterns, outline = [*self._naming(Node(path, "")).functions, "test"], self._outlines.of(path)
-        return sum(
-            it.kind in CALLABLE_KINDS
-            and _matches(it.name, patterns)
-            and (not it.container or self._outlines.is_type(Node(path, it.container)))
-            for it in outline.values()
+        patterns, outline = [*self._naming(Node(path, "")).functions, "test"], self._graph.documents[path].outline()
+        return len(
+            {
+                (it.container, it.name)
+                for it in outline
+                if it.kind in CALLABLE_KINDS
+                and _matches(it.name, patterns)
+                and (not it.container or outline[it.parent].kind in TYPE_KINDS)
+            }
         )
 
     def tests_at(self, node: Node) -> list[Node]:
         """Return the tests that this definition or file is, or contains."""
+        if (found := self._at.get(node)) is None:
+            found = self._at[node] = self._tests_at(node)
+        return found
+
+    def _tests_at(self, node: Node) -> list[Node]:
         if not has_test_functions(node.path):
             return [] if _is_beside_inline_tests(node) else self.tests_in(node.path)
         if role_of(node.path) != Role.TEST and node.path not in self.files:
@@ -71,7 +90,7 @@ class Suite:
         if not _matches(node.plain_name, [*self._naming(node).functions, "test"]):
             return []
         owner = node.owner
-        subclasses = self._graph.descendants(owner) if self._outlines.is_type(owner) else []
+        subclasses = self._descendants(owner) if self._outlines.is_type(owner) else []
         named = [node, *(Node(subclass.path, f"{subclass.name}.{node.plain_name}") for subclass in subclasses)]
         return [test for test in named if test in self._tests_in(test.path)]
 
@@ -105,22 +124,29 @@ class Suite:
         return not _SUPPORT.search(path) and self._graph.matches(path, conventions.marker)
 
     def _inside(self, owner: Node) -> list[Node]:
-        found = []
+        found: list[Node] = []
         is_unittest = bool(owner.name) and self._is_test_case(owner)
-        patterns = (not is_unittest and self._naming(owner).functions) or ["test"]
-        for source in (owner, *self._graph.ancestors(owner)) if owner.name else (owner,):
-            for member in self._outlines.members(source):
-                if _matches(member.plain_name, patterns) and self._is_plain_function(member):
-                    found.append(Node(owner.path, f"{owner.name}.{member.plain_name}".lstrip(".")))
-                elif source == owner and self._outlines.is_type(member) and self._is_test_class(member):
-                    found += self._inside(member)
+        patterns = (not is_unittest and self._naming(owner).functions) or ("test",)
+        prefix = f"{owner.name}." if owner.name else ""
+        for member in self._outlines.definitions_in(owner):
+            if member.kind in TYPE_KINDS:
+                node = Node(owner.path, member.qualified_name)
+                found += self._inside(node) if self._is_test_class(node) else ()
+            elif self._is_test_function(owner.path, member, patterns):
+                found.append(Node(owner.path, prefix + member.name))
+        for ancestor in self._graph.ancestors(owner) if owner.name else ():
+            if (names := self._inherited.get((ancestor, patterns))) is None:
+                members = self._outlines.definitions_in(ancestor)
+                names = [it.name for it in members if self._is_test_function(ancestor.path, it, patterns)]
+                self._inherited[ancestor, patterns] = names
+            found += [Node(owner.path, prefix + name) for name in names]
         return found
 
-    def _is_plain_function(self, node: Node) -> bool:
-        definition = self._outlines.definition(node)
-        if not definition or definition.kind not in CALLABLE_KINDS:
+    def _is_test_function(self, path: str, definition: Definition, patterns: Sequence[str]) -> bool:
+        if definition.kind not in CALLABLE_KINDS or not _matches(definition.name, patterns):
             return False
-        return definition.start_line == definition.name_line or not is_fixture(self._graph, node)
+        is_decorated = definition.start_line != definition.name_line
+        return not is_decorated or not is_fixture(self._graph, Node(path, definition.qualified_name))
 
     def _is_test_class(self, node: Node) -> bool:
         """Whether a runner collects this class. It rejects the id of a method of any other class, such as a mixin."""
@@ -130,8 +156,7 @@ class Suite:
 
 def _derives_from_test_case(graph: Graph, node: Node) -> bool:
     lineage = (node, *graph.ancestors(node))
-    bases = (base for it in lineage for scope in graph.scopes(it) for base in scope.bases)
-    return any("TestCase" in name for base in bases for name in names_in(base))
+    return any("TestCase" in name for it in lineage for name in graph.heading(it).in_bases)
 
 
 def has_test_functions(path: str) -> bool:
@@ -139,12 +164,13 @@ def has_test_functions(path: str) -> bool:
 
 
 def is_fixture(graph: Graph, node: Node) -> bool:
-    decorators = (decorator for scope in graph.scopes(node) for decorator in scope.decorators)
-    return any(name.endswith("fixture") for decorator in decorators for name in names_in(decorator))
+    return any(name.endswith("fixture") for name in graph.heading(node).decorators)
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
-    return name.startswith(tuple(patterns)) or any(fnmatchcase(name, it) for it in patterns if not it.isidentifier())
+    if name.startswith(tuple(patterns)):
+        return True
+    return not all(map(str.isidentifier, patterns)) and any(fnmatchcase(name, it) for it in patterns)
 
 
 def _is_beside_inline_tests(node: Node) -> bool:

@@ -3,8 +3,8 @@
 import math
 import os
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from warmdex.graph.graph import Graph
@@ -14,7 +14,6 @@ from warmdex.impact.fixtures import Fixtures
 from warmdex.impact.outlines import Outlines
 from warmdex.impact.suite import Suite, has_test_functions
 from warmdex.languages.registry import traits_of
-from warmdex.model.expressions import last_name
 from warmdex.model.values import Node
 from warmdex.parsing.content import TYPE_KINDS
 from warmdex.text import terms
@@ -24,10 +23,10 @@ _SPECIAL = re.compile(r"__\w+__|constructor")
 # Matches the prefix in `getattr(self, f"visit_{kind}")` and the like.
 _COMPUTED_NAME = re.compile(r"""\bgetattr\(\s*(?:self|cls),\s*f?["'](\w+)(?:[{%]|["']\s*\+)""")
 _ABSTRACT = re.compile(r"abstract|\)[\w\s]*=\s*0\s*;")
+_NOT_FOLLOWED = ("import", "type", "override")
 GUESS_PENALTY = 1
 _WEAK_GUESS_PENALTY = 4
 _MENTION_PENALTY = 10  # a mere word comes after every use
-_MAX_CACHED_STEPS = 50  # longer lists are not cached: every method named `get` has the same thousands of guesses
 
 
 class Step(NamedTuple):
@@ -39,6 +38,21 @@ class Step(NamedTuple):
     line: int = 0  # of the use, if there is one
 
 
+class Guesses(NamedTuple):
+    """Steps that are found only if a walk gets that far: every method named `get` has the same thousands."""
+
+    penalty: float  # no step's is less
+    find: "Callable[[], Steps]"
+
+
+class Steps(NamedTuple):
+    known: list[Step]
+    guesses: Sequence[Guesses] = ()
+
+
+_NO_STEPS = Steps([])
+
+
 class Users:
     def __init__(self, graph: Graph, outlines: Outlines, suite: Suite, changes: list[Change]) -> None:
         self._changes = changes
@@ -47,23 +61,22 @@ class Users:
         self._suite = suite
         self._fixtures = Fixtures(graph, outlines, suite)
         self._computed_prefixes = cache(lambda path: tuple(_COMPUTED_NAME.findall(graph.text(path))))
-        self._steps: dict[tuple[Node, tuple[int, ...]], list[Step]] = {}
+        self._penalties: dict[str, float] = {}
+        self._steps: dict[tuple[Node, tuple[int, ...]], Steps] = {}
 
-    def of(self, node: Node, overloads: tuple[int, ...] = ()) -> list[Step]:
-        if (node, overloads) in self._steps:
-            return self._steps[node, overloads]
-        pytest_users = self._fixtures.users(node)
-        own = (
-            self._of_definition(node, overloads, is_run_by_pytest=pytest_users is not None)
-            if node.name
-            else self._of_file(node)
-        )
-        steps = [*(Step(user, "fixture") for user in pytest_users or ()), *own]
-        if len(steps) <= _MAX_CACHED_STEPS:
+    def of(self, node: Node, overloads: tuple[int, ...] = ()) -> Steps:
+        if (steps := self._steps.get((node, overloads))) is None:
+            pytest_users = self._fixtures.users(node)
+            if node.name:
+                steps = self._of_definition(node, overloads, is_run_by_pytest=pytest_users is not None)
+            else:
+                steps = Steps(list(self._of_file(node)))
+            if pytest_users:
+                steps = Steps([*(Step(user, "fixture") for user in pytest_users), *steps.known], steps.guesses)
             self._steps[node, overloads] = steps
         return steps
 
-    def of_change(self, change: Change) -> list[Step]:
+    def of_change(self, change: Change) -> Steps:
         """Return the users of a changed definition.
 
         Beyond `of`, a changed type affects code that only names it, an abstract member affects those who must
@@ -71,15 +84,16 @@ class Users:
         """
         node = change.node
         if change.state == "deleted":
-            return list(self._of_deleted(node))
-        steps = [*self.of(node, change.overloads), *self._implementers(change)]
+            return Steps(list(self._of_deleted(node)))
+        known, guesses = self.of(node, change.overloads)
+        steps = [*known, *self._implementers(change)]
         if self._outlines.is_type(node):
             steps += self._steps_for(node, [use for use in self._graph.uses(node) if use.kind == "type"])
         elif self._outlines.is_field(node):  # generated code reads it too, such as a data class's `__eq__`
             steps.append(Step(node.owner, "holds", GUESS_PENALTY))
         if not node.name or self._outlines.is_type(node):
             steps += [Step(member, "member") for member in self._outlines.members(node)]
-        return steps
+        return Steps(steps, guesses)
 
     def in_unparsed_files(self, node: Node) -> list[Step]:
         """Return the files without a grammar, such as templates, that contain the name. The walk ends at those."""
@@ -99,30 +113,42 @@ class Users:
         ]
         return self._steps_for(node, self._graph.uses(node)) + in_other_languages
 
-    def _of_definition(self, node: Node, overloads: tuple[int, ...], *, is_run_by_pytest: bool) -> Iterator[Step]:
-        owner = node.owner
-        is_member = self._outlines.is_type(owner)
-        if not self._outlines.is_type(node) and self._suite.tests_at(node) and has_test_functions(node.path):
-            return  # only the test runner calls a test
+    def _of_definition(self, node: Node, overloads: tuple[int, ...], *, is_run_by_pytest: bool) -> Steps:
+        if self._suite.tests_at(node) and has_test_functions(node.path) and not self._outlines.is_type(node):
+            return _NO_STEPS  # only the test runner calls a test
+        owner, uses = node.owner, self._graph.sure_uses(node, overloads)
+        steps = [Step(use.user, use.kind, 0, use.line) for use in uses if use.kind not in _NOT_FOLLOWED]
+        is_used = is_run_by_pytest or any(step.user != node for step in steps)
         is_production = role_of(node.path) not in (Role.TEST, Role.EXAMPLE)
-        uses = [
-            use
-            for use in self._graph.uses(node, overloads)
-            if use.kind not in ("import", "type", "override")
-            and (use.is_sure or is_production or self._may_refer_to(use.path, node))
-        ]
-        yield from self._steps_for(node, uses)
-        is_used = is_run_by_pytest or any(use.user != node and use.is_sure for use in uses)
-        if owner.name and not is_member:
-            yield Step(owner, "holds")
-        elif is_member and (not is_used or self._is_called_implicitly(node)):
-            yield Step(
-                owner,
-                "holds",
-                GUESS_PENALTY if _SPECIAL.fullmatch(node.plain_name) or not uses else _WEAK_GUESS_PENALTY,
-            )
-        elif not is_member and not is_used and is_production:
-            yield Step(owner, "holds", _WEAK_GUESS_PENALTY)
+        uncertain = _once(partial(self._uncertain, node, overloads, is_production))
+        # Most walks end before the nearest guess, so even the name's penalty is looked up late.
+        guesses = [Guesses(GUESS_PENALTY, lambda: Steps([], [Guesses(self._penalty_of(node.plain_name), uncertain)]))]
+        if self._outlines.is_type(owner):
+            guesses.append(self._to_owner(node, uncertain, has_sure_uses=bool(steps), is_used=is_used))
+        elif owner.name:
+            steps.append(Step(owner, "holds"))
+        elif not is_used and is_production:
+            steps.append(Step(owner, "holds", _WEAK_GUESS_PENALTY))
+        return Steps(steps, guesses)
+
+    def _uncertain(self, node: Node, overloads: tuple[int, ...], is_production: bool) -> Steps:
+        uses = [it for it in self._graph.uses(node, overloads) if not it.is_sure and it.kind not in _NOT_FOLLOWED]
+        if not is_production:
+            paths = {path for path in {use.path for use in uses} if self._may_refer_to(path, node)}
+            uses = [use for use in uses if use.path in paths]
+        return Steps(self._steps_for(node, uses))
+
+    def _to_owner(self, member: Node, uncertain: Callable[[], Steps], *, has_sure_uses: bool, is_used: bool) -> Guesses:
+        """A member that may be called unseen passes a change on to its type's users."""
+        is_special = bool(_SPECIAL.fullmatch(member.plain_name))
+
+        def find() -> Steps:
+            if is_used and not self._is_called_implicitly(member):
+                return _NO_STEPS
+            is_likely = is_special or not (has_sure_uses or uncertain().known)
+            return Steps([Step(member.owner, "holds", GUESS_PENALTY if is_likely else _WEAK_GUESS_PENALTY)])
+
+        return Guesses(_WEAK_GUESS_PENALTY if has_sure_uses and not is_special else GUESS_PENALTY, _once(find))
 
     def _implementers(self, change: Change) -> Iterator[Step]:
         """Yield the overrides of an abstract member or, if it is new, the types that must now have it."""
@@ -159,9 +185,13 @@ class Users:
 
     def _steps_for(self, node: Node, uses: list[Reference]) -> list[Step]:
         """Turn uses into steps. A use matched by name alone gets a penalty that grows with the name's definitions."""
-        definition_count = 0 if all(use.is_sure for use in uses) else len(self._graph.defining(node.plain_name))
-        penalty = GUESS_PENALTY + math.log2(definition_count or 1)
+        penalty = 0 if all(use.is_sure for use in uses) else self._penalty_of(node.plain_name)
         return [Step(use.user, use.kind, 0 if use.is_sure else penalty, use.line) for use in uses]
+
+    def _penalty_of(self, name: str) -> float:
+        if name not in self._penalties:
+            self._penalties[name] = GUESS_PENALTY + math.log2(len(self._graph.defining(name)) or 1)
+        return self._penalties[name]
 
     def _is_called_implicitly(self, member: Node) -> bool:
         """Whether a method may be called by the language, by a computed name, or by a library's base class."""
@@ -170,8 +200,7 @@ class Users:
         owner = member.owner
         lineage = [owner, *self._graph.ancestors(owner)]
         known = {it.plain_name for it in lineage}
-        bases = (base for it in lineage for scope in self._graph.scopes(it) for base in scope.bases)
-        if any(last_name(base) not in known for base in bases):
+        if any(base not in known for it in lineage for base in self._graph.heading(it).bases):
             return True
         return any(member.plain_name.startswith(self._computed_prefixes(it.path)) for it in lineage)
 
@@ -212,3 +241,15 @@ class Users:
             if number := next(numbers, 0):
                 yield Step(Node(path, ""), "import", GUESS_PENALTY, number)
         yield from (Step(user, "fixture") for user in self._fixtures.users(node) or ())
+
+
+def _once(find: Callable[[], Steps]) -> Callable[[], Steps]:
+    """As `functools.cache`, which takes ten times as long to set up."""
+    found: list[Steps] = []
+
+    def cached() -> Steps:
+        if not found:
+            found.append(find())
+        return found[0]
+
+    return cached

@@ -9,7 +9,7 @@ import mmap
 import os
 import struct
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -84,6 +84,15 @@ class Arrays:
                     raise DamagedError(self.path)
                 unchecked[block] = 0
         return values[start:stop]
+
+    def pieces(self, name: str, spans: Sequence[tuple[int, int]]) -> list[memoryview]:
+        """Returns many small slices of an array of bytes, quicker than `part` would."""
+        values, _, unchecked = self._entries[name]
+        for start, stop in spans if 1 in unchecked else ():
+            if 1 in unchecked[start // _BLOCK_BYTES : stop // _BLOCK_BYTES + 1]:
+                self.part(name, start, stop)
+        data = values.data
+        return [data[start:stop] for start, stop in spans]
 
     def is_damaged(self) -> bool:
         """Whether a checksum has failed, or the mapped file was written to.

@@ -1,7 +1,7 @@
 """The resolved uses of some files, as flat arrays that never change. Worktrees share them.
 
 A link is a row of six numbers. What it means and who uses it are stored once, as bytes that only `graph` can read.
-Each file also has two summaries, and its **reads**: a key for each thing on which its links depend.
+Each file also has some summaries, and its **reads**: a key for each thing on which its links depend.
 """
 
 import os
@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 from warmdex.index.arrays import Array, Arrays, offsets_of
 
 LINK_COLUMNS = ("file", "meaning", "user", "line", "start", "length")
-SUMMARIES = ("imports", "used")
+SUMMARIES = ("imports", "used", "headings")
 
 _NO_FILES = np.empty(0, np.int64)
 
@@ -86,6 +86,10 @@ class LinkSegment:
     def value(self, kind: str, number: int) -> bytes:
         offsets = self.arrays[f"{kind}_offsets"]
         return self.arrays.part(f"{kind}_bytes", offsets.item(number), offsets.item(number + 1)).tobytes()
+
+    def values(self, kind: str, numbers: Sequence[int]) -> list[memoryview]:
+        offsets = self.arrays[f"{kind}_offsets"].data
+        return self.arrays.pieces(f"{kind}_bytes", [(offsets[number], offsets[number + 1]) for number in numbers])
 
     def readers_of(self, reads: Array) -> Array:
         """Returns the files that have any of these reads, with repeats."""

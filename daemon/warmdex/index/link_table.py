@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warmdex.index.arrays import Array
+from warmdex.index.arrays import Array, distinct
 from warmdex.index.file_table import FileTable
 from warmdex.index.link_segment import LinkSegment
 from warmdex.lazy import cached_property
@@ -73,8 +73,13 @@ class LinkTable:
         part = self._places.item(0, position)
         return None if part == ABSENT else (self.parts[part].segment, self._places.item(1, position))
 
+    def readers_of(self, reads: Array) -> Array:
+        """Returns the positions of the files that have any of these reads, in order."""
+        found = distinct(np.empty(0, np.int64), *(files[segment.readers_of(reads)] for segment, files in self.parts))
+        return np.asarray(found[found != ABSENT])
+
     def has_readers(self, reads: Array) -> bool:
-        return any((positions[segment.readers_of(reads)] != ABSENT).any() for segment, positions in self.parts)
+        return bool(len(self.readers_of(reads)))
 
     def moved_to(self, listing: Listing, positions: Array) -> "LinkTable":
         """Returns the table for another listing, without the changed files. Their readers must then be dropped."""

@@ -57,7 +57,7 @@ def changes_since(call: Call, paths: WorkTreePaths, base: str) -> Changes:
             f"{location.root} is not in a git repository, so its changes are not known. Name `symbols` or `files`."
         )
     commit = revisions.starting_point(location.tree, base)
-    call.files()  # wait for the index to catch up
+    call.query(lambda _: None)  # wait for the index to catch up
     present = (location.prefix + path for path in listing.files(call.workspace, hidden=True))
     originals = {
         path.removeprefix(location.prefix): original
@@ -96,7 +96,7 @@ def trace(call: Call, paths: WorkTreePaths, changes: Changes) -> Findings:
 def _naming(call: Call, paths: WorkTreePaths) -> NamingOf:
     project = Project(call.grant.location, {}, call.settings.tests)
     folders = configured_patterns(project, "testpaths")
-    naming = TestNaming(*(configured_patterns(project, f"python_{kind}") for kind in TestNaming._fields))
+    naming = TestNaming(*(tuple(configured_patterns(project, f"python_{kind}")) for kind in TestNaming._fields))
 
     def naming_of(path: str) -> TestNaming | None:
         if not has_test_functions(path) or (shown := paths.shown(path)).startswith("../"):

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 
@@ -64,14 +65,15 @@ class PackedEntries(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Folder:
-    """The scanner's thread changes it. Other threads may call `peek` and `may_leave_out`."""
+    """The scanner's thread changes it. Other threads may call `peek` and `left_out`."""
 
-    __slots__ = ("_entries", "scope", "stamp")
+    __slots__ = ("_entries", "_left_out", "scope", "stamp")
 
     def __init__(self, scope: Scope, stamp: int = stamps.UNSURE, entries: PackedEntries | None = None) -> None:
         self.scope = scope
         self.stamp = stamp
         self._entries: PackedEntries | dict[str, Entry] = entries or PackedEntries()
+        self._left_out: tuple[PackedEntries, Sequence[tuple[str, str]]] | None = None
 
     def peek(self) -> dict[str, Entry]:
         """Returns the entries for reading, and leaves the folder packed if it is."""
@@ -88,10 +90,21 @@ class Folder:
             self._entries = PackedEntries.of(self._entries)
         return self._entries
 
-    def may_leave_out(self) -> bool:
+    def left_out(self) -> Sequence[tuple[str, str]]:
+        """Returns each entry that is left out, with the reason. A folder's name ends in a slash."""
         entries = self._entries
-        return not isinstance(entries, PackedEntries) or any(left_out for _, left_out in entries.verdicts)
+        if not isinstance(entries, PackedEntries):
+            return _left_out(entries)
+        if (known := self._left_out) is None or known[0] is not entries:  # every question about the graph asks
+            has_any = any(left_out for _, left_out in entries.verdicts)
+            known = self._left_out = entries, _left_out(entries.unpack()) if has_any else ()
+        return known[1]
 
     def are_files_unchanged(self, path: str) -> bool:
         """A quick check of all the stamps at once. False means that the entries must be compared one by one."""
         return isinstance(self._entries, PackedEntries) and self._entries.are_unchanged(path)
+
+
+def _left_out(entries: dict[str, Entry]) -> list[tuple[str, str]]:
+    found = ((name, entry.kind, entry.left_out) for name, entry in list(entries.items()))
+    return [(name + "/" if kind == stat.S_IFDIR else name, reason) for name, kind, reason in found if reason]

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from warmdex.languages.registry import LANGUAGES, PROSE, language_of
 
@@ -24,6 +25,7 @@ CATEGORIES = {
     "docs": (Role.DOCS,),
 }
 
+_MAX_CACHED_PATHS = 2048
 _INERT_DATA = re.compile(r"\.(pot?|jsonl|geojson|[ct]sv|svg|xlf|xliff|log|snap|dat|patch|diff|pem|crt)$")
 _DATA = re.compile(rf"{_INERT_DATA.pattern}|\.json5?$")
 _TEST = re.compile(
@@ -42,6 +44,7 @@ _VENDORED = re.compile(r"(^|/)_?(vendor|vendored|third[_-]?party|extern|external
 _BUILD_TEXT = re.compile(r"(^|/)(cmakelists|requirements[^/]*|constraints)\.txt$")
 
 
+@lru_cache(_MAX_CACHED_PATHS)  # a walk over the graph asks about the same files again and again
 def role_of(path: str) -> Role:
     lower, language = path.lower(), language_of(path)
     is_code = language in LANGUAGES

@@ -107,10 +107,10 @@ class Scanner:
         for path, folder in list(self._folders.items()):
             if folder.scope.closed:
                 yield path or "./", folder.scope.closed
-            elif folder.may_leave_out():
-                for name, entry in list(folder.peek().items()):
-                    if entry.left_out and entry.left_out != VERSION_CONTROL:
-                        yield path + name + ("/" if entry.kind == stat.S_IFDIR else ""), entry.left_out
+            else:
+                for name, reason in folder.left_out():
+                    if reason != VERSION_CONTROL:
+                        yield path + name, reason
 
     def problems(self) -> list[str]:
         tops = [folder.scope.git] if (folder := self._folders.get("")) else []
