@@ -10,7 +10,7 @@ from warmdex.graph.inheritance import Inheritance
 from warmdex.graph.project import CycleError
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.model import signatures
-from warmdex.model.expressions import THIS, Arguments, Expression, Plain, Written
+from warmdex.model.expressions import EXPECTED, THIS, Arguments, Expression, Member, Plain, Written
 from warmdex.model.facts import CALL, NONE, TRAILING, Parameter
 from warmdex.model.values import UNKNOWN, Body, Function, Many, Module, Opaque, Typed, Value, Values, Variable, distinct
 
@@ -174,11 +174,24 @@ class Calls:
         costs: dict[Function, list[int | None]] = {}
         for function, takers in fitting.items():
             declared = (_single(self._declared(function.body, it)) for it in takers)
-            costs[function] = [self._cost(*pair, modules) for pair in zip(actual, declared, strict=True)]
+            costs[function] = [
+                self._cost_of_having(written.name, type_, site)
+                if isinstance(written, Member) and written.of is EXPECTED
+                else self._cost(value, type_, modules)
+                for written, value, type_ in zip(site.arguments.values, actual, declared, strict=True)
+            ]
         possible = {function: cost for function, cost in costs.items() if _NOT_AT_ALL not in cost} or costs
         for function, cost in possible.items():
             cost.append(self._looseness(function, fitting[function]))
         return [it for it in possible if not any(_beats(other, possible[it]) for other in possible.values())]
+
+    def _cost_of_having(self, member: str, declared: Value, site: Site) -> int | None:
+        """For an argument that names a member of its parameter's type. A library's type may have any."""
+        if self._evaluator.member_at(site.path, site.scope, site.at, (declared,), member).targets:
+            return 0
+        return (
+            _NOT_AT_ALL if isinstance(declared, Typed) and self._project.scope(*declared.body).kind == "type" else None
+        )
 
     def _cost(self, actual: Value, declared: Value, modules: ModuleSystem) -> int | None:
         """None if it cannot be told."""

@@ -28,12 +28,14 @@ class Keyword(IntEnum):
     SUPER = auto()
     UNKNOWN = auto()
     FOREIGN = auto()  # of a type that no workspace defines, such as a string
+    EXPECTED = auto()  # in an argument such as `.red`, the parameter's type; so it must have that member
 
 
 THIS: Final = Keyword.THIS
 SUPER: Final = Keyword.SUPER
 UNKNOWN: Final = Keyword.UNKNOWN
 FOREIGN: Final = Keyword.FOREIGN
+EXPECTED: Final = Keyword.EXPECTED
 
 
 class _Node(Struct, array_like=True, frozen=True, gc=False):

@@ -4,6 +4,7 @@ What `.case` and a closure's parameters mean depends on the type that is expecte
 that type, and hands it down to the parts that need it.
 """
 
+import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
@@ -23,6 +24,7 @@ from warmdex.languages.swift.vocabulary import (
 )
 from warmdex.model import expressions
 from warmdex.model.expressions import (
+    EXPECTED,
     SUPER,
     THIS,
     UNKNOWN,
@@ -40,7 +42,7 @@ from warmdex.model.expressions import (
     named,
     split,
 )
-from warmdex.model.facts import KEYWORD, TRAILING, Parameter, UseKind, plain
+from warmdex.model.facts import KEYWORD, TRAILING, Parameter, UseKind, plain, sensed
 
 # The grammar reads `a + b.c()` as `(a + b).c()`, and `!a.b` as `(!a).b`.
 _OPERATIONS = words(
@@ -49,6 +51,8 @@ _OPERATIONS = words(
     "open_start_range_expression prefix_expression range_expression"
 )
 _OPEN_ENDED = _OPERATIONS | words("await_expression nil_coalescing_expression ternary_expression try_expression")
+# Any type may be constructed, and any may be optional.
+_IMPLICIT_MEMBER = re.compile(rb"\.(?!(?:init|none|some)\b)([a-z]\w*)(?![\x80-\xff\w])")
 _LITERALS = {
     **dict.fromkeys(words("line_string_literal multi_line_string_literal raw_string_literal"), "String"),
     **dict.fromkeys(words("bin_literal hex_literal integer_literal oct_literal"), "Int"),
@@ -256,7 +260,7 @@ class Expressions(Types):
             for _, node, _ in arguments
             if source[node.start_byte : node.start_byte + 1] in b".[{\\(" or node.type.startswith(("ternary", "nil_"))
         }
-        values = [UNKNOWN if node.id in waiting else self.value(node, UNKNOWN) for _, node, _ in arguments]
+        values = [self._implicit(node) if node.id in waiting else self.value(node, UNKNOWN) for _, node, _ in arguments]
         known = _passed(arguments, values)
         receiver, method = split(callee)
         items = (
@@ -277,8 +281,13 @@ class Expressions(Types):
                 if receiver and method in ("append", "contains", "insert"):
                     expected = self.first_known(expected, ItemOf(receiver))
                 value = self.value(node, expected)
-                values[index] = UNKNOWN if source.startswith(b".", node.start_byte) else value
+                values[index] = values[index] if source.startswith(b".", node.start_byte) else value
         return _passed(arguments, values)
+
+    def _implicit(self, argument: Node) -> Expression:
+        """What an argument such as `.red` tells before its parameter is known."""
+        found = _IMPLICIT_MEMBER.match(self.facts.source, argument.start_byte)
+        return named(sensed(found[1].decode(), VALUE), EXPECTED) if found else UNKNOWN
 
     def _returning(self, node: Node, result: Expression, *taken: Expression) -> Expression:
         """A function with this result and these parameters."""
