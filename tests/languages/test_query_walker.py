@@ -11,8 +11,7 @@ from warmdex.model.expressions import MAX_STEPS, UNKNOWN, Imported, InstanceOf, 
 
 QUERIES = {
     "kotlin": """
-        (import_header (identifier (simple_identifier) @path . ".")) @import
-        (import_header (identifier (simple_identifier) @name .)) @import
+        (import_header (identifier . (simple_identifier) @module (simple_identifier) @name .)) @import
         (import_header (import_alias (type_identifier) @alias)) @import
         (function_declaration (simple_identifier) @name) @function
         [(for_statement) (lambda_literal)] @block
@@ -72,8 +71,8 @@ def test_a_local_is_visible_from_its_end_to_that_of_its_block():
 
 
 def test_an_import_may_rename():
-    facts = facts_of("kotlin", "import com.shop.Cart as Basket\n")
-    assert facts.imports == ["com.shop"]
+    facts = facts_of("kotlin", "import shop.Cart as Basket\n")
+    assert facts.imports == ["shop"]
     assert facts.scope(IMPORTS).names["Basket"][0].values == (Member(Imported(0), "Cart"),)
     assert [(use.kind, use.alias) for use in facts.uses_of("Cart")] == [("import", "Basket")]
 

@@ -277,10 +277,8 @@ class _Walker:
         facts, prefix, alias = self._facts, rule.one("prefix"), rule.one("alias")
         into, form = _IMPORT_SCOPES[rule.options.get("into")], rule.options.get("form")
         scope, renamed = facts.scopes[into], facts.text(alias) if alias else ""
-        specifiers = [facts.text(written).strip("\"'") for written in rule.all("module")]
-        if rule.has("path"):
-            specifiers.append(".".join(map(facts.text, rule.all("path"))))
-        for specifier in specifiers:
+        for written in rule.all("module"):
+            specifier = facts.text(written).strip("\"'")
             module = facts.module(f"{form} {specifier}" if form else specifier)
             for name in (*rule.all("name"), *rule.all("hidden")):
                 facts.use(name, "import", module, alias=renamed)

@@ -67,8 +67,7 @@ Modules.
                       module itself, or else @name for each name taken, with @alias if it is renamed. With neither
                       it takes every name but its parts @hidden. Option `into`: "file" to count the names as the
                       file's own, or "exports" to pass them on without seeing them. Option `form`: a word to put
-                      before the module, for the language's `ModuleSystem`. Where the grammar has no node for it,
-                      as in `a.b.C`, parts @path stand in for @module: their names, joined with dots
+                      before the module, for the language's `ModuleSystem`
 """
 
 from collections import defaultdict
@@ -88,7 +87,7 @@ EXPRESSIONS = words(
 )
 MARKS = words("base mixin return write")
 _RULES = SCOPES | BINDINGS | EXPRESSIONS | MARKS | {"package", "import"}
-_NAME_PARTS = words("name path alias prefix hidden keyword label")
+_NAME_PARTS = words("name alias prefix hidden keyword label")
 _PARTS = _NAME_PARTS | words("type value items receiver argument module until default spread")
 _OPTIONS = words(
     "own_constructors rebinds static kind yields returns constructs keyword receiver value sense into form passing "
