@@ -18,7 +18,7 @@ from warmdex.languages.language import words
 from warmdex.languages.namespaces import Namespaces
 from warmdex.languages.registry import language_of
 from warmdex.model.expressions import Plain
-from warmdex.model.facts import plain, sensed
+from warmdex.model.facts import Binding, plain, sensed
 from warmdex.model.values import Body, Module, Opaque, Value
 
 _NUMBERS = ("byte", "short", "int", "long", "float", "double")  # each widens to those after it
@@ -71,6 +71,7 @@ class _Layout:
 class JvmModules(Namespaces):
     builtins = words("Boolean Character Double Integer Long Math Object String System")
     extends_any_type = False
+    hides_members = True
     has_overloads = True
     inherits_overloads = True
     conversions = _conversions()
@@ -108,6 +109,9 @@ class JvmModules(Namespaces):
             if isinstance(within, Module) and f"{within.places[0]}.".startswith(_STANDARD_PACKAGES):
                 return Opaque.FOREIGN
         return super().presumed(within, name)
+
+    def sees(self, viewer: str, path: str, binding: Binding) -> bool:
+        return viewer == path or not binding.is_private
 
     def library_type(self, name: str) -> Plain:
         return foreign_type(name)

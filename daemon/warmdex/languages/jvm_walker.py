@@ -124,12 +124,22 @@ class JvmWalker(ClassWalker):
         known_as: str = "",
         into: int | None = None,
         role: Role = "value",
+        is_private: bool = False,
     ) -> None:
         """Binds the definition of this name in each sense."""
         text, definition = known_as or self.facts.text(name), self.facts.definition(name)
         for sense in senses:
             key = sensed(text, sense)
-            self.facts.bind(key, values, name.start_byte, into=into, definition=definition, body=body, role=role)
+            self.facts.bind(
+                key,
+                values,
+                name.start_byte,
+                into=into,
+                definition=definition,
+                body=body,
+                role=role,
+                is_private=is_private,
+            )
 
     def implicit_method(self, node: Node, name: str, result: Expression, *parameters: Expression) -> None:
         """Binds a method that no code defines."""

@@ -185,14 +185,15 @@ class Java(JavaExpressions):
         if node.type == "constructor_declaration":
             self.constructor(name, scope)
             return
-        self.bind(name, [METHOD], body=scope)
+        is_private = _has(node, "private")
+        self.bind(name, [METHOD], body=scope, is_private=is_private)
         self.note_override(node, METHOD)
         if node.type == "annotation_type_element_declaration" and facts.text(name) == "value":
             self.bind(name, [OWN_CONSTRUCTOR], known_as=last_name(self.own_type))
-        if not _has(node, "private") and not parameters:  # Scala may leave out the brackets
+        if not is_private and not parameters:  # Scala may leave out the brackets
             for known_as in dict.fromkeys(filter(None, (facts.text(name), property_of(facts.text(name))))):
                 self.bind(name, [PROPERTY], Call(Written(scope)), known_as=known_as)
-        elif not _has(node, "private") and len(parameters) == 1:
+        elif not is_private and len(parameters) == 1:
             for known_as in properties_set_by(facts.text(name)):
                 self.bind(name, [SETTER], known_as=known_as)
 
@@ -242,7 +243,8 @@ class Java(JavaExpressions):
             if node.type not in ("field_declaration", "constant_declaration"):
                 self.local(name, value)
             elif name:
-                self.bind(name, [FIELD] if _has(node, "private") else [FIELD, PROPERTY], value)
+                is_private = _has(node, "private")
+                self.bind(name, [FIELD] if is_private else [FIELD, PROPERTY], value, is_private=is_private)
                 self._fields.append(lombok.Field(name, value, node))
 
     on_field_declaration = on_constant_declaration = on_resource = on_local_variable_declaration

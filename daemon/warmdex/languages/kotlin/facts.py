@@ -80,9 +80,9 @@ class Kotlin(KotlinFlow):
         role: Role = "value",
     ) -> None:
         """Binds a declaration's name, and at the top level also exports it."""
-        is_exported = into == self._top and not self._has(node, "private")
-        for scope in (into, self.facts.exports) if is_exported else (into,):
-            self.bind(name, senses, *values, into=scope, body=body, known_as=known_as, role=role)
+        is_private = self._has(node, "private")
+        for scope in (into, self.facts.exports) if into == self._top and not is_private else (into,):
+            self.bind(name, senses, *values, into=scope, body=body, known_as=known_as, role=role, is_private=is_private)
 
     def _has(self, node: Node, *modifiers: str) -> bool:
         written = (it for listed in of_type(node, "modifiers") for it in parts(listed))
