@@ -77,6 +77,7 @@ def test_help_status_and_stop_start_no_daemon(machine):
         (["grep", "total", "shop", "-g", "*.md"], 2, "not both"),
         (["view", "shop/cart.py:2-3"], 0, "def total"),
         (["view", "shop/cart.py", "--outline"], 0, "Cart.total"),
+        (["view", "--at", "shop/cart.py:Cart.total", "--at", "shop/cart.py:1-1"], 0, "def total"),
         (["view", "missing.py"], 2, "File not found"),
         (["view", "shop/cart.py", "--lines", "some"], 2, "such as 41"),
         (["call", "find_symbol", '{"name": "Cart"}'], 0, "class Cart"),

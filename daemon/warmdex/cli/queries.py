@@ -46,8 +46,11 @@ def add_to(commands: Commands) -> None:
     grep.add_argument("-C", "--context", type=int, metavar="N", help="lines to show before and after each hit")
 
     view = commands.add("view", "show a file's definitions, lines or outline", _view, workspace=True)
-    view.add_argument("file", help="a path, which may end in :LINE or :START-END as hits do")
+    view.add_argument("file", nargs="?", help="a path, which may end in :LINE or :START-END as hits do")
     view.add_argument("span_ids", nargs="*", metavar="NAME", help="definitions to show")
+    view.add_argument(
+        "--at", action="append", metavar="LOCATION", help="instead of a file: PATH:START-END or PATH:NAME; may repeat"
+    )
     view.add_argument("--lines", type=_line_range, metavar="START-END")
     view.add_argument("--outline", action="store_true", help="list the file's definitions")
 
@@ -119,6 +122,12 @@ def _grep(args: Namespace) -> int:
 
 
 def _view(args: Namespace) -> int:
+    if bool(args.at) == bool(args.file) or (args.at and (args.lines or args.outline)):
+        raise WarmdexError("Name a file, or give only --at PATH:START-END, as often as you like.")
+    if args.at:
+        parts = (location.partition(":") for location in args.at)
+        locations = [_resolve_path(path, args) + colon + rest for path, colon, rest in parts]
+        return _run("view_code", args, {"locations": locations}, "offset")
     path, lines = args.file, args.lines or {}
     if not os.path.lexists(path) and (place := re.fullmatch(r"(.+):(\d+(?:-\d+)?)", path)):
         path, lines = place[1], _line_range(place[2])

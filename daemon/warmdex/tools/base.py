@@ -121,4 +121,6 @@ def _compact_schema(details: dict[str, Any]) -> Json:
     if details.get("default") in (None, "", (), []):
         details.pop("default", None)
     details.pop("maxLength", None)
+    if "items" in details:
+        details["items"] = _compact_schema(details["items"])
     return details

@@ -11,6 +11,8 @@ from warmdex.model.outline import Definition
 from warmdex.parsing.content import Content, decode_outline
 from warmdex.text import encoding
 from warmdex.tools.call import Call
+from warmdex.tools.nearest_paths import did_you_mean
+from warmdex.tools.reply import numbered
 from warmdex.workspace import admission, policy
 
 _MAX_NAMED_FILES = 5
@@ -22,6 +24,9 @@ class Row(NamedTuple):
     number: int
     text: str
     is_continuation: bool = False
+
+    def numbered(self) -> str:
+        return f"  {self.number}+ {self.text}" if self.is_continuation else numbered(self.number, self.text)
 
 
 class NamedFile:
@@ -43,7 +48,8 @@ class NamedFile:
                 raise WarmdexError(_refusal(admission.SPECIAL, file_path, 0)) from None
             if may_be_new:
                 return
-            raise WarmdexError(f"File not found: {file_path}. Paths are relative to {location.root}.") from None
+            near = did_you_mean(call, file_path)
+            raise WarmdexError(f"File not found: {file_path}. {near}Paths are relative to {location.root}.") from None
         except admission.SkippedError as error:
             raise WarmdexError(_refusal(str(error), file_path, settings.max_file_bytes)) from None
         self.exists = True
@@ -81,6 +87,12 @@ class NamedFile:
         if not registry.refine(registry.language_of(self.path), self.text.encode()):
             return "there is no grammar for this kind of file"
         return self._content.unparsed
+
+    @property
+    def unparsed_advice(self) -> str:
+        if not (reason := self.why_unparsed):
+            return ""
+        return f"{self.path} is not parsed, since {reason}, so its names are unknown. Use grep, then view it by lines."
 
     @cached_property
     def _content(self) -> Content:

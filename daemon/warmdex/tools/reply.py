@@ -84,6 +84,10 @@ def location(path: str, start: int, end: int, definition: Definition | None) -> 
     return f"{path}:{start}-{end} {what[:200]}"
 
 
+def inside(definition: Definition) -> str:
+    return f"in {definition.kind} {definition.qualified_name[:200]} {definition.start_line}-{definition.end_line}"
+
+
 def marked(place: str, document: Document) -> str:
     """Append "(generated)" to a location if its file is generated."""
     return f"{place} (generated)" if document.is_generated else place

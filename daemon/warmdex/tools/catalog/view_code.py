@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from warmdex.errors import WarmdexError
 from warmdex.search import symbols
-from warmdex.tools import reply
-from warmdex.tools.base import FilePath, LineNumber, Offset, Tool
+from warmdex.tools import excerpts, reply
+from warmdex.tools.base import MAX_PATH_LENGTH, LineNumber, Offset, Tool
 from warmdex.tools.call import Call
 from warmdex.tools.named_file import NamedFile, Row
 from warmdex.tools.reply import Reply
@@ -17,14 +17,16 @@ _PREVIEW_LINES = 100
 
 
 class ViewCode(Tool, kw_only=True, frozen=True):
-    """Show named definitions, a line range or the outline of a file, with line numbers. Prefer this to reading a
-    whole file: ask for the outline, then for just the definitions that you need.
-    """
+    """Show several `locations` at once, or part of one file or its outline. Prefer this to reading whole files."""
 
     tool_name = "view_code"
     is_core = True
 
-    file_path: FilePath
+    locations: Annotated[
+        tuple[Annotated[str, Meta(max_length=MAX_PATH_LENGTH)], ...],
+        Meta(max_length=excerpts.MAX_LOCATIONS, description="Each path:start-end or path:Name"),
+    ] = ()
+    file_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Instead of locations")] = ""
     span_ids: Annotated[tuple[str, ...], Meta(max_length=100, description="Names: Cart, Cart.total")] = ()
     start_line: Annotated[LineNumber | None, Meta(description="Without end_line, just this line")] = None
     end_line: LineNumber | None = None
@@ -32,6 +34,14 @@ class ViewCode(Tool, kw_only=True, frozen=True):
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
+        if self.locations:
+            if self.file_path or self.span_ids or self.start_line or self.end_line or self.outline:
+                raise WarmdexError("Give `locations` alone, or `file_path` with the other arguments, but not both.")
+            return excerpts.show(call, self.locations, self.offset)
+        if not self.file_path:
+            raise WarmdexError(
+                "Missing required argument: file_path. file_path is required, unless you give locations."
+            )
         file = NamedFile(call, self.file_path)
         head = [f"Code view for {file.path} (Total lines: {len(file.lines)}):"]
         if self.span_ids:
@@ -39,7 +49,7 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         if self.outline:
             entries = [reply.location(file.path, it.start_line, it.end_line, it) for it in file.outline]
             if not entries:
-                head.append(_unparsed(file) or "No definitions or headings. View it by lines.")
+                head.append(file.unparsed_advice or "No definitions or headings. View it by lines.")
             return Reply(head, entries[self.offset :], len(entries), self.offset, "definitions", found=bool(entries))
         start, end = self._range(len(file.lines))
         rows = file.rows(start, end)
@@ -50,7 +60,7 @@ class ViewCode(Tool, kw_only=True, frozen=True):
             head.append(f"=== Lines {page[0].number}-{page[-1].number} ===")
         elif file.view and not rows:
             head.append("These lines hold no cell's text. read_file shows them.")
-        return Reply(head, map(_numbered, page), len(rows), self.offset, "lines", on_shown=file.read_recorder(page))
+        return Reply(head, map(Row.numbered, page), len(rows), self.offset, "lines", on_shown=file.read_recorder(page))
 
     def _range(self, total: int) -> tuple[int, int]:
         if self.start_line is None:
@@ -78,17 +88,7 @@ class ViewCode(Tool, kw_only=True, frozen=True):
             near = dict.fromkeys(near for name in missing[:5] for near in symbols.nearest_names(name, file.outline))
             head.append(f"No code blocks found matching: {' '.join(', '.join(missing[:20]).split())}")
             step = f"Suggestions: {', '.join(near)}" if near else "Ask with outline=true for the names."
-            head.append(_unparsed(file) or step)
+            head.append(file.unparsed_advice or step)
         page = rows[self.offset :]
-        blocks = (titles.get(index, "") + _numbered(row) for index, row in enumerate(page, self.offset))
+        blocks = (titles.get(index, "") + row.numbered() for index, row in enumerate(page, self.offset))
         return Reply(head, blocks, len(rows), self.offset, "lines", found=bool(rows), on_shown=file.read_recorder(page))
-
-
-def _unparsed(file: NamedFile) -> str:
-    if not (reason := file.why_unparsed):
-        return ""
-    return f"{file.path} is not parsed, since {reason}, so its names are unknown. Use grep, then view it by lines."
-
-
-def _numbered(row: Row) -> str:
-    return f"  {row.number}+ {row.text}" if row.is_continuation else reply.numbered(row.number, row.text)
