@@ -39,6 +39,7 @@ def test_an_attribute_is_found_by_name_and_belongs_to_the_first_class_that_sets_
 def test_an_attribute_stays_out_of_outlines_and_yields_to_a_definition(session, tree):
     tree.write({"shop.py": SHOP, "other.py": "def items(): ...\n"})
     assert [hit.name for hit in session.symbol("items").hits] == ["items"]
+    assert "References to shop.py:3" in session.call("find_references", symbol="items:3")
     assert "items" not in session.call("view_code", file_path="shop.py", outline=True)
     assert "Base.items" not in session.call("repo_map")
 

@@ -1,11 +1,13 @@
 """Resolves a symbol's name to a graph node, for `find_references` and `impact`."""
 
 import re
+from collections.abc import Callable
 
 from warmdex.errors import WarmdexError
 from warmdex.graph.graph import Graph
 from warmdex.index.snapshot import Snapshot
 from warmdex.languages.registry import traits_of
+from warmdex.model.outline import Definition
 from warmdex.model.values import Node
 from warmdex.parsing.content import TYPE_KINDS
 from warmdex.search import symbols
@@ -30,11 +32,13 @@ def look_up(call: Call, paths: WorkTreePaths, name: str, file_path: str) -> Look
 
     def ask(snapshot: Snapshot) -> Lookup:
         allowed = snapshot.by_row(snapshot.documents_of([file])) if file else snapshot.mask
-        found = [
-            it
-            for it in symbols.find(call.workspace, snapshot, name, allowed, lambda _: True)
-            if paths.is_visible(it.path)
-        ]
+
+        def visible(accept: Callable[[Definition], bool]) -> list[Symbol]:
+            found = symbols.find(call.workspace, snapshot, name, allowed, accept)
+            return [it for it in found if paths.is_visible(it.path)]
+
+        # A line may pick a minor definition, which any namesake would otherwise hide.
+        found = (line and visible(lambda it: it.start_line <= line <= it.end_line)) or visible(lambda _: True)
         if not found:
             components = symbols.components(call.workspace, snapshot, name)
             found = [it for it in components if file in ("", it.path) and paths.is_visible(it.path)]

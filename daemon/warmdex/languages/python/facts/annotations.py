@@ -35,6 +35,7 @@ from warmdex.model.expressions import (
 from warmdex.model.facts import UseKind
 
 _MAX_LENGTH = 2000
+_MAX_UNION = 16  # as many values as the resolver keeps apart
 _WRAPPERS = frozenset(
     {"Annotated", "Awaitable", "ClassVar", "Final", "InitVar", "Mapped", "NotRequired", "Optional", "Required"}
 )
@@ -44,6 +45,8 @@ _COLLECTIONS = frozenset(
 )
 _SCALARS = frozenset({"bool", "bytes", "float", "int", "str"})
 _ALIASED = frozenset({"Annotated", "Callable", "Optional", "Union"})  # a subscript of these can only be a type
+_CLASS_NAME = r"(\w+\.)*+_?[A-Z]+[a-z]\w*+"  # not all in capitals, as a flag is
+_UNION = re.compile(rf"[(\s]*{_CLASS_NAME}(\s*\|\s*({_CLASS_NAME}|{'|'.join(sorted(_SCALARS))}))+[)\s]*")
 _WITH_SCOPES = containers.WITH_GETTERS | containers.AWAITABLES | {"Callable", "Tuple", "tuple"}
 _NEEDS_SCOPES = re.compile(rf"({'|'.join(sorted(_WITH_SCOPES))})\[")
 
@@ -89,7 +92,9 @@ def visit_type(walk: Walk, node: Node) -> None:
 
 
 def is_type_expression(walk: Walk, node: Node) -> bool:
-    """Whether an assigned value makes a type alias, as `Optional[Cart]` does."""
+    """Whether an assigned value makes a type alias, as `Optional[Cart]` and `Cart | None` do."""
+    if node.type in ("binary_operator", "parenthesized_expression"):
+        return not walk.facts.current and _UNION.fullmatch(walk.facts.text(node)) is not None
     generic = node.child_by_field_name("value") if node.type == "subscript" else None
     return generic is not None and walk.facts.text(generic).rpartition(".")[2] in _ALIASED
 
@@ -97,7 +102,7 @@ def is_type_expression(walk: Walk, node: Node) -> bool:
 def aliased(walk: Walk, node: Node) -> Alternatives:
     """Visits the right side of a type alias, and returns the types that it names."""
     visit_type(walk, node)
-    return then(annotated(walk, node), TypeOf)
+    return [it if it is UNKNOWN else TypeOf(it) for it in annotated(walk, node)]
 
 
 def specialised(walk: Walk, subscript: Node, generic: Alternatives) -> Alternatives:
@@ -197,7 +202,8 @@ class _Reader:
         return (THIS,) if last_name(name) == "Self" else (InstanceOf(name),)
 
     def _any_of(self, nodes: Iterable[ast.expr]) -> Alternatives:
-        return few(found for node in nodes for found in self._described(node))
+        found = tuple(dict.fromkeys(it for node in nodes for it in self._described(node)))
+        return found if len(found) <= _MAX_UNION else ANYTHING
 
     def _generic(self, node: ast.Subscript) -> Alternatives:
         described, generic = self._described, _dotted(node.value)
