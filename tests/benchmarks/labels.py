@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +57,15 @@ def ndcg(covered):
     """Binary NDCG@10, from a matrix of which hit, in order, covers which label. Each label counts once."""
     ranks = {int(column.argmax()) for column in covered[:TOP].T if column.any()}
     return _gain(ranks) / _gain(range(min(covered.shape[1], TOP)))
+
+
+def ranges_in(reply):
+    """The ranges that the scoreboard counts as listed: those among a reply's first 40 that have under 200 lines."""
+    lines = re.findall(r"^([^\s:]+):(.*)", reply, re.MULTILINE)
+    ranges = [
+        (path, int(start), int(end)) for path, rest in lines for start, end in re.findall(r"\b(\d+)-(\d+)\b", rest)
+    ]
+    return [(path, start, end) for path, start, end in ranges[:40] if end - start < 200]
 
 
 def _gain(ranks):

@@ -16,6 +16,10 @@ from warmdex_shim.wire import Json
 
 
 def add_to(commands: Commands) -> None:
+    explore = commands.add("explore", "answer a question with the code that matters", _explore, workspace=True)
+    explore.add_argument("query", nargs="+", help="a question, names, a trace or a bug report; - reads standard input")
+    explore.add_argument("--max-tokens", type=int, metavar="N", help="the most that the answer may take")
+
     search = commands.add("search", "find code by words and meaning", _search, workspace=True)
     search.add_argument("query", nargs="+", help="a description, a name or an error message; - reads standard input")
     search.add_argument("--category", choices=("implementation", "test", "docs"))
@@ -60,7 +64,7 @@ def add_to(commands: Commands) -> None:
     map_.add_argument("--format", choices=("text", "mermaid", "plantuml"))
     map_.add_argument("--max-tokens", type=int, metavar="N")
 
-    for parser in (search, symbol, grep):
+    for parser in (explore, search, symbol, grep):
         parser.add_argument(
             "-g", "--file-pattern", metavar="PATTERN", help="a folder or a glob; a leading ! negates it"
         )
@@ -74,10 +78,17 @@ def add_to(commands: Commands) -> None:
     call.add_argument("json", nargs="?", default="{}", help="its arguments as a JSON object; - reads standard input")
 
 
+def _explore(args: Namespace) -> int:
+    return _run("explore", args, {"query": _query(args)}, "max_tokens", "file_pattern")
+
+
+def _query(args: Namespace) -> str:
+    return _standard_input() if args.query == ["-"] else " ".join(args.query)
+
+
 def _search(args: Namespace) -> int:
-    query = _standard_input() if args.query == ["-"] else " ".join(args.query)
     names = ("max_results", "file_pattern", "category", "filter_type", "explain", "offset")
-    return _run("semantic_search", args, {"query": query}, *names)
+    return _run("semantic_search", args, {"query": _query(args)}, *names)
 
 
 def _symbol(args: Namespace) -> int:

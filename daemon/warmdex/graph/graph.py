@@ -34,6 +34,7 @@ class Graph:
         references = References(context, links, hierarchy, imports, implementations, callbacks)
         mentions = Mentions(context, links, references)
 
+        self.snapshot = cache.snapshot
         self.documents = cache.documents
         self.mentioning = cache.mentioning
         self.defining = cache.defining

@@ -16,6 +16,7 @@ from warmdex_shim.wire import Json
 
 # Each tool's module in `catalog` and its class. A module is imported at its first call, which keeps the start short.
 _LISTED = {
+    "explore": ("explore", "Explore"),
     "semantic_search": ("semantic_search", "SemanticSearch"),
     "find_symbol": ("find_symbol", "FindSymbol"),
     "view_code": ("view_code", "ViewCode"),

@@ -74,7 +74,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
         vector = QueryVector(call, asked.gists if asked.terms else [], self.api_key)
         call.start_catching_up()
         vector.wait_if_slow()
-        commits = _history(call)
+        commits = history(call)
         found = call.query(
             lambda snapshot: self._search(call, snapshot, asked, commits, vector),
             lambda found: [hit.document for hit in found.hits],
@@ -116,11 +116,11 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
             yield "\n".join([*block, _explanation(hit.ranked)] if self.explain else block)
 
 
-def _history(call: Call) -> Commits:
-    history, patience = call.workspace.history, min(_HISTORY_PATIENCE_S, call.settings.index.wait_seconds)
-    if commits := history.current(patience, call.soft_deadline.remaining()):
+def history(call: Call) -> Commits:
+    log, patience = call.workspace.history, min(_HISTORY_PATIENCE_S, call.settings.index.wait_seconds)
+    if commits := log.current(patience, call.soft_deadline.remaining()):
         return commits
-    why = f"could not be read: {history.problem}" if history.problem else "is still being read"
+    why = f"could not be read: {log.problem}" if log.problem else "is still being read"
     call.notes.append(f"Note: ranked without the git history, which {why}.")
     return Commits()
 

@@ -1,0 +1,158 @@
+"""Chooses the statements of a unit that are worth their characters."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from warmdex.explore.statements import Statement, indent_of, statements_of
+from warmdex.explore.units import Unit
+from warmdex.explore.weights import Signals
+from warmdex.graph.links import Link
+from warmdex.index.arrays import Array
+from warmdex.text import terms, words
+from warmdex.text.clipping import clip
+
+WHOLE_UP_TO = 8  # statements
+
+_EXIT = re.compile(r"\b(return|throw|raise|panic!?|yield|goto|break|continue|next)\b|\bErr\(")
+_CONDITION = re.compile(r"\W*(if|elif|elsif|else|unless|guard|while|for|switch|match|case|when|except|catch|rescue)\b")
+_ASSERTION = re.compile(r"\W*(\w*assert|log|warn|debug|trace|import\b|use\b|#|@)", re.IGNORECASE)
+_FOLD = "  …"
+_FOLD_COST = len(_FOLD) + 1
+_FILLED_UP_TO = 30  # characters; a fold of fewer saves too little
+
+
+@dataclass
+class Clues:
+    """What makes a statement matter to this question."""
+
+    term_shares: Mapping[int, float]
+    identifiers: Collection[str]
+    field_weights: Mapping[str, float]  # how much the probable units have each field in common
+
+
+class Code:
+    """A unit's statements."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.statements = statements_of(unit.lines())
+        definition = unit.definition
+        self.head = self.place_of(definition.name_line) if definition else None
+        self.is_stretch = unit.is_stretch
+        self.is_short = sum(not it.is_bracket for it in self.statements) <= WHOLE_UP_TO
+        self._levels = sorted({indent_of(text) for it in self.statements for _, text in it.lines})
+        self.costs = np.array([sum(len(line) + 1 for line in self._written(it)) for it in self.statements])
+
+    def place_of(self, line: int) -> int | None:
+        return next(
+            (index for index, it in enumerate(self.statements) if it.lines[0][0] <= line <= it.lines[-1][0]), None
+        )
+
+    def measure(self, clues: Clues, links: list[tuple[str, Link]], callees: Mapping[int, float]) -> Signals:
+        """`callees` has, by line, how probable the likeliest unit is that is called there."""
+        by_line = defaultdict(list)
+        for name, link in links:
+            by_line[link.line].append((name, link))
+        rows = [self._signals(it, clues, by_line, callees) for it in self.statements]
+        signals = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+        count = len(rows)
+        parents = np.array([it.parent for it in self.statements])
+        near = np.convolve(signals["words"] + signals["callee"] + signals["holds_name"], [0.5, 1, 0, 1, 0.5])[
+            2 : count + 2
+        ]
+        return signals | {
+            "head": np.arange(count) <= (-1 if self.head is None else self.head),
+            "length": np.full(count, np.log(count) / 3),
+            "beside": np.sqrt(near),
+            "under": np.where(parents > (self.head or 0), signals["words"][parents], 0),
+            "best_words": signals["words"] / max(signals["words"].max(), 0.1),
+        }
+
+    def choose(self, values: Array, price: float, required: Collection[int] = ()) -> set[int]:
+        """The places of the statements to show. `price` is the value that a character must have."""
+        everything = set(range(len(self.statements)))
+        if self.is_short and not self.is_stretch:
+            return everything
+        chosen = {*np.flatnonzero(values > price * self.costs).tolist(), *required}
+        chosen.update(() if self.head is None else (self.head,))
+        for place in sorted(chosen):
+            chosen.update(self._around(place))
+            chosen.update(self._exits_under(place))
+        for gap in self._gaps(chosen):
+            if self.costs[gap].sum() <= _FILLED_UP_TO and not all(self.statements[it].is_bracket for it in gap):
+                chosen.update(gap)
+        return chosen
+
+    def cost(self, chosen: set[int]) -> int:
+        return int(self.costs[list(chosen)].sum()) + _FOLD_COST * sum(map(self._is_fold, self._gaps(chosen)))
+
+    def render(self, chosen: set[int]) -> list[str]:
+        folds = {gap[0] for gap in self._gaps(chosen) if self._is_fold(gap)}
+        lines = []
+        for place, statement in enumerate(self.statements):
+            if place in chosen:
+                lines += self._written(statement)
+            elif place in folds:
+                lines.append(_FOLD)
+        return lines
+
+    def _written(self, statement: Statement) -> list[str]:
+        """One space stands for each level of indentation."""
+        return [
+            f"  {number}  {' ' * self._levels.index(indent_of(text))}{clip(text.strip(), 0)}"
+            for number, text in statement.lines
+        ]
+
+    def _around(self, place: int) -> Iterator[int]:
+        while (place := self.statements[place].parent) >= 0:
+            yield place
+
+    def _exits_under(self, place: int) -> Iterator[int]:
+        """A condition means little without the exit that it decides."""
+        if _CONDITION.match(self.statements[place].text):
+            for inner in range(place + 1, min(place + 4, len(self.statements))):
+                statement = self.statements[inner]
+                if statement.parent == place and _EXIT.match(statement.text):
+                    yield inner
+
+    def _gaps(self, chosen: set[int]) -> list[list[int]]:
+        gaps: list[list[int]] = []
+        for place in range(len(self.statements)):
+            if place not in chosen:
+                if not gaps or gaps[-1][-1] != place - 1:
+                    gaps.append([])
+                gaps[-1].append(place)
+        return gaps
+
+    def _is_fold(self, gap: list[int]) -> bool:
+        return not all(self.statements[place].is_bracket for place in gap)
+
+    def _signals(
+        self,
+        statement: Statement,
+        clues: Clues,
+        links: Mapping[int, list[tuple[str, Link]]],
+        callees: Mapping[int, float],
+    ) -> dict[str, float]:
+        text, numbers = statement.text, [number for number, _ in statement.lines]
+        own = [it for number in numbers for it in links.get(number, ())]
+        shares = clues.term_shares
+        return {
+            "words": sum(shares.get(term, 0) for term in terms.of_text(text)) ** 0.5,
+            "comment_words": sum(shares.get(term, 0) for term in terms.of_text(" ".join(statement.comment))) ** 0.5,
+            "holds_name": any(
+                token.lstrip("_") in clues.identifiers or token in clues.identifiers for token in words.tokens(text)
+            ),
+            "callee": max(callees.get(number, 0) for number in numbers) ** 0.5,
+            "calls": any(link.kind == "call" and (link.targets or link.doubt) for _, link in own),
+            "writes": any(link.access == "write" for _, link in own),
+            "field": max((clues.field_weights.get(name, 0) for name, _ in own), default=0) ** 0.5,
+            "exit": bool(_EXIT.search(text)),
+            "condition": bool(_CONDITION.match(text)),
+            "aside": bool(_ASSERTION.match(text)),
+            "bracket": statement.is_bracket,
+            "characters": np.log(min(len(text), 200)) / 4,
+        }

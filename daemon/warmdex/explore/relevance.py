@@ -1,0 +1,289 @@
+"""The probability that a candidate is part of the answer. `docs/explore.md` says what each signal means.
+
+A first model judges each candidate alone. Each later one adds how probable its neighbours were found.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from warmdex.explore.pool import Edge, Pool
+from warmdex.explore.question import Named, Question
+from warmdex.explore.units import Unit
+from warmdex.explore.weights import Model, Signals, log_odds, probability
+from warmdex.index.arrays import Array
+from warmdex.index.postings import Matches
+from warmdex.search.candidates import Candidates
+from warmdex.search.scores import earlier_in_group, scaled
+from warmdex.text import terms
+from warmdex.text.terms import Field
+from warmdex.workspace.roles import Role
+
+_UNUSED = [
+    "words",
+    "coverage",
+    "name_share",
+    "name",
+    "file_name",
+    "file_name_share",
+    "whole_file_name",
+    "file_words",
+    "owner_words",
+    "named_stretch",
+]
+_PLAIN_WORD = 0.4
+_USUAL_LENGTH = 80  # of a unit, in terms
+
+
+@dataclass
+class Measured:
+    """All that the models need to know of a pool. Each array has a value, or a row, for each unit."""
+
+    signals: Signals
+    calls: Array  # by caller and callee, the weight of the edge
+    shared: Array  # by two units, how much they have fields in common
+    handed: Array  # the same, for fields that one of them writes
+    overrides: Array
+    terms: Array  # by unit and term of the question, the term's share of the question if the unit has it
+    files: Array  # a number for each unit's file
+    owners: Array  # likewise for its type
+    names: Array  # and for its name
+
+
+def measure(
+    question: Question, named: list[Named], pool: Pool, edges: list[Edge], search: Candidates, by_row: Signals
+) -> Measured:
+    """`by_row` has the signals of a search whose candidates are the rows of the pool."""
+    units = list(pool.units)
+    place = {unit: index for index, unit in enumerate(units)}
+    owner_of_row = {row: index for index, unit in enumerate(units) for row in unit.rows}
+    owners = np.array([owner_of_row[row] for row in search.rows.tolist()])
+    signals = {name: _highest(owners, values, len(units)) for name, values in by_row.items()}
+    of_words, held = _of_words(search, owners, units)
+    signals |= of_words
+    signals["size"] = np.log1p([unit.size for unit in units]) / 3
+    signals["stretch"] = np.array([unit.is_stretch for unit in units], float)
+    signals["trivial"] = np.array([unit.end - unit.start < 2 for unit in units], float)
+    signals |= _of_names(question, named, units)
+    calls = np.zeros((len(units), len(units)))
+    for edge in edges:
+        key = place[edge.caller], place[edge.callee]
+        calls[key] = max(calls[key], edge.weight)
+    return Measured(
+        signals,
+        calls,
+        *_fields_in_common(pool, units),
+        _overrides(pool, units, place),
+        held,
+        _numbered([unit.path for unit in units]),
+        _numbered(
+            [
+                unit.definition.container if unit.definition and unit.definition.container else unit.path
+                for unit in units
+            ]
+        ),
+        _numbered([unit.name if not unit.is_stretch else str(index) for index, unit in enumerate(units)]),
+    )
+
+
+def judge(measured: Measured, models: list[Model]) -> Array:
+    """Each unit's log-odds."""
+    odds = log_odds(models[0], own_signals(measured))
+    for model in models[1:]:
+        odds = log_odds(model, with_neighbours(measured, odds))
+    return odds
+
+
+def own_signals(measured: Measured) -> Signals:
+    signals, calls = dict(measured.signals), measured.calls
+    for name in _UNUSED:
+        signals.pop(name, None)
+    # Where a question names something, that tells more than its other words do.
+    has_names = float(signals["holds_name"].max() > 0)
+    signals["words_beside_names"] = signals["unit_words"] * has_names
+    signals["has_names"] = np.full(len(calls), has_names)
+    if (meaning := signals.get("meaning")) is not None:
+        signals["meaning"] = (meaning - meaning.max()) / max(meaning.std(), 0.1) / 3
+        signals["meaning_beside_names"] = signals["meaning"] * has_names
+        signals["file_meaning"] = signals["file_meaning"] - signals["file_meaning"].max()
+    return signals | {"callers": np.log1p(calls.sum(axis=0)) / 2, "callees": np.log1p(calls.sum(axis=1)) / 2}
+
+
+def with_neighbours(measured: Measured, odds: Array) -> Signals:
+    """A unit's own signals, and those that follow from everyone's first log-odds."""
+    first, calls = probability(odds), measured.calls
+    relative = scaled(first)
+    order = np.argsort(-odds, kind="stable")
+    rank, namesakes_before = np.empty(len(odds)), np.empty(len(odds))
+    rank[order] = np.arange(len(odds))
+    namesakes_before[order] = earlier_in_group(measured.names[order])
+    # A link counts for less the more of them its ends have: a function that calls everything says little of each.
+    spread = (
+        calls / np.sqrt(np.maximum(calls.sum(axis=0), 1))[None, :] / np.maximum(calls.sum(axis=1), 1)[:, None] ** 0.25
+    )
+    called, calling = np.sqrt(spread.T @ relative), np.sqrt(spread @ relative)
+    best_elsewhere = np.where(np.eye(len(odds), dtype=bool), 0, relative[None, :])
+    covered = (measured.terms > 0).T * relative
+    return own_signals(measured) | {
+        "before": odds / 2,
+        "rivals": np.full(len(odds), np.log(relative.sum())),
+        "best_caller": np.sqrt((calls * relative[:, None]).max(axis=0)),
+        "best_callee": np.sqrt((calls * relative).max(axis=1)),
+        "rank": np.log1p(rank) / 3,
+        "lead": relative,
+        "called": called,
+        "calling": calling,
+        "between": np.sqrt(called * calling),
+        "two_calls_away": np.sqrt(spread.T @ (spread.T @ relative) + spread @ (spread @ relative)),
+        "downstream": _walked(calls, relative**2),
+        "upstream": _walked(calls.T, relative**2),
+        "after_named": _walked(calls, measured.signals["named"]),
+        "before_named": _walked(calls.T, measured.signals["named"]),
+        "neighbourhood": scaled(np.maximum(measured.terms, 0.6 * _near(calls, measured.terms)).sum(axis=1)),
+        "shares_fields": np.sqrt(measured.shared @ relative),
+        "hands_over": np.sqrt(measured.handed @ relative),
+        "overrides": (measured.overrides * best_elsewhere).max(axis=1),
+        "same_file": np.log1p(_sum_of_others(measured.files, relative)),
+        "same_owner": np.log1p(_sum_of_others(measured.owners, relative)),
+        "namesake": np.log1p(namesakes_before),
+        "adds_words": scaled((measured.terms / (0.3 + covered.sum(axis=1))).sum(axis=1)),
+    }
+
+
+def assignment_to(names: list[str]) -> re.Pattern[str]:
+    return re.compile(
+        rf"(?<![A-Za-z0-9])({'|'.join(map(re.escape, names))})['\"\]]*\s*(\|\||\?\?|[-+|&:])?(=(?![=>])|<<)"
+    )
+
+
+def _of_names(question: Question, named: list[Named], units: list[Unit]) -> Signals:
+    certainty: dict[Unit, float] = {}
+    types: dict[str, float] = {}
+    for it in named:
+        certainty[it.unit] = max(certainty.get(it.unit, 0), it.certainty)
+        types[it.definition.name] = max(types.get(it.definition.name, 0), it.certainty)
+    for name in question.names:
+        types.update(dict.fromkeys(re.split(r"\W+", name)[:-1], 1))
+    asked = set(question.query.terms)
+    containers = [unit.definition.container if unit.definition else "" for unit in units]
+    owner_words = {it: len(own & asked) / max(len(own), 1) for it in set(containers) for own in [terms.of_text(it)]}
+    signals = {
+        "named": np.sqrt([certainty.get(unit, 0) * (not unit.is_stretch) for unit in units]),
+        "named_stretch": np.sqrt([certainty.get(unit, 0) * unit.is_stretch for unit in units]),
+        "of_named_type": np.array([types.get(it.rpartition(".")[2], 0) for it in containers], float),
+        "owner_words": np.array([owner_words[it] for it in containers]),
+        "holds_name": np.zeros(len(units)),
+        "assigns_name": np.zeros(len(units)),
+    }
+    if identifiers := question.identifiers:
+        holding = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(map(re.escape, identifiers))})(?![A-Za-z0-9])")
+        texts = ["\n".join(text for number, text in unit.lines() if number >= unit.start) for unit in units]
+        held = [set(holding.findall(text)) for text in texts]
+        counts = Counter(name for own in held for name in own)
+        signals["holds_name"] = np.sqrt([min(sum(1 / np.log2(1 + counts[it]) for it in own), 1) for own in held])
+        assigns = assignment_to(identifiers)
+        signals["assigns_name"] = np.array(
+            [bool(own and assigns.search(it)) for own, it in zip(held, texts, strict=True)], float
+        )
+    return signals
+
+
+def _of_words(search: Candidates, owners: Array, units: list[Unit]) -> tuple[Signals, Array]:
+    """The signals that count a unit's words as a whole, and each term's share of the question where a unit has it."""
+    snapshot, asked = search.snapshot, search.query.terms
+    in_names = snapshot.find([term ^ Field.NAME for term in asked])
+    # A word that no name has is more likely plain English than the code's term for something.
+    is_term = (
+        np.bincount(
+            in_names.term[snapshot.roles[snapshot.document_of[in_names.row]] == Role.SOURCE], minlength=len(asked)
+        )
+        > 0
+    )
+    shares = search.lexical.rarity * np.where(is_term, 1, _PLAIN_WORD)
+    shares /= max(shares.sum(), 1e-9)
+    counts = _counts(search, snapshot.find(asked), owners, len(units))
+    lengths = np.bincount(owners, snapshot.lengths[search.rows], len(units))
+    saturated = counts / (counts + (0.3 + 0.9 * lengths / _USUAL_LENGTH)[:, None])
+    titles = [
+        f"{unit.definition.qualified_name if unit.definition else ''} {terms.file_title(unit.path)}" for unit in units
+    ]
+    in_title = np.array([[term in own for term in asked] for own in map(terms.of_text, titles)], float).reshape(
+        counts.shape
+    )
+    signals = {
+        "unit_words": scaled(saturated @ shares),
+        "coverage": scaled((counts > 0) @ shares),
+        "full_name": scaled(in_title @ shares),
+    }
+    return signals, np.maximum(saturated, in_title) * shares
+
+
+def _counts(search: Candidates, matches: Matches, owners: Array, count: int) -> Array:
+    """How often each unit has each term."""
+    order = np.argsort(search.rows)
+    places = order[np.minimum(search.rows[order].searchsorted(matches.row), len(order) - 1)]
+    is_ours = search.rows[places] == matches.row
+    counts = np.zeros((count, len(search.query.terms)))
+    np.add.at(counts, (owners[places[is_ours]], matches.term[is_ours]), matches.frequency[is_ours])
+    return counts
+
+
+def _near(calls: Array, held: Array) -> Array:
+    """For each unit and term, the best that one of its callers or callees has."""
+    found = np.zeros(held.shape)
+    callers, callees = np.nonzero(calls)
+    np.maximum.at(found, callers, held[callees])
+    np.maximum.at(found, callees, held[callers])
+    return found
+
+
+def _walked(links: Array, start: Array) -> Array:
+    """Where a short random walk from `start` ends up, without counting the start itself."""
+    steps = links / np.maximum(links.sum(axis=1), 1)[:, None] ** 0.75
+    here, total = start, np.zeros(len(start))
+    for _ in range(4):
+        here = 0.6 * here @ steps
+        total += here
+    return np.asarray(np.log1p(30 * total) / 3)
+
+
+def _fields_in_common(pool: Pool, units: list[Unit]) -> tuple[Array, Array]:
+    fields = [pool.fields_of(unit) for unit in units]
+    counts = Counter(name for own in fields for name in own)
+    columns = {name: index for index, name in enumerate(name for name, count in counts.items() if count > 1)}
+    uses, writes = np.zeros((2, len(units), len(columns)), np.float32)
+    for index, own in enumerate(fields):
+        for name in own.keys() & columns.keys():
+            uses[index, columns[name]], writes[index, columns[name]] = 1, own[name]
+    rarity = 1 / np.maximum(uses.sum(axis=0) - 1, 1)
+    damping = np.maximum(uses.sum(axis=1), 1) ** -0.25
+    shared, handed = (uses * rarity) @ uses.T, (writes * rarity) @ uses.T
+    scale = np.outer(damping, damping) * (1 - np.eye(len(units)))
+    return shared * scale, (handed + handed.T) * scale
+
+
+def _overrides(pool: Pool, units: list[Unit], place: dict[Unit, int]) -> Array:
+    by_definition = {(unit.path, unit.index): place[unit] for unit in units if not unit.is_stretch}
+    found = np.zeros((len(units), len(units)))
+    for unit in units:
+        for target in (it for _, link in pool.links_of(unit) if link.kind == "override" for it in link.overloads):
+            if (base := by_definition.get((target.node.path, target.definition))) is not None:
+                found[place[unit], base] = found[base, place[unit]] = 1
+    return found
+
+
+def _highest(owners: Array, values: Array, count: int) -> Array:
+    found = np.full(count, -np.inf)
+    np.maximum.at(found, owners, values.astype(float))
+    return found
+
+
+def _numbered(keys: list[str]) -> Array:
+    numbers: dict[str, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _sum_of_others(groups: Array, values: Array) -> Array:
+    return np.asarray(np.maximum(np.bincount(groups, values)[groups] - values, 0))

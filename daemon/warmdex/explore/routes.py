@@ -1,0 +1,66 @@
+"""The call path from one function to another."""
+
+from typing import NamedTuple
+
+from warmdex.graph.graph import Graph
+from warmdex.model.values import Node
+from warmdex.workspace.roles import Role, role_of
+
+_MAX_VISITS = 80
+_MAX_FILES_NAMING = 150  # the users of a commoner name take long to list, and lead everywhere
+_MAX_GUESSED_CALLERS = 12
+
+
+class Hop(NamedTuple):
+    caller: Node
+    callee: Node
+    line: int
+    is_sure: bool
+
+
+def route(graph: Graph, starts: list[Node], ends: list[Node]) -> list[Hop]:
+    """A short path, searched from both sides. It is empty if none is found near them."""
+    forward: dict[Node, Hop | None] = dict.fromkeys(starts)
+    backward: dict[Node, Hop | None] = dict.fromkeys(end for end in ends if end not in forward)
+    ahead, behind = list(forward), list(backward)
+    for _ in range(_MAX_VISITS):
+        if not ahead and not behind:
+            break
+        is_forward = bool(ahead) and (not behind or len(ahead) <= len(behind))
+        queue, seen, other = (ahead, forward, backward) if is_forward else (behind, backward, forward)
+        node = queue.pop(0)
+        for hop in _calls_from(graph, node) if is_forward else _calls_to(graph, node):
+            reached = hop.callee if is_forward else hop.caller
+            if reached not in seen and (reached in other or role_of(reached.path) != Role.TEST):
+                seen[reached] = hop
+                queue.append(reached)
+                if reached in other:
+                    return _joined(forward, backward, reached)
+    return []
+
+
+def _calls_from(graph: Graph, node: Node) -> list[Hop]:
+    callees = (it for it in graph.callees(node).callees if any(s.kind == "function" for s in graph.scopes(it.node)))
+    return [Hop(node, it.node, it.line, it.is_sure) for it in callees]
+
+
+def _calls_to(graph: Graph, node: Node) -> list[Hop]:
+    if len(graph.mentioning(node.plain_name)) > _MAX_FILES_NAMING:
+        return []
+    uses = [*graph.uses(node, (), "call"), *(it for it in graph.uses(node, (), "read") if it.is_sure)]
+    uses = [it for it in uses if it.user.name and role_of(it.path) != Role.TEST]
+    takes_guesses = sum(not it.is_sure for it in uses) <= _MAX_GUESSED_CALLERS
+    return [Hop(it.user, node, it.line, it.is_sure) for it in uses if it.is_sure or takes_guesses]
+
+
+def _joined(forward: dict[Node, Hop | None], backward: dict[Node, Hop | None], middle: Node) -> list[Hop]:
+    hops: list[Hop] = []
+    node = middle
+    while hop := forward[node]:
+        hops.insert(0, hop)
+        node = hop.caller
+    node = middle
+    while hop := backward[node]:
+        hops.append(hop)
+        node = hop.callee
+    return hops

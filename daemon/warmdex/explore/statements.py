@@ -1,0 +1,73 @@
+"""Reads a unit's lines as statements. It goes by brackets and indentation alone, so it serves every language."""
+
+import re
+from dataclasses import dataclass, field
+
+_MAX_LINES = 5  # of one statement; a longer one is shown in parts
+_COMMENT = re.compile(r"//|/\*|\*(\s|/|$)|#(\s|#|$)|--\s")
+_DOCSTRING = re.compile(r"""(@\w*doc |[rRuU])?("{3}|'{3})""")
+_STRING = re.compile(r""""(\\.|[^"\\])*"|'(\\.|[^'\\])*'""")
+_ONLY_BRACKETS = re.compile(r"[\s{}()\[\];,]*(end)?[\s)]*")
+_OPENS_BLOCK = re.compile(r"(\{|=>|->|\bdo|\||\bin)$")
+
+
+@dataclass
+class Statement:
+    lines: list[tuple[int, str]]
+    indent: int
+    parent: int  # the place of the statement that it is nested in, or -1
+    comment: list[str] = field(default_factory=list)  # the lines above it
+
+    @property
+    def text(self) -> str:
+        return " ".join(text.strip() for _, text in self.lines)
+
+    @property
+    def is_bracket(self) -> bool:
+        return bool(_ONLY_BRACKETS.fullmatch(self.lines[0][1]))
+
+
+def statements_of(lines: list[tuple[int, str]]) -> list[Statement]:
+    """Leaves out blank lines, comments and docstrings."""
+    found: list[Statement] = []
+    around: list[int] = []
+    comment: list[str] = []
+    depth, closing_quotes = 0, ""
+    for number, line in lines:
+        text = line.strip()
+        if closing_quotes:
+            comment.append(text)
+            closing_quotes = "" if closing_quotes in text else closing_quotes
+        elif not depth and (docstring := _DOCSTRING.match(text)):
+            comment.append(text)
+            closing_quotes = "" if docstring[2] in text[docstring.end() :] else docstring[2]
+        elif _COMMENT.match(text):
+            comment.append(text)
+        elif text:
+            is_continued = bool(found) and (depth > 0 or text.startswith((".", "&&", "||", "?", ":")))
+            if is_continued and len(found[-1].lines) < _MAX_LINES and not found[-1].is_bracket:
+                found[-1].lines.append((number, line))
+            else:
+                found.append(_nested(found, around, number, line))
+                found[-1].comment, comment = comment, []
+            code = _STRING.sub("", text)
+            depth = max(depth + code.count("(") + code.count("[") - code.count(")") - code.count("]"), 0)
+            depth = 0 if _OPENS_BLOCK.search(code) else depth
+    return found
+
+
+def indent_of(line: str) -> int:
+    expanded = line.expandtabs(4)
+    return len(expanded) - len(expanded.lstrip())
+
+
+def _nested(found: list[Statement], around: list[int], number: int, line: str) -> Statement:
+    statement = Statement([(number, line)], indent_of(line), -1)
+    if statement.is_bracket:
+        statement.parent = around[-1] if around else -1
+        return statement
+    while around and found[around[-1]].indent >= statement.indent:
+        around.pop()
+    statement.parent = around[-1] if around else -1
+    around.append(len(found))
+    return statement

@@ -1,0 +1,145 @@
+"""The pieces of code that an answer is made of."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from warmdex.index.segment import Document
+from warmdex.index.snapshot import Snapshot
+from warmdex.languages.registry import traits_of
+from warmdex.model.facts import NONE
+from warmdex.model.outline import Definition
+from warmdex.model.values import Node
+from warmdex.parsing.content import TYPE_KINDS
+from warmdex.text import encoding
+from warmdex.workspace.roles import Role
+
+Read = Callable[[str], str]  # a file's text by its path; empty if it has changed since the snapshot
+
+
+@dataclass(eq=False)
+class Unit:
+    """A definition without those inside it that are chunks of their own. Of a type or a file's top level, one chunk."""
+
+    file: "File"
+    index: int  # in the outline, or NONE
+    rows: list[int] = field(default_factory=list)
+    ranges: list[range] = field(default_factory=list)  # of lines, one for each row
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def definition(self) -> Definition | None:
+        return None if self.index == NONE else self.file.outline[self.index]
+
+    @property
+    def name(self) -> str:
+        return self.definition.name if self.definition else ""
+
+    @property
+    def title(self) -> str:
+        return self.definition.qualified_name[:200] if self.definition else "top level"
+
+    @property
+    def is_stretch(self) -> bool:
+        """Whether it is a part of a type or of the top level, and so nothing that can be called."""
+        return self.definition is None or self.definition.kind in TYPE_KINDS
+
+    @property
+    def is_inline_test(self) -> bool:
+        modules = traits_of(self.path).tests.inline_modules
+        return self.definition is not None and self.definition.qualified_name.partition(".")[0] in modules
+
+    @property
+    def start(self) -> int:
+        """Its first line, after any comments above a definition."""
+        first = self.ranges[0]
+        return self.definition.start_line if self.definition and self.definition.start_line in first else first.start
+
+    @property
+    def end(self) -> int:
+        return self.definition.end_line if self.definition and not self.is_stretch else self.ranges[-1][-1]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.ranges))
+
+    def lines(self) -> list[tuple[int, str]]:
+        text = self.file.lines()
+        return [(number, text[number - 1]) for own in self.ranges for number in own if number <= len(text)]
+
+
+class File:
+    def __init__(self, snapshot: Snapshot, number: int, read: Read) -> None:
+        self.document: Document = snapshot.document(number)
+        self.path = snapshot.path_of(self.document)
+        self.role = Role(snapshot.roles[number])
+        self.outline = self.document.outline()
+        self.rows = rows = snapshot.rows_of(number)
+        chunks = snapshot.chunks(rows)
+        self._first_row = int(rows[0]) if len(rows) else 0
+        self._starts: list[int] = chunks["start"].tolist()
+        self._ends: list[int] = chunks["end"].tolist()
+        self._owners: list[int] = chunks["definition"].tolist()
+        self._units: dict[int, Unit] = {}  # by the place of a chunk
+        self._read = read
+        self._lines: list[str] | None = None
+
+    def lines(self) -> list[str]:
+        if self._lines is None:
+            self._lines = encoding.split_lines(self._read(self.path))
+        return self._lines
+
+    def unit_of_row(self, row: int) -> Unit:
+        place = row - self._first_row
+        if place not in self._units:
+            unit = Unit(self, self._owners[place])
+            for own in [place] if unit.is_stretch else [i for i, it in enumerate(self._owners) if it == unit.index]:
+                unit.rows.append(self._first_row + own)
+                unit.ranges.append(range(self._starts[own], self._ends[own] + 1))
+                self._units[own] = unit
+        return self._units[place]
+
+    def unit_at(self, line: int) -> Unit | None:
+        place = bisect_right(self._starts, line) - 1
+        return self.unit_of_row(self._first_row + place) if place >= 0 and line <= self._ends[place] else None
+
+    def definitions_in(self, unit: Unit) -> list[int]:
+        """The indexes of the definitions whose code lies in a unit, its own among them."""
+        first, last = unit.ranges[0].start, unit.ranges[-1][-1]
+        near = (index for index, it in enumerate(self.outline) if first <= it.name_line <= last)
+        return sorted({unit.index, *(it for it in near if self.unit_at(self.outline[it].name_line) is unit)})
+
+
+class Units:
+    """Finds units by row or by definition. Each exists once, so they compare by identity."""
+
+    def __init__(self, snapshot: Snapshot, read: Read) -> None:
+        self._snapshot = snapshot
+        self._read = read
+        self._files: dict[int, File] = {}
+
+    def of_row(self, row: int) -> Unit:
+        return self._file(int(self._snapshot.document_of[row])).unit_of_row(row)
+
+    def file(self, path: str) -> File:
+        files = self._snapshot.files
+        return self._file(int(np.asarray(files.numbers)[files.position(path)]))
+
+    def of_definition(self, path: str, index: int) -> Unit | None:
+        file = self.file(path)
+        return file.unit_at(file.outline[index].name_line)
+
+    def of_node(self, node: Node) -> list[Unit]:
+        outline = self.file(node.path).outline
+        indexes = (index for index, it in enumerate(outline) if it.qualified_name == node.name)
+        return [unit for index in indexes if (unit := self.of_definition(node.path, index))]
+
+    def _file(self, number: int) -> File:
+        if number not in self._files:
+            self._files[number] = File(self._snapshot, number, self._read)
+        return self._files[number]

@@ -1,0 +1,26 @@
+"""Words an answer of `explore`."""
+
+from collections import defaultdict
+
+from warmdex.explore.answer import Answer
+from warmdex.explore.routes import Hop
+from warmdex.tools import reply
+
+
+def lines(answer: Answer) -> list[str]:
+    written = [f"Flow: {_route(hops)}" for hops in answer.routes]
+    for unit, code in answer.shown:
+        place = reply.location(unit.path, unit.start, unit.end, unit.definition)
+        written += [reply.marked(place, unit.file.document), *code]
+    by_file = defaultdict(list)
+    for unit, span in answer.listed:
+        by_file[unit.path].append(f"{unit.title} {span.start}-{span[-1]}")
+    if by_file:
+        written.append("Related, not shown:")
+    return written + [f"{path}: {', '.join(entries)}" for path, entries in by_file.items()]
+
+
+def _route(hops: list[Hop]) -> str:
+    steps = "".join(f" {'→' if hop.is_sure else '→?'} {hop.callee.name}" for hop in hops)
+    guess = "" if all(hop.is_sure for hop in hops) else " (→? is a guess: an override, a callback or a namesake)"
+    return f"{hops[0].caller.name}{steps}{guess}"

@@ -1,0 +1,122 @@
+import re
+
+import pytest
+
+FILLER = "".join(f"    step_{number} = audit_trail_entry(order, {number})\n" for number in range(40))
+SHOP = {
+    "shop/checkout.py": f'''
+from shop.payments import Gateway
+
+
+class Checkout:
+    def __init__(self, gateway: Gateway):
+        self.gateway = gateway
+        self.retry_limit = 3
+
+    def submit(self, order):
+        """Takes the customer's order."""
+        return self._pay(order)
+
+    def _pay(self, order):
+        for attempt in range(self.retry_limit):
+            self.gateway.charge(order)
+
+
+def archive(order):
+{FILLER}    if order.is_fraudulent:
+        raise PermissionError("fraudulent orders are kept")
+{FILLER}''',
+    "shop/payments.py": """
+        class Gateway:
+            def charge(self, order): ...
+
+
+        class CardGateway(Gateway):
+            def charge(self, order):
+                return post_to_bank(order.total)
+
+
+        def post_to_bank(amount):
+            if amount < 0:
+                raise ValueError("negative amount")
+        """,
+    "shop/weather.py": "def forecast(city):\n    return city.upper()\n",
+    "tests/test_payments.py": """
+        from shop.payments import post_to_bank
+        def test_refund_posts_a_negative_amount():
+            post_to_bank(-1)
+        """,
+}
+
+
+@pytest.fixture
+def shop(tree):
+    return tree.write(SHOP)
+
+
+def shown(answer):
+    return re.findall(r"^\S+:\d+-\d+ \w+ (\S+)", answer, re.MULTILINE)
+
+
+def test_two_names_get_the_path_between_them_in_order(shared, session, shop):
+    question = "How does Checkout.submit reach post_to_bank?"
+    answer = session.call("explore", query=question)
+    assert answer.startswith(
+        "Flow: Checkout.submit → Checkout._pay →? CardGateway.charge → post_to_bank (→? is a guess"
+    )
+    assert shown(answer)[:4] == ["Checkout.submit", "Checkout._pay", "CardGateway.charge", "post_to_bank"]
+    assert re.search(r"^  \d+  def _pay.*\n  \d+   for attempt.*\n  \d+    self.gateway.charge", answer, re.MULTILINE)
+    assert "forecast" not in answer
+    assert shared.cli("explore", *question.split(), cwd=shop).stdout.strip() == answer
+
+
+def test_a_field_gets_its_writers_and_readers(session, shop):
+    answer = session.call("explore", query="Where is retry_limit set and used?")
+    assert "self.retry_limit = 3" in answer
+    assert "range(self.retry_limit)" in answer
+
+
+def test_a_long_definition_is_folded_around_what_decides_it(session, shop):
+    answer = session.call("explore", query="What does archive do if it is fraudulent?")
+    assert re.search(r"…\n(.*\n){0,3}.* if order.is_fraudulent:\n.* raise PermissionError.*\n(.*\n){0,3}  …", answer)
+    assert answer.count("audit_trail_entry") < 20
+
+
+def test_a_report_gets_the_place_to_fix_and_the_nearest_test(session, shop):
+    report = (
+        "Refunds crash\n\nWhen I refund an order, and so post a negative amount to the bank, the whole request fails. "
+        "I expected the money to go back to the card instead.\n\nValueError: negative amount\n"
+    )
+    answer = session.call("explore", query=report)
+    assert "post_to_bank" in shown(answer)
+    assert "\ntests/test_payments.py: test_refund_posts_a_negative_amount 2-3" in answer
+
+
+def test_a_trace_shows_each_frame_s_line(session, shop):
+    trace = (
+        'Traceback (most recent call last):\n  File "/srv/shop/payments.py", line 7, in charge\n'
+        '  File "/srv/shop/payments.py", line 12, in post_to_bank\nValueError: negative amount'
+    )
+    assert shown(session.call("explore", query=trace))[:2] == ["CardGateway.charge", "post_to_bank"]
+
+
+@pytest.mark.parametrize(
+    "question", ["How is the spacecraft's telemetry downlink for an order encrypted?", "注文", "?!"]
+)
+def test_says_briefly_when_nothing_fits(session, shop, question):
+    answer = session.call("explore", query=question)
+    assert answer.startswith("Nothing here fits")
+    assert len(answer) < 500
+
+
+def test_keeps_to_its_budget_its_pattern_and_the_latest_save(session, shop):
+    question = "How does Checkout.submit reach post_to_bank, and what does archive do?"
+    assert 0 < len(session.call("explore", query=question, max_tokens=150)) <= 600
+    assert "checkout.py" not in session.call("explore", query=question, file_pattern="shop/payments.py")
+    shop.replace("shop/payments.py", "amount < 0", "amount <= 0")
+    assert "amount <= 0" in session.call("explore", query=question)
+
+
+def test_refuses_an_empty_or_an_endless_question(session, shop):
+    assert "is empty" in session.refused("explore", query=" \n")
+    assert "200000" in session.refused("explore", query="why " * 60_000)
