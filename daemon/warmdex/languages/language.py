@@ -55,6 +55,7 @@ class Language:
     path_noise: tuple[str, ...] = ()  # parts of a @path that name no container
     joined_lines: re.Pattern[bytes] | None = None  # matches code in which a line break would derail the parser
     misleading: Callable[[bytes], list[Span]] | None = None  # finds text that would derail the parser, to be blanked
+    misread_signs: re.Pattern[bytes] | None = None  # matches single characters that the parser is given as a minus
     semicolons: bool = False  # whether a semicolon just after a definition closes it
     has_text_macros: bool = False  # whether a macro can make the parser misread code without reporting a fault
     capitals_are_constant: bool = False  # for languages that have only this convention

@@ -32,6 +32,8 @@ class TooComplexError(UnparsableError):
 def parse(source: bytes, language: str) -> Tree:
     """Parses a source, or raises `TooComplexError`: some grammars take quadratic time on huge expressions."""
     parser = Parser(grammar(language))
+    if signs := LANGUAGES[language].misread_signs:
+        source = signs.sub(b"-", source)
     if (joined := LANGUAGES[language].joined_lines) and (places := list(joined.finditer(source))):
         source, parser.included_ranges = _joined(source, places)
     if len(source) < _UNTIMED_BYTES and max(map(len, source.split(b"\n"))) < _UNTIMED_LINE_BYTES:

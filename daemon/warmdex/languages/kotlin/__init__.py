@@ -9,6 +9,8 @@ _CONSTRUCTOR_BELOW = re.compile(
     rb"\bclass \w+(?:<[^\n{}]{0,200}>)? *\n"
     rb"(?:\s*(?:@[\w.:]+(?:\([^()\n]*\))?|actual|internal|private|protected|public)\s){0,8}?\s*constructor\b"
 )
+# It finds the operator `!is` in `!isEmpty()`, and does not know `..<`.
+_MISREAD_SIGNS = re.compile(rb"!(?=i[ns]\w)|(?<=\.\.)<")
 
 LANGUAGES = [
     Language(
@@ -17,5 +19,6 @@ LANGUAGES = [
         suffixes=(".kt", ".kts", ".ktm"),
         interpreters=("kotlin",),
         joined_lines=_CONSTRUCTOR_BELOW,
+        misread_signs=_MISREAD_SIGNS,
     )
 ]

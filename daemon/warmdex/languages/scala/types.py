@@ -29,6 +29,8 @@ class ScalaTypes(JvmWalker):
 
     def on_identifier(self, node: Node) -> Expression:
         text = self.facts.text(node)
+        if text == "_root_":
+            return self.facts.module("")
         if text in ("this", "super", "_"):
             return {"this": THIS, "super": SUPER}.get(text, UNKNOWN)
         return self.name(node, "other", PROPERTY)
