@@ -175,3 +175,8 @@ def test_refine(language, source, refined):
 def test_the_registry_does_not_import_tree_sitter():
     code = "import sys, warmdex.languages.registry; print('tree_sitter' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_the_targets_of_a_chained_assignment_are_siblings():
+    source = "res.contentType =\nres.type = function contentType(type) {\n};\n"
+    assert outline(source, "javascript") == ["1-3 method res.contentType", "1-3 method res.type"]

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, cast, get_args
 
 from tree_sitter import Node, Point
@@ -141,6 +142,7 @@ class _Finder:
         for match in matches:
             if match.role != "local":
                 self._widen(match)
+        _join_chains(matches)
         return matches
 
     def _outline(self, matches: list[_Match]) -> list[Definition]:
@@ -382,6 +384,13 @@ def _improves(mended: list[Definition], original: list[Definition]) -> bool:
 
 def _outer_first(match: _Match) -> tuple[int, int]:
     return match.start, -match.end
+
+
+def _join_chains(matches: list[_Match]) -> None:
+    """Gives each target of `a.x = a.y = value` the span of the first, so that they are siblings."""
+    for outer, inner in pairwise(matches):
+        if inner.node.type == outer.node.type and outer.node.child_by_field_name("right") == inner.node:
+            inner.start, inner.end = outer.start, outer.end
 
 
 def _without_local_values(matches: list[_Match]) -> Iterator[_Match]:
