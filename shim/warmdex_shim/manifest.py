@@ -6,7 +6,8 @@ import os
 from warmdex_shim import wire
 from warmdex_shim.wire import Json, ProtocolError
 
-CORE_KEY = "anthropic/alwaysLoad"
+ALWAYS_LOAD_KEY = "anthropic/alwaysLoad"
+CORE_KEY = "warmdex/core"
 TOOL_KEY = "warmdex/tool"
 TEMPLATE_KEY = "warmdex/template"
 LISTS = ("tools", "prompts", "resources")
@@ -17,6 +18,11 @@ def read_generated() -> Json:
     with open(os.path.join(os.path.dirname(__file__), "manifest.json"), "rb") as file:
         content: Json = json.load(file)
     return content
+
+
+def _is_core(tool: Json) -> bool:
+    """In an older daemon's manifest, the core tools are those that are always loaded."""
+    return bool(tool["_meta"].get(CORE_KEY, tool["_meta"][ALWAYS_LOAD_KEY]))
 
 
 class Manifest:
@@ -31,7 +37,7 @@ class Manifest:
         return [
             tool
             for tool in self.content["tools"]
-            if (tool["_meta"][CORE_KEY] or self._flags["tools"] == "all")
+            if (_is_core(tool) or self._flags["tools"] == "all")
             and (tool["annotations"]["readOnlyHint"] or not self._flags["read_only"])
         ]
 

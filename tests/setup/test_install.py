@@ -15,7 +15,7 @@ APPLICATIONS = "Library/Application Support" if sys.platform == "darwin" else ".
 
 def test_install_adds_the_server_the_hook_and_rules_for_reading_only(user, session):
     user.install()
-    entry = {"type": "stdio", "command": str(user.bin / "warmdex-mcp"), "args": [], "alwaysLoad": True}
+    entry = {"type": "stdio", "command": str(user.bin / "warmdex-mcp"), "args": []}
     entry["env"] = {"WARMDEX_HOME": str(user.state)}
     assert user.read(user.claude_json) == {"mcpServers": {"warmdex": entry}}
     assert stat.S_IMODE(user.claude_json.stat().st_mode) == 0o600
@@ -73,6 +73,20 @@ def test_installing_from_a_new_place_moves_the_paths_and_keeps_the_users_additio
     assert matcher["hooks"][0]["command"].startswith(f"{user.bin}/warmdex hook")
     user.install("--no-hook", "--no-allow", "--no-always-load")
     assert "alwaysLoad" not in user.read(user.claude_json)["mcpServers"]["warmdex"]
+    assert not user.settings.exists()
+
+
+@pytest.mark.parametrize("flags", [None, (), ("--no-always-load",), ("--always-load",)])
+def test_an_entry_that_loads_every_tool_is_upgraded_and_uninstalled(user, flags):
+    """The first release wrote such an entry by default."""
+    user.write(user.claude_json, {"theme": "dark"})
+    user.install("--always-load")
+    assert user.read(user.claude_json)["mcpServers"]["warmdex"]["alwaysLoad"] is True
+    if flags is not None:
+        user.install(*flags)
+        assert ("alwaysLoad" in user.read(user.claude_json)["mcpServers"]["warmdex"]) == ("--always-load" in flags)
+    user.run("uninstall", "--yes")
+    assert user.read(user.claude_json) == {"theme": "dark"}
     assert not user.settings.exists()
 
 

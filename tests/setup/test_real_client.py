@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -11,9 +12,11 @@ from pathlib import Path
 import pytest
 
 from warmdex.setup.hook import PLUGIN_TOOL_PREFIX, TOOL_PREFIX
+from warmdex.tools.registry import INSTRUCTIONS, manifest
+from warmdex.tools.reply import estimate_tokens
 
 CLAUDE = os.environ.get("WARMDEX_TEST_CLAUDE", "")
-CORE = {"semantic_search", "find_symbol", "view_code", "find_references", "impact"}
+MAIN = {"explore", "find_symbol", "view_code", "find_references", "impact"}
 TOTAL = {"name": "total", "include_body": True}
 
 pytestmark = pytest.mark.skipif(not CLAUDE, reason="needs WARMDEX_TEST_CLAUDE")
@@ -43,6 +46,15 @@ class Model(ThreadingHTTPServer):
     @property
     def first_tools(self):
         return {tool["name"] for tool in self.first_request["tools"]}
+
+    def text_of_server(self, prefix):
+        """What the first request holds of ours: the loaded tools, the names of the others, and the instructions."""
+        loaded = [tool for tool in self.first_request["tools"] if tool["name"].startswith(prefix)]
+        conversation = json.dumps([self.first_request["system"], self.first_request["messages"]])
+        assert json.dumps(INSTRUCTIONS)[1:-1] in conversation
+        deferred = re.findall(rf"{prefix}\w+", conversation)
+        assert f"{prefix}grep" in deferred
+        return "\n".join([INSTRUCTIONS, json.dumps(loaded, separators=(",", ":")), *deferred])
 
     def shown(self, prompt):
         return str(self.results[prompt]["content"])
@@ -127,7 +139,8 @@ def tree(tree):
 def test_a_session_and_its_subagent_each_get_their_own_code(user, tree, scope):
     prefix = install(user, tree, scope)
     model = converse(user, tree, ask_it=(f"{prefix}find_symbol", TOTAL))
-    assert {prefix + name for name in CORE} <= model.first_tools
+    assert {name.removeprefix(prefix) for name in model.first_tools if name.startswith(prefix)} == MAIN
+    assert estimate_tokens(model.text_of_server(prefix)) <= 1500
     assert "edited" in model.shown("ask_it")
     assert "committed" in subagents_view(user, tree, prefix)
 
@@ -143,10 +156,10 @@ def test_an_edit_still_needs_permission(user, tree):
     assert not (tree / "new.py").exists()
 
 
-def test_without_always_load_only_the_core_tools_come_first(user, tree):
-    prefix = install(user, tree, "user", "--no-always-load")
+def test_with_always_load_every_tool_comes_first(user, tree):
+    prefix = install(user, tree, "user", "--always-load")
     model = converse(user, tree, ask_it=(f"{prefix}find_symbol", TOTAL))
-    assert {name.removeprefix(prefix) for name in model.first_tools if name.startswith(prefix)} == CORE
+    assert {prefix + tool["name"] for tool in manifest()["tools"]} <= model.first_tools
 
 
 def test_the_printed_configuration_is_enough(user, tree):

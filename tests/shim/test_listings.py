@@ -12,7 +12,8 @@ from warmdex.tools.generate import generated_files
 from warmdex.tools.registry import manifest
 from warmdex.tools.reply import estimate_tokens
 
-CORE = {"semantic_search", "find_symbol", "view_code", "find_references", "impact"}
+ALWAYS_LOADED = {"explore", "find_symbol", "view_code", "find_references", "impact"}
+CORE = {*ALWAYS_LOADED, "semantic_search"}
 TOOLS = manifest()["tools"]
 NAMES = [tool["name"] for tool in TOOLS]
 
@@ -49,25 +50,27 @@ def test_no_tool_needs_a_project_named_first(tool):
     assert "workspace" not in tool["inputSchema"]["required"]
 
 
-def test_the_instructions_are_short_and_name_each_core_tool(session):
+def test_the_instructions_are_three_lines_that_name_the_main_tools_with_explore_first(session):
     instructions = session.opening["result"]["instructions"]
-    assert len(instructions) <= 1500
-    assert [name for name in CORE if name not in instructions] == []
+    assert len(instructions.splitlines()) == 3
+    assert min(ALWAYS_LOADED, key=instructions.index) == "explore"
 
 
-def test_only_the_core_tools_are_always_loaded(session):
+def test_only_the_main_tools_are_always_loaded(session):
     always = {tool["name"]: tool["_meta"]["anthropic/alwaysLoad"] for tool in session.tools()}
-    assert always == {name: name in CORE for name in NAMES}
+    assert always == {name: name in ALWAYS_LOADED for name in NAMES}
 
 
-def test_the_core_tools_together_cost_under_1500_tokens(session):
-    shown = [
-        {"name": f"mcp__warmdex__{it['name']}", "description": it["description"], "input_schema": it["inputSchema"]}
-        for it in session.tools()
+def test_each_request_carries_at_most_1500_tokens_even_with_the_plugins_long_names(session):
+    tools = [it | {"name": PLUGIN_TOOL_PREFIX + it["name"]} for it in session.tools()]
+    loaded = [
+        {"name": it["name"], "description": it["description"], "input_schema": it["inputSchema"]}
+        for it in tools
         if it["_meta"]["anthropic/alwaysLoad"]
     ]
-    assert len(shown) == 5
-    assert estimate_tokens(json.dumps(shown, separators=(",", ":"))) < 1500
+    deferred = [it["name"] for it in tools if not it["_meta"]["anthropic/alwaysLoad"]]
+    texts = [session.opening["result"]["instructions"], json.dumps(loaded, separators=(",", ":")), *deferred]
+    assert estimate_tokens("\n".join(texts)) <= 1500
 
 
 def test_flags_narrow_the_list(shared, tree):

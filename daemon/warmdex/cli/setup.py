@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
 from warmdex.cli import client, output
@@ -28,7 +28,12 @@ def add_to(commands: Commands) -> None:
         help="change nothing; print the client's entry, managed-mcp.json, the allowedMcpServers rule, or the hook "
         "and allow rules",
     )
-    install.add_argument("--no-always-load", action="store_true", help="let Claude Code defer all but the main tools")
+    install.add_argument(
+        "--always-load",
+        action=BooleanOptionalAction,
+        default=False,
+        help="have Claude Code put every tool in each request, not only the main ones",
+    )
     install.add_argument("--no-hook", action="store_true", help="without the hook that names a subagent's worktree")
     install.add_argument("--no-allow", action="store_true", help="without allow rules for the read-only tools")
     install.add_argument("--no-service", action="store_true", help="let sessions start the daemon")
@@ -64,7 +69,7 @@ def _install(args: Namespace) -> int:
     target = clients.make_target(args.client, args.scope)
     options = steps.InstallOptions(
         _server_arguments(args),
-        always_load=not args.no_always_load,
+        always_load=args.always_load,
         hook=not args.no_hook,
         allow_rules=not args.no_allow,
         service=not args.no_service,

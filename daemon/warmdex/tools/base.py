@@ -13,27 +13,28 @@ from msgspec import Meta
 from warmdex.errors import WarmdexError
 from warmdex.tools.call import Call
 from warmdex.tools.reply import Reply
-from warmdex_shim.manifest import CORE_KEY
+from warmdex_shim.manifest import ALWAYS_LOAD_KEY, CORE_KEY
 from warmdex_shim.wire import Json
 
 MAX_PATH_LENGTH = 4096
 
 FilePath = Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Relative to the workspace")]
-FilePattern = Annotated[str, Meta(max_length=1000, description="A folder or a glob; a leading ! negates it")]
-Offset = Annotated[int, Meta(ge=0, description="To go on after a cut")]
+FilePattern = Annotated[str, Meta(max_length=1000, description="Folder or glob; ! negates")]
+Offset = Annotated[int, Meta(ge=0)]
 MaxResults = Annotated[int, Meta(ge=1, le=1000)]
 LineNumber = Annotated[int, Meta(ge=1)]
 
 
 class Tool(msgspec.Struct, kw_only=True, frozen=True):
     tool_name: ClassVar[str]
-    is_core: ClassVar[bool] = False
+    is_core: ClassVar[bool] = False  # listed by `--tools core`, and in each request unless it is deferred
+    is_deferred: ClassVar[bool] = False
     is_read_only: ClassVar[bool] = True
     is_destructive: ClassVar[bool] = False
     is_open_world: ClassVar[bool] = False
     needs_confirmation: ClassVar[bool] = False
 
-    workspace: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Another worktree or root")] = ""
+    workspace: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Another worktree")] = ""
 
     def run(self, call: Call) -> Reply:
         raise NotImplementedError
@@ -80,7 +81,7 @@ class Tool(msgspec.Struct, kw_only=True, frozen=True):
             "description": " ".join((inspect.getdoc(cls) or "").split()),
             "inputSchema": cls._schema(),
             "annotations": annotations,
-            "_meta": {CORE_KEY: cls.is_core}
+            "_meta": {ALWAYS_LOAD_KEY: cls.is_core and not cls.is_deferred, CORE_KEY: cls.is_core}
             | ({"anthropic/requiresUserInteraction": True} if cls.needs_confirmation else {}),
         }
 
@@ -120,7 +121,8 @@ def _compact_schema(details: dict[str, Any]) -> Json:
         details["type"] = "string"
     if details.get("default") in (None, "", (), []):
         details.pop("default", None)
-    details.pop("maxLength", None)
+    for limit in ("maxLength", "maxItems", "minimum"):  # a call that breaks one is told so
+        details.pop(limit, None)
     if "items" in details:
         details["items"] = _compact_schema(details["items"])
     return details

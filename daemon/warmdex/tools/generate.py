@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from warmdex.tools.registry import manifest
-from warmdex_shim.manifest import CORE_KEY
+from warmdex_shim.manifest import ALWAYS_LOAD_KEY, CORE_KEY
 from warmdex_shim.wire import Json
 
 _INTRODUCTION = """\
@@ -30,6 +30,8 @@ def generated_files() -> dict[str, str]:
 def _section(tool: Json) -> str:
     schema = tool["inputSchema"]
     traits = ["Core tool"] if tool["_meta"][CORE_KEY] else []
+    if tool["_meta"][ALWAYS_LOAD_KEY]:
+        traits.append("Always loaded")
     traits.append("Read-only" if tool["annotations"]["readOnlyHint"] else "Left out by `--read-only`")
     rows = [_row(name, details, name in schema["required"]) for name, details in schema["properties"].items()]
     table = ["| Argument | Type | Default | Notes |", "|---|---|---|---|", *rows]

@@ -42,20 +42,9 @@ _LISTED = {
 _CATALOG = _LISTED | {"impact --tests": ("impact", "ImpactTests")}  # that one is for the CLI
 
 INSTRUCTIONS = """\
-warmdex is an index of this workspace's code. It is always current: a file saved a moment ago, by anyone, is already \
-in it. There is nothing to set up or name first.
-
-- To learn where a feature, behaviour or error message lives, call semantic_search before grep or reading files.
-- For a name that you know, call find_symbol: it gives definitions, not mentions.
-- For the callers and other uses of a definition, call find_references.
-- To get your bearings in a repository or a folder, call repo_map.
-- After a change, call impact for what it reaches and which tests to run.
-- To read, call view_code with span_ids or outline, rather than taking in a whole file.
-- For every occurrence of an exact text, call grep: each hit names the definition around it.
-- edit_symbol and string_replace change only the bytes asked for, and warn of syntax errors.
-
-A hit reads `path:start-end kind name`, with its code indented below. A reply says when it is partial, cut or a guess, \
-and how to go on. If you work in another worktree than the session began in, pass its path as `workspace`."""
+For any question about this code, or a bug to fix, call explore first, before grep or reading files.
+For a known name, call find_symbol, or find_references for its uses. Read listed ranges with one view_code call.
+After a change, call impact. The index is always current; in another worktree, pass `workspace`."""
 
 _MAX_ERROR_TOKENS = 2000
 _ERROR_FRAME_TOKENS = 60  # for the preface and the tool's name

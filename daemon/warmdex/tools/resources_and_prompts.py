@@ -27,8 +27,8 @@ PROMPTS = [
 Explain how this works in the code: {feature}
 
 Use the warmdex tools, and read no more than you need:
-1. Call semantic_search with that description. If the first hits miss, try the words that the code itself would use.
-2. Read the best definitions with view_code and span_ids. Follow the names that matter with find_symbol.
+1. Call explore with that description. If it misses, try the words that the code itself would use.
+2. Read what it folded or listed with one call of view_code. Follow the names that matter with find_symbol.
 3. Call find_references on the central one, to find where the feature is entered from.
 4. Call semantic_search with category=test, to see what is promised of it.
 

@@ -9,7 +9,7 @@ from typing import Literal
 from warmdex.setup.doctor.findings import Finding
 from warmdex.tools.reply import estimate_tokens
 from warmdex_shim import __version__, wire
-from warmdex_shim.manifest import CORE_KEY
+from warmdex_shim.manifest import ALWAYS_LOAD_KEY, CORE_KEY
 from warmdex_shim.wire import Json
 
 Loading = Literal["deferred", "always", "no tool search"]
@@ -46,20 +46,23 @@ def examine(command: list[str], environment: dict[str, str], loading: Loading, i
     took = time.monotonic() - started
     try:
         tools = next(it for it in map(json.loads, done.stdout.splitlines()) if it["id"] == 2)["result"]["tools"]
-        core = [tool for tool in tools if tool["_meta"][CORE_KEY]]
+        loaded = [tool for tool in tools if tool["_meta"][ALWAYS_LOAD_KEY]]
+        core = [tool for tool in tools if tool in loaded or tool["_meta"].get(CORE_KEY)]
     except (ValueError, LookupError, TypeError, StopIteration):
         said = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:300] or "it said nothing"
         yield Finding("handshake", "fault", f"{command[0]} lists no tools: {said}", "Correct the entry.")
         return
     yield Finding("handshake", "ok", f"{len(tools)} tools in {took * 1000:.0f} ms, of the {_TIMEOUT_S} s allowed")
-    yield _cost(_tokens(core), _tokens(tools), loading, install)
+    yield _cost(_tokens(loaded), _tokens(core), _tokens(tools), loading, install)
 
 
-def _cost(core_tokens: int, all_tokens: int, loading: Loading, install: str) -> Finding:
-    if loading == "deferred" or core_tokens == all_tokens:
-        return Finding("tokens", "ok", f"about {core_tokens} in each request, {all_tokens} with every tool loaded")
+def _cost(loaded_tokens: int, core_tokens: int, all_tokens: int, loading: Loading, install: str) -> Finding:
+    if loading == "deferred":
+        return Finding("tokens", "ok", f"about {loaded_tokens} in each request, {all_tokens} with every tool loaded")
+    if core_tokens == all_tokens:
+        return Finding("tokens", "ok", f"about {core_tokens} in each request")
     if loading == "always":
-        advice = f"`{install} --no-always-load` makes that {core_tokens}, and keeps every tool within reach."
+        advice = f"`{install}` makes that {loaded_tokens}, and keeps every tool within reach."
         return Finding("tokens", "ok", f"about {all_tokens} in each request, since alwaysLoad loads every tool", advice)
     detail = f"tool search is off, so each request carries about {all_tokens}"
     return Finding("tokens", "warning", detail, f"`{install} --tools core` makes that {core_tokens}.")

@@ -57,6 +57,7 @@ class SemanticSearch(Tool, kw_only=True, frozen=True):
 
     tool_name = "semantic_search"
     is_core = True
+    is_deferred = True
 
     query: Annotated[str, Meta(max_length=MAX_QUERY_LENGTH)]
     max_results: Annotated[int, Meta(ge=1)] = 10
