@@ -108,3 +108,16 @@ def test_lines_agree_with_grep_below_unusual_characters(session, tree):
 def test_every_language_yields_symbols(session, tree):
     tree.write(SHOPS)
     assert {path for name in ("checkout", "Checkout") for path in session.symbol(name).paths} == SHOPS.keys()
+
+
+def test_a_signature_comes_with_its_decorators(session, tree):
+    tree.write({"views.py": "@route('/pay')\n@cached\ndef pay():\n    pass\n"})
+    assert session.symbol("pay").endswith("function pay\n  1  @route('/pay')\n  2  @cached\n  3  def pay():")
+
+
+def test_a_component_is_found_by_its_name(session, tree):
+    tree.write({"ui/user-card.vue": "<template>\n<p/>\n</template>\n", "web/UserCard.svelte": "<p>hi</p>\n"})
+    assert sorted(session.symbol("UserCard").paths) == ["ui/user-card.vue", "web/UserCard.svelte"]
+    assert session.symbol("UserCard", file_pattern="ui").endswith("\nui/user-card.vue:1-3 module UserCard")
+    assert session.symbol("UserCard", file_pattern="web", include_body=True).endswith("  1  <p>hi</p>")
+    assert not session.symbol("UserCard", kind="function").hits

@@ -50,10 +50,10 @@ def test_hits_are_sorted_and_name_their_enclosing_definition(session, tree):
     assert grep(session, "total") == (
         "Found 5 matches for pattern 'total':\n"
         "notes.md:1\n  1  The total (in €) is größer.\n"
-        "src/cart.py:2 in method Cart.total\n  2  def total(self):\n"
-        "src/cart.py:3 in method Cart.total\n  3  return TOTAL\n"
+        "src/cart.py:2 in method Cart.total 2-3\n  2  def total(self):\n"
+        "src/cart.py:3 in method Cart.total 2-3\n  3  return TOTAL\n"
         "src/cart.py:6\n  6  TOTAL = 3\n"
-        "src/web/cart.js:1 in function total\n  1  function total() {}"
+        "src/web/cart.js:1 in function total 1-1\n  1  function total() {}"
     )
 
 
@@ -63,6 +63,16 @@ def test_case_literal_context_and_file_pattern(session, tree):
     assert grep(session, "total (", literal=True).places == [("notes.md", 1)]
     assert grep(session, "total", file_pattern="*.js").places == [("src/web/cart.js", 1)]
     assert grep(session, "return", context=1).endswith("\n  2  def total(self):\n  3      return TOTAL\n  4  ")
+
+
+def test_overlapping_context_is_shown_once_and_each_hit_keeps_its_location(session, tree):
+    tree.write({"a.py": "def f():\n    hit()\n    a()\n    hit()\ndef hit():\n    b()\n    c()\n    d()\n    hit()\n"})
+    assert grep(session, "hit", context=1).split("\n")[1:] == [
+        *("a.py:2 in function f 1-4", "  1  def f():", "  2      hit()", "  3      a()"),
+        *("a.py:4", "  4      hit()"),
+        *("a.py:5 in function hit 5-9", "  5  def hit():", "  6      b()"),
+        *("a.py:9 in function hit 5-9", "  8  d()", "  9  hit()"),
+    ]
 
 
 def test_a_file_pattern_may_be_absolute_and_an_ignored_one_is_explained(session, tree):

@@ -22,6 +22,32 @@ def listed(answer):
     return [line[2:] for line in answer.splitlines() if line.startswith("  ")]
 
 
+def outline(session, path):
+    return listed(session.call("view_code", file_path=path, outline=True))
+
+
+def test_a_mistyped_path_suggests_the_nearest(session):
+    for tool, arguments, meant in [
+        ("read_file", {"file_path": "src/deep/utils.py"}, "src/deep/util.py"),
+        ("view_code", {"file_path": "util.py"}, "src/deep/util.py"),
+        ("view_code", {"file_path": "src/deep/util.js"}, "src/deep/util.py"),
+        ("string_replace", {"file_path": "src/mian.py", "old_str": "a", "new_str": "b"}, "src/main.py"),
+        ("list_files", {"directory": "deep"}, "src/deep"),
+        ("find_files", {"pattern": "src/depe/*.py"}, "src/deep"),
+        ("grep", {"pattern": "x", "file_pattern": "src/deeep/"}, "src/deep"),
+        ("find_symbol", {"name": "run", "file_pattern": "mains.py"}, "main.py"),
+        ("semantic_search", {"query": "run", "file_pattern": "srcs"}, "src"),
+        ("explore", {"query": "run", "file_pattern": "srcs"}, "src"),
+        ("find_references", {"symbol": "run", "file_path": "mains.py"}, "main.py"),
+        ("impact", {"files": ["src/util.py"]}, "src/deep/util.py"),
+        ("repo_map", {"directory": "src/depe"}, "src/deep"),
+        ("repo_map", {"focus": "src/deep/utils.py"}, "src/deep/util.py"),
+        ("run_tests", {"test_path": "src/mian.py"}, "src/main.py"),
+    ]:
+        assert f"Did you mean {meant}?" in session.finish(session.start(tool, **arguments)), tool
+    assert "Did you mean" not in session.refused("read_file", file_path="src/other.py")
+
+
 class TestReadFile:
     def test_gives_the_text_exactly(self, session):
         assert session.call("read_file", file_path="main.py") == f"File: main.py\n\n{FILES['main.py']}"
@@ -71,8 +97,38 @@ class TestViewCode:
 
     def test_an_outline_lists_definitions_or_headings(self, session, tree):
         tree.write({"guide.md": "# Guide\ntext\n## Install\nmore\n"})
-        assert session.call("view_code", file_path="main.py", outline=True).names == ["App", "App.run", "run"]
-        assert session.call("view_code", file_path="guide.md", outline=True).names == ["Guide", "Install"]
+        assert outline(session, "main.py") == ["1-3 class App", "2-3 method App.run(self)", "6-7 function run()"]
+        assert outline(session, "guide.md") == ["1-4 section Guide", "3-4 section Install"]
+
+    @pytest.mark.parametrize(
+        ("path", "source", "expected"),
+        [
+            (
+                "a.py",
+                'async def f(  # a (note\n    a="x # y)",  #: doc\n'
+                "    # alone\n    b=1,\n) -> int:  # noqa\n    pass\nN: int = 1\n",
+                ['1-6 function f(a="x # y)", b=1) -> int [async]', "7-7 variable N: int"],
+            ),
+            (
+                "a.c",
+                "static int f(int a /* one */, /* two (\n lines */ int b, //three\n  int c) {\n}\n",
+                ["1-4 function f(int a, int b, int c) [static int]"],
+            ),
+            (
+                "a.go",
+                "package a\ntype T struct {\n\tn int // count\n}\nfunc (t *T) Get(k string) error {\n}\n",
+                ["2-4 struct T", "3-3 field T.n int", "5-6 method T.Get(k string) error"],
+            ),
+            (
+                "a.rs",
+                "pub fn f<'a, 'b>(x: &'a str, // it's first\n  y: &'b str) -> u8 {\n}\n",
+                ["1-3 function f<'a, 'b>(x: &'a str, y: &'b str) -> u8 [pub]"],
+            ),
+        ],
+    )
+    def test_an_outline_gives_signatures_without_their_comments(self, session, tree, path, source, expected):
+        tree.write({path: source})
+        assert outline(session, path) == expected
 
     def test_a_long_file_shows_its_first_hundred_lines(self, session, tree):
         tree.write({"long.txt": "x\n" * 1001})

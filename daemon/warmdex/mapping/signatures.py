@@ -6,20 +6,61 @@ from collections.abc import Sequence
 from warmdex.model.outline import Definition
 
 _WIDTH = 110
-_MAX_LINES = 20
-_TRAILING_COMMENT = re.compile(r"\s(#|//)\s.*|\s/\*.*")
+_MAX_LINES = 40
+# A quote that a word follows starts one of Rust's lifetimes, and ends no string.
+_STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'(?!\w))"""
+_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|(?<![^\s(,])(?://|#(?![\w\[])|--(?!\S)).*"
+_STRING_OR_COMMENT = re.compile(f"({_STRING})|{_COMMENT}")
 _BODY = re.compile(r"\s*(\{|\\|:)$|(?<=\))\s*\{.*")
-_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+_PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])| (?=,)")
+
+_VALUE = re.compile(r"\s*:?=.*|[;,]$")
+_VALUE_KINDS = ("field", "variable", "constant")
+# These say no more than a definition's kind does.
+_KEYWORDS = re.compile(
+    r"\b(def|fn|fun|func|function|class|interface|struct|enum|trait|type|module|mod|var|let|const)\b"
+)
 
 
 def signature(lines: Sequence[str], definition: Definition) -> str:
-    """Return the text from the line of the definition's name to where its brackets close."""
-    text, first = "", definition.name_line - 1
-    for line in lines[first : min(definition.end_line, first + _MAX_LINES)]:
-        # In minified code, one line holds many definitions.
-        start = max(line.find(definition.name), 0) if not text and len(line) > 4 * _WIDTH else 0
-        text += " " + _TRAILING_COMMENT.sub("", line[start : start + 4 * _WIDTH])
-        if text.count("(") + text.count("[") <= text.count(")") + text.count("]"):
+    """Return the text from the line of the definition's name to where its brackets close, without comments."""
+    return _shortened(_declaration(lines, definition))
+
+
+def beside_name(lines: Sequence[str], definition: Definition) -> str:
+    """Return what the signature adds to a kind and a name: what follows the name, then [what precedes it]."""
+    text = _declaration(lines, definition)
+    found = re.search(rf"(?<!\w){re.escape(definition.name)}(?!\w)", text)
+    if not found or definition.kind in ("section", "test"):
+        return ""
+    before, after = text[: found.start()], text[found.end() :]
+    if definition.kind in _VALUE_KINDS:
+        after = _VALUE.sub("", after)
+    after = after.removesuffix(";").removesuffix(f" {definition.kind}")
+    # An owner or a receiver repeats the container, and code that comes earlier on the line is no part of this.
+    before = re.sub(r"\S*(\.|::|:)$|\(.*\) $|.*[=,;{(].*", "", _KEYWORDS.sub("", before))
+    before = " ".join(before.split())
+    return _shortened(after) + (f" [{_shortened(before)}]" if before else "")
+
+
+def _declaration(lines: Sequence[str], definition: Definition) -> str:
+    first = definition.name_line - 1
+    pieces = lines[first : min(definition.end_line, first + _MAX_LINES)]
+    if not pieces:
+        return ""
+    # In minified code, one line holds many definitions.
+    start = max(pieces[0].find(definition.name), 0) if len(pieces[0]) > 4 * _WIDTH else 0
+    pieces = [pieces[0][start : start + 4 * _WIDTH], *(line[: 4 * _WIDTH] for line in pieces[1:])]
+    code = _STRING_OR_COMMENT.sub(lambda found: found[1] or " ", "\n".join(pieces))
+    text, depth = "", 0
+    for line in code.split("\n"):
+        text += f" {line}"
+        bare = re.sub(_STRING, "", line)
+        depth += bare.count("(") + bare.count("[") - bare.count(")") - bare.count("]")
+        if depth <= 0:
             break
-    text = _BODY.sub("", _PADDING.sub("", " ".join(text.split())))
+    return _BODY.sub("", _PADDING.sub("", " ".join(text.split())))
+
+
+def _shortened(text: str) -> str:
     return text if len(text) <= _WIDTH else f"{text[:_WIDTH]}…"

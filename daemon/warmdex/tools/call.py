@@ -33,7 +33,7 @@ _PROGRESS_EVERY_S = 0.25
 # A call's deadline is `index.wait_seconds` and both of these, so that a partial answer can still be worked out.
 _AFTER_INDEXING_S = 5  # for the model, the history and the graph
 _LAST_STEPS_S = 5  # for the locks, workers and git commands without which there is no answer
-_HINT_WAIT_S = 2
+_HINT_WAIT_S = 5
 _REREADS = 2
 _MIN_TOKENS = 200
 _MAX_PROBLEMS = 3
@@ -152,8 +152,8 @@ class Call:
 
     def files_at_hand(self) -> dict[str, str]:
         """Like `files`, but for a hint, which is not worth waiting for an index."""
-        barrier = self.workspace.barrier
-        barrier.wait(barrier.request_unless(self.workspace.is_current), _HINT_WAIT_S)
+        barrier, seconds = self.workspace.barrier, min(_HINT_WAIT_S, self.settings.index.wait_seconds)
+        barrier.wait(barrier.request_unless(self.workspace.is_current), seconds)
         return listing.files(self.workspace, hidden=self.settings.access.hidden_files)
 
     def may_see(self, path: str) -> bool:

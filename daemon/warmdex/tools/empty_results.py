@@ -6,6 +6,7 @@ from collections.abc import Callable, Container
 from warmdex.sync.listing import STILL_GREPPED
 from warmdex.text.plurals import plural
 from warmdex.tools.call import Call
+from warmdex.tools.nearest_paths import nearest_pattern
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace import patterns
 
@@ -23,6 +24,8 @@ def nothing_found(
     else:
         extent = f"Searched {plural(searched, 'file')}."
     left_out = describe_left_out(call, files, lambda paths: patterns.select(file_pattern, paths), file_pattern)
+    if files and not searched and not left_out:
+        extent += f" {nearest_pattern(call, file_pattern)}"
     return Reply([verdict if call.is_complete else inconclusive, f"{extent} {left_out}".rstrip()], found=False)
 
 

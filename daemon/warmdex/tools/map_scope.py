@@ -7,6 +7,7 @@ from warmdex.graph.graph import Graph
 from warmdex.languages.registry import language_of
 from warmdex.mapping.dependencies import Dependencies
 from warmdex.tools.call import Call
+from warmdex.tools.nearest_paths import did_you_mean
 from warmdex.tools.reply import quoted
 from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
@@ -19,7 +20,8 @@ def folder_prefix(call: Call, directory: str) -> str:
     if not is_within(real, location.root):
         raise WarmdexError(f"{quoted(directory)} is outside the workspace {location.root}. Name a folder inside it.")
     if not os.path.isdir(real):
-        raise WarmdexError(f"Directory not found: {quoted(directory)}. Name a folder of the workspace.")
+        near = did_you_mean(call, directory, files=False, folders=True)
+        raise WarmdexError(f"Directory not found: {quoted(directory)}. {near}Name a folder of the workspace.")
     return f"{os.path.relpath(real, location.root)}/".removeprefix("./")
 
 

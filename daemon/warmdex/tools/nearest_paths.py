@@ -1,6 +1,7 @@
 """Suggests the paths that a mistyped one may mean."""
 
 import os
+import re
 from collections.abc import Iterable
 
 from warmdex.errors import WarmdexError
@@ -14,15 +15,25 @@ _MARGIN = 8  # how far behind the best a suggestion may be
 
 def did_you_mean(call: Call, given: str, *, files: bool = True, folders: bool = False) -> str:
     """Return a question that names the nearest paths and ends with a space, or "" if none is near."""
+    root = call.grant.location.root
     try:
         known = call.files_at_hand()
     except WarmdexError:  # a folder that cannot be indexed can still be read
         return ""
-    root, indexed_root = call.grant.location.root, call.workspace.location.root
+    indexed_root = call.workspace.location.root
     paths = [*(known if files else ()), *(_folders_of(known) if folders else ())]
     wanted = os.path.normpath(os.path.join(root, given)).removeprefix(f"{indexed_root}/")
     near = [os.path.relpath(f"{indexed_root}/{path}", root) for path in _nearest(wanted, paths)]
     return f"Did you mean {' or '.join(near)}? " if near else ""
+
+
+def nearest_pattern(call: Call, pattern: str) -> str:
+    """Like `did_you_mean`, for a pattern that matches nothing. Of a glob, only the folder before it is corrected."""
+    plain = re.split(r"[*?{]", pattern)[0]
+    if plain == pattern:
+        return did_you_mean(call, pattern, folders=True)
+    folder = plain.rpartition("/")[0]
+    return did_you_mean(call, folder, files=False, folders=True) if folder else ""
 
 
 def _folders_of(files: Iterable[str]) -> set[str]:

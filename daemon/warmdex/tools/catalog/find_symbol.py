@@ -19,11 +19,12 @@ from warmdex.tools.call import Call
 from warmdex.tools.empty_results import nothing_found
 from warmdex.tools.reply import Reply, quoted
 
-SymbolName = Annotated[str, Meta(max_length=500, description="Plain or dotted: total, Cart.total")]
+SymbolName = Annotated[str, Meta(max_length=500, description="total or Cart.total")]
 
 _PAGE = 100
 _NAMESAKES = 3
 _MAX_SIGNATURE_LINES = 8
+_MAX_DECORATOR_LINES = 6
 # Languages disagree on these kinds, so the general one also matches the specific ones.
 _SUBKINDS = {"function": {"method"}, "class": {"struct"}, "variable": {"constant"}, "type": CLASS_KINDS}
 
@@ -35,9 +36,7 @@ class Lookup(NamedTuple):
 
 
 class FindSymbol(Tool, kw_only=True, frozen=True):
-    """Go to the definition of a class, function, method or constant by its exact name. Prefer this to grep for
-    "where is X defined": it gives each definition's line range and signature, and no mere mentions.
-    """
+    """Find a definition by its exact name. Prefer this to grep: it gives ranges and signatures, not mentions."""
 
     tool_name = "find_symbol"
     is_core = True
@@ -75,6 +74,11 @@ def look_up(call: Call, name: str, file_pattern: str, offset: int, accept: Calla
     def ask(snapshot: Snapshot) -> Lookup:
         allowed = call.rows(snapshot, file_pattern)
         found = symbols.find(call.workspace, snapshot, name, allowed, accept)
+        found = found or [
+            it
+            for it in symbols.components(call.workspace, snapshot, name)
+            if accept(it.definition) and allowed[snapshot.by_row(snapshot.documents_of([it.path]))].any()
+        ]
         if found:
             return Lookup(found[offset : offset + min(_PAGE, call.settings.search.max_results)], len(found))
         if namesakes := symbols.find(call.workspace, snapshot, name, call.rows(snapshot, ""), lambda _: True)[
@@ -101,9 +105,14 @@ def not_found(
 
 
 def blocks(call: Call, page: list[Symbol], *, bodies: bool = False) -> Iterator[str]:
-    for path, document, definition in page:
+    for symbol in page:
+        path, document, definition = symbol
         lines = call.lines_of(document)
-        shown = _body(call, lines, definition) if bodies else _signature(lines, definition)
+        shown = []
+        if bodies:
+            shown = _body(call, lines, definition)
+        elif not symbol.is_file:
+            shown = _signature(lines, definition)
         place = reply.location(path, definition.start_line, definition.end_line, definition)
         yield "\n".join([reply.marked(place, document), *shown])
 
@@ -119,8 +128,9 @@ def _record_reads(call: Call, page: list[Symbol], shown: int) -> None:
 
 
 def _signature(lines: list[str], definition: Definition) -> list[str]:
-    """Return the numbered lines from the definition's name to where its parentheses close."""
-    shown: list[tuple[int, str]] = []
+    """Return the numbered lines of the definition's decorators, and from its name to where its parentheses close."""
+    decorators = lines[definition.start_line - 1 : definition.name_line - 1][:_MAX_DECORATOR_LINES]
+    shown = [(number, clip(text.rstrip())) for number, text in enumerate(decorators, definition.start_line)]
     depth = 0
     last = min(definition.end_line, definition.name_line + _MAX_SIGNATURE_LINES - 1)
     for number, text in enumerate(lines[definition.name_line - 1 : last], definition.name_line):

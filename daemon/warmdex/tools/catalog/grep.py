@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import Annotated
 
 from msgspec import Meta
@@ -78,17 +79,42 @@ class Grep(Tool, kw_only=True, frozen=True):
 
     def _blocks(self, call: Call, file: FileMatches) -> Iterator[str]:
         lines, outline = encoding.split_lines(file.text.decode()), _outline(call, file)
-        number, counted_to = 1, 0
-        for offset in file.offsets:
-            number, counted_to = number + file.text.count(b"\n", counted_to, offset), offset
-            column = len(file.text[file.text.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="ignore"))
-            shown = [
-                (line, clip(lines[line - 1].rstrip(), column if line == number else 0))
-                for line in range(max(number - self.context, 1), min(number + self.context, len(lines)) + 1)
-            ]
-            inside = next((it for it in reversed(outline) if it.start_line <= number <= it.end_line), None)
-            place = f"{file.path}:{number}" + (f" in {inside.kind} {inside.qualified_name[:200]}" if inside else "")
-            yield "\n".join([place, *reply.dedented(shown)])
+        columns = _columns(file)
+        previous = None
+        for run in _runs(list(columns), self.context):
+            first, last = max(run[0] - self.context, 1), min(run[-1] + self.context, len(lines))
+            code = reply.dedented(
+                [(line, clip(lines[line - 1].rstrip(), columns.get(line, 0))) for line in range(first, last + 1)]
+            )
+            # Each hit keeps its own location, and the lines of the run are shared out among them.
+            starts = [first, *(min(above + self.context + 1, hit) for above, hit in pairwise(run))]
+            for hit, (start, end) in zip(run, pairwise([*starts, last + 1]), strict=True):
+                around = next((it for it in reversed(outline) if it.start_line <= hit <= it.end_line), None)
+                place = f"{file.path}:{hit}"
+                if around and (around is not previous or hit == run[0]):
+                    place += f" {reply.inside(around)}"
+                previous = around
+                yield "\n".join([place, *code[start - first : end - first]])
+
+
+def _columns(file: FileMatches) -> dict[int, int]:
+    """Map the line of each hit to its column."""
+    columns, number, counted_to = {}, 1, 0
+    for offset in file.offsets:
+        number, counted_to = number + file.text.count(b"\n", counted_to, offset), offset
+        columns[number] = len(file.text[file.text.rfind(b"\n", 0, offset) + 1 : offset].decode(errors="ignore"))
+    return columns
+
+
+def _runs(hits: list[int], context: int) -> list[list[int]]:
+    """Group the lines of hits whose contexts overlap or touch."""
+    runs: list[list[int]] = []
+    for hit in hits:
+        if runs and context and hit - runs[-1][-1] <= 2 * context + 1:
+            runs[-1].append(hit)
+        else:
+            runs.append([hit])
+    return runs
 
 
 def _read(call: Call, path: str, left_out: str, unread: list[str]) -> bytes:

@@ -21,6 +21,7 @@ from warmdex.tools.catalog.nodes import ambiguous, look_up, node_of, overloads_o
 from warmdex.tools.change_analysis import Findings
 from warmdex.tools.graphs import WorkTreePaths
 from warmdex.tools.impact_report import Report
+from warmdex.tools.nearest_paths import did_you_mean
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace.roles import has_grammar
 
@@ -130,7 +131,10 @@ def _expand_to_files(call: Call, paths: WorkTreePaths, given: str) -> list[str]:
         return [path]
     inside = [it for it in call.files() if path == "." or it.startswith(f"{path}/")]
     if not inside:
-        raise WarmdexError(f"File not found: {given}. Name files or folders that exist, relative to the workspace.")
+        near = did_you_mean(call, given, folders=True)
+        raise WarmdexError(
+            f"File not found: {given}. {near}Name files or folders that exist, relative to the workspace."
+        )
     if len(inside) > MAX_FILES:
         raise WarmdexError(f"{given} holds {len(inside)} files, and the limit is {MAX_FILES}. Name a smaller folder.")
     return inside

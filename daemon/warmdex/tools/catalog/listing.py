@@ -12,6 +12,7 @@ from warmdex.sync import status
 from warmdex.tools.base import FilePath, MaxResults, Offset, Tool
 from warmdex.tools.call import Call
 from warmdex.tools.empty_results import describe_left_out
+from warmdex.tools.nearest_paths import did_you_mean, nearest_pattern
 from warmdex.tools.reply import Reply, quoted
 from warmdex.workspace import patterns, policy
 
@@ -34,7 +35,8 @@ class ListFiles(Tool, kw_only=True, frozen=True):
             call.grant.location._replace(tree=None), call.settings.access, self.directory, folder=True
         )
         if not os.path.isdir(real):
-            raise WarmdexError(f"Directory not found: {self.directory}. Name a folder, relative to {root}.")
+            near = did_you_mean(call, self.directory, files=False, folders=True)
+            raise WarmdexError(f"Directory not found: {self.directory}. {near}Name a folder, relative to {root}.")
         prefix = f"{real}/"[len(root) + 1 :]
         below = [path for path in call.files() if path.startswith(prefix)]
         paths = below if self.recursive else [path for path in below if path.find("/", len(prefix)) < 0]
@@ -70,6 +72,7 @@ class FindFiles(Tool, kw_only=True, frozen=True):
             f"{deeper} match further down; try {quoted(f'**/{self.pattern}')}."
             if deeper
             else describe_left_out(call, files, partial(patterns.match_whole, self.pattern), self.pattern)
+            or nearest_pattern(call, self.pattern).rstrip()
         )
         return Reply([f"No files found matching pattern: {quoted(self.pattern)}", *filter(None, [hint])], found=False)
 

@@ -17,6 +17,7 @@ from warmdex.tools import reply
 from warmdex.tools.call import Call
 from warmdex.tools.catalog.find_symbol import Lookup, clean_name, not_found
 from warmdex.tools.graphs import WorkTreePaths, query_graph
+from warmdex.tools.nearest_paths import did_you_mean
 from warmdex.tools.reply import Reply, quoted
 
 _MAX_PLACES = 10
@@ -69,7 +70,10 @@ def undefined(call: Call, paths: WorkTreePaths, name: str, file_path: str, looku
     """Return the reply for a name that `look_up` did not find."""
     where = f" in {quoted(file_path)}" if file_path else ""
     verdict = f"Symbol {quoted(name)} not found{where}."
-    return not_found(call, _split(_split_line(name)[0], file_path)[1], verdict, "", lookup, paths.shown)
+    file_path, name = _split(_split_line(name)[0], file_path)
+    if file_path and (near := did_you_mean(call, file_path)):
+        verdict += f" {near.rstrip()}"
+    return not_found(call, name, verdict, "", lookup, paths.shown)
 
 
 def node_of(symbol: Symbol) -> Node:

@@ -15,6 +15,7 @@ from warmdex.tools import map_scope
 from warmdex.tools.base import MAX_PATH_LENGTH, Offset, Tool
 from warmdex.tools.call import Call
 from warmdex.tools.graphs import query_graph
+from warmdex.tools.nearest_paths import did_you_mean
 from warmdex.tools.reply import Reply, estimate_tokens, numbered, quoted
 
 _MAX_FILES_FOR_OUTSIDE_USES = 2000  # in a larger workspace, uses from outside `directory` are ignored, for speed
@@ -62,6 +63,8 @@ class RepoMap(Tool, kw_only=True, frozen=True):
             return _Map([f"No source files in {where}. list_files shows what is there."])
         nodes, unmatched = focus.find(graph, sources, self.focus.replace(f"{call.grant.location.root}/", ""))
         head = [f"No file or definition matches the focus {quoted(', '.join(unmatched))}."] if unmatched else []
+        if unmatched and (near := did_you_mean(call, unmatched[0], folders=True)):
+            head.append(near.rstrip())
         if unmatched and not nodes:
             return _Map([*head, "Find a name with semantic_search, or leave out `focus`."])
         focused = dependencies.worth_mapping([node.path for node in nodes])

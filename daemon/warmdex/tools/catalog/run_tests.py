@@ -15,6 +15,7 @@ from warmdex.text.plurals import plural
 from warmdex.tools import affected_tests
 from warmdex.tools.base import MAX_PATH_LENGTH, Tool
 from warmdex.tools.call import Call
+from warmdex.tools.nearest_paths import did_you_mean
 from warmdex.tools.reply import Reply, estimate_tokens, quoted
 from warmdex.workspace import policy
 from warmdex.workspace.location import is_within
@@ -104,7 +105,8 @@ def _selected(call: Call, test_path: str) -> Selected:
             f"File access not allowed: {path} is outside the workspace. Name its project as `workspace`."
         )
     if not os.path.exists(real):
-        raise WarmdexError(f"File not found: {path}. Give a test file or folder, relative to the workspace.")
+        near = did_you_mean(call, path, folders=True)
+        raise WarmdexError(f"File not found: {path}. {near}Give a test file or folder, relative to the workspace.")
     return Selected(os.path.relpath(real, location.root), name).as_argument()
 
 

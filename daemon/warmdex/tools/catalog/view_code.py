@@ -5,8 +5,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from warmdex.errors import WarmdexError
+from warmdex.mapping.signatures import beside_name
 from warmdex.search import symbols
-from warmdex.tools import excerpts, reply
+from warmdex.tools import excerpts
 from warmdex.tools.base import MAX_PATH_LENGTH, LineNumber, Offset, Tool
 from warmdex.tools.call import Call
 from warmdex.tools.named_file import NamedFile, Row
@@ -27,10 +28,10 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         Meta(max_length=excerpts.MAX_LOCATIONS, description="Each path:start-end or path:Name"),
     ] = ()
     file_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Instead of locations")] = ""
-    span_ids: Annotated[tuple[str, ...], Meta(max_length=100, description="Names: Cart, Cart.total")] = ()
-    start_line: Annotated[LineNumber | None, Meta(description="Without end_line, just this line")] = None
+    span_ids: Annotated[tuple[str, ...], Meta(max_length=100, description="Names in it")] = ()
+    start_line: LineNumber | None = None
     end_line: LineNumber | None = None
-    outline: Annotated[bool, Meta(description="List the file's definitions")] = False
+    outline: Annotated[bool, Meta(description="List its signatures")] = False
     offset: Offset = 0
 
     def run(self, call: Call) -> Reply:
@@ -47,10 +48,7 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         if self.span_ids:
             return self._spans(file, head)
         if self.outline:
-            entries = [reply.location(file.path, it.start_line, it.end_line, it) for it in file.outline]
-            if not entries:
-                head.append(file.unparsed_advice or "No definitions or headings. View it by lines.")
-            return Reply(head, entries[self.offset :], len(entries), self.offset, "definitions", found=bool(entries))
+            return self._outline(file, head)
         start, end = self._range(len(file.lines))
         rows = file.rows(start, end)
         is_preview = self.start_line is None and not self.offset and min(end, len(rows)) > _MAX_LINES_SHOWN_WHOLE
@@ -61,6 +59,15 @@ class ViewCode(Tool, kw_only=True, frozen=True):
         elif file.view and not rows:
             head.append("These lines hold no cell's text. read_file shows them.")
         return Reply(head, map(Row.numbered, page), len(rows), self.offset, "lines", on_shown=file.read_recorder(page))
+
+    def _outline(self, file: NamedFile, head: list[str]) -> Reply:
+        if not file.outline:
+            head.append(file.unparsed_advice or "No definitions or headings. View it by lines.")
+        entries = (
+            f"  {it.start_line}-{it.end_line} {it.kind} {it.qualified_name[:200]}{beside_name(file.lines, it)}"
+            for it in file.outline[self.offset :]
+        )
+        return Reply(head, entries, len(file.outline), self.offset, "definitions", found=bool(file.outline))
 
     def _range(self, total: int) -> tuple[int, int]:
         if self.start_line is None:
