@@ -31,6 +31,17 @@ typedef enum status { OPEN, PAID } status;  // <- def enum status; def field sta
 typedef int (*visitor)(void *);  // <- def type visitor
 enum { RETRIES = 3 };  // <- def constant RETRIES
 
+int drain(int level)  // <- def function drain +9
+{
+#ifdef DEEP
+    if (level > 9) {
+#else
+    if (level > 2) {
+#endif
+        level = 0;
+    }
+}
+
 static char **  // <- def function checkout +5
 checkout(struct cart *cart)
 {

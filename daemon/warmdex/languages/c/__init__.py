@@ -29,6 +29,7 @@ _ONLY_IN_CPP = re.compile(
     rb"|(?:public|protected|private):[ \t]*\n"
     rb"|using[ \t]+(?:namespace[ \t]+[\w:]+;|\w+[ \t]*=|\w+::)"
     rb"|enum[ \t]+class[ \t]"
+    rb"|struct[ \t]+\w+[ \t]*:[ \t]*[A-Za-z]|virtual[ \t].*\(.*;|(?:const[ \t]+)?std::"
     rb"|#[ \t]*include[ \t]*<[a-z_]+>"
     rb")"
 )

@@ -101,8 +101,8 @@ class Declarations(Functions):
         given = declarator.child_by_field_name("value") or node.child_by_field_name("value")
         with self.owner(node, name) as namespace:
             value = self.declared(declarator, base).value
-            initial = self.initialise(value, given or node.child_by_field_name("default_value"))
-            self.facts.assign(name, initial)
+            given = given or node.child_by_field_name("default_value")
+            initial = self.store(name, value, given)
             self._variable(node, name, initial if _is_auto(node.child_by_field_name("type")) else value, namespace)
 
     def _constructs(self, node: Node, written: Node | None, declarator: Node) -> bool:
@@ -140,7 +140,7 @@ class Declarations(Functions):
         if name.type == "structured_binding_declarator":
             names = parts(name)
             for bound, field in zip(names, ("first", "second") if len(names) == 2 else [""] * len(names), strict=True):
-                self.local(facts.text(bound), named(field, value))
+                self.shadow(facts.text(bound), self.either([named(field, value)], role="first"))
             return
         name = last_part(name)
         text, definition = facts.text(name), self.definition(name)

@@ -91,8 +91,17 @@ class Expressions(Types):
                 else:
                     self.visit(designator)
                     target = item_of(target)
-            self.facts.assign(designators[-1], without(ManyOf, self.initialise(target, value)))
+            self.store(designators[-1], target, value)
         return made
+
+    def store(self, name: Node, target: Expression, node: Node | None) -> Expression:
+        """Visits what is written to a name. A function stays the same through a cast and through `&`."""
+        cast = None
+        if node and node.type == "cast_expression":
+            cast, node = self.visit(node.child_by_field_name("type")), node.child_by_field_name("value")
+        value = self.initialise(target, node)
+        self.facts.assign(name, without(ManyOf, value))
+        return cast or value
 
     # Names and members
 
@@ -211,9 +220,7 @@ class Expressions(Types):
             return self._defaulted(left)
         self.facts.write(*assigned_by(node))
         target = self.visit(left)
-        value = self.initialise(target, right)
-        if left:
-            self.facts.assign(left, without(ManyOf, value))
+        self.store(left or node, target, right)
         return target
 
     def on_update_expression(self, node: Node) -> Expression:
@@ -233,8 +240,9 @@ class Expressions(Types):
     def on_binary_expression(self, node: Node) -> Expression:
         operator, right = node.child_by_field_name("operator"), node.child_by_field_name("right")
         left = node.child_by_field_name("left")
-        if operator and operator.type in ("+", "-") and right and right.type == "number_literal":
-            return self.visit(left)
+        if operator and operator.type in ("+", "-") and left and left.type != "binary_expression":
+            value, offset = self.visit(left), self.visit(right)
+            return value if self.is_c or offset == Plain("int") else UNKNOWN  # a pointer stays one
         operands = [it for it in node.named_children if it != left]
         while left and left.type == "binary_expression":  # a chain may be too long for recursion
             inner = left.child_by_field_name("left")
@@ -249,10 +257,8 @@ class Expressions(Types):
         return UNKNOWN if all(it is UNKNOWN or isinstance(it, Plain) for it in values) else self.either(values)
 
     def on_cast_expression(self, node: Node) -> Expression:
-        value = self.visit(node.child_by_field_name("value"))
-        cast = self.visit(node.child_by_field_name("type"))
-        # A cast to a function's type leaves it the same function.
-        return cast if isinstance(cast, ManyOf | Plain) or not self.is_c else value
+        self.visit(node.child_by_field_name("value"))
+        return self.visit(node.child_by_field_name("type"))
 
     def on_parenthesized_expression(self, node: Node) -> Expression:
         return [UNKNOWN, *map(self.visit, parts(node))][-1]
@@ -263,7 +269,8 @@ class Expressions(Types):
         """Outside its class, the parser takes `Cart::Cart() = default;` for an assignment to a call."""
         name, around = call.child_by_field_name("function"), None
         while name and name.type == "qualified_identifier":
-            name, around = name.child_by_field_name("name"), self.qualifier(name, around)
+            around = self.qualifier(name, around)
+            name = name.child_by_field_name("name")
         self.visit(call.child_by_field_name("arguments"))
         return UNKNOWN
 

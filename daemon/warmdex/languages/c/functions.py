@@ -202,7 +202,7 @@ class Functions(Expressions):
             if node.type in ("...", "variadic_parameter"):
                 found.append(Parameter("", passing="rest"))
             elif node.type == "identifier":  # as before ANSI C
-                self.local(facts.text(node), UNKNOWN)
+                self.shadow(facts.text(node), UNKNOWN)
                 found.append(Parameter(""))
             elif not node.type.endswith("parameter_declaration"):
                 self.visit(node)

@@ -77,9 +77,11 @@ class Modules(ModuleSystem):
         return Module("c", (), (found, viewer)) if found else None
 
     def extending(self, path: str, name: str) -> Sequence[str]:
-        if self._is_c(path):
-            return ()
-        return _in_family(self.project.mentioning(name)) if is_header(path) else [path]
+        if not is_header(path):
+            return [path]
+        files = _in_family(self.project.mentioning(name))
+        # A header that shows no sign of C++ may still declare methods.
+        return [it for it in files if language_of(it) != "c"] if self._is_c(path) else files
 
     def _visible(self, viewer: str, namespace: str, name: str) -> list[_Holder]:
         found = self._holders([viewer], namespace, name)

@@ -34,7 +34,7 @@ _MACROS = _pattern(
     rb"\{%(comments)s(%(line)s(?:%(comments)s%(line)s)+|%(line)s(?!%(comments)s[,=}]))",
     rb"struct \w++\s*+\{%(comments)s(%(only_macro)s)|union \w++\s*+\{%(comments)s(%(only_macro)s)",
     # `ERROR_LIST(X)`, between the `#define` and the `#undef` of `X`
-    rb"\n[ \t]*+(%(macro)s\(\w++\))(?=\s*+#[ \t]*undef)",
+    rb"\n[ \t]*+(%(macro)s\(\w++\)\s*+#[ \t]*undef \w++)",
     # `class API_EXPORT Name {`
     rb"class %(export)s|struct %(export)s|class (%(macro)s)(?= \w++;)",
     # `typedef int (WINAPI *name)(`
@@ -78,7 +78,8 @@ _LONG_DEFINE = re.compile(rb"#[ \t]*define(?:.*\\\n)++")
 _COMMENT_OR_STRING = re.compile(rb'"(?:\\.|[^"\\\n])*+"|(/\*(?s:.*?)\*/)')
 _LINE_WITHOUT_BACKSLASH = re.compile(rb"(?:[^\\\n]|\\(?!\n))++")
 
-_HAS_BRANCHES = re.compile(rb"#[ \t]*(?:if(?!ndef)|el)")
+_MAY_SPLIT = re.compile(rb"#[ \t]*(?:if(?!ndef)|el|undef)|\n[ \t]+\w.*,.*\n#[ \t]*define|\{\n#[ \t]*define")
+_OPENS_LIST = re.compile(rb"(?:\benum(?:\s+\w+)*|=)\s*\{\Z")
 _NOT_CODE = re.compile(
     rb"//.*|/\*(?s:.*?)(?:\*/|\Z)"
     rb"""|R"(\w*)\((?s:.*?)(?:\)\1"|\Z)|"(?:\\(?s:.)|[^"\\\n])*+"|'(?:\\.{1,9}?|[^'\\\n])'"""
@@ -100,7 +101,7 @@ def misleading_in_cpp(source: bytes) -> list[Span]:
 def _misleading(source: bytes, *patterns: re.Pattern[bytes]) -> list[Span]:
     spans = [span for pattern in patterns for span in groups_matched(pattern, source)]
     spans += _comments_in_macros(source)
-    if _HAS_BRANCHES.search(source):
+    if _MAY_SPLIT.search(source):
         spans += _split_statements(source)
     return sorted(spans)
 
@@ -116,7 +117,7 @@ def _comments_in_macros(source: bytes) -> Iterator[Span]:
 @dataclass(slots=True)
 class _Branch:
     directive: Span
-    last: bytes  # the last character of code so far, which may stand before the `#if`
+    last: bytes  # the last character of code so far, which may stand before the `#if`; a comma at a list's start
     depth: int = 0  # brackets opened, less those closed
     has_code: bool = False
     has_statements: bool = False
@@ -125,7 +126,8 @@ class _Branch:
     def add(self, code: bytes) -> None:
         if code := code.rstrip():
             self.depth += code.count(b"{") + code.count(b"(") - code.count(b"}") - code.count(b")")
-            self.last, self.has_code = code[-1:], True
+            opens_list = code.endswith(b"{") and _OPENS_LIST.search(code[-80:])
+            self.last, self.has_code = b"," if opens_list else code[-1:], True
             self.has_statements |= b";" in code
 
     @property
@@ -148,6 +150,8 @@ def _split_statements(source: bytes) -> Iterator[Span]:
                 branch.add(b'"')
         elif directive == b"if":
             groups.append([_Branch(span, branch.last)])
+        elif not directive and branch.last == b",":
+            yield span  # the grammar would lose the rest of the list
         elif not directive or len(groups) == 1:
             branch.kept.append(span)
         elif directive == b"el":
@@ -160,11 +164,8 @@ def _split_statements(source: bytes) -> Iterator[Span]:
 def _close(source: bytes, outer: _Branch, branches: list[_Branch], endif: Span) -> Iterator[Span]:
     """Yields what must go of one `#if`, and counts what stays towards the branch around it."""
     directives = [*(it.directive for it in branches), endif]
-    if all(it.last in _ENDS_OF_STATEMENTS and not it.depth for it in branches) and outer.last in _ENDS_OF_STATEMENTS:
-        is_whole = not any(_ELSE.match(source, it.end) for it in directives)
-    else:
-        is_whole = False
-    if not is_whole:
+    is_whole = all(it.last in _ENDS_OF_STATEMENTS for it in (outer, *branches)) and not any(it.depth for it in branches)
+    if not is_whole or any(_ELSE.match(source, it.end) for it in directives):
         yield from directives
     chosen = next((it for it in branches if it.is_fragment and not _NEVER.match(source, it.directive.start)), None)
     for branch, end in zip(branches, directives[1:], strict=True):

@@ -40,6 +40,7 @@ _HOLDERS = words(
     "stack unique_ptr unordered_multiset unordered_set vector weak_ptr"
 )
 _MAPS = words("map multimap unordered_map unordered_multimap")
+_BASES = ("exception", "error", "streambuf", "error_category", "memory_resource")
 _OFTEN_BARE = _HOLDERS | _MAPS | words("pair string string_view make_shared make_unique move")
 _USING_STD = re.compile(rb"using\s+(?:namespace\s+std\b|(?:::)?std::(\w+))")
 
@@ -199,7 +200,9 @@ class Types(Walker):
             return ManyOf(pair) if text in _MAPS else pair
         if text in _SAME_AS:
             return Plain(_SAME_AS[text])
-        return UNKNOWN if text.endswith("_t") else Plain(f"std::{text}")  # `decay_t<T>` may be any type
+        if text.endswith("_t"):  # `decay_t<T>` may be any type
+            return UNKNOWN
+        return Plain(f"std::{text}", is_open=text.endswith(_BASES))
 
     @cached_property
     def _bare_names(self) -> frozenset[str]:

@@ -45,6 +45,7 @@ class Walker:
         self.parameters_of_macro: list[str] = []  # while its body is read
         self._root = root
         self._hidden: list[tuple[str, Expression | None]] = []  # what each local replaced, to be put back
+        self._in_block: set[str] = set()  # the locals of the innermost block
         self._local_count = 0
         self._holders: dict[str, int] = {}
         misleading = LANGUAGES[facts.language].misleading
@@ -91,8 +92,12 @@ class Walker:
         return Name(unique)
 
     def local(self, name: str, value: Expression) -> None:
-        is_simple = isinstance(value, Plain) or head_of(value) is UNKNOWN
-        self.shadow(name, value if is_simple else self.either([value], name))
+        if name in self._in_block:  # in another branch of an `#if`
+            value = self.either([self.locals[name], value], name)
+        elif not isinstance(value, Plain) and head_of(value) is not UNKNOWN:
+            value = self.either([value], name)
+        self._in_block.add(name)
+        self.shadow(name, value)
 
     def shadow(self, name: str, value: Expression) -> None:
         self._hidden.append((name, self.locals.get(name)))
@@ -100,8 +105,9 @@ class Walker:
 
     @contextmanager
     def block(self) -> Iterator[None]:
-        count = len(self._hidden)
+        count, outer, self._in_block = len(self._hidden), self._in_block, set()
         yield
+        self._in_block = outer
         while len(self._hidden) > count:
             name, value = self._hidden.pop()
             if value is None:
