@@ -67,6 +67,7 @@ class _Build:
                 self._add(due, packing.pack(Project(files, Memos(MAX_MEMOS)), self._identities(due)))
         self._publish(self._table.merged())
         if is_bulk:
+            files.facts.unload()
             self._workspace.save_graph()
         if self._changed:
             self._workspace.barrier.request(self._changed)

@@ -18,9 +18,9 @@ from warmdex.sync.workspace import Workspace
 
 # Decoded links take about 200 bytes each. While questions come, a long answer is paged from them.
 _MAX_BUSY_LINKS = 300_000
-_MAX_IDLE_LINKS = 30_000
-_IDLE_S = 10
-_MAX_MEMOS = 4_000
+_MAX_IDLE_LINKS = 10_000
+_IDLE_S = 3
+_MAX_MEMOS = 15_000
 _MAX_COMPARED = 64  # changed files; a call does not wait for more to be parsed
 
 ByFile = dict[str, dict[Hashable, Any]]
@@ -89,8 +89,9 @@ class GraphCache(SnapshotFiles):
             timer.wake(after=_IDLE_S)
 
     def _drop_links(self) -> None:
-        self.links, self.answers, self.link_count = {}, {}, 0
+        self.links, self.by_file, self.answers, self.link_count = {}, {}, {}, 0
         self.memos.results.clear()
+        self.facts.unload()
         gc.collect()  # it empties Python's free lists, whose few objects would each hold on to a megabyte
 
     def _inherit(self, previous: "GraphCache") -> None:

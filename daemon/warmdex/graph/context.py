@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 _FILES_PER_LOAD = 64
 _NO_RESULTS: dict[Hashable, Any] = {}
-_MAX_ANSWERS = 10_000
+_MAX_ANSWERS = 30_000
 
 
 class Context:

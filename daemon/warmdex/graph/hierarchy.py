@@ -38,6 +38,9 @@ class Hierarchy:
 
     def descendants(self, node: Node) -> list[Node]:
         """The types derived from this one, however far down."""
+        return list(self._context.answer(("descendants", node), partial(self._descendants, node), []))
+
+    def _descendants(self, node: Node) -> list[Node]:
         found = [node]
         seen = {node}
         for parent in found:

@@ -52,7 +52,7 @@ class Implementations:
         """The interfaces through which a call may reach this member, though its type does not name them."""
         if not self._resolver.modules(member.path).has_structural_types:
             return set()
-        declared = (it for it in self._namesakes(member.plain_name) if it != member and self._interface(it.owner))
+        declared = (it for it in self._required(member.plain_name) if it != member)
         owners = [it.owner for it in declared if member in self.implicit(it) or self._may_implement(member, it)]
         derived = [it for owner in owners for it in (owner, *self._hierarchy.descendants(owner))]
         return {body for it in derived for body in self._project.bodies(it)}
@@ -101,7 +101,7 @@ class Implementations:
         if not methods:  # nearly any type has the fields of some interface
             return []
         rarest = plain(min(methods, key=lambda it: len(self._project.defining(plain(it)))))
-        owners = dict.fromkeys(body for it in self._namesakes(rarest) for body in self._owners(it))
+        owners = dict.fromkeys(body for it in self._namesakes(rarest, self._project.defining(rarest)) for body in self._owners(it))
         named = [node for body in owners if (node := self._hierarchy.node_of(body)) and not self._interface(node)]
         candidates = dict.fromkeys(it for node in named for it in (node, *self._hierarchy.descendants(node)))
         bodies = (body for node in candidates for body in self._project.bodies(node))
@@ -121,8 +121,17 @@ class Implementations:
         needed = sum(it.passing == "position" and not it.is_optional for it in taken)
         return any(it.passing == "rest" for it in offered) or needed <= sum(it.passing != "receiver" for it in offered)
 
-    def _namesakes(self, name: str) -> Iterator[Node]:
-        for path in self._context.visit(self._project.defining(name), table={}, key=None):
+    def _required(self, name: str) -> list[Node]:
+        """The members of interfaces that have this name."""
+
+        def find() -> list[Node]:
+            paths = [path for path in self._project.defining(name) if self._interfaces_in(path)]
+            return [it for it in self._namesakes(name, paths) if self._interface(it.owner)]
+
+        return self._context.answer(("required", name), find, [])
+
+    def _namesakes(self, name: str, paths: list[str]) -> Iterator[Node]:
+        for path in self._context.visit(paths, table={}, key=None):
             names = (it.name for it in self._project.facts(path).definitions if it.name.endswith(f".{name}"))
             yield from (Node(path, it) for it in dict.fromkeys(names))
 
@@ -131,10 +140,22 @@ class Implementations:
         return [it for body in self._project.bodies(method) if (it := self._resolver.type_around(*body))]
 
     def _interface(self, node: Node) -> Body | None:
+        if not (indexes := self._interfaces_in(node.path).get(node.name)):
+            return None
         symbols = self._project.facts(node.path).definitions
-        indexes = [index for index, it in enumerate(symbols) if it.name == node.name and it.body != NONE]
-        outline = self._context.cache.documents[node.path].outline() if indexes else []
-        return next((Body(node.path, symbols[it].body) for it in indexes if outline[it].kind == "interface"), None)
+        return next((Body(node.path, symbols[it].body) for it in indexes if symbols[it].body != NONE), None)
+
+    def _interfaces_in(self, path: str) -> dict[str, list[int]]:
+        """A file's interfaces by name, each as its indexes in the outline."""
+
+        def find(_: str) -> dict[str, list[int]]:
+            found: dict[str, list[int]] = {}
+            for index, definition in enumerate(self._context.cache.documents[path].outline()):
+                if definition.kind == "interface":
+                    found.setdefault(definition.qualified_name, []).append(index)
+            return found
+
+        return self._context.of_content(path, "interfaces", find)
 
     def _member(self, body: Body, name: str) -> Resolution:
         return self._resolver.member((Typed(body, "instance"),), name)

@@ -27,6 +27,7 @@ from warmdex.workspace.roles import Role, is_among_docs, role_of
 _GUESSED_SHARE = 0.3
 _MIN_GUESSED = 20
 _MAX_GUESSED = 300
+_MAX_GUESSED_IN_ALL = 1500  # many changed files share this; more guesses would come close to the whole suite
 _CANDIDATES_PER_TEST = 2  # the walk looks for this many candidates per test to select
 _STEP_COST = 0.5
 _PENALTY = attrgetter("penalty")
@@ -82,7 +83,6 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
     suite = Suite(graph, outlines, naming_of)
     users, mentions = Users(graph, outlines, suite, changes.definitions), Mentions(graph, outlines, suite)
     reach = Reach(outlines, dict(changes.untraced), dict(suite.files))
-    quota = min(max(int(_GUESSED_SHARE * reach.test_count), _MIN_GUESSED), _MAX_GUESSED)
     by_file = defaultdict(list)
     for change in changes.definitions:
         by_file[change.node.path].append(change)
@@ -94,6 +94,8 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
         else:
             walks[path] = _Walk(own, users, suite, reach.users, graph.deadline)
     reach.has_unanalysed_files = bool(reach.untraced)
+    most = min(_MAX_GUESSED, _MAX_GUESSED_IN_ALL // (len(walks) or 1))
+    quota = max(min(int(_GUESSED_SHARE * reach.test_count), most), _MIN_GUESSED)
 
     # Follow every file's certain chains before any guesses, in case time runs out.
     reach.is_cut_short = not all(walk.follow_certain_chains() for walk in walks.values()) or bool(graph.skipped)

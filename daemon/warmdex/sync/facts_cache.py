@@ -26,7 +26,7 @@ from warmdex.workers import WorkerLostError
 _BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
 _DEADLINE_S = 20
 _YIELD_S = 1  # filling in gives way to a question, whose workers it would take and whose files it would do twice
-_MAX_BYTES = 4 << 20  # the allocator keeps what a call once took, and the store is quick to read again
+_MAX_BYTES = 8 << 20  # the allocator keeps what a call once took, and the store is quick to read again
 
 _decoder = msgspec.msgpack.Decoder(Facts)
 
@@ -65,7 +65,7 @@ class FactsCache:
                     bodies |= extracted
                     self._needed_at = time.monotonic()
         if self._size > _MAX_BYTES:
-            self._loaded, self._size = {}, 0
+            self.unload()
         decoded = {key: _decoder.decode(body) for key, body in bodies.items()}
         self._size += sum(map(len, bodies.values()))
         self._loaded.update((key, facts) for key, facts in decoded.items() if not facts.unparsed)
@@ -73,6 +73,9 @@ class FactsCache:
             if facts := decoded.get(document.key.content):
                 found[path] = facts
         return found
+
+    def unload(self) -> None:
+        self._loaded, self._size = {}, 0
 
     def stored(self, keys: Sequence[bytes]) -> dict[bytes, Facts]:
         """Returns the facts of those contents that have any in the store."""
