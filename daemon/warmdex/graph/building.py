@@ -68,6 +68,7 @@ class _Build:
         self._publish(self._table.merged())
         if is_bulk:
             files.facts.unload()
+            files.documents.drop_handles()
             self._workspace.save_graph()
         if self._changed:
             self._workspace.barrier.request(self._changed)

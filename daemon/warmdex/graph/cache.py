@@ -15,11 +15,13 @@ from warmdex.graph.project import Memos
 from warmdex.index.link_table import LinkTable
 from warmdex.index.snapshot import Snapshot
 from warmdex.sync.workspace import Workspace
+from warmdex.workspace.roles import role_of
 
 # Decoded links take about 200 bytes each. While questions come, a long answer is paged from them.
 _MAX_BUSY_LINKS = 300_000
 _MAX_IDLE_LINKS = 10_000
 _IDLE_S = 3
+_RETRY_S = 30
 _MAX_MEMOS = 15_000
 _MAX_COMPARED = 64  # changed files; a call does not wait for more to be parsed
 
@@ -31,7 +33,7 @@ class GraphCache(SnapshotFiles):
         super().__init__(workspace, snapshot)
         self.memos = Memos(_MAX_MEMOS)
         self.by_file: ByFile = {}
-        self.by_content: ByFile = {}  # what follows from a file alone, and so passes to later snapshots
+        self.by_content: dict[Hashable, dict[str, Any]] = {}  # what follows from a file alone, which edits pass on
         self.links: ByFile = {}  # apart, since only these grow with each new question
         self.link_count = 0  # at most
         self.answers: dict[Hashable, Any] = {}  # about the whole workspace
@@ -55,6 +57,8 @@ class GraphCache(SnapshotFiles):
             cache._inherit(latest)
         if is_newest:
             workspace.graph_cache = cache
+            if latest:  # the resolvers of past calls refer to it until the next full collection
+                latest.links, latest.by_file, latest.answers, latest.memos = {}, {}, {}, Memos(_MAX_MEMOS)
         return cache
 
     def table(self) -> LinkTable:
@@ -80,26 +84,30 @@ class GraphCache(SnapshotFiles):
         if self.facts.has_retries_due():
             self.workspace.graph.mend()
         if is_answered and self.link_count > _MAX_BUSY_LINKS:
-            self._drop_links()
-        elif self.link_count > _MAX_IDLE_LINKS:
+            self.links, self.answers, self.link_count = {}, {}, _MAX_IDLE_LINKS + 1  # the rest can wait
+        if self.link_count > _MAX_IDLE_LINKS:
             timer = background.Task(f"Freeing links in {self.workspace.location.root}", self._drop_links)
             earlier, self._idle = self._idle, timer
             if earlier:  # of a call that overlapped this one
                 earlier.stop()
-            timer.wake(after=_IDLE_S)
+            timer.wake(after=_IDLE_S if is_answered else _RETRY_S)
 
     def _drop_links(self) -> None:
+        """Also drops the small caches that were filled meanwhile: each object left would hold on to a megabyte."""
         self.links, self.by_file, self.answers, self.link_count = {}, {}, {}, 0
         self.memos.results.clear()
         self.facts.unload()
-        gc.collect()  # it empties Python's free lists, whose few objects would each hold on to a megabyte
+        self.documents.drop_handles()
+        role_of.cache_clear()
+        gc.collect()  # it empties Python's free lists
 
     def _inherit(self, previous: "GraphCache") -> None:
         now, before = self.documents, previous.documents
-        changed = now.changed_since(before)
-        self.by_content = previous.by_content.copy()
-        for path in changed:
-            self.by_content.pop(path, None)
+        changed, self.link_count = now.changed_since(before), min(previous.link_count, _MAX_IDLE_LINKS + 1)
+        for key, by_path in previous.by_content.copy().items():
+            self.by_content[key] = kept = by_path.copy()
+            for path in changed:
+                kept.pop(path, None)
         if now.paths is not before.paths:
             return
         self.memos.layouts = previous.memos.layouts

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from warmdex.deadlines import DeadlineError
 from warmdex.graph.cache import ByFile, GraphCache
@@ -17,7 +17,6 @@ from warmdex.model.answer import Answer, Cause, Gap
 Result = TypeVar("Result")
 
 _FILES_PER_LOAD = 64
-_NO_RESULTS: dict[Hashable, Any] = {}
 _MAX_ANSWERS = 30_000
 
 
@@ -83,13 +82,12 @@ class Context:
 
     def of_content(self, path: str, key: Hashable, compute: Callable[[str], Result]) -> Result:
         """Returns what `compute` makes of a path, cached until that file changes. It must read no other."""
-        results = self.cache.by_content.get(path, _NO_RESULTS)
-        if key in results:
-            known: Result = results[key]
-            return known
+        results: dict[str, Result] = self.cache.by_content.setdefault(key, {})
+        if path in results:
+            return results[path]
         found = compute(path)
         if Gap(Cause.CHANGED, path) not in self.gaps:
-            self.cache.by_content[path] = results | {key: found}
+            results[path] = found
         return found
 
     def visit(self, paths: Sequence[str], table: ByFile, key: Hashable) -> Iterator[str]:

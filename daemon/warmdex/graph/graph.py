@@ -39,6 +39,7 @@ class Graph:
         self.mentioning = cache.mentioning
         self.defining = cache.defining
         self.of_content = context.of_content
+        self.unload = context.project.unload
         self.answer = context.answer
 
         self.uses = references.to

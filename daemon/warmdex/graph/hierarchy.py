@@ -1,5 +1,6 @@
 """Inheritance: a type's ancestors and descendants, and the members that it inherits and overrides."""
 
+from collections.abc import Set
 from functools import partial
 
 from warmdex.graph import summaries
@@ -58,8 +59,8 @@ class Hierarchy:
 
         return self._context.guarded(node.path, find, [])
 
-    def types_reaching(self, member: Node) -> set[Body]:
-        """The declared types through which a call may reach this member.
+    def types_reaching(self, member: Node, among: Set[Body]) -> set[Body]:
+        """Those of these declared types through which a call may reach this member.
 
         These are the ancestors of every type that has it. For a mixin's member, they include its users' other bases.
         Where there are overloads, a type that has it is left out: a call on that means it, or has chosen another.
@@ -80,18 +81,12 @@ class Hierarchy:
         if found:
             found.update(self._context.guarded(member.path, ancestors, []))
         having: set[Body] = set()
-        for body in (body for type_ in (owner, *self.descendants(owner)) for body in bodies(type_)):
-            inheriting = self._context.guarded(body.path, partial(lineage_if_inherited, body), ())
-            found.update(inheriting)
-            having.update(inheriting[:1])
-        return found - having if self._resolver.modules(member.path).has_overloads else found
-
-    def _owner(self, member: Node) -> Node:
-        """A member may be defined in another file than its type."""
-        if self._project.bodies(member.owner):
-            return member.owner
-        types = (self._resolver.type_around(*body) for body in self._project.bodies(member))
-        return next((node for body in types if body and (node := self.node_of(body))), member.owner)
+        lacking = among - found
+        for type_ in (owner, *self.descendants(owner)):
+            if type_ == owner or not lacking.isdisjoint(self.heading(type_).lineage):
+                for body in bodies(type_):
+                    lacking -= set(self._context.guarded(body.path, partial(lineage_if_inherited, body), ()))
+        return set(among - lacking)
 
     def node_of(self, body: Body) -> Node | None:
         return summaries.node_of(self._project, body)

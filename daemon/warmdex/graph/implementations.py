@@ -101,7 +101,9 @@ class Implementations:
         if not methods:  # nearly any type has the fields of some interface
             return []
         rarest = plain(min(methods, key=lambda it: len(self._project.defining(plain(it)))))
-        owners = dict.fromkeys(body for it in self._namesakes(rarest, self._project.defining(rarest)) for body in self._owners(it))
+        owners = dict.fromkeys(
+            body for it in self._namesakes(rarest, self._project.defining(rarest)) for body in self._owners(it)
+        )
         named = [node for body in owners if (node := self._hierarchy.node_of(body)) and not self._interface(node)]
         candidates = dict.fromkeys(it for node in named for it in (node, *self._hierarchy.descendants(node)))
         bodies = (body for node in candidates for body in self._project.bodies(node))
@@ -148,14 +150,14 @@ class Implementations:
     def _interfaces_in(self, path: str) -> dict[str, list[int]]:
         """A file's interfaces by name, each as its indexes in the outline."""
 
-        def find(_: str) -> dict[str, list[int]]:
+        def find(_: str) -> dict[str, list[int]] | None:
             found: dict[str, list[int]] = {}
             for index, definition in enumerate(self._context.cache.documents[path].outline()):
                 if definition.kind == "interface":
                     found.setdefault(definition.qualified_name, []).append(index)
-            return found
+            return found or None
 
-        return self._context.of_content(path, "interfaces", find)
+        return self._context.of_content(path, "interfaces", find) or {}
 
     def _member(self, body: Body, name: str) -> Resolution:
         return self._resolver.member((Typed(body, "instance"),), name)

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import partial
 
-import numpy as np
-
 from warmdex.graph import summaries
 from warmdex.graph.context import Context
 from warmdex.graph.links import Linker
@@ -36,8 +34,8 @@ class Imports:
                     found[imported].append(importer)
             return found
 
-        unlinked = tuple(context.linked.lacking(np.flatnonzero(context.cache.is_source)))
-        importers: dict[str, list[str]] = context.answer(("importers", unlinked), invert, {})
+        unlinked = context.linked.unlinked
+        importers: dict[str, list[str]] = context.answer(("importers", context.linked.version), invert, {})
         linked = (it for it in context.linked.may_import(path) if _may_import(it) and path in self.of(it))
         return sorted([*linked, *importers.get(path, ())])
 

@@ -2,17 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
+from warmdex.deadlines import DeadlineError
 from warmdex.graph.context import Context
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.index.arrays import Array
 from warmdex.languages.registry import traits_of
 from warmdex.model.facts import DEFAULT
 from warmdex.model.values import MISSING, Node
+
+_NAMES_BEFORE_LISTING = 10
+_MAX_LISTED_FILES = 1000
+_PATH = attrgetter("user.path")
 
 
 class NameLinks(NamedTuple):
@@ -32,6 +38,8 @@ class LinkIndex:
     def __init__(self, context: Context, linker: Linker) -> None:
         self._context = context
         self._linker = linker
+        self._names_asked = 0
+        self._unlinked_names: set[str] | None = None
 
     def in_file(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         """One file's uses of one name."""
@@ -66,7 +74,7 @@ class LinkIndex:
 
         def gather() -> NameLinks:
             by_target, ambiguous, unresolved = defaultdict(list), [], []
-            for link in self._named(name, only):
+            for link in self._joined(name, context.linked.of_name(name, only), self._unlinked(name, only)):
                 for target in link.targets:
                     by_target[target].append(link)
                 if link.doubt or link.through:
@@ -84,7 +92,7 @@ class LinkIndex:
         if node in self._default_exports(node.path):
             names.append(DEFAULT)
         for name in names:
-            links = self.of_name(name, only).by_target.get(node, [])
+            links = self._meaning(name, node, only)
             found += links
             names += sorted({link.alias for link in links if link.alias}.difference(names))
         return found
@@ -100,14 +108,45 @@ class LinkIndex:
             return ()
         return context.guarded(path, lambda: context.resolver.default_export(path), MISSING).nodes
 
-    def _named(self, name: str, only: Kinds) -> list[Link]:
-        """All the links of a name, by path."""
-        context, positions = self._context, self._may_use(name)
-        found = context.linked.of_name(name, only, positions)
-        context.cache.link_count += 1 + len(found)
-        for path in context.visit(context.linked.lacking(positions), context.cache.links, (name, only)):
-            found += self.in_file(path, name, only)
-        return sorted(found, key=attrgetter("user.path"))
+    def _meaning(self, name: str, node: Node, only: Kinds) -> list[Link]:
+        ready = self._context.linked.meaning(name, node, only)
+        return self._joined(name, ready, [link for link in self._unlinked(name, only) if node in link.targets])
+
+    def _joined(self, name: str, ready: list[Link], resolved: list[Link]) -> list[Link]:
+        """Puts links in order. One that is only implied is kept where the text index would have led to it."""
+        cache, length = self._context.cache, len(name.encode(errors="surrogatepass"))
+        cache.link_count += 1 + len(ready)
+        if not all(link.span.end - link.span.start == length for link in ready):
+            paths = set(cache.paths_at(self._may_use(name)))
+            ready = [link for link in ready if link.span.end - link.span.start == length or link.user.path in paths]
+        return sorted(ready + resolved, key=_PATH)
+
+    def _unlinked(self, name: str, only: Kinds) -> list[Link]:
+        """Resolves a name in the files whose links are not ready."""
+        context = self._context
+        if not self._may_be_unlinked(name):
+            return []
+
+        def resolve() -> list[Link]:
+            paths = context.visit(context.linked.lacking(self._may_use(name)), context.cache.links, (name, only))
+            return [link for path in paths for link in self.in_file(path, name, only)]
+
+        # Another call may have more files ready, and must not take this for its own.
+        return context.answer(("unlinked", name, only, context.linked.version), resolve, [])
+
+    def _may_be_unlinked(self, name: str) -> bool:
+        """Whether a file whose links are not ready may use a name.
+
+        A call that asks about many names lists those of the few such files, which is quicker than the text index.
+        """
+        context, unlinked = self._context, self._context.linked.unlinked
+        self._names_asked += 1
+        if 0 < len(unlinked) <= _MAX_LISTED_FILES and self._names_asked == len(unlinked) + _NAMES_BEFORE_LISTING:
+            with suppress(DeadlineError):
+                loaded = context.cache.facts.load({path: context.cache.documents[path] for path in unlinked}).values()
+                if len(loaded) == len(unlinked) and not any(facts.unparsed for facts in loaded):
+                    self._unlinked_names = {used for facts in loaded for used in facts.uses}
+        return bool(unlinked) and (self._unlinked_names is None or name in self._unlinked_names)
 
     def _may_use(self, name: str) -> Array:
         """The files to look in. No word in the text shows the use of a default export, so any file may hold one."""

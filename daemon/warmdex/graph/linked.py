@@ -1,7 +1,7 @@
 """Reads the links that are ready out of their table. It reads no facts, and resolves nothing."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import msgspec
 import numpy as np
@@ -12,12 +12,13 @@ from warmdex.graph.cache import GraphCache
 from warmdex.graph.links import Kinds, Link
 from warmdex.graph.summaries import Heading
 from warmdex.index.arrays import Array
-from warmdex.index.link_segment import LINK_COLUMNS, LinkSegment, name_key
-from warmdex.index.link_table import LinkTable
+from warmdex.index.link_segment import LinkSegment, name_key
+from warmdex.index.link_table import ABSENT, LinkTable
 from warmdex.lazy import cached_property
 from warmdex.model.span import Span
 from warmdex.model.values import Node
 
+_MAX_ROWS_READ_AGAIN = 20
 _new_tuple = tuple.__new__  # twice as quick as a named tuple's own constructor
 _decode_meaning = msgspec.msgpack.Decoder(Link).decode
 _decode_imports = msgspec.msgpack.Decoder(list[str]).decode
@@ -30,7 +31,14 @@ class Linked:
 
     def __init__(self, cache: GraphCache) -> None:
         self._cache = cache
-        self._paths = cache.documents.paths
+        self._paths: dict[int, list[str]] = {}
+        self._ranges: dict[str, list[tuple[int, int, int]]] = {}  # for a name, each segment's number and rows
+        self._meanings: dict[tuple[int, int], list[tuple[int, bytes]]] = {}  # of such rows, each with its number
+
+    @property
+    def version(self) -> int:
+        """Among the calls on one snapshot, it is the same for those that have the same files ready."""
+        return self._table.serial
 
     def has(self, path: str) -> bool:
         position = self._cache.documents.position(path)
@@ -40,32 +48,47 @@ class Linked:
         """The paths of those of these files that it does not have."""
         return self._cache.paths_at(positions[~self._table.is_linked[positions]])
 
-    def of_name(self, name: str, only: Kinds, positions: Array) -> list[Link]:
-        """The uses of a name in those of these files that it has. Those of one file are together, and in order."""
-        is_wanted = np.zeros(len(self._paths) + 1, bool)  # the last stands for a file whose links do not hold
-        is_wanted[positions] = True
+    @cached_property
+    def unlinked(self) -> list[str]:
+        """The source files that it does not have."""
+        return self.lacking(np.flatnonzero(self._cache.is_source))
+
+    def of_name(self, name: str, only: Kinds) -> list[Link]:
+        """The uses of a name. Those of one file are together, and in order."""
         key, found = name_key(name), []
-        for segment, files in self._table.parts:
+        for number, (segment, _) in enumerate(self._table.parts):
             start, stop = segment.named(key)
             if start < stop:
-                places = files[segment.arrays.part("file", start, stop)]
-                rows = np.flatnonzero(is_wanted[places])
-                paths = self._cache.paths_at(places[rows])
-                found += _decode(segment, start, stop, rows, paths, only)
+                found += _decode(segment, segment.rows(start, stop), self._paths_in(number), only)
         return found
+
+    def meaning(self, name: str, node: Node, only: Kinds) -> list[Link]:
+        """Those of `of_name` that have this target. The others are not decoded, since a common name has thousands."""
+        if name not in self._ranges:
+            ranges = ((number, part.segment.named(name_key(name))) for number, part in enumerate(self._table.parts))
+            self._ranges[name] = [(number, start, stop) for number, (start, stop) in ranges if start < stop]
+        found = []
+        for number, start, stop in self._ranges[name]:
+            segment, encoded = self._table.parts[number].segment, msgspec.msgpack.encode(node)
+            column = segment.arrays.part("meaning", start, stop)
+            if (meanings := self._meanings.get((number, start))) is None:
+                numbers = list(set(column.tolist()))
+                meanings = list(zip(numbers, map(bytes, segment.values("meaning", numbers)), strict=True))
+                if stop - start > _MAX_ROWS_READ_AGAIN:
+                    self._meanings[number, start] = meanings
+            if wanted := [it for it, value in meanings if encoded in value]:
+                chosen = None if len(wanted) == len(meanings) else np.flatnonzero(_among(column, wanted))
+                found += _decode(segment, segment.rows(start, stop, chosen), self._paths_in(number), only)
+        return [link for link in found if node in link.targets]
 
     def in_file(self, path: str, name: str, only: Kinds) -> list[Link]:
         segment, file = self._place_of(path)
-        start, stop = segment.named(name_key(name))
-        rows = np.flatnonzero(segment.arrays.part("file", start, stop) == file)
-        return _decode(segment, start, stop, rows, [path] * len(rows), only)
+        return _decode(segment, segment.rows_of(file, *segment.named(name_key(name))), {file: path}, only)
 
     def of_file(self, path: str) -> list[Link]:
         """All the links of a file, in no order."""
         segment, file = self._place_of(path)
-        files = segment.arrays["file"]
-        rows = np.flatnonzero(files == file)
-        return _decode(segment, 0, len(files), rows, [path] * len(rows), ())
+        return _decode(segment, segment.rows_of(file, 0, int(segment.link_counts.sum())), {file: path}, ())
 
     def imports(self, path: str) -> list[str]:
         return _decode_imports(self._summary("imports", path))
@@ -85,6 +108,13 @@ class Linked:
     def _table(self) -> LinkTable:
         return self._cache.table()
 
+    def _paths_in(self, part: int) -> list[str]:
+        """The path of each file of a segment, or nothing for one whose links do not hold."""
+        if part not in self._paths:
+            paths, positions = self._cache.documents.paths, self._table.parts[part].positions.tolist()
+            self._paths[part] = ["" if position == ABSENT else paths[position] for position in positions]
+        return self._paths[part]
+
     def _summary(self, kind: str, path: str) -> bytes:
         segment, file = self._place_of(path)
         return zlib.decompress(segment.value(kind, file))
@@ -96,20 +126,25 @@ class Linked:
         return place
 
 
-def _decode(segment: LinkSegment, start: int, stop: int, rows: Array, paths: Sequence[str], only: Kinds) -> list[Link]:
-    """Makes links of some of the rows in a range, which are counted from its start. Equal parts are shared."""
-    if not len(rows):
-        return []
-    columns = [segment.arrays.part(column, start, stop)[rows].tolist() for column in LINK_COLUMNS[1:]]
-    numbers = list(set(columns[0]))
+def _among(values: Array, wanted: list[int]) -> Array:
+    """As `np.isin`, which takes long to get started."""
+    ordered = np.array([*sorted(wanted), -1])
+    return np.asarray(ordered[ordered[:-1].searchsorted(values)] == values)
+
+
+def _decode(segment: LinkSegment, rows: list[list[int]], paths: list[str] | dict[int, str], only: Kinds) -> list[Link]:
+    """Makes links of rows, which are given by column. Equal parts are shared."""
+    numbers = list(set(rows[1]))
     meanings = dict(zip(numbers, map(_decode_meaning, segment.values("meaning", numbers)), strict=True))
     if only:
         meanings = {number: link for number, link in meanings.items() if link.kind in only}
-    numbers = list({user for meaning, user in zip(*columns[:2], strict=True) if meaning in meanings})
+    if not meanings:
+        return []
+    numbers = list({user for meaning, user in zip(rows[1], rows[2], strict=True) if meaning in meanings})
     names = {number: str(name, "utf-8") for number, name in zip(numbers, segment.values("user", numbers), strict=True)}
     found, node = [], Node("", "")
-    for path, meaning, user, line, at, length in zip(paths, *columns, strict=True):
-        if link := meanings.get(meaning):
+    for file, meaning, user, line, at, length in zip(*rows, strict=True):
+        if (link := meanings.get(meaning)) and (path := paths[file]):
             if names[user] is not node[1] or path is not node[0]:
                 node = _new_tuple(Node, (path, names[user]))
             found.append(replace(link, line=line, span=Span(at, at + length), user=node))

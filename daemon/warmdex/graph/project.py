@@ -207,6 +207,11 @@ class Project:
         found.difference_update(pending)
         return {reads.layout(reads.name_of(it)) if callable(it) else it for it in found}
 
+    def unload(self) -> None:
+        """Frees what it has decoded. A resolver's parts refer to each other, so it outlasts its call."""
+        self._log.read.clear()
+        self._facts, self._scopes, self._bodies = {}, {}, {}
+
     def _load(self, path: str) -> tuple[Facts, Facts]:
         facts = self._files.facts_of(path)
         parts = (it for it in facts.__struct_fields__ if isinstance(getattr(facts, it), PackedMap))

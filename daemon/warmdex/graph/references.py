@@ -195,10 +195,10 @@ class References:
         ]
         if any(link.kind == "type" for link in others) and self._is_never_a_type(node):
             others = [link for link in others if link.kind != "type"]
-        has_resolved = any(not link.doubt for link in others)
+        declared = {body for link in others if not link.doubt for body in link.through}
         reaching: set[Body] = set()
-        if node.owner.name and has_resolved:
-            reaching = self._hierarchy.types_reaching(node) | self._implementations.interfaces_reaching(node)
+        if node.owner.name and declared:
+            reaching = self._hierarchy.types_reaching(node, declared) | self._implementations.interfaces_reaching(node)
         return [link for link in others if link.doubt or not reaching.isdisjoint(link.through)]
 
     def _is_never_a_type(self, node: Node) -> bool:

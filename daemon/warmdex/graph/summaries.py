@@ -20,6 +20,7 @@ class Heading(NamedTuple):
     in_bases: tuple[str, ...] = ()  # likewise
     bases: tuple[str, ...] = ()  # the last name of each; empty for one that is computed
     ancestors: tuple[Node, ...] = ()  # in the order in which members are looked up
+    lineage: tuple[Body, ...] = ()  # its own scopes, and those of all its ancestors, even nameless ones
 
 
 _PLAIN = Heading()
@@ -51,6 +52,7 @@ def heading(resolver: Resolver, node: Node) -> Heading:
         tuple(name for scope in scopes for base in scope.bases for name in names_in(base)),
         tuple(last_name(base) for scope in scopes for base in scope.bases),
         tuple(it for body in types for base in resolver.lineage(body)[1:] if (it := node_of(project, base))),
+        tuple(base for body in types for base in resolver.lineage(body)),
     )
 
 

@@ -27,7 +27,7 @@ from warmdex.workspace.roles import Role, is_among_docs, role_of
 _GUESSED_SHARE = 0.3
 _MIN_GUESSED = 20
 _MAX_GUESSED = 300
-_MAX_GUESSED_IN_ALL = 1500  # many changed files share this; more guesses would come close to the whole suite
+_MAX_GUESSED_IN_ALL = 1500  # with the certain tests; many changed files share what those leave of it
 _CANDIDATES_PER_TEST = 2  # the walk looks for this many candidates per test to select
 _STEP_COST = 0.5
 _PENALTY = attrgetter("penalty")
@@ -94,11 +94,11 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
         else:
             walks[path] = _Walk(own, users, suite, reach.users, graph.deadline)
     reach.has_unanalysed_files = bool(reach.untraced)
-    most = min(_MAX_GUESSED, _MAX_GUESSED_IN_ALL // (len(walks) or 1))
-    quota = max(min(int(_GUESSED_SHARE * reach.test_count), most), _MIN_GUESSED)
 
     # Follow every file's certain chains before any guesses, in case time runs out.
     reach.is_cut_short = not all(walk.follow_certain_chains() for walk in walks.values()) or bool(graph.skipped)
+    room = _MAX_GUESSED_IN_ALL - len({test for walk in walks.values() for test in walk.tests})
+    quota = max(min(int(_GUESSED_SHARE * reach.test_count), _MAX_GUESSED, room // (len(walks) or 1)), _MIN_GUESSED)
     for path, walk in walks.items():
         if walk.is_too_wide:
             reach.untraced[path] = f"over {_MAX_CERTAIN_USERS} definitions rest on it"
@@ -121,6 +121,7 @@ def analyse(graph: Graph, changes: Changes, naming_of: NamingOf) -> Reach:
             for step in users.only_naming(node):
                 if step.user != node and role_of(step.user.path) != Role.TEST:
                     _keep_nearest(reach.users, step.user, _start(node).extended(step))
+    users.unload()
     reach.by_file = {path: suite.tests_in(path) for path in {test.path for test in reach.tests}}
     reach.counts |= {path: len(own) for path, own in reach.by_file.items()}
     reach.has_omitted_guesses &= len(reach.tests) < reach.test_count

@@ -76,6 +76,10 @@ class Users:
             self._steps[node, overloads] = steps
         return steps
 
+    def unload(self) -> None:
+        """Frees the steps at once. Their guesses refer back to this object."""
+        self._steps.clear()
+
     def of_change(self, change: Change) -> Steps:
         """Return the users of a changed definition.
 

@@ -95,6 +95,12 @@ class FileTable(Mapping[str, Document]):
         segment, number = self._place_at(position)
         return segment.document(number)
 
+    def drop_handles(self) -> None:
+        """Frees the `Document` objects that have been made. They are made again when they are asked for."""
+        self._found = {}
+        for segment in self.segments:
+            segment.drop_handles()
+
     def paths_where(self, chosen: Array) -> list[str]:
         return list(map(self.path_at, np.flatnonzero(chosen).tolist()))
 

@@ -83,6 +83,14 @@ class LinkSegment:
         starts = self.arrays["names_starts"]
         return starts.item(index), starts.item(index + 1)
 
+    def rows(self, start: int, stop: int, chosen: Array | None = None) -> list[list[int]]:
+        """Returns `LINK_COLUMNS` for a range of rows, or for some of them, which are counted from its start."""
+        columns = (self.arrays.part(column, start, stop) for column in LINK_COLUMNS)
+        return [(column if chosen is None else column[chosen]).tolist() for column in columns]
+
+    def rows_of(self, file: int, start: int, stop: int) -> list[list[int]]:
+        return self.rows(start, stop, np.flatnonzero(self.arrays.part("file", start, stop) == file))
+
     def value(self, kind: str, number: int) -> bytes:
         offsets = self.arrays[f"{kind}_offsets"]
         return self.arrays.part(f"{kind}_bytes", offsets.item(number), offsets.item(number + 1)).tobytes()

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ ABSENT = -1  # in place of a position
 _MAX_LINKS = 500_000  # in one segment, which bounds the memory that a merge takes
 _MAX_FILES = 20_000
 _GROWTH = 4  # a segment is merged with the smaller ones unless it is this many times their size
+
+_serials = count()
 
 
 class Listing(NamedTuple):
@@ -62,6 +65,11 @@ class LinkTable:
     parts: tuple[Part, ...] = ()
     layouts: frozenset[str] = frozenset()  # the functions of the paths that were used, by name
     unparsed: frozenset[str] = frozenset()  # the files that were taken to be empty, since their parser failed
+
+    @cached_property
+    def serial(self) -> int:
+        """A number that no other table has."""
+        return next(_serials)
 
     @cached_property
     def is_linked(self) -> Array:
@@ -126,11 +134,11 @@ def _in_use(parts: Iterator[Part]) -> tuple[Part, ...]:
 
 def _due_to_merge(parts: Sequence[Part]) -> list[Part]:
     ordered = sorted(parts, key=lambda it: it.size)
-    count = total = 0
+    due = total = 0
     for number, size in enumerate((it.size for it in ordered), 1):
         if total + size > _MAX_LINKS:
             break
         if size <= _GROWTH * total:
-            count = number
+            due = number
         total += size
-    return ordered[:count] or [it for it in ordered if it.is_sparse][:1]
+    return ordered[:due] or [it for it in ordered if it.is_sparse][:1]

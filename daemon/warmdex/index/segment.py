@@ -176,6 +176,9 @@ class Segment:
             )
         return handle
 
+    def drop_handles(self) -> None:
+        self._handles = {}
+
     def path(self, number: int) -> str:
         offsets = self._offsets["path_size"]
         return self._paths[offsets.item(number) : offsets.item(number + 1) - 1].decode()

@@ -73,6 +73,7 @@ def query_graph(
         try:
             return ask(graph), graph
         finally:
+            graph.unload()
             cache.rest(is_answered=not graph.skipped)
 
     def quoted(answer: tuple[Result, Graph]) -> list[Document]:
