@@ -94,7 +94,7 @@ class GraphCache(SnapshotFiles):
 
     def _drop_links(self) -> None:
         """Also drops the small caches that were filled meanwhile: each object left would hold on to a megabyte."""
-        self.links, self.by_file, self.answers, self.link_count = {}, {}, {}, 0
+        self.links, self.answers, self.link_count = {}, {}, 0
         self.memos.results.clear()
         self.facts.unload()
         self.documents.drop_handles()

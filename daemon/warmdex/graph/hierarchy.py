@@ -1,6 +1,5 @@
 """Inheritance: a type's ancestors and descendants, and the members that it inherits and overrides."""
 
-from collections.abc import Set
 from functools import partial
 
 from warmdex.graph import summaries
@@ -39,7 +38,8 @@ class Hierarchy:
 
     def descendants(self, node: Node) -> list[Node]:
         """The types derived from this one, however far down."""
-        return list(self._context.answer(("descendants", node), partial(self._descendants, node), []))
+        found: list[Node] = self._context.answer(("descendants", node), partial(self._descendants, node), [])
+        return list(found)
 
     def _descendants(self, node: Node) -> list[Node]:
         found = [node]
@@ -59,7 +59,7 @@ class Hierarchy:
 
         return self._context.guarded(node.path, find, [])
 
-    def types_reaching(self, member: Node, among: Set[Body]) -> set[Body]:
+    def types_reaching(self, member: Node, among: set[Body]) -> set[Body]:
         """Those of these declared types through which a call may reach this member.
 
         These are the ancestors of every type that has it. For a mixin's member, they include its users' other bases.
@@ -81,12 +81,25 @@ class Hierarchy:
         if found:
             found.update(self._context.guarded(member.path, ancestors, []))
         having: set[Body] = set()
-        lacking = among - found
+        has_overloads = self._context.modules(member.path).has_overloads
         for type_ in (owner, *self.descendants(owner)):
-            if type_ == owner or not lacking.isdisjoint(self.heading(type_).lineage):
+            # A base class may have thousands of descendants, and few of them could change the answer.
+            undecided = among.intersection(self.heading(type_).lineage)
+            if type_ == owner or (undecided if has_overloads else undecided - found):
                 for body in bodies(type_):
-                    lacking -= set(self._context.guarded(body.path, partial(lineage_if_inherited, body), ()))
-        return set(among - lacking)
+                    inheriting: tuple[Body, ...] = self._context.guarded(
+                        body.path, partial(lineage_if_inherited, body), ()
+                    )
+                    found.update(inheriting)
+                    having.update(inheriting[:1])
+        return among & (found - having if has_overloads else found)
+
+    def _owner(self, member: Node) -> Node:
+        """A member may be defined in another file than its type."""
+        if self._project.bodies(member.owner):
+            return member.owner
+        types = (self._resolver.type_around(*body) for body in self._project.bodies(member))
+        return next((node for body in types if body and (node := self.node_of(body))), member.owner)
 
     def node_of(self, body: Body) -> Node | None:
         return summaries.node_of(self._project, body)

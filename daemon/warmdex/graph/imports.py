@@ -22,6 +22,8 @@ class Imports:
     def of(self, path: str) -> list[str]:
         """The files that this one's imports name, and those that define what it imports through them."""
         context = self._context
+        if context.linked.has(path):
+            return context.linked.imports(path)
         return context.about_file(context.cache.by_file, path, _IMPORTS, partial(self._imported_files, path), [])
 
     def importers(self, path: str) -> list[str]:
@@ -62,8 +64,6 @@ class Imports:
 
     def _imported_files(self, path: str) -> list[str]:
         context = self._context
-        if context.linked.has(path):
-            return context.linked.imports(path)
         names = context.project.facts(path).imported_names
         links = (link for name in names for link in self._linker.links(path, name, ("import",)))
         return summaries.imported_files(context.resolver, path, links)
