@@ -232,7 +232,7 @@ class Builder:
             _limit_bindings(scope)
         bodies = {scope.definition: number for number, scope in enumerate(self.scopes)}
         kept = {
-            name: [self._completed(use) for use in uses if not self._is_local(name, use)]
+            name: [self._completed(use) for use in uses if use.receiver or not self._is_local(name, use)]
             for name, uses in self._uses.items()
         }
         kept = {name: uses for name, uses in kept.items() if uses}
@@ -289,9 +289,11 @@ class Builder:
 
 def _limit_expressions(scope: Scope) -> None:
     """Applies the limit on steps to the lists that extractors fill in themselves."""
-    scope.returns = [(bounded(value), number, at) for value, number, at in scope.returns]
+    if scope.returns:
+        scope.returns = [(bounded(value), number, at) for value, number, at in scope.returns]
     for expressions in (scope.decorators, scope.bases, scope.stars, scope.type_parameters):
-        expressions[:] = map(bounded, expressions)
+        if expressions:
+            expressions[:] = map(bounded, expressions)
 
 
 def _limit_bindings(scope: Scope) -> None:

@@ -179,6 +179,8 @@ def applied(generic: Expression, arguments: Iterable[Expression]) -> Expression:
 
 def then(alternatives: Alternatives, step: Callable[[Expression], Expression]) -> Alternatives:
     """Takes a step from each alternative."""
+    if len(alternatives) == 1:
+        return ANYTHING if alternatives[0] is UNKNOWN else (bounded(step(alternatives[0])),)
     return few([UNKNOWN if it is UNKNOWN else bounded(step(it)) for it in alternatives])
 
 

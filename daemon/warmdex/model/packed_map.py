@@ -5,6 +5,8 @@ from typing import Self
 
 import msgspec
 
+_encoder = msgspec.msgpack.Encoder()
+
 
 class PackedMap(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """Two flat objects, which take less memory than a dict and less time to load. A key must hold no white space."""
@@ -17,7 +19,7 @@ class PackedMap(msgspec.Struct, array_like=True, frozen=True, gc=False):
         index, data = [""], bytearray()
         for key, value in values:
             start = len(data)
-            data += msgspec.msgpack.encode(value)
+            _encoder.encode_into(value, data, start)
             index.append(f"{key} {start} {len(data)}")
         return cls("\n".join([*index, ""]), bytes(data))
 

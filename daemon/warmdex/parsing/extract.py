@@ -1,5 +1,6 @@
 """The parser worker: from bytes to `Content`."""
 
+import gc
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from warmdex.parsing.pool import FactsRequest, ShapesRequest, Source
 from warmdex.text import encoding, messages, routes, terms, trigrams
 from warmdex.text.terms import COUNT_BITS, Field
 
+_GC_THRESHOLD = 20_000  # with the default, collections take a tenth of the time to extract facts
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
 
 
@@ -113,4 +115,6 @@ def _answer(request: list[Source] | FactsRequest | ShapesRequest) -> list[Conten
 
 
 if __name__ == "__main__":
+    gc.freeze()
+    gc.set_threshold(_GC_THRESHOLD)
     workers.serve(_answer, list[Source] | FactsRequest | ShapesRequest, niceness=5)  # type: ignore[arg-type]
