@@ -157,11 +157,15 @@ class Resolver:
     def keyword(self, callees: Values, name: str) -> Resolution:
         """The definitions that a named argument sets. Most set only a parameter, so finding none leaves no doubt.
 
-        A type whose constructor is generated, as a data class's is, binds the keywords itself.
+        A type whose constructor is generated, as a data class's is, binds the keywords itself. A function that
+        takes a type's fields as keywords binds `DELEGATE` to that type.
         """
-        bodies = (it.body for callee in callees for it in self.calls.functions(callee) if isinstance(it, Function))
+        bodies = [it.body for callee in callees for it in self.calls.functions(callee) if isinstance(it, Function)]
         bindings = ((body.path, it) for body in bodies for it in self.project.scope(*body).names.get(name, ()))
         found = [self.bound(path, binding) for path, binding in bindings]
+        for body in bodies:
+            for binding in self.project.scope(*body).names.get(DELEGATE, ()):
+                found.append(self.member(self.bound(body.path, binding).values, name))
         found += [self._member(it, name) for it in callees if isinstance(it, Typed) and it.form in ("type", "subtype")]
         return Resolution(either(found).targets)
 

@@ -38,6 +38,7 @@ _MAX_LENGTH = 2000
 _MAX_UNION = 16  # as many values as the resolver keeps apart
 _WRAPPERS = frozenset(
     {"Annotated", "Awaitable", "ClassVar", "Final", "InitVar", "Mapped", "NotRequired", "Optional", "Required"}
+    | {"Unpack"}
 )
 _COLLECTIONS = frozenset(
     {"list", "set", "frozenset", "deque", "collection", "sequence", "mutablesequence", "abstractset"}

@@ -22,6 +22,7 @@ from warmdex.model.expressions import (
     ParameterOf,
     TypeOf,
     bare_name,
+    last_name,
     only,
     short,
     split,
@@ -151,18 +152,27 @@ def _expected(
 
 
 def _use_keywords(walk: Walk, callee: Expression, passed: _Passed, keywords: list[tuple[str, Node]]) -> None:
-    """Reports the keywords that may set fields. Most calls are plainly no construction, and theirs are left out."""
+    """Reports the keywords that may set fields.
+
+    Other callees than types do so only by `**options: Unpack[Options]`. That is not looked for in untyped code, where
+    it would seldom repay resolving every keyword.
+    """
     receiver, name = split(callee)
     if name in _COPYING and 0 in passed:
         callee = TypeOf(only(passed[0]))
     elif name == "_replace":
         callee = TypeOf(receiver or UNKNOWN)
-    elif not (name.lstrip("_")[:1].isupper() or name.endswith(("cls", "_class")) or isinstance(callee, TypeOf)):
+    elif not walk.has_annotations and not _may_be_type(callee):
         return
     for keyword, node in keywords:
         walk.facts.write(node)
         walk.facts.assign(node, only(passed[keyword]))
         walk.facts.use(node, "other", callee, senses=(KEYWORD,))
+
+
+def _may_be_type(callee: Expression) -> bool:
+    name = last_name(callee)
+    return name.lstrip("_")[:1].isupper() or name.endswith(("cls", "_class")) or isinstance(callee, TypeOf)
 
 
 VISITORS: dict[str, Visitor] = {"call": _call}

@@ -27,7 +27,7 @@ from warmdex.model.expressions import (
     only,
     then,
 )
-from warmdex.model.facts import AWAITED, CALL, NONE, Parameter, Passing, Role, UseKind
+from warmdex.model.facts import AWAITED, CALL, DELEGATE, NONE, Parameter, Passing, Role, UseKind
 
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 _SPLATS: dict[str, Passing] = {"list_splat_pattern": "rest", "dictionary_splat_pattern": "keywords"}
@@ -168,6 +168,8 @@ def _parameters(
         if passing == "rest":
             values = [ManyOf(it) for it in values]
         elif passing == "keywords":
+            if annotation and "Unpack[" in facts.text(annotation):
+                facts.bind(DELEGATE, values, function.start_byte, into=frame.scope)
             values = (FOREIGN,)
         elif receiver and not reported and passing == "position":
             values, passing = (receiver,), "receiver"

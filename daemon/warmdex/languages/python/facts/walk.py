@@ -38,6 +38,7 @@ class Walk:
         self.frame = Frame()
         self.type_variables: set[str] = set()
         self.declared_fields: set[tuple[int, str]] = set()  # those with an annotation, by their class's scope
+        self.has_annotations = b") -> " in facts.source
         self.is_in_setting = False
         self._visitors = visitors
 
