@@ -119,7 +119,7 @@ def _compact_schema(details: dict[str, Any]) -> Json:
             details |= choice
     if "enum" in details:
         details["type"] = "string"
-    if details.get("default") in (None, "", (), []):
+    if not details.get("default"):
         details.pop("default", None)
     for limit in ("maxLength", "maxItems", "minimum"):  # a call that breaks one is told so
         details.pop(limit, None)

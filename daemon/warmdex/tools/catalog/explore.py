@@ -25,9 +25,8 @@ _POOR_FIT = "Nothing here fits this question well. Try the code's own words, or 
 
 
 class Explore(Tool, kw_only=True, frozen=True):
-    """Answer a question about the code in one call: how something works, where it is set or used, what to fix. Give
-    plain words, names, a stack trace or a bug report. Shows the definitions that matter across files, in call order,
-    and lists related ones. Use it before grep or reading files.
+    """Answer a question about the code in one call. Give plain words, names, a stack trace or a bug report. Shows the
+    definitions that matter, in call order, and lists related ones. Use it before grep or reading files.
     """
 
     tool_name = "explore"

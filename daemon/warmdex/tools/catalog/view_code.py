@@ -29,7 +29,7 @@ class ViewCode(Tool, kw_only=True, frozen=True):
     ] = ()
     file_path: Annotated[str, Meta(max_length=MAX_PATH_LENGTH, description="Instead of locations")] = ""
     span_ids: Annotated[tuple[str, ...], Meta(max_length=100, description="Names in it")] = ()
-    start_line: LineNumber | None = None
+    start_line: Annotated[LineNumber | None, Meta(description="Alone: one line")] = None
     end_line: LineNumber | None = None
     outline: Annotated[bool, Meta(description="List its signatures")] = False
     offset: Offset = 0
