@@ -140,7 +140,7 @@ def test_random_changes_across_merges_and_restarts_leave_the_index_like_a_new_on
             session.symbol("absent")
             churn.step()
         if turn % 3:
-            machine.index(tree)  # which merges and saves
+            machine.cli("index", "--until", "graph", "--workspace", tree)  # which merges and saves
             churn.step()
             session.symbol("absent")
         if turn % 2:

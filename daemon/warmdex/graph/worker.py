@@ -2,6 +2,8 @@
 
 import gc
 from collections.abc import Collection
+from functools import lru_cache
+from sys import intern
 from typing import Literal
 
 import msgspec
@@ -14,6 +16,7 @@ from warmdex.model.facts import Facts
 
 MAX_MEMOS = 30_000
 _MAX_FACTS_BYTES = 16 << 20
+_MAX_CACHED_NAMES = 20_000
 _BATCHES_PER_COLLECTION = 8
 
 
@@ -58,10 +61,15 @@ class _DaemonFiles:
         return text
 
     def mentioning(self, name: str) -> list[str]:
-        return workers.ask_daemon(Question("mentioning", name), list[str])
+        return list(_files_with(Question("mentioning", name)))
 
     def defining(self, name: str) -> list[str]:
-        return workers.ask_daemon(Question("defining", name), list[str])
+        return list(_files_with(Question("defining", name)))
+
+
+@lru_cache(_MAX_CACHED_NAMES)
+def _files_with(question: Question) -> tuple[str, ...]:
+    return tuple(map(intern, workers.ask_daemon(question, list[str])))
 
 
 def main() -> None:

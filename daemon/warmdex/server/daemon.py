@@ -110,7 +110,7 @@ class Daemon:
         while True:
             try:
                 await asyncio.sleep(_TICK_S)
-                is_busy = self._in_use.is_set() or self._indexes.embedder.is_busy or background.failures()
+                is_busy = self._in_use.is_set() or self._indexes.is_busy or background.failures()
                 quiet_ticks = 0 if is_busy else quiet_ticks + 1
                 self._in_use.clear()
                 background.start_missing_threads()

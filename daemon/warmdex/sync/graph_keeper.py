@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from warmdex import background
-from warmdex.index.link_table import LinkTable
+from warmdex.index.link_table import LinkTable, Part
 from warmdex.sync.link_folder import LinkFolder
 from warmdex.workers import WorkerPool
 from warmdex.workspace.location import Location
@@ -37,7 +37,7 @@ class GraphKeeper:
         self._build = build
         self._on_built = on_built
         self._table: LinkTable | None = None
-        self._saved: LinkTable | None = None
+        self._saved: tuple[Part, ...] = ()  # a table for other files has other parts
         self._lock = threading.Lock()
         self._changes = self._built_changes = 0
         self._has_been_built = False
@@ -52,7 +52,8 @@ class GraphKeeper:
         if self._table is None:
             saved = self._folder.load(self._location) or LinkTable()
             with self._lock:
-                self._table = self._table or saved
+                if self._table is None:
+                    self._table, self._saved = saved, saved.parts
         return self._table
 
     @property
@@ -91,6 +92,11 @@ class GraphKeeper:
         self._built_changes = 0
         self._task.wake()
 
+    def replace_retired(self) -> None:
+        """Has the segments rewritten that hold a forgotten document."""
+        if self._table and any(part.segment.is_retired for part in self._table.parts):
+            self.mend()
+
     def want(self) -> None:
         if self._build and not self.is_wanted:
             self.is_wanted = True
@@ -115,9 +121,9 @@ class GraphKeeper:
     def save(self) -> None:
         """Hold the workspace's `store_lock`."""
         table = self._table
-        if table and table.parts and not (table is self._saved and self._folder.has(self._location, table)):
+        if table and table.parts and not (table.parts is self._saved and self._folder.has(self._location, table)):
             self._folder.save(self._location, table)
-            self._saved = table
+            self._saved = table.parts
 
     def stop(self) -> None:
         self._is_closed = True
@@ -128,7 +134,7 @@ class GraphKeeper:
 
     def release(self) -> None:
         """Ends the mappings."""
-        self._table, self._saved = LinkTable(), None
+        self._table, self._saved = LinkTable(), ()
 
     def _run(self) -> None:
         started = time.monotonic()

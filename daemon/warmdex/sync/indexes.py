@@ -57,6 +57,11 @@ class Indexes:
         self._due: dict[Callable[[], None], float] = {}
         self._is_closed = False
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether vectors or a graph are being made."""
+        return self.embedder.is_busy or any(workspace.graph.progress[1] for workspace in self.workspaces())
+
     def workspaces(self) -> list[Workspace]:
         return list(self._workspaces.values())
 
@@ -191,7 +196,7 @@ class Indexes:
         return True
 
     def _is_unused(self, workspace: Workspace, idle_limit: float) -> bool:
-        is_idle = time.monotonic() - workspace.last_used > idle_limit and not self.embedder.is_busy
+        is_idle = time.monotonic() - workspace.last_used > idle_limit and not self.is_busy
         return is_idle or not os.path.isdir(workspace.location.root)
 
     def _unload_unused(self, workspace: Workspace, idle_limit: float) -> None:
@@ -214,6 +219,7 @@ class Indexes:
             if forgotten:  # a segment that other worktrees go on using may hold some of them
                 self.folder.retire(self._segments_in_use(), forgotten)
         for workspace in self.workspaces():
+            workspace.graph.replace_retired()
             if any(segment.is_retired for segment in workspace.snapshot.segments):
                 workspace.save()
         return forgotten is not None
