@@ -152,3 +152,9 @@ def test_no_history_is_no_fault(shared, tree, tmp_path):
         answer = shared.session(root).search("coupon", explain=True)
         assert sorted(answer.paths) == ["a.py", "z.py"]
         assert "history" not in answer
+
+
+def test_a_packages_testing_folder_is_source(session, tree):
+    paths = ["testing/a.py", "shop/testing/a.py", "shop/testing/test_a.py", "tests/testing/a.py"]
+    tree.write({path: f"{BODY}    x{number}\n" for number, path in enumerate(paths)})
+    assert session.search("coupon", category="implementation").paths == ["shop/testing/a.py"]

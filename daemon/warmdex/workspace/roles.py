@@ -29,7 +29,8 @@ _MAX_CACHED_PATHS = 2048
 _INERT_DATA = re.compile(r"\.(pot?|jsonl|geojson|[ct]sv|svg|xlf|xliff|log|snap|dat|patch|diff|pem|crt)$")
 _DATA = re.compile(rf"{_INERT_DATA.pattern}|\.json5?$")
 _TEST = re.compile(
-    r"(^|/)(?i:(\w+[._-])?tests|test|testing|__tests__|__mocks__|specs?|e2e|testdata|test[_-]\w+)/"
+    r"(^|/)(?i:(\w+[._-])?tests|test|__tests__|__mocks__|specs?|e2e|testdata|test[_-]\w+)/"
+    r"|^(?i:testing)/"  # inside a package it is what the package offers for testing, as `numpy.testing` is
     r"|(^|/)(test[_-][^/]*|tests?\.\w+|conftest\.py)$"
     r"|([._-](tests?|spec)|[a-z0-9](Tests?|Spec))\.\w+$"
 )
