@@ -18,7 +18,6 @@ from typing import NamedTuple
 
 import labels
 import numpy as np
-from scipy.optimize import minimize
 
 from warmdex.config.layers import Config
 from warmdex.index.vectors import quantise
@@ -36,6 +35,7 @@ FIXED = {"test": -2.5, "docs": -2.0, "aside": -1.5, "repeat": -3.0}
 FIXED_FOR_SHORT = {"message": 2.0}  # no short query among the labels is a message
 SHRINKAGE = 0.008
 SHARPNESS = 3  # a file scores about as its best chunk does
+MAX_STEPS = 30
 FLOOR = 0.02  # keeps a label that no weights could reach from pulling at them
 
 
@@ -122,17 +122,18 @@ def regress(examples, without):
     entrants, importance = map(np.array, zip(*contests, strict=True))
     importance /= importance.sum()
     right = np.cumsum(entrants) - entrants
-
-    def loss(weights):
-        of_groups, in_group = _softmax(SHARPNESS * (features @ weights + offsets), np.array(sizes))
+    sizes, fitted = np.array(sizes), np.full(len(names), 0.3)
+    for _ in range(MAX_STEPS):  # Newton's method, with its steps kept short
+        of_groups, in_group = _softmax(SHARPNESS * (features @ fitted + offsets), sizes)
         _, shares = _softmax(of_groups / SHARPNESS, entrants)
-        pull = -shares
-        pull[right] += 1
-        pull *= np.repeat(importance * shares[right] / (shares[right] + FLOOR), entrants)
-        gradient = 2 * SHRINKAGE * weights - features.T @ (in_group * np.repeat(pull, sizes))
-        return SHRINKAGE * weights @ weights - importance @ np.log(shares[right] + FLOOR), gradient
-
-    fitted = minimize(loss, np.full(len(names), 0.5), jac=True, method="L-BFGS-B", tol=1e-6).x
+        pull = importance * shares[right] / (shares[right] + FLOOR)
+        groups = np.add.reduceat(features * in_group[:, None], np.cumsum(sizes) - sizes)
+        groups -= np.repeat(np.add.reduceat(groups * shares[:, None], right), entrants, axis=0)
+        curvature = (groups.T * shares * np.repeat(pull, entrants)) @ groups + 2 * SHRINKAGE * np.eye(len(names))
+        step = np.linalg.solve(curvature, pull @ groups[right] - 2 * SHRINKAGE * fitted)
+        fitted += step / max(np.abs(step).max(), 1)
+        if np.abs(step).max() < 0.003:
+            break
     return dict(zip(names, fitted.round(2).tolist(), strict=True)) | fixed
 
 
