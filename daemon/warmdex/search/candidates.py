@@ -4,11 +4,11 @@ import numpy as np
 
 from warmdex.index.arrays import Array, distinct
 from warmdex.index.snapshot import Snapshot
-from warmdex.search import clues, routes
+from warmdex.search import clues, literals, routes
 from warmdex.search.lexical import Lexical
 from warmdex.search.meaning import LazyVectorQuery
 from warmdex.search.query import Query
-from warmdex.search.scores import Scores, earlier_in_group, scale_of, scaled, weighted_sum
+from warmdex.search.scores import NO_SCORES, Scores, earlier_in_group, scale_of, scaled, weighted_sum
 from warmdex.workspace.roles import Role
 
 _SHORTLIST = 400
@@ -22,14 +22,21 @@ _ASKED_ROLES = {"test": Role.TEST, "docs": Role.DOCS}
 
 class Candidates:
     def __init__(self, snapshot: Snapshot, query: Query, allowed: Array, read: routes.Reader | None = None) -> None:
-        """Picks rows by the query's words alone, so that its vector can be made meanwhile. Routes need `read`."""
+        """Picks rows by the query's words alone, so that its vector can be made meanwhile.
+
+        Routes and literals need `read`.
+        """
         self.snapshot = snapshot
         self.query = query
         self._allowed = allowed
         self.lexical = Lexical(snapshot, query)
         self.of_title = Lexical(snapshot, query.title) if query.title else None
         self.message = clues.of_message(snapshot, query)
-        self.route = routes.scores(snapshot, query, read) if read else Scores(np.empty(0, np.int64), np.empty(0))
+        self.route = self.literal = NO_SCORES
+        if read and not query.title:
+            self.route = routes.scores(snapshot, query, read)
+            if not routes.is_registered(self.route):  # or else its registration would come before its handler
+                self.literal = literals.scores(snapshot, query, self.lexical, self.message, allowed, read)
         self.spots = {row: spot for row, spot in clues.of_frames(snapshot, query.frames).items() if allowed[row]}
         self.rough = self._rough_scores(self.lexical)  # of every hit
         if self.of_title:
@@ -39,7 +46,9 @@ class Candidates:
         is_spread = earlier_in_group(snapshot.document_of[shortlist]) < _PER_FILE
         chosen = shortlist[is_spread | (self.lexical.defines.at(shortlist) > 0)]
         routed = self.route.rows[allowed[self.route.rows]]
-        self.rows = distinct(chosen[:_BY_WORDS], np.array(list(self.spots), np.int64), routed)
+        self.rows = distinct(
+            chosen[:_BY_WORDS], np.array(list(self.spots), np.int64), routed, self.literal.best(snapshot, _BY_WORDS)
+        )
 
     def complete(self, vector_query: LazyVectorQuery) -> None:
         """Adds the rows that are near in meaning, and sorts all by path and line, which is how ties will go."""

@@ -12,7 +12,7 @@ from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
 from warmdex.languages.traces import Frame
 from warmdex.search.query import Query
-from warmdex.search.scores import Scores
+from warmdex.search.scores import NO_SCORES, Scores
 
 _MIN_PAIRS = 2
 _SURE_PAIRS = 4
@@ -42,7 +42,7 @@ def of_message(snapshot: Snapshot, query: Query) -> Scores:
     """Scores the rows with a string literal that the query holds most of, or that holds most of the query."""
     matches = snapshot.find(query.pairs)
     if len(matches.row) < _MIN_PAIRS:
-        return Scores(np.empty(0, np.int64), np.empty(0))
+        return NO_SCORES
     rows, inverse, counts = np.unique(matches.row, return_inverse=True, return_counts=True)
     of_literal = np.bincount(inverse, 1 / matches.frequency, len(rows))
     of_query = counts / max(len(query.text.split()) - 1, _SURE_PAIRS)

@@ -22,7 +22,7 @@ WEIGHTS: dict[str, Weights] = json.loads(Path(__file__).with_name("weights.json"
 
 # What a query of this kind is after comes first, whatever the fitted signals say.
 _DECISIVE: dict[Kind, Weights] = {"symbol": {"defines": 100}, "message": {"message": 20}, "trace": {"frame": 100}}
-_ROUTE_WEIGHT = 40  # not fitted, since only a query with the path of a URL has this signal
+_EXACT: Weights = {"route": 40, "literal": 40}  # not fitted: a query has these only if the code has its very text
 _GOOD_COVERAGE = 0.4
 _GOOD_COSINE = 0.45
 
@@ -78,7 +78,7 @@ def profile_of(query: Query, measured: Signals) -> str:
 
 
 def weigh(measured: Signals, weights: Weights, documents: Array, kind: Kind) -> Signals:
-    decisive, weights = _DECISIVE.get(kind, {}), weights | {"route": _ROUTE_WEIGHT}
+    decisive, weights = _DECISIVE.get(kind, {}), weights | _EXACT
     parts = {name: (weights[name] + decisive.get(name, 0)) * values for name, values in measured.items()}
     order = in_order(parts)
     parts["repeat"] = np.empty(len(order))
@@ -91,7 +91,7 @@ def in_order(parts: Signals) -> Array:
 
 
 def _fits_well(query: Query, measured: Signals) -> bool:
-    if query.title or "route" in measured:
+    if query.title or measured.keys() & _EXACT:
         return True  # no one place holds much of a long text, and a handler may have no word of its route
     cosine = measured["meaning"].max() / COSINE_SCALE if "meaning" in measured else 0
     return bool(max(measured["coverage"].max(), measured["message"].max()) >= _GOOD_COVERAGE or cosine >= _GOOD_COSINE)

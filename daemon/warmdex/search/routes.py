@@ -52,17 +52,18 @@ class _Asked(NamedTuple):
 def scores(snapshot: Snapshot, query: Query, read: Reader) -> Scores:
     """Scores the rows that handle, register or mention the route in a short query."""
     found: dict[int, float] = {}
-    if (
-        "/" in query.text
-        and not query.title
-        and (match := _ASKED.search(query.text) or _ASKED_ALONE.fullmatch(query.text))
-    ):
+    if "/" in query.text and (match := _ASKED.search(query.text) or _ASKED_ALONE.fullmatch(query.text)):
         asked = _Asked((match[1] or "").lower(), routes.segments(match[2]))
         for row, parts, fit in _rows(snapshot, asked.parts):
             for meant, score in _meant_by(snapshot, row, _Asked(asked.method, parts), read):
                 found[meant] = max(found.get(meant, 0), score * fit)
     rows = sorted(found)
     return Scores(np.array(rows, np.int64), np.array([found[row] for row in rows], np.float64))
+
+
+def is_registered(found: Scores) -> bool:
+    """Whether these scores are those of a route, rather than of some other string with a slash."""
+    return bool((found.values > _MENTION).any())
 
 
 def _rows(snapshot: Snapshot, parts: list[str]) -> list[tuple[int, list[str], float]]:

@@ -64,6 +64,9 @@ class Tally(NamedTuple):
         return Scores(other.rows, np.bincount(self.rows, self.values)[other.rows])
 
 
+NO_SCORES = Scores(np.empty(0, np.int64), np.empty(0))
+
+
 def weighted_sum(parts: Iterable[tuple[float, Scores | Tally]]) -> Scores:
     rows, values = zip(*((part.rows, weight * part.values) for weight, part in parts), strict=True)
     return Tally(np.concatenate(rows), np.concatenate(values)).summed()

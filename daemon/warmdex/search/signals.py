@@ -33,6 +33,8 @@ def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery) 
     signals["message"] = found.message.at(rows)
     if len(found.route.rows):
         signals["route"] = found.route.at(rows)
+    if len(found.literal.rows):
+        signals["literal"] = found.literal.at(rows)
     if query.title and found.of_title:
         signals |= {f"title_{name}": values for name, values in _of_words(found, found.of_title).items()}
         signals["type"] = _IS_TYPE[found.chunks["kind"]] & found.chunks["is_head"]

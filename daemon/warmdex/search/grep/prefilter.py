@@ -22,6 +22,11 @@ def may_match(snapshot: Snapshot, pattern: Pattern) -> set[str]:
     return set(snapshot.files.paths_where(np.concatenate(possible)[snapshot.files.numbers])) if possible else set()
 
 
+def may_hold(snapshot: Snapshot, text: str) -> Array:
+    """Returns, for each document, whether it may hold this text."""
+    return np.concatenate([np.empty(0, bool), *(_Signatures.of(it).may_hold(text) for it in snapshot.segments)])
+
+
 class _Signatures(NamedTuple):
     """The trigram filters of a segment's documents, end to end."""
 
@@ -36,7 +41,7 @@ class _Signatures(NamedTuple):
 
     def may_match(self, pattern: Pattern) -> Array:
         if pattern.literal is not None:
-            return self._may_hold(pattern.literal)
+            return self.may_hold(pattern.literal)
         if not pattern.is_python:
             return np.ones(len(self.masks), bool)
         with warnings.catch_warnings(action="ignore"):
@@ -47,7 +52,7 @@ class _Signatures(NamedTuple):
         for operation, items in groupby(sequence, key=lambda item: item[0].name):
             values = [value for _, value in items]
             if operation == "LITERAL":
-                possible &= self._may_hold("".join(map(chr, values)))
+                possible &= self.may_hold("".join(map(chr, values)))
             for value in values:
                 if operation == "SUBPATTERN" or (operation.endswith("_REPEAT") and value[0] > 0):
                     possible &= self._may_match(value[-1])
@@ -55,7 +60,7 @@ class _Signatures(NamedTuple):
                     possible &= np.any([self._may_match(branch) for branch in value[1]], axis=0)
         return possible
 
-    def _may_hold(self, text: str) -> Array:
+    def may_hold(self, text: str) -> Array:
         possible = np.ones(len(self.masks), bool)
         for value in trigrams.hashes(text)[:_MAX_TRIGRAMS].tolist():
             places = self.masks & value
