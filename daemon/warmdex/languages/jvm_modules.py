@@ -18,7 +18,7 @@ from warmdex.languages.language import words
 from warmdex.languages.namespaces import Namespaces
 from warmdex.languages.registry import language_of
 from warmdex.model.expressions import Plain
-from warmdex.model.facts import Binding, plain, sensed
+from warmdex.model.facts import NONE, Binding, plain, sensed
 from warmdex.model.values import Body, Module, Opaque, Value
 
 _NUMBERS = ("byte", "short", "int", "long", "float", "double")  # each widens to those after it
@@ -111,6 +111,9 @@ class JvmModules(Namespaces):
         return super().presumed(within, name)
 
     def sees(self, viewer: str, path: str, binding: Binding) -> bool:
+        is_kotlin = language_of(viewer) == language_of(path) == "kotlin"
+        if is_kotlin and self._is_accessor(path, binding):
+            return False  # Kotlin can use its own properties only as such
         return viewer == path or not binding.is_private
 
     def library_type(self, name: str) -> Plain:
@@ -123,6 +126,12 @@ class JvmModules(Namespaces):
     @property
     def _layout(self) -> _Layout:
         return self.project.of_layout(_Layout)
+
+    def _is_accessor(self, path: str, binding: Binding) -> bool:
+        """Whether it binds a function for a definition that is none."""
+        if NONE in (binding.definition, binding.body):
+            return False
+        return self.project.facts(path).definitions[binding.definition].body == NONE
 
     def _java_types(self, package: str, name: str, home: str) -> list[Body]:
         """A public type is in the file of its name. Any other is visible only in its own folder."""

@@ -19,7 +19,7 @@ OWN_CONSTRUCTOR = "constructor"  # under its type's name, for the calls that spe
 OF_TYPES = (TYPE, METHOD, FIELD, PROPERTY)
 
 # Scope 0 binds these to other scopes of the file.
-FACADE = "<facade>"  # Kotlin's top-level extensions as Java sees them, with the receiver as an argument
+FACADE = "<facade>"  # Kotlin's top-level extensions and properties as Java sees them
 
 
 def holder_of(package: str) -> str:

@@ -359,11 +359,11 @@ class Kotlin(KotlinFlow):
         if isinstance(value, Written):
             self._define(node, name, [METHOD], value, into=owner)
         if not self._has(node, "private", "const", "@JvmField"):
-            getter = self.function_type(name, [], value).scope
-            self._define(node, name, [METHOD], body=getter, known_as=getter_of(text), into=owner)
+            getter, into = self.function_type(name, [], value).scope, self._facade if owner == self._top else owner
+            self.bind(name, [METHOD], body=getter, known_as=getter_of(text), into=into)
             if any(of_type(it, "var") for it in of_type(node, "binding_pattern_kind")):
                 setter = self.function_type(name, [value], UNKNOWN).scope
-                self._define(node, name, [METHOD], body=setter, known_as=setter_of(text), into=owner)
+                self.bind(name, [METHOD], body=setter, known_as=setter_of(text), into=into)
 
 
 def _child(node: Node | None, *types: str) -> Node | None:
