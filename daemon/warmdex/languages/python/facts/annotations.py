@@ -47,6 +47,7 @@ _COLLECTIONS = frozenset(
 _SCALARS = frozenset({"bool", "bytes", "float", "int", "str"})
 _ALIASED = frozenset({"Annotated", "Callable", "Optional", "Union"})  # a subscript of these can only be a type
 _CLASS_NAME = r"(\w+\.)*+_?[A-Z]+[a-z]\w*+"  # not all in capitals, as a flag is
+_APPLIED = re.compile(rf"{_CLASS_NAME}\[\s*{_CLASS_NAME}[],[]")
 _UNION = re.compile(rf"[(\s]*{_CLASS_NAME}(\s*\|\s*({_CLASS_NAME}|{'|'.join(sorted(_SCALARS))}))+[)\s]*")
 _WITH_SCOPES = containers.WITH_GETTERS | containers.AWAITABLES | {"Callable", "Tuple", "tuple"}
 _NEEDS_SCOPES = re.compile(rf"({'|'.join(sorted(_WITH_SCOPES))})\[")
@@ -93,11 +94,14 @@ def visit_type(walk: Walk, node: Node) -> None:
 
 
 def is_type_expression(walk: Walk, node: Node) -> bool:
-    """Whether an assigned value makes a type alias, as `Optional[Cart]` and `Cart | None` do."""
+    """Whether an assigned value makes a type alias, as `Optional[Cart]`, `Box[Cart]` and `Cart | None` do."""
     if node.type in ("binary_operator", "parenthesized_expression"):
         return not walk.facts.current and _UNION.fullmatch(walk.facts.text(node)) is not None
     generic = node.child_by_field_name("value") if node.type == "subscript" else None
-    return generic is not None and walk.facts.text(generic).rpartition(".")[2] in _ALIASED
+    if generic is None:
+        return False
+    is_applied = not walk.facts.current and _APPLIED.match(walk.facts.text(node)) is not None
+    return is_applied or walk.facts.text(generic).rpartition(".")[2] in _ALIASED
 
 
 def aliased(walk: Walk, node: Node) -> Alternatives:
