@@ -69,7 +69,7 @@ class Imports:
         return summaries.imported_files(context.resolver, path, links)
 
     def _used(self, path: str) -> Mapping[Node, int] | None:
-        links = (link for name in self._context.project.facts(path).uses for link in self._linker.links(path, name))
+        links = (link for found in self._linker.of_file(path).values() for link in found)
         return summaries.used(self._context.resolver, path, links)
 
 

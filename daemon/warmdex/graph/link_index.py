@@ -63,7 +63,7 @@ class LinkIndex:
             if context.linked.has(path):
                 found = context.linked.of_file(path)
             else:
-                found = [it for name in context.project.facts(path).uses for it in self._linker.links(path, name)]
+                found = [it for links in self._linker.of_file(path).values() for it in links]
             context.cache.link_count += 1 + len(found)
             return sorted(found, key=lambda it: (it.span, it.kind, it.targets, it.doubt))
 

@@ -10,7 +10,7 @@ from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
 from warmdex.languages.module_system import ModuleSystem
 from warmdex.model.expressions import SUPER, THIS, Name, Plain, unwind
-from warmdex.model.facts import CALL, KEYWORD, NONE, Access, Use, UseKind, sensed
+from warmdex.model.facts import CALL, KEYWORD, NONE, Access, Facts, Use, UseKind, sensed
 from warmdex.model.span import Span
 from warmdex.model.values import (
     MISSING,
@@ -59,13 +59,19 @@ class Linker:
 
     def links(self, path: str, name: str, only: Kinds = ()) -> list[Link]:
         facts, modules = self._project.facts(path), self._resolver.modules(path)
+        uses = [use for use in facts.uses_of(name) if not only or use.kind in only]
+        return self._links(path, name, uses, facts, modules)
+
+    def of_file(self, path: str) -> dict[str, list[Link]]:
+        facts, modules = self._project.facts(path), self._resolver.modules(path)
+        return {name: self._links(path, name, uses, facts, modules) for name, uses in facts.all_uses().items()}
+
+    def _links(self, path: str, name: str, uses: list[Use], facts: Facts, modules: ModuleSystem) -> list[Link]:
         if path != self._path:
             self._path, self._names, self._users = path, {}, {NONE: Node(path, "")}
         found, users = [], self._users
         alike: dict[Hashable, Link] = {}
-        for use in facts.uses_of(name):
-            if only and use.kind not in only:
-                continue
+        for use in uses:
             user = users.get(use.user) or users.setdefault(use.user, Node(path, facts.definitions[use.user].name))
             try:
                 start = self._start(name, use, modules)

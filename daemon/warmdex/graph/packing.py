@@ -38,9 +38,9 @@ def pack(project: Project, identities: Mapping[str, int]) -> Packed:
     for path in identities:
         project.take_reads()
         try:
-            if (facts := project.facts(path)).unparsed:
+            if project.facts(path).unparsed:
                 continue
-            links = {name: linker.links(path, name) for name in facts.uses}
+            links = linker.of_file(path)
             every = [link for found in links.values() for link in found]
             imports, used = summaries.imported_files(resolver, path, every), summaries.used(resolver, path, every)
             summary = {

@@ -94,6 +94,10 @@ class _LoggedMap:
         self._log.read.add(self._read)
         return self._packed.get(key)
 
+    def items(self) -> list[tuple[str, bytes]]:
+        self._log.read.add(self._read)
+        return self._packed.items()
+
     def __iter__(self) -> Iterator[str]:
         self._log.read.add(self._read)
         return iter(self._packed)
@@ -188,7 +192,9 @@ class Project:
         memo = self.memos.results.get(key) or self._compute(key, compute)
         self._log.read.add(memo)
         if (depth := len(self._in_progress) + memo.height) > self._deepest:
-            self._note_depth(depth)
+            if depth > _MAX_DEPTH:
+                raise TooDeepError
+            self._deepest = depth
         result: Result = memo.result
         if result is _CYCLIC:
             raise CycleError
@@ -227,7 +233,8 @@ class Project:
         if key in in_progress:
             raise _CycleFound(in_progress[in_progress.index(key) :])
         depth = len(in_progress)
-        self._note_depth(depth + 1)
+        if depth >= _MAX_DEPTH:
+            raise TooDeepError
         outer_read, outer_deepest = log.read, self._deepest
         in_progress.append(key)
         log.read, self._deepest = set(), depth + 1
@@ -251,8 +258,3 @@ class Project:
         finally:
             in_progress.pop()
             log.read, self._deepest = outer_read, max(outer_deepest, self._deepest)
-
-    def _note_depth(self, depth: int) -> None:
-        if depth > _MAX_DEPTH:
-            raise TooDeepError
-        self._deepest = max(self._deepest, depth)

@@ -166,6 +166,9 @@ class Facts(Struct, array_like=True, frozen=True, gc=False):
         encoded = self.uses.get(name)
         return _uses_decoder.decode(encoded) if encoded else []
 
+    def all_uses(self) -> dict[str, list[Use]]:
+        return {name: _uses_decoder.decode(encoded) for name, encoded in self.uses.items()}
+
     def uses_in(self, definition: int) -> list[tuple[str, Use]]:
         """The uses directly in a definition, or outside all of them for NONE, with their names and in order."""
         encoded, names = self.names_by_user.get(definition), list(self.uses)

@@ -30,5 +30,11 @@ class PackedMap(msgspec.Struct, array_like=True, frozen=True, gc=False):
         _, start, end = self.index[line : self.index.index("\n", line + 1)].split()
         return self.data[int(start) : int(end)]
 
+    def items(self) -> list[tuple[str, bytes]]:
+        """Each key with its encoded value, without a search for each."""
+        words, data = self.index.split(), self.data
+        places = zip(words[::3], map(int, words[1::3]), map(int, words[2::3]), strict=True)
+        return [(key, data[start:end]) for key, start, end in places]
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.index.split()[::3])

@@ -36,6 +36,8 @@ class Opaque(Enum):
     UNKNOWN = "could be anything"
     FOREIGN = "is defined outside the workspace"
 
+    __hash__ = object.__hash__  # an enum's own runs Python code, and values are hashed all the time
+
 
 class Module(Struct, frozen=True):
     language: str
