@@ -14,10 +14,10 @@ from warmdex.graph.project import FileChangedError, Memos, Project
 from warmdex.lazy import cached_property
 from warmdex.model.facts import Facts
 
-MAX_MEMOS = 30_000
+MAX_MEMOS = 60_000
 _MAX_FACTS_BYTES = 16 << 20
 _MAX_CACHED_NAMES = 20_000
-_BATCHES_PER_COLLECTION = 8
+_BATCHES_PER_COLLECTION = 16
 
 
 class Job(msgspec.Struct, array_like=True, frozen=True):
