@@ -120,6 +120,11 @@ class TestViewCode:
                 ["2-4 struct T", "3-3 field T.n int", "5-6 method T.Get(k string) error"],
             ),
             (
+                "a.ts",
+                "enum E { A, B }\nexport function f(): { n: 1 } { return g(); }\n",
+                ["1-1 enum E", "1-1 field E.A", "1-1 field E.B", "2-2 function f(): { n: 1 } [export]"],
+            ),
+            (
                 "a.rs",
                 "pub fn f<'a, 'b>(x: &'a str, // it's first\n  y: &'b str) -> u8 {\n}\n",
                 ["1-3 function f<'a, 'b>(x: &'a str, y: &'b str) -> u8 [pub]"],

@@ -14,8 +14,12 @@ _STRING_OR_COMMENT = re.compile(f"({_STRING})|{_COMMENT}")
 _BODY = re.compile(r"\s*(\{|\\|:)$|(?<=\))\s*\{.*")
 _PADDING = re.compile(r"(?<=[(\[]) |,? (?=[)\]])| (?=,)")
 
-_VALUE = re.compile(r"\s*:?=.*|[;,]$")
+_DELIMITER = re.compile(rf"{_STRING}|(?P<body>(?<![:=|&<,]) \{{)|[()\[\]{{}};]")
+_OPENER = re.compile(r"( do| =>?|,)$")
+_VALUE = re.compile(r"\s*:?=.*|^,.*")  # or the next name of the same declaration
 _VALUE_KINDS = ("field", "variable", "constant")
+# Before a name: its owner or sigil, a receiver, or other code on the same line.
+_NO_MODIFIER = re.compile(r"\S*[.:]$|[$@]$|\(.*\) $|.*[=;{}(].*|[^<\[]*,.*")
 # These say no more than a definition's kind does.
 _KEYWORDS = re.compile(
     r"\b(def|fn|fun|func|function|class|interface|struct|enum|trait|type|module|mod|var|let|const)\b"
@@ -33,14 +37,24 @@ def beside_name(lines: Sequence[str], definition: Definition) -> str:
     found = re.search(rf"(?<!\w){re.escape(definition.name)}(?!\w)", text)
     if not found or definition.kind in ("section", "test"):
         return ""
-    before, after = text[: found.start()], text[found.end() :]
+    before, after = text[: found.start()], _own_part(text[found.end() :])
+    if before.endswith(("'", '"', "`", "[")):  # a quoted name is an argument or a label, and has no signature
+        return ""
     if definition.kind in _VALUE_KINDS:
         after = _VALUE.sub("", after)
-    after = after.removesuffix(";").removesuffix(f" {definition.kind}")
-    # An owner or a receiver repeats the container, and code that comes earlier on the line is no part of this.
-    before = re.sub(r"\S*(\.|::|:)$|\(.*\) $|.*[=,;{(].*", "", _KEYWORDS.sub("", before))
-    before = " ".join(before.split())
-    return _shortened(after) + (f" [{_shortened(before)}]" if before else "")
+    after = _shortened(_OPENER.sub("", after).removesuffix(f" {definition.kind}"))
+    before = " ".join(_NO_MODIFIER.sub("", _KEYWORDS.sub("", before)).split())
+    return f"{after} [{_shortened(before)}]" if before else after
+
+
+def _own_part(text: str) -> str:
+    """Cut the text after a name where its body starts, its statement ends, or a bracket around it closes."""
+    depth = 0
+    for found in _DELIMITER.finditer(text):
+        if not depth and (found["body"] or found[0] in ")]};"):
+            return text[: found.start()].rstrip()
+        depth += (found[0][-1] in "([{") - (found[0][-1] in ")]}")
+    return text
 
 
 def _declaration(lines: Sequence[str], definition: Definition) -> str:
