@@ -1,5 +1,7 @@
 """Variables, classes, templates and namespaces."""
 
+import re
+
 from tree_sitter import Node
 
 from warmdex.languages.c.functions import Functions, declarator_layers, function_in
@@ -21,6 +23,7 @@ from warmdex.model.expressions import (
 from warmdex.model.facts import CONSTRUCTOR, NONE, plain, sensed
 
 _RECORDS = words("struct_specifier class_specifier union_specifier enum_specifier")
+_MACRO_CALL = re.compile(rb"([A-Z][A-Z\d_]+) ?\(")
 _FIXTURE_TESTS = words("TEST_F TEST_P TYPED_TEST BENCHMARK_F BENCHMARK_DEFINE_F")
 
 
@@ -46,6 +49,9 @@ class Declarations(Functions):
 
     def on_declaration(self, node: Node) -> None:
         written, declarators = node.child_by_field_name("type"), node.children_by_field_name("declarator")
+        if self._is_macro_call(node, written):
+            self.read_words(*node.byte_range)
+            return
         if len(declarators) == 1 and self._constructs(node, written, declarators[0]):
             return
         base = self.type(written)
@@ -87,7 +93,10 @@ class Declarations(Functions):
             if function:
                 with self.signature(node, function, value) as number:
                     value = Written(number)
-            self._alias(name, value)
+            # The outline lists `typedef struct cart { ... } cart;` once, at the tag.
+            tag = written.child_by_field_name("name") if written and written.type in _RECORDS else None
+            is_tag = name and tag and self.facts.text(tag) == self.facts.text(name)
+            self._alias(name, value, self.definition(tag) if tag and is_tag else NONE)
         self.visit_all(of_type(node, "ERROR"))
 
     def on_alias_declaration(self, node: Node) -> None:
@@ -96,6 +105,15 @@ class Declarations(Functions):
     def on_concept_definition(self, node: Node) -> None:
         self._alias(node.child_by_field_name("name"), UNKNOWN)
         self.visit_all(parts(node)[1:])
+
+    def _is_macro_call(self, node: Node, written: Node | None) -> bool:
+        """`NO_COPIES(Cart);` parses as a constructor's prototype, and `CHECK(sizeof(cart) == 8);` as a broken one."""
+        found = _MACRO_CALL.match(self.facts.source, node.start_byte)
+        if not found or found[1].decode() == self.class_name:
+            return False
+        declarator = node.child_by_field_name("declarator")
+        name = declarator_layers(declarator)[1]
+        return (written is None or node.has_error) and (name is None or self.definition(name) == NONE)
 
     def _declare(self, node: Node, declarator: Node, name: Node, base: Expression) -> None:
         given = declarator.child_by_field_name("value") or node.child_by_field_name("value")
@@ -157,9 +175,9 @@ class Declarations(Functions):
         if is_extern or kind == "extension":
             facts.use(name, "declaration")
 
-    def _alias(self, name: Node | None, value: Expression) -> None:
+    def _alias(self, name: Node | None, value: Expression, listed_as: int = NONE) -> None:
         if name:
-            text, definition = self.facts.text(name), self.definition(name)
+            text, definition = self.facts.text(name), self.definition(name) if listed_as == NONE else listed_as
             for key in (text, sensed(text, TYPE)):
                 self.facts.bind(key, [as_type(value)], name.start_byte, into=self.home("local"), definition=definition)
 
