@@ -89,6 +89,7 @@ def detached(found):
     pool, files = Frozen(found.pool), {unit.file for unit in found.pool.units}
     for file in files:
         file.lines()
+        vars(file).pop("_encoded", None)
         file.document, file._read = SimpleNamespace(is_generated=file.document.is_generated), None
     return replace(found, pool=pool)
 

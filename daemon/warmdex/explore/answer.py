@@ -23,6 +23,7 @@ _GOOD_COSINE = 0.45
 _GOOD_TERMS = 4  # of the question, in one unit
 _MAX_UNKNOWN_SHARE = 0.4
 _LISTED_FOR_POOR_FIT = 5
+_LIKELY_CALL = 0.4
 _MAX_PLACES = 40  # shown and listed together
 _WORTH_LISTING = 0.003  # a probability
 _LISTED_SHARE = 0.16  # of the budget
@@ -148,7 +149,7 @@ def in_flow_order(found: Gathered, units: list[Unit]) -> list[Unit]:
     """Each unit before those that it calls. A route comes first, and then the most probable's topmost caller."""
     callees, callers = defaultdict(list), defaultdict(list)
     for edge in sorted(found.edges, key=lambda it: it.line):
-        if edge.caller in units and edge.callee in units:
+        if edge.weight > _LIKELY_CALL and edge.caller in units and edge.callee in units:
             callees[edge.caller].append(edge.callee)
             callers[edge.callee].append(edge.caller)
     ordered: dict[Unit, None] = {}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from warmdex.explore.statements import Statement, indent_of, statements_of
+from warmdex.explore.statements import Statement, indent_of, statements_of, with_first_line_apart
 from warmdex.explore.units import Unit
 from warmdex.explore.weights import Signals
 from warmdex.graph.links import Link
@@ -43,6 +43,8 @@ class Code:
         self.head = self.place_of(definition.name_line) if definition else None
         self.is_stretch = unit.is_stretch
         self.is_short = sum(not it.is_bracket for it in self.statements) <= WHOLE_UP_TO
+        if not self.is_short and self.head is not None and self.statements[self.head].lines[2:]:
+            self.statements = with_first_line_apart(self.statements, self.head)
         self._levels = sorted({indent_of(text) for it in self.statements for _, text in it.lines})
         self.costs = np.array([sum(len(line) + 1 for line in self._written(it)) for it in self.statements])
 

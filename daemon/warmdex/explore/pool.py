@@ -14,6 +14,7 @@ from warmdex.explore.units import Unit, Units
 from warmdex.graph.graph import Graph
 from warmdex.graph.links import Link
 from warmdex.index.arrays import Array
+from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS
 from warmdex.search.candidates import Candidates
 from warmdex.search.scores import Scores
@@ -25,6 +26,8 @@ _NAMESAKES = 5  # taken for a call whose target is not sure
 _FIELDS = 3  # followed from one unit, the rarest first
 _MAX_FIELD_ROWS = 25  # a field that more chunks hold ties none of them together
 _IN_THE_FILE = 10
+_GUESS = 0.8  # the weight of an edge that is not sure
+_RARE_NAME_ROWS = 30
 _MAX_CALLEES = 30
 
 
@@ -33,6 +36,15 @@ class Edge(NamedTuple):
     callee: Unit
     line: int
     weight: float  # 1 if it is sure
+
+
+class _Uses(NamedTuple):
+    links: list[tuple[str, Link]]  # each with its name
+    fields: dict[str, bool]  # the names that are read or written but not called, each with whether it is written
+    sure: list[tuple[tuple[str, int], int]]  # the file and the index of each target, with the line of its use
+    open: list[tuple[str, Link]]  # those that may reach more than their targets
+    overridden: set[Node]
+    nested: list[Unit]
 
 
 class Pool:
@@ -44,7 +56,8 @@ class Pool:
         self._rough = search.rough
         self._allowed = allowed
         self._takes_tests = "test" in search.query.asks_for
-        self._links: dict[Unit, list[tuple[str, Link]]] = {}
+        self._known: dict[Unit, _Uses] = {}
+        self._rows: dict[int | None, Array] = {}
         self._expanded: set[Unit] = set()
 
     def add(self, units: Iterable[Unit]) -> None:
@@ -66,7 +79,7 @@ class Pool:
         for unit in [it for it in ranked if it not in self._expanded][:count]:
             self._expanded.add(unit)
             self._add_callees(unit)
-            self.add(_nested_in(unit))
+            self.add(self._uses(unit).nested)
             self.add_rows(self._best(unit.file.rows, _IN_THE_FILE))
             if not unit.is_stretch:
                 self.add_holding(unit.name, _USERS)
@@ -76,23 +89,10 @@ class Pool:
                 self.add_rows(self._best(fields[name], _USERS))
 
     def links_of(self, unit: Unit) -> list[tuple[str, Link]]:
-        if unit not in self._links:
-            has_links = unit.file.document.has_outline and self._graph.has_time_for(unit.path)
-            found = self._graph.links_from(unit.path, unit.file.definitions_in(unit)) if has_links else []
-            self._links[unit] = [
-                (name, link)
-                for name, link in found
-                if link.kind in ("call", "other", "override") and any(link.line in own for own in unit.ranges)
-            ]
-        return self._links[unit]
+        return self._uses(unit).links
 
     def fields_of(self, unit: Unit) -> dict[str, bool]:
-        """The names that it reads or writes without calling them, each with whether it writes it."""
-        found: dict[str, bool] = {}
-        for name, link in self.links_of(unit):
-            if link.kind == "other" and (link.targets or link.doubt):
-                found[name] = found.get(name, False) or link.access == "write"
-        return found
+        return self._uses(unit).fields
 
     def edges(self) -> list[Edge]:
         """The calls among the candidates. Naming a function counts as calling it."""
@@ -103,25 +103,41 @@ class Pool:
                 by_definition[unit.path, unit.index] = unit
         found = []
         for unit in self.units:
-            found += [Edge(unit, inner, inner.start, 1) for inner in _nested_in(unit) if inner in self.units]
-            for name, link in self.links_of(unit):
-                if link.kind == "override":
-                    continue
-                sure = [
-                    by_definition[key]
-                    for it in link.overloads
-                    if (key := (it.node.path, it.definition)) in by_definition
-                ]
-                found += [Edge(unit, callee, link.line, 1) for callee in sure]
-                others = [it for it in by_name.get(name, ()) if it not in sure and self._may_reach(link, it)]
-                found += [Edge(unit, callee, link.line, 0.8 / len(others) ** 0.5) for callee in others]
+            uses = self._uses(unit)
+            found += [Edge(unit, inner, inner.start, 1) for inner in uses.nested if inner in self.units]
+            found += [Edge(unit, by_definition[key], line, 1) for key, line in uses.sure if key in by_definition]
+            for name, link in uses.open:
+                others = [it for it in by_name.get(name, ()) if self._may_reach(link, it)]
+                weight = _GUESS / max(len(others), 1) ** 0.5 * (self._rarity(name) if others and link.doubt else 1)
+                found += [Edge(unit, callee, link.line, weight) for callee in others]
         return [edge for edge in found if edge.caller is not edge.callee]
 
+    def _uses(self, unit: Unit) -> _Uses:
+        if unit not in self._known:
+            file = unit.file
+            found = self._graph.links_in_lines(unit.path, unit.span) if file.document.has_outline else []
+            own = (it for it in found if len(unit.ranges) == 1 or any(it.line in lines for lines in unit.ranges))
+            uses = self._known[unit] = _Uses([], {}, [], [], set(), _nested_in(unit))
+            for link in (it for it in own if it.kind in ("call", "other", "override")):
+                uses.links.append((name := file.name_of(link), link))
+                if link.kind == "override":
+                    uses.overridden.update(link.targets)
+                    continue
+                uses.sure.extend(((it.node.path, it.definition), link.line) for it in link.overloads)
+                if link.through or (link.doubt and link.kind == "call"):
+                    uses.open.append((name, link))
+                if link.kind == "other" and (link.targets or link.doubt):
+                    uses.fields[name] = uses.fields.get(name, False) or link.access == "write"
+        return self._known[unit]
+
     def _may_reach(self, link: Link, namesake: Unit) -> bool:
-        if link.doubt:
-            return link.kind == "call"
-        overridden = (it for _, own in self.links_of(namesake) if own.kind == "override" for it in own.targets)
-        return bool(link.through) and not set(link.targets).isdisjoint(overridden)
+        if link.doubt and link.kind == "call":
+            return all(it.definition != namesake.index or it.node.path != namesake.path for it in link.overloads)
+        return not self._uses(namesake).overridden.isdisjoint(link.targets)
+
+    def _rarity(self, name: str) -> float:
+        """A call of a name that is everywhere, such as `get`, most likely means a library's method."""
+        return float(min(1, _RARE_NAME_ROWS / max(len(self._rows_with(terms.of_name(name))), 1)) ** 0.5)
 
     def _add_callees(self, unit: Unit) -> None:
         called: dict[Unit, None] = {}
@@ -132,13 +148,18 @@ class Pool:
                     called.update(dict.fromkeys(filter(None, [self._all.of_definition(node.path, index)])))
             if link.kind == "override" or (link.kind == "call" and (link.doubt or link.through)):
                 self.add_rows(self._best(self._rows_with(terms.symbol(name)), _NAMESAKES, at_most=4 * _NAMESAKES))
-        fit = {unit: float(self._rough.at(np.array(unit.rows)).max()) for unit in called}
-        self.add(sorted(called, key=lambda it: -fit[it])[:_MAX_CALLEES])
+        if len(called) > _MAX_CALLEES:
+            called = dict.fromkeys(
+                sorted(called, key=lambda it: -self._rough.at(np.array(it.rows)).max())[:_MAX_CALLEES]
+            )
+        self.add(called)
 
     def _rows_with(self, term: int | None) -> Array:
-        snapshot = self._snapshot
-        rows = snapshot.find([] if term is None else [term]).row
-        return np.asarray(rows[self._allowed[rows] & (snapshot.roles[snapshot.document_of[rows]] == Role.SOURCE)])
+        if term not in self._rows:
+            snapshot = self._snapshot
+            rows = snapshot.find([] if term is None else [term]).row
+            self._rows[term] = rows[self._allowed[rows] & (snapshot.roles[snapshot.document_of[rows]] == Role.SOURCE)]
+        return self._rows[term]
 
     def _best(self, rows: Array, count: int, at_most: int = 0) -> Array:
         """Among more than `at_most` rows, only those with a word of the question count."""

@@ -33,6 +33,7 @@ _UNUSED = [
     "owner_words",
     "named_stretch",
 ]
+_ALIKE = 0.7
 _PLAIN_WORD = 0.4
 _USUAL_LENGTH = 80  # of a unit, in terms
 
@@ -44,11 +45,9 @@ class Measured:
     signals: Signals
     calls: Array  # by caller and callee, the weight of the edge
     shared: Array  # by two units, how much they have fields in common
-    handed: Array  # the same, for fields that one of them writes
-    overrides: Array
+    twins: Array
     terms: Array  # by unit and term of the question, the term's share of the question if the unit has it
     files: Array  # a number for each unit's file
-    owners: Array  # likewise for its type
     names: Array  # and for its name
 
 
@@ -74,16 +73,10 @@ def measure(
     return Measured(
         signals,
         calls,
-        *_fields_in_common(pool, units),
-        _overrides(pool, units, place),
+        _fields_in_common(pool, units),
+        _twins(calls),
         held,
         _numbered([unit.path for unit in units]),
-        _numbered(
-            [
-                unit.definition.container if unit.definition and unit.definition.container else unit.path
-                for unit in units
-            ]
-        ),
         _numbered([unit.name if not unit.is_stretch else str(index) for index, unit in enumerate(units)]),
     )
 
@@ -124,8 +117,6 @@ def with_neighbours(measured: Measured, odds: Array) -> Signals:
         calls / np.sqrt(np.maximum(calls.sum(axis=0), 1))[None, :] / np.maximum(calls.sum(axis=1), 1)[:, None] ** 0.25
     )
     called, calling = np.sqrt(spread.T @ relative), np.sqrt(spread @ relative)
-    best_elsewhere = np.where(np.eye(len(odds), dtype=bool), 0, relative[None, :])
-    covered = (measured.terms > 0).T * relative
     return own_signals(measured) | {
         "before": odds / 2,
         "rivals": np.full(len(odds), np.log(relative.sum())),
@@ -137,18 +128,12 @@ def with_neighbours(measured: Measured, odds: Array) -> Signals:
         "calling": calling,
         "between": np.sqrt(called * calling),
         "two_calls_away": np.sqrt(spread.T @ (spread.T @ relative) + spread @ (spread @ relative)),
-        "downstream": _walked(calls, relative**2),
-        "upstream": _walked(calls.T, relative**2),
         "after_named": _walked(calls, measured.signals["named"]),
         "before_named": _walked(calls.T, measured.signals["named"]),
-        "neighbourhood": scaled(np.maximum(measured.terms, 0.6 * _near(calls, measured.terms)).sum(axis=1)),
         "shares_fields": np.sqrt(measured.shared @ relative),
-        "hands_over": np.sqrt(measured.handed @ relative),
-        "overrides": (measured.overrides * best_elsewhere).max(axis=1),
         "same_file": np.log1p(_sum_of_others(measured.files, relative)),
-        "same_owner": np.log1p(_sum_of_others(measured.owners, relative)),
+        "twin": np.log1p((measured.twins & (odds >= odds[:, None])).sum(axis=1)),
         "namesake": np.log1p(namesakes_before),
-        "adds_words": scaled((measured.terms / (0.3 + covered.sum(axis=1))).sum(axis=1)),
     }
 
 
@@ -179,8 +164,8 @@ def _of_names(question: Question, named: list[Named], units: list[Unit]) -> Sign
     }
     if identifiers := question.identifiers:
         holding = re.compile(rf"(?<![A-Za-z0-9])({'|'.join(map(re.escape, identifiers))})(?![A-Za-z0-9])")
-        texts = ["\n".join(text for number, text in unit.lines() if number >= unit.start) for unit in units]
-        held = [set(holding.findall(text)) for text in texts]
+        texts = [unit.code for unit in units]
+        held = [set(holding.findall(text)) if any(it in text for it in identifiers) else set() for text in texts]
         counts = Counter(name for own in held for name in own)
         signals["holds_name"] = np.sqrt([min(sum(1 / np.log2(1 + counts[it]) for it in own), 1) for own in held])
         assigns = assignment_to(identifiers)
@@ -206,12 +191,7 @@ def _of_words(search: Candidates, owners: Array, units: list[Unit]) -> tuple[Sig
     counts = _counts(search, snapshot.find(asked), owners, len(units))
     lengths = np.bincount(owners, snapshot.lengths[search.rows], len(units))
     saturated = counts / (counts + (0.3 + 0.9 * lengths / _USUAL_LENGTH)[:, None])
-    titles = [
-        f"{unit.definition.qualified_name if unit.definition else ''} {terms.file_title(unit.path)}" for unit in units
-    ]
-    in_title = np.array([[term in own for term in asked] for own in map(terms.of_text, titles)], float).reshape(
-        counts.shape
-    )
+    in_title = np.array([[term in unit.title_terms for term in asked] for unit in units], float).reshape(counts.shape)
     signals = {
         "unit_words": scaled(saturated @ shares),
         "coverage": scaled((counts > 0) @ shares),
@@ -230,15 +210,6 @@ def _counts(search: Candidates, matches: Matches, owners: Array, count: int) -> 
     return counts
 
 
-def _near(calls: Array, held: Array) -> Array:
-    """For each unit and term, the best that one of its callers or callees has."""
-    found = np.zeros(held.shape)
-    callers, callees = np.nonzero(calls)
-    np.maximum.at(found, callers, held[callees])
-    np.maximum.at(found, callees, held[callers])
-    return found
-
-
 def _walked(links: Array, start: Array) -> Array:
     """Where a short random walk from `start` ends up, without counting the start itself."""
     steps = links / np.maximum(links.sum(axis=1), 1)[:, None] ** 0.75
@@ -249,29 +220,25 @@ def _walked(links: Array, start: Array) -> Array:
     return np.asarray(np.log1p(30 * total) / 3)
 
 
-def _fields_in_common(pool: Pool, units: list[Unit]) -> tuple[Array, Array]:
+def _fields_in_common(pool: Pool, units: list[Unit]) -> Array:
     fields = [pool.fields_of(unit) for unit in units]
     counts = Counter(name for own in fields for name in own)
     columns = {name: index for index, name in enumerate(name for name, count in counts.items() if count > 1)}
-    uses, writes = np.zeros((2, len(units), len(columns)), np.float32)
+    uses = np.zeros((len(units), len(columns)), np.float32)
     for index, own in enumerate(fields):
-        for name in own.keys() & columns.keys():
-            uses[index, columns[name]], writes[index, columns[name]] = 1, own[name]
-    rarity = 1 / np.maximum(uses.sum(axis=0) - 1, 1)
-    damping = np.maximum(uses.sum(axis=1), 1) ** -0.25
-    shared, handed = (uses * rarity) @ uses.T, (writes * rarity) @ uses.T
-    scale = np.outer(damping, damping) * (1 - np.eye(len(units)))
-    return shared * scale, (handed + handed.T) * scale
+        uses[index, [columns[name] for name in own if name in columns]] = 1
+    damped = uses * np.maximum(uses.sum(axis=1), 1)[:, None] ** -0.25
+    shared = (damped / np.maximum(uses.sum(axis=0) - 1, 1)) @ damped.T
+    np.fill_diagonal(shared, 0)
+    return np.asarray(shared)
 
 
-def _overrides(pool: Pool, units: list[Unit], place: dict[Unit, int]) -> Array:
-    by_definition = {(unit.path, unit.index): place[unit] for unit in units if not unit.is_stretch}
-    found = np.zeros((len(units), len(units)))
-    for unit in units:
-        for target in (it for _, link in pool.links_of(unit) if link.kind == "override" for it in link.overloads):
-            if (base := by_definition.get((target.node.path, target.definition))) is not None:
-                found[place[unit], base] = found[base, place[unit]] = 1
-    return found
+def _twins(calls: Array) -> Array:
+    """By two units, whether they call much the same, as the wrappers of one function do."""
+    called = (calls > 0).astype(np.float32)
+    counts, both = called.sum(axis=1), called @ called.T
+    np.fill_diagonal(both, 0)
+    return np.asarray(both > _ALIKE * (counts[:, None] + counts - both))
 
 
 def _highest(owners: Array, values: Array, count: int) -> Array:

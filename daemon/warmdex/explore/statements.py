@@ -1,7 +1,7 @@
 """Reads a unit's lines as statements. It goes by brackets and indentation alone, so it serves every language."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 _MAX_LINES = 5  # of one statement; a longer one is shown in parts
 _COMMENT = re.compile(r"//|/\*|\*(\s|/|$)|#(\s|#|$)|--\s")
@@ -54,6 +54,14 @@ def statements_of(lines: list[tuple[int, str]]) -> list[Statement]:
             depth = max(depth + code.count("(") + code.count("[") - code.count(")") - code.count("]"), 0)
             depth = 0 if _OPENS_BLOCK.search(code) else depth
     return found
+
+
+def with_first_line_apart(statements: list[Statement], place: int) -> list[Statement]:
+    """Splits a statement, so that the rest of a long signature can be folded."""
+    whole = statements[place]
+    later = [replace(it, parent=it.parent + (it.parent > place)) for it in statements[place + 1 :]]
+    rest = Statement(whole.lines[1:], indent_of(whole.lines[1][1]), place)
+    return [*statements[:place], replace(whole, lines=whole.lines[:1]), rest, *later]
 
 
 def indent_of(line: str) -> int:

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from warmdex.graph.links import Link
 from warmdex.index.segment import Document
 from warmdex.index.snapshot import Snapshot
 from warmdex.languages.registry import traits_of
+from warmdex.lazy import cached_property
 from warmdex.model.facts import NONE
 from warmdex.model.outline import Definition
 from warmdex.model.values import Node
 from warmdex.parsing.content import TYPE_KINDS
-from warmdex.text import encoding
+from warmdex.text import encoding, terms
 from warmdex.workspace.roles import Role
 
 Read = Callable[[str], str]  # a file's text by its path; empty if it has changed since the snapshot
@@ -32,7 +34,7 @@ class Unit:
     def path(self) -> str:
         return self.file.path
 
-    @property
+    @cached_property
     def definition(self) -> Definition | None:
         return None if self.index == NONE else self.file.outline[self.index]
 
@@ -44,17 +46,17 @@ class Unit:
     def title(self) -> str:
         return self.definition.qualified_name[:200] if self.definition else "top level"
 
-    @property
+    @cached_property
     def is_stretch(self) -> bool:
         """Whether it is a part of a type or of the top level, and so nothing that can be called."""
         return self.definition is None or self.definition.kind in TYPE_KINDS
 
-    @property
+    @cached_property
     def is_inline_test(self) -> bool:
         modules = traits_of(self.path).tests.inline_modules
         return self.definition is not None and self.definition.qualified_name.partition(".")[0] in modules
 
-    @property
+    @cached_property
     def start(self) -> int:
         """Its first line, after any comments above a definition."""
         first = self.ranges[0]
@@ -65,6 +67,19 @@ class Unit:
         return self.definition.end_line if self.definition and not self.is_stretch else self.ranges[-1][-1]
 
     @property
+    def span(self) -> range:
+        return range(self.ranges[0].start, self.ranges[-1].stop)
+
+    @cached_property
+    def code(self) -> str:
+        """Its text, without the comments above it."""
+        return "\n".join(text for number, text in self.lines() if number >= self.start)
+
+    @cached_property
+    def title_terms(self) -> set[int]:
+        return terms.of_text(f"{self.title if self.definition else ''} {terms.file_title(self.path)}")
+
+    @cached_property
     def size(self) -> int:
         return sum(map(len, self.ranges))
 
@@ -108,11 +123,14 @@ class File:
         place = bisect_right(self._starts, line) - 1
         return self.unit_of_row(self._first_row + place) if place >= 0 and line <= self._ends[place] else None
 
-    def definitions_in(self, unit: Unit) -> list[int]:
-        """The indexes of the definitions whose code lies in a unit, its own among them."""
-        first, last = unit.ranges[0].start, unit.ranges[-1][-1]
-        near = (index for index, it in enumerate(self.outline) if first <= it.name_line <= last)
-        return sorted({unit.index, *(it for it in near if self.unit_at(self.outline[it].name_line) is unit)})
+    def name_of(self, link: Link) -> str:
+        """The name as it is written, or else that of what it implies."""
+        written = self._encoded[link.span.start : link.span.end].decode(errors="replace")
+        return written or next((it.plain_name for it in link.targets), "")
+
+    @cached_property
+    def _encoded(self) -> bytes:
+        return "\n".join(self.lines()).encode()
 
 
 class Units:

@@ -45,7 +45,7 @@ class Callees:
         key = ("callees", node, tuple(overloads))
         return self._context.answer(key, lambda: self._find(node, overloads), CalleeList([], []), node.path)
 
-    def links_from(self, path: str, definitions: Collection[int]) -> list[tuple[str, Link]]:
+    def _links_from(self, path: str, definitions: Collection[int]) -> list[tuple[str, Link]]:
         """The links directly in these definitions, or outside all for NONE, with their names and in order."""
 
         def find() -> list[tuple[str, Link]]:
@@ -81,7 +81,7 @@ class Callees:
             is_own = index in overloads if overloads else definition.qualified_name == node.name
             if is_own or definition.parent in inside:
                 inside.add(index)
-        return self.links_from(node.path, inside)
+        return self._links_from(node.path, inside)
 
     def _reached(self, link: Link) -> Iterator[Callee]:
         for target in link.targets if link.kind in ("call", "other") and link.access != "write" else ():

@@ -53,7 +53,7 @@ class Graph:
         self.implicit_implementations = implementations.implicit
         callees = Callees(context, links, implementations, callbacks)
         self.callees = callees.of
-        self.links_from = callees.links_from
+        self.links_in_lines = links.in_lines
 
         declarations = Declarations(links)
         self.declarations = declarations.of

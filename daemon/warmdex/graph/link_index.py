@@ -13,7 +13,7 @@ from warmdex.graph.context import Context
 from warmdex.graph.links import Kinds, Link, Linker
 from warmdex.index.arrays import Array
 from warmdex.languages.registry import traits_of
-from warmdex.model.facts import DEFAULT
+from warmdex.model.facts import DEFAULT, NONE
 from warmdex.model.values import MISSING, Node
 
 _NAMES_BEFORE_LISTING = 10
@@ -68,6 +68,24 @@ class LinkIndex:
             return sorted(found, key=lambda it: (it.span, it.kind, it.targets, it.doubt))
 
         return context.about_file(context.cache.links, path, "all", resolve, [])
+
+    def in_lines(self, path: str, lines: range) -> list[Link]:
+        """The uses on some lines of a file, in order."""
+        context = self._context
+
+        def find() -> list[Link]:
+            if context.linked.has(path):
+                return context.linked.in_lines(path, lines)
+            if not list(context.visit([path], table={}, key=None)):
+                return []
+            facts, outline = context.project.facts(path), context.cache.documents[path].outline()
+            near = [
+                index for index, it in enumerate(outline) if it.start_line < lines.stop and it.end_line >= lines.start
+            ]
+            names = {name for index in (NONE, *near) for name, use in facts.uses_in(index) if use.line in lines}
+            return [link for name in names for link in self.in_file(path, name) if link.line in lines]
+
+        return sorted(context.guarded(path, find, []), key=lambda it: (it.span, it.kind, it.targets, it.doubt))
 
     def of_name(self, name: str, only: Kinds = ()) -> NameLinks:
         context = self._context

@@ -31,6 +31,7 @@ class Linked:
 
     def __init__(self, cache: GraphCache) -> None:
         self._cache = cache
+        self._rows: dict[str, tuple[Array, Array]] = {}  # of a file's links, with their lines
         self._paths: dict[int, list[str]] = {}
         self._ranges: dict[str, list[tuple[int, int, int]]] = {}  # for a name, each segment's number and rows
         self._meanings: dict[tuple[int, int], list[tuple[int, bytes]]] = {}  # of such rows, each with its number
@@ -89,6 +90,16 @@ class Linked:
         """All the links of a file, in no order."""
         segment, file = self._place_of(path)
         return _decode(segment, segment.rows_of(file, 0, int(segment.link_counts.sum())), {file: path}, ())
+
+    def in_lines(self, path: str, lines: range) -> list[Link]:
+        """The links on some lines of a file, in no order."""
+        segment, file = self._place_of(path)
+        if path not in self._rows:
+            rows = np.flatnonzero(segment.arrays["file"] == file)
+            self._rows[path] = rows, segment.arrays["line"][rows]
+        rows, numbers = self._rows[path]
+        rows = rows[(numbers >= lines.start) & (numbers < lines.stop)]
+        return _decode(segment, 0, len(segment.arrays["file"]), rows, [path] * len(rows), ())
 
     def imports(self, path: str) -> list[str]:
         return _decode_imports(self._summary("imports", path))
