@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import pickle
+import sys
 import time
 from collections import defaultdict
 from contextlib import closing
@@ -63,6 +64,7 @@ def gathered(given):
         indexes.embedder.is_paused = True
         for case in map(json.loads, given.file.read_text().splitlines()):
             tree = labels.check_out(SimpleNamespace(**case), given.clones, given.work / "trees")
+            print(case["id"], file=sys.stderr)
             workspace = indexes.open(locate(str(tree)))
             workspace.barrier.wait(workspace.barrier.request(), 600)
             workspace.save()  # which merges, so that the snapshot stays the current one

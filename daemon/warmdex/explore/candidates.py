@@ -34,6 +34,9 @@ _BY_MEANING = 60
 _OTHER_ROLES = 4  # those that are not source code
 _HOLDING_A_NAME = 25
 _EXPANDED = (10, 10, 8)  # units in each round
+# A report has many candidates by its words alone, and gains little from the graph.
+_EXPANDED_FOR_REPORT = (6,)
+_RESOLVED_FOR_REPORT = 20
 _MAX_ROUTES = 2
 _SURELY_NAMED = 0.3
 _MAX_REQUIRED = 8  # of named definitions, and of a trace's frames
@@ -73,7 +76,9 @@ def gather(
     pool.add(sorted(on_route, key=lambda it: (it.path, it.start)))
     if not pool.units:
         return None
-    for count in (*_EXPANDED, 0):
+    ranked: list[Unit] = []
+    for count in (*(_EXPANDED_FOR_REPORT if question.is_report else _EXPANDED), 0):
+        pool.resolve(ranked[:_RESOLVED_FOR_REPORT] if question.is_report else pool.units)
         search.choose(np.array([row for unit in pool.units for row in unit.rows]))
         edges = pool.edges()
         measured = relevance.measure(question, named, pool, edges, search, signals.measure(search, commits, vector))
@@ -81,7 +86,8 @@ def gather(
         profile = profile_of(question, measured)
         odds = relevance.judge(measured, MODELS[profile])
         listed = list(pool.units)
-        pool.expand((listed[index] for index in np.argsort(-odds, kind="stable").tolist()), count)
+        ranked = [listed[index] for index in np.argsort(-odds, kind="stable").tolist()]
+        pool.expand(ranked, count)
     shares = dict(zip(question.query.terms, search.lexical.rarity.tolist(), strict=True))
     required = _required_lines(question, named, routes, search, units)
     focus = {
@@ -90,7 +96,7 @@ def gather(
     to_list = []
     if question.is_report:
         to_list = [it.unit for it in named if it.certainty >= _SURELY_NAMED and it.unit.file.role == Role.SOURCE]
-        to_list = [*_nearest_test(listed[int(odds.argmax())], search, units), *to_list[:_MAX_REQUIRED]]
+        to_list = [*_nearest_test(ranked[0], search, units), *to_list[:_MAX_REQUIRED]]
     return Gathered(
         question,
         profile,

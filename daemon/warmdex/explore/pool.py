@@ -47,6 +47,9 @@ class _Uses(NamedTuple):
     nested: list[Unit]
 
 
+_NO_USES = _Uses([], {}, [], [], set(), [])
+
+
 class Pool:
     def __init__(self, graph: Graph, units: Units, search: Candidates, allowed: Array) -> None:
         self.units: dict[Unit, None] = {}
@@ -74,10 +77,17 @@ class Pool:
         """Adds the source chunks that have a name in them and fit the question best."""
         self.add_rows(self._best(self._rows_with(terms.of_name(name)), count))
 
+    def resolve(self, units: Iterable[Unit]) -> None:
+        """Reads the links of these units. Until then a unit has none."""
+        for unit in units:
+            if unit not in self._known:
+                self._known[unit] = self._read(unit)
+
     def expand(self, ranked: Iterable[Unit], count: int) -> None:
         """Adds the neighbours of the first units that have not had their turn."""
         for unit in [it for it in ranked if it not in self._expanded][:count]:
             self._expanded.add(unit)
+            self.resolve([unit])
             self._add_callees(unit)
             self.add(self._uses(unit).nested)
             self.add_rows(self._best(unit.file.rows, _IN_THE_FILE))
@@ -113,22 +123,24 @@ class Pool:
         return [edge for edge in found if edge.caller is not edge.callee]
 
     def _uses(self, unit: Unit) -> _Uses:
-        if unit not in self._known:
-            file = unit.file
-            found = self._graph.links_in_lines(unit.path, unit.span) if file.document.has_outline else []
-            own = (it for it in found if len(unit.ranges) == 1 or any(it.line in lines for lines in unit.ranges))
-            uses = self._known[unit] = _Uses([], {}, [], [], set(), _nested_in(unit))
-            for link in (it for it in own if it.kind in ("call", "other", "override")):
-                uses.links.append((name := file.name_of(link), link))
-                if link.kind == "override":
-                    uses.overridden.update(link.targets)
-                    continue
-                uses.sure.extend(((it.node.path, it.definition), link.line) for it in link.overloads)
-                if link.through or (link.doubt and link.kind == "call"):
-                    uses.open.append((name, link))
-                if link.kind == "other" and (link.targets or link.doubt):
-                    uses.fields[name] = uses.fields.get(name, False) or link.access == "write"
-        return self._known[unit]
+        return self._known.get(unit, _NO_USES)
+
+    def _read(self, unit: Unit) -> _Uses:
+        file = unit.file
+        found = self._graph.links_in_lines(unit.path, unit.span) if file.document.has_outline else []
+        own = (it for it in found if len(unit.ranges) == 1 or any(it.line in lines for lines in unit.ranges))
+        uses = _Uses([], {}, [], [], set(), _nested_in(unit))
+        for link in (it for it in own if it.kind in ("call", "other", "override")):
+            uses.links.append((name := file.name_of(link), link))
+            if link.kind == "override":
+                uses.overridden.update(link.targets)
+                continue
+            uses.sure.extend(((it.node.path, it.definition), link.line) for it in link.overloads)
+            if link.through or (link.doubt and link.kind == "call"):
+                uses.open.append((name, link))
+            if link.kind == "other" and (link.targets or link.doubt):
+                uses.fields[name] = uses.fields.get(name, False) or link.access == "write"
+        return uses
 
     def _may_reach(self, link: Link, namesake: Unit) -> bool:
         if link.doubt and link.kind == "call":

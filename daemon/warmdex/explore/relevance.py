@@ -32,6 +32,8 @@ _UNUSED = [
     "file_words",
     "owner_words",
     "named_stretch",
+    "file_support",
+    "defines",
 ]
 _ALIKE = 0.7
 _PLAIN_WORD = 0.4
@@ -91,7 +93,7 @@ def judge(measured: Measured, models: list[Model]) -> Array:
 
 def own_signals(measured: Measured) -> Signals:
     signals, calls = dict(measured.signals), measured.calls
-    for name in _UNUSED:
+    for name in () if "frame" in signals else _UNUSED:
         signals.pop(name, None)
     # Where a question names something, that tells more than its other words do.
     has_names = float(signals["holds_name"].max() > 0)
