@@ -31,7 +31,9 @@ from warmdex_shim import paths
 
 _COLLECT_EVERY_S = 600
 _SAVE_EVERY_S = 30
-_GROWN_PARSER_S = 2  # how long it may stay idle
+# How long a parser may stay idle, if it has worked in bulk, or if it is not the only one.
+_GROWN_PARSER_S = 1
+_SPARE_PARSER_S = 5
 
 log = logging.getLogger(__name__)
 
@@ -108,7 +110,8 @@ class Indexes:
                 self._unloading[root] = task
                 task.wake()
         self._renew_parsers()
-        for pool in (self.contents.parsers, *shared_pools()):
+        self.contents.parsers.trim(_SPARE_PARSER_S)
+        for pool in shared_pools():
             pool.trim()
         self.models.tidy(self.workspaces())
         self._memory.tidy()

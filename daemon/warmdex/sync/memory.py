@@ -1,8 +1,9 @@
-"""Hands freed memory back to the system. glibc keeps what a burst of work took, in a heap for each thread."""
+"""Hands freed memory back to the system. glibc keeps what a burst of work took."""
 
 import ctypes
 import time
 
+_M_ARENA_MAX = -8  # from malloc.h
 _BURST_CPU_S = 0.5
 _CALM_CPU_S = 0.1
 _LONG_CPU_S = 2
@@ -10,7 +11,12 @@ _LONG_CPU_S = 2
 
 class Memory:
     def __init__(self) -> None:
-        self._trim = getattr(ctypes.CDLL(None), "malloc_trim", None)  # other C libraries have none
+        """Make it before any thread starts."""
+        library = ctypes.CDLL(None)
+        self._trim = getattr(library, "malloc_trim", None)  # other C libraries have none
+        if self._trim:
+            # Only the first heap can be trimmed at its end. Python's threads take turns anyway, so they may share it.
+            library.mallopt(_M_ARENA_MAX, 1)
         self._cpu_at_trim = self._cpu_at_look = 0.0
 
     def tidy(self) -> None:
