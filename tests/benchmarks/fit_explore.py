@@ -162,17 +162,12 @@ def held_out(cases, without=()):
 def figures(case, found, offers, values, budget):
     """As the scoreboard counts them, and the share of steps that are among the candidates at all."""
     reply = "\n".join(explore_reply.lines(answer.compose(found, offers, values, budget - 250)))
-    flat, ranges = "".join(reply.split()), labels.ranges_in(reply)
     texts = {unit.path: unit.file.lines() for unit in found.pool.units}
-    shown, located, pooled = [], [], []
-    for step in case["steps"]:
-        path, lines = step["path"], step["lines"]
-        shown.append(
-            path in reply and path in texts and any("".join(texts[path][n - 1].split())[:80] in flat for n in lines)
-        )
-        located.append(shown[-1] or any(it == path and start <= n <= end for it, start, end in ranges for n in lines))
-        pooled.append(any(it.path == path and n in own for it in found.pool.units for own in it.ranges for n in lines))
-    return np.mean(shown), np.mean(located), np.mean(pooled), len(reply)
+    pooled = [
+        any(it.path == step["path"] and n in own for it in found.pool.units for own in it.ranges for n in step["lines"])
+        for step in case["steps"]
+    ]
+    return *labels.steps_in(reply, case["steps"], lambda path: texts.get(path, [])), np.mean(pooled), len(reply)
 
 
 def report(cases, budget, without=()):

@@ -59,8 +59,22 @@ def ndcg(covered):
     return _gain(ranks) / _gain(range(min(covered.shape[1], TOP)))
 
 
-def ranges_in(reply):
-    """The ranges that the scoreboard counts as listed: those among a reply's first 40 that have under 200 lines."""
+def steps_in(reply, steps, lines_of):
+    """The share of the steps whose line a reply shows, white space aside, and the share that it shows or lists."""
+    flat, ranges = "".join(reply.split()), _ranges_in(reply)
+    shown = located = 0
+    for step in steps:
+        path, numbers = step["path"], step["lines"]
+        is_shown = path in reply and any(
+            "".join(line.split())[:80] in flat for n in numbers for line in lines_of(path)[n - 1 : n]
+        )
+        shown += is_shown
+        located += is_shown or any(it == path and start <= n <= end for it, start, end in ranges for n in numbers)
+    return shown / len(steps), located / len(steps)
+
+
+def _ranges_in(reply):
+    """The ranges that count as listed: those among a reply's first 40 that have under 200 lines."""
     lines = re.findall(r"^([^\s:]+):(.*)", reply, re.MULTILINE)
     ranges = [
         (path, int(start), int(end)) for path, rest in lines for start, end in re.findall(r"\b(\d+)-(\d+)\b", rest)

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.scoreboard import quality, speed
+from benchmarks.scoreboard import answers, quality, speed
 from benchmarks.scoreboard.contenders import CONTENDERS, Contender
 from benchmarks.workload import print_table
 
@@ -19,9 +19,11 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scoreboard", description=__doc__)
     suites = parser.add_subparsers(dest="suite", required=True)
     suites.add_parser("queries", parents=[labelled]).add_argument("files", type=Path, nargs="+")
-    issues = suites.add_parser("issues", parents=[labelled])
-    issues.add_argument("file", type=Path)
-    issues.add_argument("--every", type=int, default=1, help="take every Nth issue")
+    listed = argparse.ArgumentParser(add_help=False, parents=[labelled])
+    listed.add_argument("file", type=Path)
+    listed.add_argument("--every", type=int, default=1, help="take every Nth case")
+    suites.add_parser("issues", parents=[listed])
+    suites.add_parser("answers", parents=[listed]).add_argument("--budget", type=int, default=8000, help="characters")
     suites.add_parser("speed", parents=[common]).add_argument("tree", type=Path, help="a Python source tree")
     return parser.parse_args()
 
@@ -32,6 +34,8 @@ def run(kind: type[Contender], arguments: argparse.Namespace) -> dict[str, float
     clones = arguments.clones.resolve()
     if arguments.suite == "queries":
         return quality.score_queries(kind, arguments.files, clones)
+    if arguments.suite == "answers":
+        return answers.score_answers(kind, arguments.file, clones, arguments.budget, arguments.every)
     return quality.score_issues(kind, arguments.file, clones, arguments.every)
 
 

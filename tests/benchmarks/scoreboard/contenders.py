@@ -12,6 +12,8 @@ from typing import NamedTuple, Self
 from benchmarks.scoreboard.session import Session
 from harness import BIN
 
+CHARS_PER_TOKEN = 4
+CODEGRAPH_MAX_QUERY = 10_000
 HIT_LINE = re.compile(r"^(\S[^:\n]*):(\d+)-(\d+)\b", re.MULTILINE)
 
 
@@ -65,6 +67,18 @@ class Contender(ABC):
     @abstractmethod
     def search(self, session: Session, query: str, limit: int) -> Answer: ...
 
+    def session_after_checkout(self, root: Path) -> Session:
+        """A session whose index is of the tree as it now stands."""
+        if not self.follows_checkouts:
+            self.close_sessions()
+        session = self.sessions[0] if self.sessions else self.open(root)
+        self.wait_until_indexed(session)
+        return session
+
+    @abstractmethod
+    def explore(self, session: Session, question: str, budget: int) -> str:
+        """Its best single reply to a question, asked for at `budget` characters where it takes a size."""
+
     @abstractmethod
     def wait_until_indexed(self, session: Session, *, vectors: bool = True) -> None: ...
 
@@ -83,6 +97,9 @@ class Warmdex(Contender):
     def search(self, session: Session, query: str, limit: int) -> Answer:
         text = session.call("semantic_search", query=query, max_results=limit)
         return Answer([Hit(path, int(start), int(end)) for path, start, end in HIT_LINE.findall(text)][:limit], text)
+
+    def explore(self, session: Session, question: str, budget: int) -> str:
+        return session.call("explore", query=question, max_tokens=budget // CHARS_PER_TOKEN)
 
     def wait_until_indexed(self, session: Session, *, vectors: bool = True) -> None:
         self.cli("index", "--workspace", str(session.root), "--until", "vectors" if vectors else "text")
@@ -119,8 +136,52 @@ class Semble(Contender):
         results = json.loads(text).get("results", [])
         return Answer([Hit(hit["file_path"], hit["start_line"], hit["end_line"]) for hit in results], text)
 
+    def explore(self, session: Session, question: str, budget: int) -> str:
+        reply = ""
+        for hit in self.search(session, question, 40).hits:
+            if len(reply) < budget:
+                lines = (session.root / hit.path).read_text(errors="replace").split("\n")
+                numbered = (
+                    f"{number}  {lines[number - 1]}" for number in range(hit.start, min(hit.end, len(lines)) + 1)
+                )
+                reply += "\n".join([hit.path, *numbered, ""])
+        return reply
+
     def wait_until_indexed(self, session: Session, *, vectors: bool = True) -> None:
         self.search(session, "main", 1)
 
 
-CONTENDERS: dict[str, type[Contender]] = {"warmdex": Warmdex, "semble": Semble}
+class Codegraph(Contender):
+    """The peer of the `answers` suite, the only one that it can run. CODEGRAPH names its command (see README.md)."""
+
+    name = "codegraph"
+    follows_checkouts = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        switched_off = ("NO_UPDATE_CHECK", "NO_DOWNLOAD", "NO_DAEMON")
+        self.env |= {f"CODEGRAPH_{name}": "1" for name in switched_off}
+        self.env |= {"HOME": self._home.name, "CODEGRAPH_TELEMETRY": "0", "DO_NOT_TRACK": "1"}
+        self._program = os.environ.get("CODEGRAPH", "codegraph")
+
+    def command(self, root: Path) -> list[str]:
+        return [self._program, "serve", "--mcp", "--no-watch", "--path", str(root)]
+
+    def open(self, root: Path) -> Session:
+        step = ["sync"] if (root / ".codegraph").exists() else ["init", "--yes"]
+        subprocess.run([self._program, *step], cwd=root, env=self.env, input=b"", capture_output=True, check=True)
+        return super().open(root)
+
+    def search(self, session: Session, query: str, limit: int) -> Answer:
+        raise SystemExit("codegraph gives no ranked hits: use it with the answers suite")
+
+    def explore(self, session: Session, question: str, budget: int) -> str:
+        """Each question gets a new session, since one leaves out the code that it has shown before."""
+        self.close_sessions()
+        return super().open(session.root).call("codegraph_explore", query=question[:CODEGRAPH_MAX_QUERY])
+
+    def wait_until_indexed(self, session: Session, *, vectors: bool = True) -> None:
+        """`open` has built the whole index."""
+
+
+CONTENDERS: dict[str, type[Contender]] = {"warmdex": Warmdex, "semble": Semble, "codegraph": Codegraph}

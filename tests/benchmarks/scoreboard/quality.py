@@ -42,10 +42,7 @@ def score_issues(kind, file, clones, every):
         with tempfile.TemporaryDirectory(prefix="tree") as scratch, kind() as contender:
             for case in cases:
                 tree = labels.check_out(case, clones, scratch)
-                if not contender.follows_checkouts:
-                    contender.close_sessions()
-                session = contender.sessions[0] if contender.sessions else contender.open(tree)
-                contender.wait_until_indexed(session)
+                session = contender.session_after_checkout(tree)
                 paths = dict.fromkeys(hit.path for hit in contender.search(session, case.query, ISSUE_HITS).hits)
                 fixed = {label.path for label in case.labels}
                 ranks.append(next((rank for rank, path in enumerate(paths, 1) if path in fixed), math.inf))
