@@ -17,8 +17,8 @@ def score_answers(kind, file, clones, budget, every):
     figures, milliseconds = defaultdict(list), []
     for repo, own in groupby(cases, key=lambda case: case["repo"]):
         with tempfile.TemporaryDirectory(prefix="tree") as scratch, kind() as contender:
-            for _, at_revision in groupby(own, key=lambda case: case["revision"]):
-                at_revision = list(at_revision)
+            for _, group in groupby(own, key=lambda case: case["revision"]):
+                at_revision = list(group)
                 tree = labels.check_out(SimpleNamespace(**at_revision[0]), clones, scratch)
                 session = contender.session_after_checkout(tree)
                 for case in at_revision:
