@@ -33,11 +33,30 @@ REQUESTS = [
     ("tools/list", {"_meta": ENVELOPE}),
     ("tools/call", {"name": "find_symbol", "arguments": {"name": "shared", "file_pattern": "*.py", "offset": 0}}),
     ("tools/call", {"name": "view_code", "arguments": {"file_path": "a.py", "span_ids": ["shared"], "workspace": "."}}),
+    ("tools/call", {"name": "explore", "arguments": {"query": "Who calls shared?", "max_tokens": 500}}),
     ("tools/call", {"name": "grep", "arguments": {"pattern": "shared", "max_results": 3, "context": 1}}),
     ("tools/call", {"name": "list_files", "_meta": ENVELOPE, "inputResponses": {"roots": {"roots": [{"uri": "x:"}]}}}),
     ("prompts/get", {"name": "explore_feature", "arguments": {"feature": "carts"}}),
     ("resources/read", {"uri": "warmdex://map"}),
 ]
+GRAPH_CALLS = [
+    ("explore", {"query": "How does pay reach Cart.total?", "max_tokens": 200, "file_pattern": "*.py"}),
+    ("view_code", {"locations": ["cart.py:Cart.total", "cart.py:2-3", "cart.py:7", "cart.py"]}),
+    ("view_code", {"locations": ["cart.py"], "outline": True, "offset": 1}),
+    ("find_references", {"symbol": "Cart.total:3", "kind": "calls", "file_path": "cart.py"}),
+    ("find_references", {"symbol": "pay", "kind": "callees", "offset": 1}),
+    ("find_references", {"symbol": "size", "kind": "writes", "max_results": 1}),
+    ("find_references", {"symbol": "Cart", "kind": "implementations"}),
+]
+CART = """\
+class Cart:
+    size = 0
+    def total(self):
+        self.size += 1
+class Basket(Cart): ...
+def pay(cart: Cart):
+    return Basket(), cart.total()
+"""
 QUERIES = [
     'where is Basket.total() "no 3 cart" in shop/cart.py:10 `load_invoice` 50% a/b-c',
     'Traceback (most recent call last):\n  File "/app/shop/cart.py", line 11, in total\n    shared()\nKeyError: 1',
@@ -116,11 +135,24 @@ def test_any_hello_is_answered(chance, shared, session, tree):
     assert "Traceback" not in shared.logs()
 
 
-def test_any_query_or_stack_trace_is_searched(chance, session, tree):
+def test_any_question_about_the_graph_is_answered_or_refused(chance, session, tree):
+    tree.write({"cart.py": CART})
+    for tool, sound in GRAPH_CALLS:
+        session.call(tool, **sound)
+        for _ in range(30):
+            name = chance.choice(list(sound))
+            arguments = sound | {name: mutations.of_json(chance, sound[name])}
+            reply = session.request("tools/call", {"name": tool, "arguments": arguments})
+            assert "internal error" not in str(reply).lower(), (tool, arguments)
+            assert reply.get("error", {}).get("code") not in (0, wire.INTERNAL_ERROR), (tool, arguments)
+
+
+@pytest.mark.parametrize(("tool", "options"), [("semantic_search", {"explain": True}), ("explore", {})])
+def test_any_query_or_stack_trace_is_searched(chance, session, tree, tool, options):
     tree.write({"shop/cart.py": module("invoice"), "web/cart.ts": "function total() { throw Error(`no ${1} cart`) }"})
     for _ in range(200):
         query = mutations.of_bytes(chance, chance.choice(QUERIES).encode()).decode(errors="replace")
-        answer = session.finish(session.start("semantic_search", query=query, explain=True))
+        answer = session.finish(session.start(tool, query=query, **options))
         assert not answer.is_error or not query.strip(), (query, answer)
         assert set(answer.paths) <= {"shop/cart.py", "web/cart.ts"}, query
 

@@ -94,7 +94,7 @@ def test_a_call_keeps_its_arguments_and_a_generic_type_its_own():
     box_of_cart = InstanceOf(Applied(Name("Box"), (InstanceOf(Name("Cart")),)))
     assert found.scope(0).names["box"][0].values == (box_of_cart,)
     [total] = facts_of("java", "class A { int f() { return ((Box<Cart>) a).total; } }").uses_of("total")
-    assert total.receiver == box_of_cart
+    assert total.receiver == InstanceOf(Applied(Name("Box/type"), (InstanceOf(Name("Cart/type")),)))
 
 
 @pytest.mark.parametrize(("language", "form"), [("python", "{}"), ("javascript", "{}"), ("rust", "fn f() {{ {} }}")])
@@ -103,7 +103,13 @@ def test_a_long_chain_of_calls_is_cut(language, form):
     chains = [unwind(use.receiver)[1] for use in uses]
     assert len(uses) == 60
     assert 20 < max(map(len, chains)) < 60
-    assert {step.arguments for steps in chains for step in steps if isinstance(step, Call)} == {Arguments((UNKNOWN,))}
+    passed = {step.arguments for steps in chains for step in steps if isinstance(step, Call)}
+    if language == "rust":  # which passes the receiver too, and gives a long argument a name
+        assert {len(it.values) for it in passed} == {2}
+        assert all(value is UNKNOWN or isinstance(value, Name) for it in passed for value in it.values[1:])
+        assert max(len(unwind(it.values[0])[1]) for it in passed) < 6
+    else:
+        assert passed == {Arguments((UNKNOWN,))}
 
 
 def test_embedded_code_has_the_offsets_of_its_host(tmp_path, monkeypatch, request):

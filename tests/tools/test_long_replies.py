@@ -1,5 +1,7 @@
 """A reply stays within its budget, and its advice on how to go on gives no gaps and no repeats."""
 
+import re
+
 import pytest
 
 from harness import Tree
@@ -12,6 +14,8 @@ MAX_CHARACTERS = 24_000
 def tree(tmp_path_factory):
     functions = "".join(f"def f{number}():\n    return common\n" for number in range(100)) + "def twin(): pass\n" * 3
     files = {f"pkg/m{number:03}.py": functions for number in range(200)}
+    files["calls.py"] = "def hub(): pass\n" + "".join(f"def spoke{number}(): hub()\n" for number in range(600))
+    files["calls.py"] += "def wheel():\n" + "".join(f"    spoke{number}()\n" for number in range(600))
     files["long.txt"] = "".join(f"row {number}\n" for number in range(1, 30_001))
     files["wide.txt"] = "start\n" + "".join(f"{number}," for number in range(20_000)) + "\nend"
     return Tree(tmp_path_factory.mktemp("large")).write(files)
@@ -51,11 +55,34 @@ def test_namesakes_are_paged(session, tool, argument):
 
 
 @pytest.mark.parametrize(
-    ("tool", "arguments"), [("list_files", {"directory": "pkg"}), ("find_files", {"pattern": "*.py"})]
+    ("tool", "arguments"), [("list_files", {"directory": "pkg"}), ("find_files", {"pattern": "m*.py"})]
 )
 def test_listings_are_paged(session, tool, arguments):
     lines = [line for page in all_pages(session, tool, **arguments) for line in page.splitlines()]
     assert [line for line in lines if line.startswith("  ")] == [f"  pkg/m{number:03}.py" for number in range(200)]
+
+
+@pytest.mark.parametrize(("symbol", "kind"), [("hub", "calls"), ("wheel", "callees")])
+def test_references_of_one_kind_are_paged(session, symbol, kind):
+    pages = all_pages(session, "find_references", symbol=symbol, kind=kind, max_results=250)
+    assert [int(it) for page in pages for it in re.findall(r"^calls.py:\d.*?spoke(\d+)", page, re.MULTILINE)] == list(
+        range(600)
+    )
+
+
+def test_several_locations_are_paged(session):
+    pages = all_pages(session, "view_code", locations=["long.txt:1-2000", "calls.py:hub", "long.txt:5001-7000"])
+    rows = [int(line.split()[-1]) for page in pages for line in page.splitlines() if "row " in line]
+    assert rows == [*range(1, 2001), *range(5001, 7001)]
+    assert "".join(pages).count("def hub") == 1
+
+
+@pytest.mark.parametrize("query", ["Who calls hub?", "What does wheel do?", "common twin"])
+def test_explore_keeps_to_a_reply_whatever_budget_it_is_given(session, query):
+    answer = session.call("explore", query=query, max_tokens=1_000_000)
+    assert answer.hits
+    assert len(answer) < MAX_CHARACTERS
+    assert answer.next_offset is None
 
 
 @pytest.mark.parametrize("tool", ["read_file", "view_code"])

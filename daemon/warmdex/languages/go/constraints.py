@@ -6,13 +6,10 @@ from functools import lru_cache
 from itertools import compress, product
 from posixpath import basename
 
-from tree_sitter import Node
-
-from warmdex.languages.builder import Builder
 from warmdex.languages.language import words
 from warmdex.model.facts import Scope
 
-_DIRECTIVE = "//go:build "
+DIRECTIVE = "//go:build "
 _TOKEN = re.compile(r"[\w.]+|&&|\|\||[!()]")
 _UNIX = words("aix android darwin dragonfly freebsd hurd illumos ios linux netbsd openbsd solaris")
 _SYSTEMS = _UNIX | words("js plan9 wasip1 windows zos")
@@ -23,18 +20,9 @@ _MAX_FREE_TAGS = 6
 _MAX_TOKENS = 200
 
 
-def note(root: Node, facts: Builder) -> None:
-    """Keeps the file's directive as a name in its outermost scope."""
-    for node in root.children:
-        if node.type != "comment":
-            return
-        if (text := facts.text(node)).startswith(_DIRECTIVE):
-            facts.bind(text, (), 0)
-
-
 def of(path: str, scope: Scope) -> tuple[str, ...]:
     """The conditions under which a file is built, given its outermost scope."""
-    found = [name.removeprefix(_DIRECTIVE) for name in scope.names if name.startswith(_DIRECTIVE)]
+    found = [name.removeprefix(DIRECTIVE) for name in scope.names if name.startswith(DIRECTIVE)]
     ending = basename(path).removesuffix(".go").removesuffix("_test").split("_")[1:]
     for platforms in (_ARCHITECTURES, _SYSTEMS):
         if ending and ending[-1] in platforms:

@@ -57,12 +57,20 @@ class Go(TypedWalker):
     def file(self, root: Node) -> None:
         facts = self.facts
         facts.package = "".join(facts.text(it) for clause in of_type(root, "package_clause") for it in parts(clause))
-        constraints.note(root, facts)
+        self._note_constraints(root)
         imports = of_type(root, "import_declaration")
         self.visit_all(imports)
         facts.exports = facts.open("module", root)
         with facts.inside(facts.exports):
             self.visit_all(root.named_children, but=imports)
+
+    def _note_constraints(self, root: Node) -> None:
+        """Keeps the file's build directive as a name in its outermost scope."""
+        for node in root.children:
+            if node.type != "comment":
+                return
+            if (text := self.facts.text(node)).startswith(constraints.DIRECTIVE):
+                self.facts.bind(text, (), 0)
 
     def on_import_spec(self, node: Node) -> None:
         facts, alias = self.facts, node.child_by_field_name("name")
