@@ -42,7 +42,7 @@ REQUESTS = [
 GRAPH_CALLS = [
     ("explore", {"query": "How does pay reach Cart.total?", "max_tokens": 200, "file_pattern": "*.py"}),
     ("view_code", {"locations": ["cart.py:Cart.total", "cart.py:2-3", "cart.py:7", "cart.py"]}),
-    ("view_code", {"locations": ["cart.py"], "outline": True, "offset": 1}),
+    ("view_code", {"file_path": "cart.py", "outline": True, "offset": 1}),
     ("find_references", {"symbol": "Cart.total:3", "kind": "calls", "file_path": "cart.py"}),
     ("find_references", {"symbol": "pay", "kind": "callees", "offset": 1}),
     ("find_references", {"symbol": "size", "kind": "writes", "max_results": 1}),

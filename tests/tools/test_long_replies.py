@@ -55,7 +55,7 @@ def test_namesakes_are_paged(session, tool, argument):
 
 
 @pytest.mark.parametrize(
-    ("tool", "arguments"), [("list_files", {"directory": "pkg"}), ("find_files", {"pattern": "m*.py"})]
+    ("tool", "arguments"), [("list_files", {"directory": "pkg"}), ("find_files", {"pattern": "pkg/*.py"})]
 )
 def test_listings_are_paged(session, tool, arguments):
     lines = [line for page in all_pages(session, tool, **arguments) for line in page.splitlines()]

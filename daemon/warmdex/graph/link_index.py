@@ -85,7 +85,8 @@ class LinkIndex:
             names = {name for index in (NONE, *near) for name, use in facts.uses_in(index) if use.line in lines}
             return [link for name in names for link in self.in_file(path, name) if link.line in lines]
 
-        return sorted(context.guarded(path, find, []), key=lambda it: (it.span, it.kind, it.targets, it.doubt))
+        found: list[Link] = context.guarded(path, find, [])
+        return sorted(found, key=lambda it: (it.span, it.kind, it.targets, it.doubt))
 
     def of_name(self, name: str, only: Kinds = ()) -> NameLinks:
         context = self._context

@@ -99,7 +99,7 @@ class Linked:
             self._rows[path] = rows, segment.arrays["line"][rows]
         rows, numbers = self._rows[path]
         rows = rows[(numbers >= lines.start) & (numbers < lines.stop)]
-        return _decode(segment, 0, len(segment.arrays["file"]), rows, [path] * len(rows), ())
+        return _decode(segment, segment.rows(0, len(segment.arrays["file"]), rows), {file: path}, ())
 
     def imports(self, path: str) -> list[str]:
         return _decode_imports(self._summary("imports", path))
