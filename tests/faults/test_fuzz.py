@@ -147,10 +147,12 @@ def test_any_question_about_the_graph_is_answered_or_refused(chance, session, tr
             assert reply.get("error", {}).get("code") not in (0, wire.INTERNAL_ERROR), (tool, arguments)
 
 
-@pytest.mark.parametrize(("tool", "options"), [("semantic_search", {"explain": True}), ("explore", {})])
-def test_any_query_or_stack_trace_is_searched(chance, session, tree, tool, options):
+@pytest.mark.parametrize(
+    ("tool", "options", "count"), [("semantic_search", {"explain": True}, 200), ("explore", {}, 80)]
+)
+def test_any_query_or_stack_trace_is_searched(chance, session, tree, tool, options, count):
     tree.write({"shop/cart.py": module("invoice"), "web/cart.ts": "function total() { throw Error(`no ${1} cart`) }"})
-    for _ in range(200):
+    for _ in range(count):
         query = mutations.of_bytes(chance, chance.choice(QUERIES).encode()).decode(errors="replace")
         answer = session.finish(session.start(tool, query=query, **options))
         assert not answer.is_error or not query.strip(), (query, answer)

@@ -72,6 +72,8 @@ def assert_like_new(workspace, story=""):
     for path in kept.documents.paths_where(kept.table().is_linked):
         ours, theirs = ((it.links_of_file(path), it.imports(path), [*it.used_by_each([path])]) for it in graphs)
         assert ours == theirs, f"{path} after {story}"
+        ours, theirs = (it.links_in_lines(path, range(2, 12)) for it in graphs)
+        assert ours == theirs, f"some lines of {path} after {story}"
 
 
 def edited(chance, text):
