@@ -160,7 +160,7 @@ def dotted(names: Iterable[str], of: Expression | None = None) -> Expression | N
 
 
 def arguments(positional: Iterable[Expression], keywords: Iterable[tuple[str, Expression]] = ()) -> Arguments:
-    return Arguments(_shortened(positional), tuple([(name, short(value)) for name, value in keywords]))
+    return Arguments(tuple(map(short, positional)), tuple([(name, short(value)) for name, value in keywords]))
 
 
 def call(callee: Expression, positional: Iterable[Expression]) -> Call:
@@ -174,7 +174,7 @@ def short(expression: Expression) -> Expression:
 
 def applied(generic: Expression, arguments: Iterable[Expression]) -> Expression:
     """Only a name or a member takes type arguments. Anything else is returned as it is."""
-    return Applied(generic, _shortened(arguments)) if isinstance(generic, Name | Member) else generic
+    return Applied(generic, tuple(map(_short_type, arguments))) if isinstance(generic, Name | Member) else generic
 
 
 def then(alternatives: Alternatives, step: Callable[[Expression], Expression]) -> Alternatives:
@@ -291,8 +291,10 @@ def _starts_with(expression: Expression, start: Expression) -> bool:
     return expression == start
 
 
-def _shortened(arguments: Iterable[Expression]) -> tuple[Expression, ...]:
-    return tuple(map(short, arguments))
+def _short_type(argument: Expression) -> Expression:
+    """A type argument that is too large to be stored loses its own type arguments first."""
+    kept = short(argument)
+    return short(erased(argument)) if kept is UNKNOWN else kept
 
 
 def _size(expression: Expression) -> int:
