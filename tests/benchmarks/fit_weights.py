@@ -1,6 +1,6 @@
 """Fits the ranker's weights to labelled queries, and scores them by cross-validation over repositories.
 
-    python tests/benchmarks/fit_weights.py --clones DIR --work DIR LABELS... [--ablate] [--write]
+    python tests/benchmarks/fit_weights.py --clones DIR --work DIR LABELS... [--no-vectors] [--ablate] [--write]
 
 Fit short queries and issue texts in separate runs.
 Checkouts and the store stay in the work folder, so only the first run has to embed.
@@ -21,7 +21,7 @@ import numpy as np
 
 from warmdex.config.layers import Config
 from warmdex.index.vectors import quantise
-from warmdex.search import query, ranker, signals
+from warmdex.search import query, ranker
 from warmdex.search.candidates import Candidates
 from warmdex.search.meaning import VectorQuery
 from warmdex.sync import status
@@ -32,7 +32,12 @@ from warmdex.workspace.roles import Role
 # The labels hardly ever mean a test or a page of the docs, so they cannot tell what those should weigh.
 # Nor do they reward a second hit in a file, which a harsher `repeat` would hide for good.
 FIXED = {"test": -2.5, "docs": -2.0, "aside": -1.5, "repeat": -3.0}
-FIXED_FOR_SHORT = {"message": 2.0}  # no short query among the labels is a message
+FIXED_FOR_LONG = {"test": -4.0, "docs": -4.0}  # a long text's signals add up to more
+# No short query among the labels is a message. And they name files, whereas `meaning` tells a file's chunks apart.
+FIXED_FOR_SHORT = {"message": 2.0, "meaning": 0.3}
+# These are measured, as `explore` or another set of weights needs them, but add nothing here.
+UNUSED_FOR_SHORT = {"file_words", "size", "file_size"}
+UNUSED_FOR_LONG = {"file_words", "file_support", "coverage", "size"}
 SHRINKAGE = 0.008
 SHARPNESS = 3  # a file scores about as its best chunk does
 MAX_STEPS = 30
@@ -47,21 +52,31 @@ class Example(NamedTuple):
     covered: np.ndarray  # by candidate and label
 
 
+def cases_of(files):
+    """Two files may have the same issue. It counts once."""
+    seen = set()
+    for file in files:
+        cases = [it for it in labels.load(file) if (it.repo, it.revision) not in seen]
+        seen |= {(it.repo, it.revision) for it in cases}
+        yield from cases
+
+
 def prepared(given):
     """Each case, with all that it is ranked from."""
     os.environ["WARMDEX_HOME"] = str(given.work.resolve() / "home")
     (given.work / "home/store").mkdir(parents=True, exist_ok=True)
     with closing(Indexes(Config())) as indexes:
-        for case in (case for file in given.files for case in labels.load(file)):
+        for case in cases_of(given.files):
             asked = query.parse(case.query)
-            indexes.embedder.is_paused = bool(asked.title)
+            indexes.embedder.is_paused = given.no_vectors or bool(asked.title)
             workspace = indexes.open(
                 locate(str(labels.check_out(case, given.clones, given.work / "trees") / case.root))
             )
             workspace.barrier.wait(workspace.barrier.request(), 600)
             workspace.save()  # which merges, so that the snapshot stays the current one
             snapshot, commits = workspace.snapshot, workspace.history.current(600, 600)
-            yield case, snapshot, asked, commits, vector_query(indexes, workspace, snapshot, asked)
+            meaning = None if given.no_vectors else vector_query(indexes, workspace, snapshot, asked)
+            yield case, snapshot, asked, commits, meaning
 
 
 def vector_query(indexes, workspace, snapshot, asked):
@@ -89,22 +104,16 @@ def example_of(case, snapshot, asked, commits, meaning):
     documents, starts, ends = snapshot.document_of[found.rows], found.chunks["start"], found.chunks["end"]
     places = zip((snapshot.document(number).path for number in documents.tolist()), starts, ends, strict=True)
     covered = np.array([[label.covers(*place) for label in case.labels] for place in places], bool)
-    return Example(case.repo, asked.kind, signals.measure(found, commits, lambda: meaning), documents, covered)
+    unused = UNUSED_FOR_LONG if asked.title else UNUSED_FOR_SHORT
+    measured = {name: it for name, it in ranker.measure(found, commits, lambda: meaning).items() if name not in unused}
+    return Example(case.repo, asked.kind, measured, documents, covered)
 
 
 def fit(examples, without=()):
-    """For short queries, vectors help some repositories and harm others. Halfway to a fit without them, few lose."""
-    weights = regress(examples, without)
-    if "file_meaning" not in weights:
-        return weights
-    plain = regress(examples, [*without, "meaning", "file_meaning"])
-    return {name: round((weight + plain[name]) / 2, 2) for name, weight in weights.items()}
-
-
-def regress(examples, without):
     """Softmax regression: each label's chunks should beat the other files."""
     measured = examples[0].signals
-    fixed = FIXED | ({} if "frame" in measured else FIXED_FOR_SHORT) | dict.fromkeys(without, 0.0)
+    for_short = {name: weight for name, weight in FIXED_FOR_SHORT.items() if name in measured}
+    fixed = FIXED | (FIXED_FOR_LONG if "frame" in measured else for_short) | dict.fromkeys(without, 0.0)
     names = [name for name in measured if name not in fixed]
     features, offsets, sizes, contests = [], [], [], []
     for example in examples:
@@ -180,13 +189,16 @@ def main():
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--clones", type=Path, required=True, help="has a clone named OWNER+NAME for each repository")
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--no-vectors", action="store_true", help="fit only the weights for a search without them")
     parser.add_argument("--ablate", action="store_true", help="fit again without each signal, to see what it adds")
     parser.add_argument("--write", action="store_true", help="replace the ranker's weights")
     given = parser.parse_args()
 
     by_profile = defaultdict(list)
     for case, snapshot, asked, commits, meaning in prepared(given):
-        for example in (example_of(case, snapshot, asked, commits, it) for it in (None, meaning)):
+        for example in (
+            example_of(case, snapshot, asked, commits, it) for it in ([None, meaning] if meaning else [None])
+        ):
             by_profile[ranker.profile_of(asked, example.signals)].append(example)
     weights, most = dict(ranker.WEIGHTS), max(map(len, by_profile.values()))
     for profile, examples in by_profile.items():

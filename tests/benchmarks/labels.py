@@ -31,10 +31,16 @@ def load(file):
     """A `.json` file holds one repository's short queries, a `.jsonl` file an issue text a line."""
     if file.suffix == ".jsonl":
         issues = map(json.loads, file.read_text().splitlines())
-        return [Case(it["repo"], it["revision"], "", it["query"], list(map(Label, it["files"]))) for it in issues]
+        return list(map(_issue, issues))
     suite = json.loads(file.read_text())
     place = suite["repo"], suite["revision"], suite["root"]
     return [Case(*place, it["query"], [Label(**label) for label in it["relevant"]]) for it in suite["queries"]]
+
+
+def _issue(task):
+    """A task has a query and its files, or a question and its steps."""
+    paths = task.get("files") or dict.fromkeys(step["path"] for step in task["steps"])
+    return Case(task["repo"], task["revision"], "", task.get("query") or task["question"], list(map(Label, paths)))
 
 
 def check_out(case, clones, work):

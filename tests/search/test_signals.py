@@ -37,11 +37,9 @@ GOLDEN = {
         {"a.py": function("redeem_coupon_by_post", "x"), "z.py": function("redeem_coupon", "x")},
     ),
     "defines": ("Coupon", {"a/coupon.py": function("coupon_of", *["Coupon()"] * 9), "z.py": "class Coupon: ...\n"}),
-    "file_words": ("coupon tariff", {"a.py": BODY, "z.py": function("one", "coupon") + function("two", "tariff")}),
     "file_support": ("coupon", {"a.py": BODY, "z.py": "".join(function(name, "coupon.redeem()") for name in "xyz")}),
-    "file_name": ("coupon", {"a.py": BODY + "    a\n", "z_coupon.py": BODY + "    z\n"}),
     "whole_file_name": ("zone configuration", {"a/other.py": "zone = 1\n", "z/config.py": "zone = 2\n"}),
-    "file_name_share": ("coupon", {"a_old_coupon_run.py": BODY + "    a\n", "z_coupon.py": BODY + "    z\n"}),
+    "path": ("coupon", {"a/run.py": BODY + "    a\n", "z/coupon/run.py": BODY + "    z\n"}),
     "test": ("coupon", {"a_test.py": function("one", "coupon"), "z.py": BODY}),
     "docs": ("coupon", {"a.md": "A coupon.\n", "z.py": BODY}),
     "aside": ("coupon", {"a/examples/run.py": BODY + "    a\n", "z/run.py": BODY + "    z\n"}),
@@ -68,11 +66,22 @@ GOLDEN = {
         f"Tariff of a coupon{ISSUE}",
         {"a.py": BODY, "z.py": function("one", "coupon") + function("two", "tariff")},
     ),
-    "type": (f"Wrong tariff{ISSUE}", {"a.py": "class One:\n    tariff()\n", "z.py": function("two", "tariff()")}),
-    "size": (
+    "title_focus": (
         f"Wrong tariff{ISSUE}",
-        {"a.py": function("one", "tariff", *"pqrstuvw"), "z.py": function("two", "tariff")},
+        {"a.py": function("one", "tariff", *"pqrs"), "z.py": function("two", *["tariff"] * 5)},
     ),
+    "density": (
+        f"Wrong tariff{ISSUE}",
+        {
+            "a.py": "".join(function(it, "tariff" * (it == "p") or "x") for it in "pqrs"),
+            "z.py": function("t", "tariff"),
+        },
+    ),
+    "file_names": (
+        f"Wrong sum{ISSUE} tariff of a coupon",
+        {"a.py": function("one", "tariff.coupon"), "z.py": function("tariff", "coupon")},
+    ),
+    "type": (f"Wrong tariff{ISSUE}", {"a.py": "class One:\n    tariff()\n", "z.py": function("two", "tariff()")}),
     "file_size": (
         f"Wrong tariff{ISSUE}",
         {"a.py": function("one", "tariff") + function("rest", *"pqrstuvw"), "z.py": function("two", "tariff")},
@@ -117,6 +126,15 @@ def test_meaning_finds_what_shares_no_word(vector_machine, tree):
     assert_wins_by("file_meaning", answer)
 
 
+def test_with_vectors_a_long_text_has_two_more_signals(vector_machine, tree):
+    tree.write({"a.py": function("one", "coupon", *"pqrstuvw")})
+    tree.write({"z.py": function("one", "coupon") + function("two", "tariff")})
+    vector_machine.index(tree)
+    answer = vector_machine.session(tree).search(f"Tariff of a coupon{ISSUE}", explain=True)
+    assert_wins_by("file_words", answer)
+    assert_wins_by("size", answer)
+
+
 def with_history(tree):
     tree.commit({"a.py": BODY + "    a\n", "z.py": BODY + "    b\n"})
     tree.replace("z.py", "    b", "    z").git("commit", "--all", "--message=Let a coupon be used twice")
@@ -130,7 +148,7 @@ def test_history_lifts_the_files_of_like_commits(session, tree):
 
 
 def test_every_weighted_signal_has_a_golden_ranking():
-    elsewhere = {"meaning", "file_meaning", "history", "title_history", "repeat"}
+    elsewhere = {"meaning", "file_meaning", "file_words", "size", "history", "title_history", "repeat"}
     assert {name for weights in WEIGHTS.values() for name in weights} == GOLDEN.keys() | elsewhere
 
 

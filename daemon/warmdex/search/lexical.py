@@ -33,7 +33,7 @@ class Lexical:
 
         body = snapshot.find(asked)
         holding = np.bincount(body.term, minlength=len(asked))
-        rarity = _idf(holding, sizes.rows)
+        rarity = idf(holding, sizes.rows)
         shares = rarity / max(rarity.sum(), 1e-9)
         # A term that nothing holds tells no row from another, but does count against how well the best one fits.
         rarity = np.where(holding > 0, rarity, 0)
@@ -45,19 +45,20 @@ class Lexical:
         # The share of the query that each row holds, with rare words counting for more.
         self.coverage = Tally(body.row, shares[body.term]).summed_like(self.words)
 
-        in_files = _by_term_and_document(body, document_of)
-        file_rarity = _idf(np.bincount(in_files.term, minlength=len(asked)), len(snapshot.files))
+        self.in_files = in_files = by_term_and_document(body, document_of)
+        self.file_rarity = file_rarity = idf(np.bincount(in_files.term, minlength=len(asked)), len(snapshot.files))
         saturated = _saturated(in_files.frequency, sizes.document_norms[in_files.row])
         self.file_words = np.bincount(in_files.row, file_rarity[in_files.term] * saturated, snapshot.document_count)
 
-        def in_field(field: Field) -> Tally:
-            matches = snapshot.find([term ^ field for term in asked])
-            return Tally(matches.row, rarity[matches.term])
+        def in_field(field: Field) -> Matches:
+            return snapshot.find([term ^ field for term in asked])
 
-        self.name = in_field(Field.NAME)
-        self.file_name = in_field(Field.FILE_NAME)  # a path's terms stand on its file's first row
+        self.in_names = in_field(Field.NAME)
+        self.in_paths = in_field(Field.FILE_NAME), in_field(Field.FOLDER)  # these stand on a file's first row
+        self.name, self.file_name, self.folder = (
+            Tally(it.row, rarity[it.term]) for it in (self.in_names, *self.in_paths)
+        )
         self.by_file_name = self.by_document(self.file_name)
-        self.folder = in_field(Field.FOLDER)
 
         defined = snapshot.find(list(query.symbols))
         # A name that is defined in many places says less about any one of them.
@@ -78,7 +79,7 @@ def _sizes(snapshot: Snapshot) -> _Sizes:
     return _Sizes(rows, total / max(rows, 1), _K1 * (1 - _B) + lengths * (_K1 * _B * len(snapshot.files) / total))
 
 
-def _by_term_and_document(matches: Matches, document_of: Array) -> Matches:
+def by_term_and_document(matches: Matches, document_of: Array) -> Matches:
     """Returns the same matches with documents in place of rows."""
     documents = document_of[matches.row]
     begins = np.ones(len(documents), bool)
@@ -87,7 +88,7 @@ def _by_term_and_document(matches: Matches, document_of: Array) -> Matches:
     return Matches(matches.term[starts], documents[starts], np.add.reduceat(matches.frequency, starts))
 
 
-def _idf(holding: Array, total: int) -> Array:
+def idf(holding: Array, total: int) -> Array:
     return np.asarray(np.log1p((total - holding + 0.5) / (holding + 0.5)))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warmdex.index.arrays import Array
-from warmdex.search import signals
+from warmdex.search import signals, subjects
 from warmdex.search.candidates import Candidates
 from warmdex.search.folding import leaders
 from warmdex.search.meaning import COSINE_SCALE, LazyVectorQuery
@@ -49,7 +49,7 @@ def rank(
     found.complete(vector_query)
     if not len(rows := found.rows):
         return Ranking([], 0, False)
-    snapshot, measured = found.snapshot, signals.measure(found, commits, vector_query)
+    snapshot, measured = found.snapshot, measure(found, commits, vector_query)
     weights = WEIGHTS[profile_of(found.query, measured)]
     parts = weigh(measured, weights, snapshot.document_of[rows], found.query.kind)
     order = in_order(parts)
@@ -71,6 +71,10 @@ def rank(
     return Ranking(hits, total, _fits_well(found.query, measured))
 
 
+def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery) -> Signals:
+    return signals.measure(found, commits, vector_query) | subjects.measure(found)
+
+
 def profile_of(query: Query, measured: Signals) -> str:
     """Returns the name of the set of weights that fits this query."""
     length = "long" if query.title else "short"
@@ -79,7 +83,7 @@ def profile_of(query: Query, measured: Signals) -> str:
 
 def weigh(measured: Signals, weights: Weights, documents: Array, kind: Kind) -> Signals:
     decisive, weights = _DECISIVE.get(kind, {}), weights | _EXACT
-    parts = {name: (weights[name] + decisive.get(name, 0)) * values for name, values in measured.items()}
+    parts = {name: (weights[name] + decisive.get(name, 0)) * it for name, it in measured.items() if name in weights}
     order = in_order(parts)
     parts["repeat"] = np.empty(len(order))
     parts["repeat"][order] = weights["repeat"] * np.sqrt(earlier_in_group(documents[order]))

@@ -1,4 +1,4 @@
-"""Measures each candidate by the named signals that the ranker weighs. `docs/search.md` says what each means."""
+"""Measures each candidate by the named signals that the ranker and `explore` weigh. See `docs/search.md`."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -42,7 +42,9 @@ def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery) 
         signals["mentioned"] = clues.mentioned(query.text, paths)[of_row]
         signals["frame"] = np.array([spot.nearness if (spot := found.spots.get(row)) else 0 for row in rows.tolist()])
     else:  # a long text has some word of nearly every name
-        signals |= _of_names(found) | {"whole_file_name": _are_named(query, paths)[of_row]}
+        signals["name"] = found.lexical.name.at(rows)
+        signals["defines"] = found.lexical.defines.at(rows)
+        signals["whole_file_name"] = _are_named(query, paths)[of_row]
     if meaning := vector_query():
         signals |= meaning.signals(rows, found.rough.at(rows), by_file=not query.title)
     return signals
@@ -55,18 +57,6 @@ def _of_words(found: Candidates, lexical: Lexical) -> Signals:
         "coverage": lexical.coverage.at(rows),
         "name_share": lexical.name.counts().at(rows) / np.maximum(found.chunks["name_length"], 1),
         "file_words": scaled(lexical.file_words[snapshot.document_of[rows]]),
-    }
-
-
-def _of_names(found: Candidates) -> Signals:
-    snapshot, rows, lexical = found.snapshot, found.rows, found.lexical
-    documents = snapshot.document_of[rows]
-    named_words = lexical.by_document(lexical.file_name.counts())[documents]
-    return {
-        "name": lexical.name.at(rows),
-        "defines": lexical.defines.at(rows),
-        "file_name": lexical.by_file_name[documents],
-        "file_name_share": named_words / np.maximum(snapshot.column("file_name_length")[documents], 1),
     }
 
 

@@ -1,0 +1,67 @@
+"""Signals of whether the query is a file's subject, rather than one of the many things that a large file mentions."""
+
+import numpy as np
+
+from warmdex.index.arrays import Array, distinct
+from warmdex.index.postings import Matches
+from warmdex.search.candidates import Candidates
+from warmdex.search.lexical import Lexical, by_term_and_document, idf
+from warmdex.search.scores import scale_of, scaled
+from warmdex.workspace.roles import Role
+
+_PLAIN_WORD = 0.4  # what a word counts for if no definition's name has it
+_FOCUS_K1 = 15  # far above the usual, so that a word's tenth use in a file still counts
+_NAMES_K1 = 2
+_B = 0.75
+_FEW_ROWS = 10  # added to each file's, or a tiny one would be the densest
+
+
+def measure(found: Candidates) -> dict[str, Array]:
+    if found.of_title:
+        by_document = {
+            "density": _density(found),
+            "file_names": _file_names(found),
+            "title_focus": _focus(found, found.of_title),
+        }
+    else:
+        by_document = {"path": _path(found)}
+    documents = found.snapshot.document_of[found.rows]
+    roles = found.snapshot.roles[documents]
+    # A test of the subject often has the most of it, but should not set the scale for the source files.
+    likeliest = documents[roles == roles.min()]
+    return {name: np.minimum(it[documents] * scale_of(it[likeliest]), 1) for name, it in by_document.items()}
+
+
+def _density(found: Candidates) -> Array:
+    snapshot = found.snapshot
+    strength = scaled(found.rough.at(found.shortlist)) ** 4
+    strong = np.bincount(snapshot.document_of[found.shortlist], strength, snapshot.document_count)
+    return np.asarray(strong / np.sqrt(snapshot.column("file_rows") + _FEW_ROWS))
+
+
+def _file_names(found: Candidates) -> Array:
+    matches = by_term_and_document(found.lexical.in_names, found.snapshot.document_of)
+    return _bm25(found, matches, found.lexical.rarity**2, _NAMES_K1)
+
+
+def _focus(found: Candidates, lexical: Lexical) -> Array:
+    snapshot, in_names = found.snapshot, lexical.in_names
+    is_source = snapshot.roles[snapshot.document_of[in_names.row]] == Role.SOURCE
+    is_term = np.bincount(in_names.term[is_source], minlength=len(lexical.rarity)) > 0
+    return _bm25(found, lexical.in_files, lexical.file_rarity * np.where(is_term, 1, _PLAIN_WORD), _FOCUS_K1)
+
+
+def _path(found: Candidates) -> Array:
+    snapshot, count = found.snapshot, max(len(found.query.terms), 1)
+    keys = distinct(*(it.row.astype(np.int64) * count + it.term for it in found.lexical.in_paths))
+    rows, terms = np.divmod(keys, count)  # a term of both a folder and the name counts once
+    rarity = idf(np.bincount(terms), len(snapshot.files))
+    return np.bincount(snapshot.document_of[rows], rarity[terms], snapshot.document_count)
+
+
+def _bm25(found: Candidates, in_files: Matches, weights: Array, k1: float) -> Array:
+    snapshot = found.snapshot
+    lengths = snapshot.column("file_length")
+    relative = lengths[in_files.row] / max(lengths[snapshot.roles > 0].mean(), 1)
+    saturated = in_files.frequency / (in_files.frequency + k1 * (1 - _B + _B * relative))
+    return np.bincount(in_files.row, weights[in_files.term] * saturated, snapshot.document_count)
