@@ -73,7 +73,7 @@ def gathered(given):
             meaning = vector_query(indexes, workspace, snapshot, asked) if given.vectors else None
             graph = Graph(GraphCache.of(workspace, snapshot), time.monotonic() + 600, lambda: None)
             if found := candidates.gather(asked, snapshot, graph, snapshot.mask, commits, lambda it=meaning: it):
-                yield case, detached(found)
+                yield case, pickle.loads(pickle.dumps(detached(found)))  # so that a failure comes at once
 
 
 def vector_query(indexes, workspace, snapshot, asked):
@@ -88,7 +88,7 @@ def vector_query(indexes, workspace, snapshot, asked):
 
 
 def detached(found):
-    pool, files = Frozen(found.pool), {unit.file for unit in found.pool.units}
+    pool, files = Frozen(found.pool), {unit.file for unit in [*found.pool.units, *found.required, *found.to_list]}
     for file in files:
         file.lines()
         vars(file).pop("_encoded", None)

@@ -13,17 +13,20 @@ from warmdex.explore.units import Unit
 from warmdex.explore.weights import MODELS, Signals, log_odds, probability
 from warmdex.index.arrays import Array
 from warmdex.search.meaning import COSINE_SCALE
+from warmdex.text import words
 from warmdex.workspace.roles import Role
 
 # The expected number of decisive statements that a character must bring. It ends a reply before its budget does.
 PRICE = 1 / 7000
-CONSIDERED = 30  # units whose statements are judged
+CONSIDERED = 22  # units whose statements are judged
 
 _GOOD_COSINE = 0.45
 _GOOD_TERMS = 4  # of the question, in one unit
 _MAX_UNKNOWN_SHARE = 0.4
 _LISTED_FOR_POOR_FIT = 5
 _LIKELY_CALL = 0.4
+_SIMPLE_WORDS = 4
+_SIMPLE_FACTOR = 5
 _MAX_PLACES = 40  # shown and listed together
 _WORTH_LISTING = 0.003  # a probability
 _LISTED_SHARE = 0.16  # of the budget
@@ -61,13 +64,15 @@ def compose(found: Gathered, offers: list[Offer], values: list[Array], budget: i
     if not _fits_well(found):
         return Answer([], [], _listed(found, ranked[:_LISTED_FOR_POOR_FIT], budget), fits_well=False)
     budget -= sum(len(hop.callee.name) + _LISTING for hops in found.routes for hop in hops) * 2
-    taken = {offer.unit: (offer, chosen) for offer, chosen in pack(offers, values, int(budget * (1 - _LISTED_SHARE)))}
+    # The models were fitted on questions about whole flows. A few words ask for less.
+    is_simple = len(words.tokens(found.question.query.text)) <= _SIMPLE_WORDS and not found.routes
+    price, places = (PRICE * _SIMPLE_FACTOR, _MAX_PLACES // 3) if is_simple else (PRICE, _MAX_PLACES)
+    packed = pack(offers, values, int(budget * (1 - _LISTED_SHARE)), price)
+    taken = {offer.unit: (offer, chosen) for offer, chosen in packed}
     shown = [Shown(unit, taken[unit][0].code.render(taken[unit][1])) for unit in in_flow_order(found, list(taken))]
     budget -= sum(offer.heading_cost + offer.code.cost(chosen) for offer, chosen in taken.values())
     others = [unit for unit in dict.fromkeys([*found.required, *found.to_list, *ranked]) if unit not in taken]
-    return Answer(
-        found.routes, shown, _listed(found, others[: max(_MAX_PLACES - len(shown), 0)], budget), fits_well=True
-    )
+    return Answer(found.routes, shown, _listed(found, others[: max(places - len(shown), 0)], budget), fits_well=True)
 
 
 def _fits_well(found: Gathered) -> bool:
@@ -125,7 +130,7 @@ def values_of(offers: list[Offer], profile: str) -> list[Array]:
     return [probability(log_odds(model, offer.signals)) for offer in offers]
 
 
-def pack(offers: list[Offer], values: list[Array], budget: int, price: float = PRICE) -> list[tuple[Offer, set[int]]]:
+def pack(offers: list[Offer], values: list[Array], budget: int, price: float) -> list[tuple[Offer, set[int]]]:
     """Takes all that is worth its characters, and raises their price until it fits the budget."""
     while True:
         taken = []

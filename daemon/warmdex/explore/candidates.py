@@ -33,7 +33,8 @@ _BY_NAME = 25
 _BY_MEANING = 60
 _OTHER_ROLES = 4  # those that are not source code
 _HOLDING_A_NAME = 25
-_EXPANDED = (10, 10, 8)  # units in each round
+_EXPANDED = (8, 8, 6)  # units in each round
+_RESOLVED = 50  # the most probable in each round, besides the neighbours
 # A report has many candidates by its words alone, and gains little from the graph.
 _EXPANDED_FOR_REPORT = (6,)
 _RESOLVED_FOR_REPORT = 20
@@ -76,9 +77,9 @@ def gather(
     pool.add(sorted(on_route, key=lambda it: (it.path, it.start)))
     if not pool.units:
         return None
-    ranked: list[Unit] = []
+    ranked = [] if question.is_report else list(pool.units)[:_RESOLVED]
     for count in (*(_EXPANDED_FOR_REPORT if question.is_report else _EXPANDED), 0):
-        pool.resolve(ranked[:_RESOLVED_FOR_REPORT] if question.is_report else pool.units)
+        pool.resolve(ranked[:_RESOLVED_FOR_REPORT] if question.is_report else [*ranked[:_RESOLVED], *pool.neighbours])
         search.choose(np.array([row for unit in pool.units for row in unit.rows]))
         edges = pool.edges()
         measured = relevance.measure(question, named, pool, edges, search, signals.measure(search, commits, vector))

@@ -1,5 +1,6 @@
 """Chooses the statements of a unit that are worth their characters."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -33,6 +34,9 @@ class Clues:
     identifiers: Collection[str]
     field_weights: Mapping[str, float]  # how much the probable units have each field in common
 
+    def share_in(self, text: str) -> float:
+        return sum(self.term_shares[term] for term in sorted(terms.of_text(text) & self.term_shares.keys()))
+
 
 class Code:
     """A unit's statements."""
@@ -45,8 +49,17 @@ class Code:
         self.is_short = sum(not it.is_bracket for it in self.statements) <= WHOLE_UP_TO
         if not self.is_short and self.head is not None and self.statements[self.head].lines[2:]:
             self.statements = with_first_line_apart(self.statements, self.head)
-        self._levels = sorted({indent_of(text) for it in self.statements for _, text in it.lines})
-        self.costs = np.array([sum(len(line) + 1 for line in self._written(it)) for it in self.statements])
+        indents = [[indent_of(text) for _, text in it.lines] for it in self.statements]
+        levels = {indent: level for level, indent in enumerate(sorted({it for own in indents for it in own}))}
+        # One space stands for each level of indentation.
+        self._written = [
+            [
+                f"  {number}  {' ' * levels[indent]}{clip(text.strip())}"
+                for (number, text), indent in zip(it.lines, own, strict=True)
+            ]
+            for it, own in zip(self.statements, indents, strict=True)
+        ]
+        self.costs = np.array([len(lines) + sum(map(len, lines)) for lines in self._written])
 
     def place_of(self, line: int) -> int | None:
         return next(
@@ -94,19 +107,12 @@ class Code:
     def render(self, chosen: set[int]) -> list[str]:
         folds = {gap[0] for gap in self._gaps(chosen) if self._is_fold(gap)}
         lines = []
-        for place, statement in enumerate(self.statements):
+        for place in range(len(self.statements)):
             if place in chosen:
-                lines += self._written(statement)
+                lines += self._written[place]
             elif place in folds:
                 lines.append(_FOLD)
         return lines
-
-    def _written(self, statement: Statement) -> list[str]:
-        """One space stands for each level of indentation."""
-        return [
-            f"  {number}  {' ' * self._levels.index(indent_of(text))}{clip(text.strip(), 0)}"
-            for number, text in statement.lines
-        ]
 
     def _around(self, place: int) -> Iterator[int]:
         while (place := self.statements[place].parent) >= 0:
@@ -139,22 +145,28 @@ class Code:
         links: Mapping[int, list[tuple[str, Link]]],
         callees: Mapping[int, float],
     ) -> dict[str, float]:
-        text, numbers = statement.text, [number for number, _ in statement.lines]
-        own = [it for number in numbers for it in links.get(number, ())]
-        shares = clues.term_shares
+        text, callee, field = statement.text, 0.0, 0.0
+        calls = writes = False
+        for number, _ in statement.lines:
+            callee = max(callee, callees.get(number, 0))
+            for name, link in links.get(number, ()):
+                calls |= link.kind == "call" and bool(link.targets or link.doubt)
+                writes |= link.access == "write"
+                field = max(field, clues.field_weights.get(name, 0))
+        holds_name = any(
+            it in text and words.lines_with(text.replace("_" + it, " " + it), it) for it in clues.identifiers
+        )
         return {
-            "words": sum(shares.get(term, 0) for term in terms.of_text(text)) ** 0.5,
-            "comment_words": sum(shares.get(term, 0) for term in terms.of_text(" ".join(statement.comment))) ** 0.5,
-            "holds_name": any(
-                token.lstrip("_") in clues.identifiers or token in clues.identifiers for token in words.tokens(text)
-            ),
-            "callee": max(callees.get(number, 0) for number in numbers) ** 0.5,
-            "calls": any(link.kind == "call" and (link.targets or link.doubt) for _, link in own),
-            "writes": any(link.access == "write" for _, link in own),
-            "field": max((clues.field_weights.get(name, 0) for name, _ in own), default=0) ** 0.5,
+            "words": clues.share_in(text) ** 0.5,
+            "comment_words": clues.share_in(" ".join(statement.comment)) ** 0.5 if statement.comment else 0,
+            "holds_name": holds_name,
+            "callee": callee**0.5,
+            "calls": calls,
+            "writes": writes,
+            "field": field**0.5,
             "exit": bool(_EXIT.search(text)),
             "condition": bool(_CONDITION.match(text)),
             "aside": bool(_ASSERTION.match(text)),
             "bracket": statement.is_bracket,
-            "characters": np.log(min(len(text), 200)) / 4,
+            "characters": math.log(min(len(text), 200)) / 4,
         }

@@ -21,11 +21,11 @@ from warmdex.search.scores import Scores
 from warmdex.text import terms
 from warmdex.workspace.roles import Role
 
-_USERS = 6  # taken for a name
+_USERS = 5  # taken for a name
 _NAMESAKES = 5  # taken for a call whose target is not sure
 _FIELDS = 3  # followed from one unit, the rarest first
 _MAX_FIELD_ROWS = 25  # a field that more chunks hold ties none of them together
-_IN_THE_FILE = 10
+_IN_THE_FILE = 8
 _GUESS = 0.8  # the weight of an edge that is not sure
 _RARE_NAME_ROWS = 30
 _MAX_CALLEES = 30
@@ -53,6 +53,7 @@ _NO_USES = _Uses([], {}, [], [], set(), [])
 class Pool:
     def __init__(self, graph: Graph, units: Units, search: Candidates, allowed: Array) -> None:
         self.units: dict[Unit, None] = {}
+        self.neighbours: dict[Unit, None] = {}  # those that may call an expanded unit, or be called by one
         self._graph = graph
         self._all = units
         self._snapshot = search.snapshot
@@ -60,22 +61,27 @@ class Pool:
         self._allowed = allowed
         self._takes_tests = "test" in search.query.asks_for
         self._known: dict[Unit, _Uses] = {}
+        self._terms: dict[str, int | None] = {}
         self._rows: dict[int | None, Array] = {}
         self._expanded: set[Unit] = set()
 
-    def add(self, units: Iterable[Unit]) -> None:
-        self.units.update(
-            (unit, None)
+    def add(self, units: Iterable[Unit], *, are_neighbours: bool = False) -> None:
+        taken = {
+            unit: None
             for unit in units
             if self._allowed[unit.rows[0]] and (self._takes_tests or not unit.is_inline_test)
-        )
+        }
 
-    def add_rows(self, rows: Array) -> None:
-        self.add(map(self._all.of_row, rows.tolist()))
+        self.units |= taken
+        if are_neighbours:
+            self.neighbours |= taken
+
+    def add_rows(self, rows: Array, *, are_neighbours: bool = False) -> None:
+        self.add(map(self._all.of_row, rows.tolist()), are_neighbours=are_neighbours)
 
     def add_holding(self, name: str, count: int) -> None:
         """Adds the source chunks that have a name in them and fit the question best."""
-        self.add_rows(self._best(self._rows_with(terms.of_name(name)), count))
+        self.add_rows(self._best(self._rows_naming(name), count), are_neighbours=True)
 
     def resolve(self, units: Iterable[Unit]) -> None:
         """Reads the links of these units. Until then a unit has none."""
@@ -93,10 +99,10 @@ class Pool:
             self.add_rows(self._best(unit.file.rows, _IN_THE_FILE))
             if not unit.is_stretch:
                 self.add_holding(unit.name, _USERS)
-            fields = {name: self._rows_with(terms.of_name(name)) for name in self.fields_of(unit)}
+            fields = {name: self._rows_naming(name) for name in self.fields_of(unit)}
             rare = sorted((len(rows), name) for name, rows in fields.items() if 1 < len(rows) <= _MAX_FIELD_ROWS)
             for _, name in rare[:_FIELDS]:
-                self.add_rows(self._best(fields[name], _USERS))
+                self.add_rows(self._best(fields[name], _USERS), are_neighbours=True)
 
     def links_of(self, unit: Unit) -> list[tuple[str, Link]]:
         return self._uses(unit).links
@@ -117,7 +123,9 @@ class Pool:
             found += [Edge(unit, inner, inner.start, 1) for inner in uses.nested if inner in self.units]
             found += [Edge(unit, by_definition[key], line, 1) for key, line in uses.sure if key in by_definition]
             for name, link in uses.open:
-                others = [it for it in by_name.get(name, ()) if self._may_reach(link, it)]
+                if name not in by_name:
+                    continue
+                others = [it for it in by_name[name] if self._may_reach(link, it)]
                 weight = _GUESS / max(len(others), 1) ** 0.5 * (self._rarity(name) if others and link.doubt else 1)
                 found += [Edge(unit, callee, link.line, weight) for callee in others]
         return [edge for edge in found if edge.caller is not edge.callee]
@@ -149,7 +157,7 @@ class Pool:
 
     def _rarity(self, name: str) -> float:
         """A call of a name that is everywhere, such as `get`, most likely means a library's method."""
-        return float(min(1, _RARE_NAME_ROWS / max(len(self._rows_with(terms.of_name(name))), 1)) ** 0.5)
+        return float(min(1, _RARE_NAME_ROWS / max(len(self._rows_naming(name)), 1)) ** 0.5)
 
     def _add_callees(self, unit: Unit) -> None:
         called: dict[Unit, None] = {}
@@ -164,7 +172,12 @@ class Pool:
             called = dict.fromkeys(
                 sorted(called, key=lambda it: -self._rough.at(np.array(it.rows)).max())[:_MAX_CALLEES]
             )
-        self.add(called)
+        self.add(called, are_neighbours=True)
+
+    def _rows_naming(self, name: str) -> Array:
+        if name not in self._terms:
+            self._terms[name] = terms.of_name(name)
+        return self._rows_with(self._terms[name])
 
     def _rows_with(self, term: int | None) -> Array:
         if term not in self._rows:

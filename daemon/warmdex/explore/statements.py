@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from warmdex.lazy import cached_property
+
 _MAX_LINES = 5  # of one statement; a longer one is shown in parts
 _COMMENT = re.compile(r"//|/\*|\*(\s|/|$)|#(\s|#|$)|--\s")
 _DOCSTRING = re.compile(r"""(@\w*doc |[rRuU])?("{3}|'{3})""")
@@ -18,11 +20,11 @@ class Statement:
     parent: int  # the place of the statement that it is nested in, or -1
     comment: list[str] = field(default_factory=list)  # the lines above it
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(text.strip() for _, text in self.lines)
 
-    @property
+    @cached_property
     def is_bracket(self) -> bool:
         return bool(_ONLY_BRACKETS.fullmatch(self.lines[0][1]))
 
@@ -50,9 +52,10 @@ def statements_of(lines: list[tuple[int, str]]) -> list[Statement]:
             else:
                 found.append(_nested(found, around, number, line))
                 found[-1].comment, comment = comment, []
-            code = _STRING.sub("", text)
+            code = _STRING.sub("", text) if '"' in text or "'" in text else text
             depth = max(depth + code.count("(") + code.count("[") - code.count(")") - code.count("]"), 0)
-            depth = 0 if _OPENS_BLOCK.search(code) else depth
+            if depth and _OPENS_BLOCK.search(code):
+                depth = 0
     return found
 
 
