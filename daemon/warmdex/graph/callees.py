@@ -10,6 +10,7 @@ from warmdex.graph.link_index import LinkIndex
 from warmdex.graph.links import Link
 from warmdex.languages.registry import family_of, language_of
 from warmdex.model.values import Node
+from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 
 _MAX_NAMESAKES = 3  # a call of an unknown receiver says little about a name that has more definitions
 
@@ -89,11 +90,20 @@ class Callees:
             if not target.name or (link.kind != "call" and "function" not in kinds):
                 continue
             yield Callee(target, link.line, "called" if link.kind == "call" else "named")
-            if not kinds:
+            if link.kind == "call" and self._holds_a_value(target):
                 yield from (Callee(it, link.line, "callback", target) for it in self._callbacks.stored_in(target))
             if link.through and "type" not in kinds:
                 overrides = (it for it in self._implementations.of(target) if self._may_stand_in(it, target, link))
                 yield from (Callee(it, link.line, "override", target) for it in overrides)
+
+    def _holds_a_value(self, node: Node) -> bool:
+        """A field with a function's type has a scope too, so only the outline tells it from a method."""
+
+        def find(path: str) -> set[str]:
+            outline = self._context.cache.documents[path].outline(with_implicit=True)
+            return {it.qualified_name for it in outline if it.kind not in CALLABLE_KINDS | TYPE_KINDS}
+
+        return node.name in self._context.of_content(node.path, "values", find)
 
     def _may_stand_in(self, override: Node, target: Node, link: Link) -> bool:
         """Whether the receiver can be of the override's type. That of a sibling class cannot."""

@@ -69,6 +69,7 @@ class Graph:
         self.bases = hierarchy.bases
         self.ancestors = hierarchy.ancestors
         self.descendants = hierarchy.descendants
+        self.conformances = hierarchy.conformances
         self.inherited = hierarchy.inherited
 
         self.imports = imports.of

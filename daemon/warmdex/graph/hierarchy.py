@@ -1,12 +1,24 @@
 """Inheritance: a type's ancestors and descendants, and the members that it inherits and overrides."""
 
 from functools import partial
+from typing import NamedTuple
 
 from warmdex.graph import summaries
 from warmdex.graph.context import Context
 from warmdex.graph.link_index import LinkIndex
+from warmdex.graph.links import Link
 from warmdex.graph.summaries import Heading
+from warmdex.model.facts import NONE
+from warmdex.model.span import Span
 from warmdex.model.values import Body, Node, Typed
+
+
+class Conformance(NamedTuple):
+    """A base that a type gets outside its definition, as in `impl Pet for Cat` or `extension Cat: Pet`."""
+
+    extension: Node  # the owner of its members, which is no definition unless the type is in the same file
+    line: int
+    type: Node | None  # None for a library's
 
 
 class Hierarchy:
@@ -45,11 +57,48 @@ class Hierarchy:
         found = [node]
         seen = {node}
         for parent in found:
-            for link in self._links.sure(parent, ("subclass", "import")):
-                if link.kind == "subclass" and link.user.name and link.user not in seen:
-                    seen.add(link.user)
-                    found.append(link.user)
+            for link in self._as_base(parent):
+                conformance = self._conformance(link)
+                child = conformance.type if conformance else link.user
+                if child and child.name and child not in seen:
+                    seen.add(child)
+                    found.append(child)
         return found[1:]
+
+    def conformances(self, node: Node) -> list[Conformance]:
+        """The extensions that give a type this base, or one that is derived from it."""
+
+        def find() -> list[Conformance]:
+            links = (link for base in (node, *self.descendants(node)) for link in self._as_base(base))
+            return list(dict.fromkeys(filter(None, map(self._conformance, links))))
+
+        is_possible = self._context.modules(node.path).extensions_add_bases
+        return self._context.answer(("conformances", node), find, [], node.path) if is_possible else []
+
+    def _as_base(self, node: Node) -> list[Link]:
+        return [link for link in self._links.sure(node, ("subclass", "import")) if link.kind == "subclass"]
+
+    def _conformance(self, base: Link) -> Conformance | None:
+        """None if this base stands in a type's own definition."""
+        context, path = self._context, base.user.path
+        if not context.modules(path).extensions_add_bases:
+            return None
+        find = partial(self._conformances_in, path)
+        found: dict[Span, Conformance] = context.about_file(context.cache.by_file, path, "conformances", find, {})
+        return found.get(base.span)
+
+    def _conformances_in(self, path: str) -> dict[Span, Conformance]:
+        """By the place of each base's name. An extension's header is a block of its own, around the extension."""
+        facts, found = self._project.facts(path), {}
+        extensions = ((name, number) for name, numbers in facts.extensions.items() for number in numbers)
+        by_header = {self._project.scope(path, number).parent: (name, number) for name, number in extensions}
+        for use in (it for uses in facts.all_uses().values() for it in uses) if by_header else ():
+            if use.kind == "subclass" and use.scope in by_header:
+                name, number = by_header[use.scope]
+                qualified = name if use.user == NONE else f"{facts.definitions[use.user].name}.{name}"
+                extended = self._resolver.type_around(path, number)
+                found[use.span] = Conformance(Node(path, qualified), use.line, extended and self.node_of(extended))
+        return found
 
     def inherited(self, node: Node, name: str) -> list[Node]:
         """The members of this plain name that a type inherits."""

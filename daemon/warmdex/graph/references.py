@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple, Self
 
+from msgspec.structs import replace
+
 from warmdex.graph.callbacks import Callbacks
 from warmdex.graph.context import Context
 from warmdex.graph.hierarchy import Hierarchy
@@ -19,7 +21,7 @@ from warmdex.parsing.content import TYPE_KINDS
 class Reference(NamedTuple):
     path: str
     line: int
-    kind: UseKind | Literal["mention"]
+    kind: UseKind | Literal["mention", "stored"]
     user: Node  # the innermost definition around it, or else the file
     is_sure: bool
 
@@ -80,6 +82,8 @@ class References:
             if overloads:
                 sure, undecided = self._of_overloads(node, overloads, sure)
                 uncertain = undecided + uncertain
+            if access in ("read", "write"):
+                sure, uncertain = (self._through_accessors(node, it) for it in (sure, uncertain))
             if access == "call":
                 stored = (link for holder in self._callbacks.holders_of(node) for link in self._links.sure(holder))
                 uncertain = [*uncertain, *stored]
@@ -103,8 +107,12 @@ class References:
         if overloads and (overrides := [it.user for it in self.to(node) if it.kind == "override"]):
             chosen = {it.user: it for it in self.to(node, overloads) if it.kind == "override"}
             return [*chosen.values(), *self._places([it for it in found if it not in overrides])]
+        if conformances := self._hierarchy.conformances(node):
+            extended = {it.type for it in conformances}
+            places = [Reference(it.extension.path, it.line, "subclass", it.extension, True) for it in conformances]
+            return sorted(places + self._places([it for it in found if it not in extended]))
         stored = self._callbacks.stored_in(node) if not found else []
-        return self._places(found) + [it._replace(kind="other", is_sure=False) for it in self._places(stored)]
+        return self._places(found) + [it._replace(kind="stored", is_sure=False) for it in self._places(stored)]
 
     def implementing_implicitly(self, node: Node) -> list[Reference]:
         """The types that fit an interface without naming it, or their members. `to` has only those that name it."""
@@ -141,6 +149,17 @@ class References:
                 kind: UseKind = "subclass" if definition.kind in TYPE_KINDS else "override"
                 found.append(Reference(node.path, definition.name_line, kind, node, is_sure=True))
         return found
+
+    def _through_accessors(self, node: Node, links: list[Link]) -> list[Link]:
+        """The same links, with the calls of a field's getter and setter as reads and writes."""
+        access_of = self._context.modules(node.path).access_of_call
+        accesses = {
+            (link.user.path, link.span): access_of(name)
+            for name in self._links.other_names(node)
+            for link in (*self._links.of_name(name).by_target.get(node, ()), *self._links.of_name(name).unresolved)
+            if link.access == "call"
+        }
+        return [replace(it, access=accesses.get((it.user.path, it.span), it.access)) for it in links]
 
     def _of_overloads(self, node: Node, overloads: Collection[int], links: list[Link]) -> _Uses:
         """Keeps the links that mean one of these definitions. One that may as well mean another is uncertain."""

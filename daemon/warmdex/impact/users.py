@@ -161,6 +161,7 @@ class Users:
             return
         if change.state == "added":
             added = {it.node.plain_name for it in self._changes if it.state == "added" and it.node.owner == owner}
+            yield from (Step(it.extension, "implementation", 0, it.line) for it in self._graph.conformances(owner))
             found = [*self._graph.descendants(owner), *self._graph.implicit_implementations(owner, added)]
         else:
             found = self._graph.implementations(node)

@@ -18,7 +18,7 @@ from warmdex.languages.language import words
 from warmdex.languages.namespaces import Namespaces
 from warmdex.languages.registry import language_of
 from warmdex.model.expressions import Plain
-from warmdex.model.facts import NONE, Binding, plain, sensed
+from warmdex.model.facts import NONE, Access, Binding, plain, sensed
 from warmdex.model.values import Body, Module, Opaque, Value
 
 _NUMBERS = ("byte", "short", "int", "long", "float", "double")  # each widens to those after it
@@ -90,6 +90,11 @@ class JvmModules(Namespaces):
         if self.languages_among("kotlin", "scala"):
             found += self._additions(package, name)
         return self._nearest(found, home)
+
+    def access_of_call(self, name: str) -> Access:
+        if name.startswith(("get", "is")):
+            return "read"
+        return "write" if name.startswith(("set", "with")) else "call"
 
     def submodule(self, module: Module, name: str) -> Module | None:
         """The class in which Java finds the top level of a Kotlin file: `CartKt`, or as `@file:JvmName` says."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import ClassVar, Protocol, TypeVar
 
-from warmdex.model.facts import Binding, Facts, Scope
+from warmdex.model.facts import Access, Binding, Facts, Scope
 from warmdex.model.values import Body, Module, Node, Opaque, Value
 
 Result = TypeVar("Result")
@@ -47,6 +47,7 @@ class ModuleSystem:
     nearest_base_wins: ClassVar[bool] = False  # whether members are looked up level by level, as in Go's embedding
     has_macros: ClassVar[bool] = False  # whether a macro may turn an unbound bare name into a member access
     extends_any_type: ClassVar[bool] = False  # whether the workspace can add members to a library's collections
+    extensions_add_bases: ClassVar[bool] = False  # whether an extension can make its type implement an interface
     locals_escape: ClassVar[bool] = False  # whether a function's local definitions often become an object's members
     has_type_namespace: ClassVar[bool] = False  # whether a name in a type's place never means a field or a function
     has_static_namespace: ClassVar[bool] = False  # whether a type's own members are bound apart, in the sense `STATIC`
@@ -98,6 +99,10 @@ class ModuleSystem:
     def extending(self, path: str, name: str) -> Sequence[str]:
         """The files that may hold "extension" scopes for the type of this plain name, which `path` defines."""
         return ()
+
+    def access_of_call(self, name: str) -> Access:
+        """What a call of one of a field's `other_names` does to the field."""
+        return "call"
 
     def other_names(self, node: Node) -> Mapping[str, Collection[str]]:
         """The names under which a definition is used without an import's alias, such as that of a field's getter.

@@ -51,7 +51,7 @@ _CPP = replace(
     _C,
     name="cpp",
     aliases=("c++",),
-    suffixes=(".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp"),
+    suffixes=(".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ino", ".ipp", ".tpp"),
     dialects={},
     queries=("cpp.scm", "outline.scm"),
     wrappers=(*_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),

@@ -145,6 +145,10 @@ class KotlinFlow(KotlinCalls):
     def on_elvis_expression(self, node: Node) -> Expression:
         return [*map(self.visit, parts(node)), UNKNOWN][0]
 
+    def on_assignment(self, node: Node) -> None:
+        if values := list(map(self.visit, parts(node))):
+            self.facts.assign(parts(node)[0], values[-1])
+
     def on_postfix_expression(self, node: Node) -> Expression:
         if of_type(node, "++", "--"):
             self.facts.write(*parts(node)[-1:])

@@ -39,6 +39,7 @@ class Modules(ModuleSystem):
         IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToString
         TryFrom TryInto Unpin Vec drop""")
     has_macros = True
+    extensions_add_bases = True
     has_overloads = True  # a type may implement one trait several times, as it does `From`
 
     def find(self, importer: str, specifier: str) -> Module | Opaque:

@@ -31,6 +31,7 @@ class Modules(ModuleSystem):
     builtins = _STRUCTS | _OTHER_STANDARD_TYPES
     constructor = INIT
     members_in_scope = True
+    extensions_add_bases = True
     has_overloads = True
     inherits_overloads = True
     hides_members = True

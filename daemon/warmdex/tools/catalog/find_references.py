@@ -34,6 +34,7 @@ _HEADINGS = {
     "writes": "Writes to",
     "implementations": "Implementations of",
 }
+_NAME_MATCHES = "the name matches, but these may mean something else"
 _HOW = {
     "called": "called",
     "named": "named",
@@ -188,11 +189,12 @@ def _blocks(call: Call, graph: Graph, paths: WorkTreePaths, node: Node, uses: li
     for use in uses:
         document, lines = graph.documents[use.path], []
         if was_sure and not use.is_sure:
-            lines.append("Uncertain (the name matches, but these may mean something else):")
+            why = "these may be stored in it" if use.kind == "stored" else _NAME_MATCHES
+            lines.append(f"Uncertain ({why}):")
         was_sure = use.is_sure
         place = f"{paths.shown(use.path)}:{use.line} {use.kind}"
         if use.user.name:
-            place += f" in {use.user.name[:200]}"
+            place += f"{':' if use.kind == 'stored' else ' in'} {use.user.name[:200]}"
         lines.append(marked(place, document))
         for code in call.lines_of(document)[use.line - 1 : use.line]:
             lines.append(f"  {clip(code.strip(), code.strip().find(node.plain_name))}")
