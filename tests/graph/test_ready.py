@@ -131,6 +131,18 @@ def test_an_edit_or_an_overlay_drops_only_the_files_that_read_what_it_changed(st
         assert_like_new(workspace)
 
 
+def test_a_file_that_mentions_a_type_matters_to_its_users_only_while_it_extends_it(start, tree):
+    files = {"cart.rb": "class Cart\nend\n", "pay.rb": "Cart.new.total\n", "more.rb": "Cart.new\n"}
+    extension = "Cart.class_eval do\n  def total; end\nend\n"
+    with start() as indexes:
+        build(indexes, tree.write(files))
+        assert unlinked(current(indexes, tree.write({"more.rb": "def other\n  Cart.new\nend\n"}))) == ["more.rb"]
+        for text in (extension, files["more.rb"]):
+            build(indexes, tree)
+            assert "pay.rb" in unlinked(workspace := current(indexes, tree.write({"more.rb": text})))
+            assert_like_new(workspace)
+
+
 def test_a_restart_and_another_worktree_resolve_only_what_differs(start, tree, tmp_path):
     with start() as indexes:
         build(indexes, tree.commit(SHOP))

@@ -115,6 +115,7 @@ class _Build:
             "text": files.text_of,
             "mentioning": files.mentioning,
             "defining": files.defining,
+            "extending": files.extending,
         }
         try:
             return answers[question.about](question.subject)

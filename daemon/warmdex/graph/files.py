@@ -76,6 +76,12 @@ class SnapshotFiles:
         positions = self.snapshot.positions_with(terms.symbol(name))
         return self.paths_at(positions[self.is_source[positions]])
 
+    def extending(self, name: str) -> list[str]:
+        """Returns the source files that extend a type of this plain name, or have changed so that none can tell."""
+        paths = self.mentioning(name)
+        extended = self.facts.extended_names({path: self.documents[path] for path in paths})
+        return [path for path in paths if path not in extended or name in extended[path]]
+
     def positions_mentioning(self, name: str) -> Array:
         positions = self._with_word(name)
         return np.asarray(positions[self.is_source[positions]])

@@ -57,6 +57,8 @@ class Changes:
         moved = {*self._old}.symmetric_difference(self._new)
         changed = [reads.ANY_EDIT, *map(reads.content, self._paths), *map(reads.header, {*moved, *recovered})]
         changed += self._of_layout(moved)
+        if recovered or not compare:
+            changed.append(reads.ANY_EXTENSION)
         table = table.without_readers(reads.keys_of(changed))
         edited = [path for path in self._paths if path not in moved]
         if not compare:
@@ -64,6 +66,8 @@ class Changes:
         changed = list(self._of_facts([it for it in edited if table.has_readers(reads.keys_of([reads.header(it)]))]))
         if table.has_readers(reads.keys_of([reads.ANY_TERM])):
             changed += self._of_terms()
+        if table.has_readers(reads.keys_of([reads.ANY_EXTENSION])):
+            changed += self._of_extensions()
         return table.without_readers(reads.keys_of(changed))
 
     def _of_facts(self, edited: list[str]) -> Iterator[Read]:
@@ -77,6 +81,18 @@ class Changes:
                 yield reads.header(path)
             else:
                 yield from (reads.scope(path, number) for number in scopes)
+
+    def _of_extensions(self) -> Iterator[Read]:
+        """Only new ones matter here: the files that already extended a type were read by its users."""
+        files = self._files
+        sources = [path for path in self._new if path in files.sources]
+        extended = files.facts.extended_names({path: files.documents[path] for path in sources})
+        old = files.facts.stored([self._old[path] for path in extended if extended[path] and path in self._old])
+        if len(extended) < len(sources):
+            yield reads.ANY_EXTENSION
+        for path, names in extended.items():
+            before = old.get(self._old.get(path, b""))
+            yield from (reads.extension(it) for it in names if not before or it not in before.extensions)
 
     def _of_terms(self) -> Iterator[Read]:
         for path in self._paths:

@@ -60,6 +60,8 @@ class Files(Protocol):
 
     def defining(self, name: str) -> list[str]: ...
 
+    def extending(self, name: str) -> list[str]: ...
+
 
 @dataclass(slots=True, eq=False)
 class _Memo:
@@ -174,6 +176,11 @@ class Project:
     def defining(self, name: str) -> list[str]:
         self._log.read.update((reads.ANY_TERM, reads.term(terms.symbol(name))))
         return self._files.defining(name)
+
+    def extending(self, name: str) -> list[str]:
+        paths = self._files.extending(name)
+        self._log.read.update((reads.ANY_EXTENSION, reads.extension(name), *map(reads.header, paths)))
+        return paths
 
     def of_layout(self, build: Callable[[Collection[str]], Result]) -> Result:
         """Returns what `build` makes of the paths, cached until a file is added or removed."""

@@ -11,6 +11,7 @@ Read = Hashable
 
 ANY_PATH = ("paths",)  # which files there are
 ANY_TERM = ("terms",)  # read with each term, for a change whose terms are not known
+ANY_EXTENSION = ("extensions",)  # likewise, with each `extension`
 ANY_EDIT = ("edits",)
 
 
@@ -40,6 +41,11 @@ def importing(path: str) -> Read:
 def term(hashed: int) -> Read:
     """Which source files have a term of the text index."""
     return "term", hashed
+
+
+def extension(name: str) -> Read:
+    """That no further file extends a type of this plain name."""
+    return "extension", name
 
 
 def layout(name: str) -> Read:

@@ -28,7 +28,7 @@ class Job(msgspec.Struct, array_like=True, frozen=True):
 class Question(msgspec.Struct, array_like=True, frozen=True):
     """Stands for a call of `Files`. The answer is None for a file that has changed."""
 
-    about: Literal["paths", "facts", "text", "mentioning", "defining"]
+    about: Literal["paths", "facts", "text", "mentioning", "defining", "extending"]
     subject: str = ""
 
 
@@ -65,6 +65,9 @@ class _DaemonFiles:
 
     def defining(self, name: str) -> list[str]:
         return list(_files_with(Question("defining", name)))
+
+    def extending(self, name: str) -> list[str]:
+        return list(_files_with(Question("extending", name)))
 
 
 @lru_cache(_MAX_CACHED_NAMES)

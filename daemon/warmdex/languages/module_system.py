@@ -28,6 +28,9 @@ class Project(Protocol):
     def defining(self, name: str) -> list[str]:
         """The source files that define this name, in any case."""
 
+    def extending(self, name: str) -> list[str]:
+        """The source files with an "extension" scope for a type of this plain name."""
+
     def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Returns what `compute` does, cached until a file changes."""
 

@@ -27,6 +27,8 @@ _BATCH_ROWS = 150  # few enough that an edit never waits long for a parser
 _DEADLINE_S = 20
 _YIELD_S = 1  # filling in gives way to a question, whose workers it would take and whose files it would do twice
 _MAX_BYTES = 8 << 20  # the allocator keeps what a call once took, and the store is quick to read again
+_MAX_EXTENDING_FILES = 100_000
+_FILES_PER_LOAD = 200
 
 _decoder = msgspec.msgpack.Decoder(Facts)
 
@@ -46,6 +48,7 @@ class FactsCache:
         self._store = FactStore(store.database, fingerprint.OF_FACTS)
         self._loaded: dict[bytes, Facts] = {}
         self._fallbacks: dict[Document, _Fallback] = {}
+        self._extended: dict[bytes, tuple[str, ...]] = {}  # by content
         self._size = 0
         self._needed_at = 0.0
 
@@ -73,6 +76,26 @@ class FactsCache:
             if facts := decoded.get(document.key.content):
                 found[path] = facts
         return found
+
+    def extended_names(self, documents: Mapping[str, Document]) -> dict[str, tuple[str, ...]]:
+        """Returns the keys of `Facts.extensions` for the files that `load` gives. They outlast the facts.
+
+        Each type asks this of all the files that mention it, whose facts would not fit in memory together.
+        """
+        if len(self._extended) > _MAX_EXTENDING_FILES:
+            self._extended = {}
+        known = self._extended
+        lacking = [path for path, it in documents.items() if it.key.content not in known]
+        unparsed: dict[str, tuple[str, ...]] = {}
+        for start in range(0, len(lacking), _FILES_PER_LOAD):
+            for path, facts in self.load(
+                {it: documents[it] for it in lacking[start : start + _FILES_PER_LOAD]}
+            ).items():
+                if facts.unparsed:
+                    unparsed[path] = ()
+                else:
+                    known[documents[path].key.content] = tuple(facts.extensions)
+        return unparsed | {path: known[key] for path, it in documents.items() if (key := it.key.content) in known}
 
     def unload(self) -> None:
         self._loaded, self._size = {}, 0

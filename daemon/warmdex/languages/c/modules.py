@@ -79,7 +79,7 @@ class Modules(ModuleSystem):
     def extending(self, path: str, name: str) -> Sequence[str]:
         if not is_header(path):
             return [path]
-        files = _in_family(self.project.mentioning(name))
+        files = _in_family(self.project.extending(name))
         # A header that shows no sign of C++ may still declare methods.
         return [it for it in files if language_of(it) != "c"] if self._is_c(path) else files
 

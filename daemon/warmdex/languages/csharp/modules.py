@@ -82,7 +82,7 @@ class Modules(Namespaces):
 
     def extending(self, path: str, name: str) -> Sequence[str]:
         home = self._home(path)
-        return [it for it in self.project.mentioning(name) if it.endswith(_CSHARP) and self._home(it) == home]
+        return [it for it in self.project.extending(name) if it.endswith(_CSHARP) and self._home(it) == home]
 
     def _defining(self, name: str) -> list[str]:
         return self.project.remember(("defining", name), lambda: self.project.defining(name))

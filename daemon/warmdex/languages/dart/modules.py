@@ -48,7 +48,7 @@ class Modules(ModuleSystem):
         return own or [Body(library, IMPORTS if module.places == _FROM_A_PART else EXPORTS)]
 
     def extending(self, path: str, name: str) -> Sequence[str]:
-        return [it for it in self.project.mentioning(name) if it.endswith(".dart")]
+        return [it for it in self.project.extending(name) if it.endswith(".dart")]
 
     def _parts(self, library: str) -> list[str]:
         def find() -> list[str]:
@@ -58,7 +58,7 @@ class Modules(ModuleSystem):
         return self.project.remember(("dart parts", library), find)
 
     def _library_named(self, name: str, part: str) -> str | Opaque:
-        candidates = self.extending(part, name.rpartition(".")[2])
+        candidates = (it for it in self.project.mentioning(name.rpartition(".")[2]) if it.endswith(".dart"))
         named = (it for it in candidates if self.project.facts(it).package == name)
         return next((it for it in named if part in self._parts(it)), Opaque.UNKNOWN)
 

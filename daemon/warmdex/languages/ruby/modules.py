@@ -74,8 +74,7 @@ class Modules(ModuleSystem):
 
     def extending(self, path: str, name: str) -> Sequence[str]:
         def find() -> list[str]:
-            files = (it for it in self.project.mentioning(name) if it.endswith(".rb"))
-            return [it for it in files if name in self.project.facts(it).extensions]
+            return [it for it in self.project.extending(name) if self.project.facts(it).language == "ruby"]
 
         return self.project.remember(("ruby extensions", name), find) if name.isidentifier() else ()
 

@@ -85,7 +85,7 @@ class Modules(ModuleSystem):
 
     def extending(self, path: str, name: str) -> Sequence[str]:
         home = self._home(path)
-        return [it for it in self.project.mentioning(name) if it.endswith(".rs") and self._home(it) == home]
+        return [it for it in self.project.extending(name) if it.endswith(".rs") and self._home(it) == home]
 
     def may_extend(self, name: str) -> bool:
         """Only a trait can add members to a library's type."""

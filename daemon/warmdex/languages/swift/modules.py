@@ -70,7 +70,7 @@ class Modules(ModuleSystem):
         return self._library_type(name)
 
     def extending(self, path: str, name: str) -> Sequence[str]:
-        return self.project.remember(("swift extending", name), lambda: _swift_files(self.project.mentioning(name)))
+        return self.project.remember(("swift extending", name), lambda: _swift_files(self.project.extending(name)))
 
     def second_try(self, name: str) -> str:
         """A property may hold a closure, and a function may be named without being called."""
