@@ -30,14 +30,14 @@ def lines(session, symbol, kind=None):
 
 def test_a_kind_keeps_only_its_uses(shared, session, tree):
     tree.write(SHOP)
-    assert lines(session, "Cart.total", "writes") == {4: "other"}
+    assert lines(session, "Cart.total", "writes") == {4: "write"}
     assert lines(session, "Cart.total", "reads") == {5: "other"}
     assert lines(session, "Cart.add", "calls") == {11: "call"}
     assert lines(session, "Cart.add", "reads") == {12: "other"}
     assert lines(session, "Cart.taxed", "implementations") == {8: "override"}
     assert lines(session, "Cart", "implementations") == {7: "subclass", 9: "subclass"}
     assert session.call("find_references", symbol="later", kind="writes").startswith("No writes to cart.py:14-14")
-    assert "cart.py:4 other" in shared.cli("refs", "Cart.total", "--kind", "writes", cwd=tree).stdout
+    assert "cart.py:4 write" in shared.cli("refs", "Cart.total", "--kind", "writes", cwd=tree).stdout
 
 
 def test_callees_lead_to_what_may_run(session, tree):

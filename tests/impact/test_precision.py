@@ -57,3 +57,9 @@ def test_a_helper_is_no_test(shared, tree):
         }
     )
     assert shared.cli("impact", "--tests", "sum", cwd=tree).stdout == "test/adding.js\n"
+
+
+def test_a_chain_starts_at_the_test_that_calls_a_helper_of_its_file(session, tree):
+    test = 'package sum\nimport "testing"\nfunc check() { Sum() }\nfunc TestSum(t *testing.T) { check() }\n'
+    tree.write({"sum.go": "package sum\nfunc Sum() {}\n", "sum_test.go": test})
+    assert "sum_test.go:4 test -> TestSum -> check -> Sum" in session.call("impact", symbols=["Sum"])

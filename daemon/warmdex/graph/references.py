@@ -21,7 +21,7 @@ from warmdex.parsing.content import TYPE_KINDS
 class Reference(NamedTuple):
     path: str
     line: int
-    kind: UseKind | Literal["mention", "stored"]
+    kind: UseKind | Literal["write", "mention", "stored"]
     user: Node  # the innermost definition around it, or else the file
     is_sure: bool
 
@@ -37,7 +37,7 @@ class _Uses(NamedTuple):
         """Sorts them, and keeps one for each line and user. Declarations are no uses."""
         uses, places = cls([], []), set()
         for links, kept in zip((sure, uncertain), uses, strict=True):
-            for link in sorted(links, key=lambda it: (it.user.path, it.line, it.kind == "other", it.kind, it.user)):
+            for link in sorted(links, key=_order):
                 if (link.user, link.line) not in places and link.kind != "declaration":
                     places.add((link.user, link.line))
                     kept.append(link)
@@ -45,7 +45,7 @@ class _Uses(NamedTuple):
 
     def references(self) -> list[Reference]:
         return [
-            Reference(it.user.path, it.line, it.kind, it.user, links is self.sure) for links in self for it in links
+            Reference(it.user.path, it.line, _label(it), it.user, links is self.sure) for links in self for it in links
         ]
 
 
@@ -248,6 +248,15 @@ class References:
         if path not in self._families:
             self._families[path] = family_of(language_of(path) or self._project.facts(path).language)
         return self._families[path]
+
+
+def _order(link: Link) -> tuple[str, int, bool, str, bool, Node]:
+    """Of the uses on one line, the one that says the most comes first."""
+    return link.user.path, link.line, link.kind == "other", link.kind, link.access != "write", link.user
+
+
+def _label(link: Link) -> UseKind | Literal["write"]:
+    return "write" if link.kind == "other" and link.access == "write" else link.kind
 
 
 def _with_access(links: list[Link], access: Access | None) -> list[Link]:

@@ -178,7 +178,9 @@ class _Walk:
         previous = chain.previous
         if tests_here := self._suite.tests_at(node):
             for test in tests_here:
-                self.tests.setdefault(test, chain)
+                # Where a whole file is the test, its chain goes on from a helper to the test that calls that.
+                if self.tests.setdefault(test, chain) is previous and chain.step.kind == "call" and not chain.is_guess:
+                    self.tests[test] = chain
         elif previous:
             self._user_count += 1
             if chain.step.line and not previous.is_guess:
