@@ -139,7 +139,8 @@ def test_a_file_that_mentions_a_type_matters_to_its_users_only_while_it_extends_
         assert unlinked(current(indexes, tree.write({"more.rb": "def other\n  Cart.new\nend\n"}))) == ["more.rb"]
         for text in (extension, files["more.rb"]):
             build(indexes, tree)
-            assert "pay.rb" in unlinked(workspace := current(indexes, tree.write({"more.rb": text})))
+            workspace = current(indexes, tree.write({"more.rb": text}))
+            assert "pay.rb" in unlinked(workspace)
             assert_like_new(workspace)
 
 
