@@ -21,6 +21,7 @@ _REALS = ("Float", "CGFloat", "TimeInterval")
 # Nothing derives from these, so the only members of theirs that a workspace can define are in extensions.
 _STRUCTS = words("Bool Character Data Date Decimal Double Int String Substring URL UUID") | {*_INTEGERS, *_REALS}
 _OTHER_STANDARD_TYPES = words("Any AnyObject Array Dictionary Error Never Optional Result Set Task Void")
+_RESULT_CASES = words("failure success")  # an extension's property of that name is not what `.failure(error)` means
 
 
 def _swift_files(paths: Collection[str]) -> list[str]:
@@ -92,7 +93,10 @@ class Modules(ModuleSystem):
             return self._collection(viewer, receiver, name)
         if isinstance(receiver, Typed):
             scope = self.project.scope(*receiver.body)
-            is_closed = scope.kind == "extension" and last_name(scope.bases[0]) in _STRUCTS
+            extended = last_name(scope.bases[0]) if scope.kind == "extension" else ""
+            if extended == "Result" and name in _RESULT_CASES and not self.ambient(viewer, extended):
+                return Opaque.FOREIGN
+            is_closed = extended in _STRUCTS
         else:
             is_closed = isinstance(receiver, Plain) and receiver.name in _STRUCTS
         return Opaque.FOREIGN if is_closed and not self._adding(name) else receiver
@@ -116,7 +120,7 @@ class Modules(ModuleSystem):
             return Opaque.UNKNOWN
         name, adding = receiver.collection.name, self._adding(member)
         if not self.ambient(viewer, name):  # or the workspace has its own type of that name
-            if not adding:
+            if not adding or (name == "Result" and member in _RESULT_CASES):
                 return Opaque.FOREIGN
             if plain(member) in STANDARD_MEMBERS:  # the library's overloads are not known
                 return Opaque.UNKNOWN
