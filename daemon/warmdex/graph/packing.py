@@ -53,7 +53,8 @@ def pack(project: Project, identities: Mapping[str, int]) -> Packed:
         except (TooDeepError, RecursionError):
             continue
         else:
-            packer.add(path, links, reads.keys_of([*project.take_reads(), *map(reads.importing, imports)]), summary)
+            read = np.concatenate([project.take_reads(), reads.keys_of(map(reads.importing, imports))])
+            packer.add(path, links, read, summary)
     arrays = link_segment.pack(packer.rows(identities)) if packer.paths else {}
     encoded = {name: (values.dtype.str, values.tobytes()) for name, values in arrays.items()}
     return Packed(packer.paths, changed, list(map(reads.name_of, project.memos.layouts)), encoded)

@@ -1,13 +1,15 @@
 """Access to files and their facts. All reads go through here, so each result knows what it depends on."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
+import numpy as np
 from msgspec.structs import replace
 
 from warmdex.graph import reads
 from warmdex.graph.reads import Read
+from warmdex.index.arrays import Array
 from warmdex.model.facts import NONE, Facts, Scope
 from warmdex.model.packed_map import PackedMap
 from warmdex.model.values import Body, Node
@@ -18,6 +20,7 @@ Result = TypeVar("Result")
 _MAX_DEPTH = 40
 _MAX_FILES = 300
 _MAX_SCOPES = 3000
+_MAX_UNHASHED_READS = 30
 
 
 class TooDeepError(Exception):
@@ -68,6 +71,16 @@ class _Memo:
     result: Any
     read: tuple[Read, ...]  # among them the memos that it used
     height: int  # the depth of its computation
+    hashed: Array | None = None  # the keys of reads that were taken out of `read`
+
+    def hash_reads(self) -> None:
+        """Spares each user the work. A Ruby module that a thousand files reopen is read by all of them."""
+        self.hashed = _keys_of(it for it in self.read if type(it) is not _Memo)
+        self.read = tuple(it for it in self.read if type(it) is _Memo)
+
+
+def _keys_of(found: Iterable[Read]) -> Array:
+    return reads.keys_of(reads.layout(reads.name_of(it)) if callable(it) else it for it in found)
 
 
 @dataclass
@@ -207,18 +220,22 @@ class Project:
             raise CycleError
         return result
 
-    def take_reads(self) -> set[Read]:
-        """Returns all that was read since the last call, also for the cached results that were used."""
+    def take_reads(self) -> Array:
+        """Returns the keys of all that was read since the last call, also for the cached results that were used."""
         found, self._log.read = self._log.read, set()
-        pending = [it for it in found if type(it) is _Memo]
+        pending, hashed = [it for it in found if type(it) is _Memo], []
         for memo in pending:
+            if len(memo.read) > _MAX_UNHASHED_READS and memo.hashed is None:
+                memo.hash_reads()
+            if memo.hashed is not None:
+                hashed.append(memo.hashed)
             for read in memo.read:
                 if read not in found:
                     found.add(read)
                     if type(read) is _Memo:
                         pending.append(read)
         found.difference_update(pending)
-        return {reads.layout(reads.name_of(it)) if callable(it) else it for it in found}
+        return np.unique(np.concatenate([_keys_of(found), *hashed]))
 
     def unload(self) -> None:
         """Frees what it has decoded. A resolver's parts refer to each other, so it outlasts its call."""
