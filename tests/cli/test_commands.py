@@ -156,8 +156,7 @@ def test_a_failure_that_quotes_a_file_sends_the_terminal_no_escape_sequence(shar
 
 
 def test_index_shows_a_bar_until_it_is_done_or_interrupted(machine, tree):
-    machine.index(tree)
-    with frozen(*(workers := machine.daemon().children())):
+    with frozen(*(workers := machine.idle_parsers(tree))):
         tree.write({"tax.py": "def tax(): ...\n"})
         with terminal(machine, tree, "index") as screen:
             assert "0/1" in screen.read(until="0/1")

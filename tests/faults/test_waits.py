@@ -14,6 +14,7 @@ from warmdex.editing import disk
 
 OUT_OF_TIME = "ran out of time while it waited for"
 SHORT_DEADLINE = "from warmdex.tools import call; call._AFTER_INDEXING_S = call._LAST_STEPS_S = 1"
+LATE_GRAPH = "from warmdex.sync import graph_keeper; graph_keeper._QUIET_S = graph_keeper._MAX_WAIT_S = 3600"
 
 
 @pytest.fixture
@@ -61,18 +62,13 @@ def forgetting(machine, tree):
     assert process.returncode == 0
 
 
-def parsers(machine):
-    return [child for child in machine.daemon().children() if "warmdex.parsing.extract" in child.cmdline()]
-
-
 def hold_up_indexing(machine, tree):
     tree.write({"c.py": module("ledgers")})
     wait_until(lambda: machine.status(tree)["progress"]["total"])
 
 
 def test_forgetting_a_workspace_with_a_stuck_parser_holds_up_no_other(machine, tree, other):
-    machine.index(tree.write({"a.py": module("invoice")}))
-    (parser,) = parsers(machine)
+    (parser,) = machine.idle_parsers(tree.write({"a.py": module("invoice")}))
     with frozen(parser):
         hold_up_indexing(machine, tree)
         with forgetting(machine, tree) as forget:
@@ -84,9 +80,8 @@ def test_forgetting_a_workspace_with_a_stuck_parser_holds_up_no_other(machine, t
 
 
 def test_unloading_a_workspace_with_a_stuck_parser_holds_up_no_other_chore(machine, tree, other):
-    machine.index(other)
-    machine.index(tree.write({"a.py": module("invoice")}))
-    (parser,) = parsers(machine)
+    machine.index(other, until="graph")
+    (parser,) = machine.idle_parsers(tree.write({"a.py": module("invoice")}))
     with frozen(parser):
         hold_up_indexing(machine, tree)
         for folder in (tree, other):
@@ -97,9 +92,9 @@ def test_unloading_a_workspace_with_a_stuck_parser_holds_up_no_other_chore(machi
 
 def test_a_call_waits_for_its_workspace_to_be_forgotten_only_until_its_deadline(machine, start_altered, tree):
     start_altered(SHORT_DEADLINE)
-    machine.index(tree.write({"a.py": module("invoice")}))
+    (parser,) = machine.idle_parsers(tree.write({"a.py": module("invoice")}))
     machine.configure("[index]\nwait_seconds = 0.1")
-    session, (parser,) = machine.session(tree), parsers(machine)
+    session = machine.session(tree)
     with frozen(parser):
         hold_up_indexing(machine, tree)
         with forgetting(machine, tree):
@@ -155,11 +150,11 @@ def test_storing_vectors_holds_up_no_search(machine, stuck, tree):
 
 
 def test_a_graph_question_with_a_stuck_parser_is_partial_and_blames_no_file(machine, start_altered, tree):
-    start_altered(SHORT_DEADLINE)
+    start_altered(f"{SHORT_DEADLINE}; {LATE_GRAPH}")
     machine.index(tree.write({"a.py": "def mail(): ...\nmail()\n"}))
     machine.configure("[index]\nwait_seconds = 0.5")
     session = machine.session(tree)
-    with frozen(*parsers(machine)):
+    with frozen(*machine.parsers()):
         assert "Partial answer" in session.call("find_references", symbol="mail")
     machine.configure("")
     answer = session.call("find_references", symbol="mail")
@@ -213,9 +208,9 @@ def test_deleting_a_large_workspace_from_the_store_lets_others_in(machine, start
 
 def test_a_folder_that_becomes_a_repository_is_awaited_only_until_the_deadline(machine, start_altered, tree):
     start_altered(SHORT_DEADLINE)
-    machine.index(tree.write({"a.py": module("invoice")}))
+    (parser,) = machine.idle_parsers(tree.write({"a.py": module("invoice")}))
     machine.configure("[index]\nwait_seconds = 0.1")
-    session, (parser,) = machine.session(tree), parsers(machine)
+    session = machine.session(tree)
     with frozen(parser):
         hold_up_indexing(machine, tree)
         tree.commit({})

@@ -84,8 +84,8 @@ class Machine:
         assert code in (None, done.returncode), f"exit code {done.returncode}\n{done.stdout}{done.stderr}"
         return done
 
-    def index(self, tree):
-        self.cli("index", "--workspace", tree)
+    def index(self, tree, until="vectors"):
+        self.cli("index", "--until", until, "--workspace", tree)
 
     def status(self, tree=None):
         """The daemon's, or one workspace's; None if that is not loaded."""
@@ -96,6 +96,15 @@ class Machine:
 
     def daemon(self):
         return psutil.Process(self.status()["pid"])
+
+    def parsers(self):
+        alive = (it for it in self.daemon().children() if is_running(it.pid))
+        return [it for it in alive if "warmdex.parsing.extract" in it.cmdline()]
+
+    def idle_parsers(self, tree):
+        """For a test to hold still. A graph that was still due would take one, and an edit would start another."""
+        self.index(tree, until="graph")
+        return self.parsers()
 
     def skipped(self, tree):
         """The reason for each path that is not indexed."""

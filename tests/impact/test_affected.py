@@ -48,10 +48,10 @@ def test_an_id_that_pytest_does_not_know_falls_back_to_its_file(session, shop):
 
 
 def test_an_unfinished_index_never_gives_a_bare_zero(machine, shop):
-    machine.index(shop)
+    parsers = machine.idle_parsers(shop)
     machine.configure("[index]\nwait_seconds = 0\n")
     session = machine.session(shop, env={"VIRTUAL_ENV": sys.prefix, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
-    with frozen(*machine.daemon().children()):
+    with frozen(*parsers):
         shop.write({"mail.py": "def send_mail(): ...\n"})
         assert "Partial answer" in session.call("impact", symbols=["send_mail"])
         answer = session.call("run_tests", affected=True)

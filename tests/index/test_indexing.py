@@ -12,15 +12,9 @@ def many(count, steps=0):
     return {f"lib/m{number}.py": module(f"w{number}x", steps) for number in range(count)}
 
 
-def parsers(machine):
-    children = psutil.Process(machine.status()["pid"]).children()
-    return [child for child in children if child.status() != "zombie" and "warmdex.parsing.extract" in child.cmdline()]
-
-
 def test_an_answer_during_the_first_indexing_says_that_it_is_partial(machine, tree, tmp_path):
     machine.configure("[index]\nwait_seconds = 0.3")
-    machine.index(Tree(tmp_path / "other").write({"a.py": module("invoice")}))
-    held_up = parsers(machine)
+    held_up = machine.idle_parsers(Tree(tmp_path / "other").write({"a.py": module("invoice")}))
     for parser in held_up:
         parser.suspend()
     try:
@@ -40,11 +34,12 @@ def test_an_answer_during_the_first_indexing_says_that_it_is_partial(machine, tr
 def test_an_edit_does_not_wait_for_another_workspaces_first_index(machine, tree, tmp_path):
     session = machine.session(tree.write({"a.py": module("invoice")}))
     assert indexed(session) == ["a.py"]
+    machine.index(tree, until="graph")
     cores = min(psutil.cpu_count(), 8)
     large = Tree(tmp_path / "large").write(many(cores + 2, steps=7000))  # a batch each
     other = machine.session(large)
     call = other.start("find_symbol", name="shared")
-    with frozen(*wait_until(lambda: len(found := parsers(machine)) == cores and found)):
+    with frozen(*wait_until(lambda: len(found := machine.parsers()) == cores and found)):
         tree.write({"a.py": module("ledgers")})
         assert session.symbol("load_ledgers").paths == ["a.py"]
         assert machine.status(large)["state"] == "indexing"
@@ -54,14 +49,14 @@ def test_an_edit_does_not_wait_for_another_workspaces_first_index(machine, tree,
 def test_a_killed_parser_loses_nothing(machine, tree):
     session = machine.session(tree.write({"a.py": module("invoice")}))
     assert indexed(session) == ["a.py"]
-    (busy,) = parsers(machine)
+    (busy,) = machine.idle_parsers(tree)
     busy.suspend()
     tree.write(many(5))
     call = session.start("find_symbol", name="load_w3x")
     wait_until(lambda: machine.status(tree)["progress"]["total"])
     busy.kill()
     assert session.finish(call).paths == ["lib/m3.py"]
-    for idle in parsers(machine):
+    for idle in machine.parsers():
         idle.kill()
     tree.write({"b.py": module("ledgers")})
     assert len(indexed(session)) == 7
@@ -70,12 +65,11 @@ def test_a_killed_parser_loses_nothing(machine, tree):
 
 def test_a_folder_that_is_away_while_its_files_are_read_is_not_lost(machine, tree, tmp_path):
     machine.configure('[index]\nwatcher = "polling"\nwait_seconds = 100')
-    machine.index(tree.write({"a.py": module("invoice")}))
+    (parser,) = machine.idle_parsers(tree.write({"a.py": module("invoice")}))
     # Reading waits for the parsers once it is some batches ahead.
     count = 300 * (2 * min(psutil.cpu_count(), 8) + 2)
     outside = Tree(tmp_path / "outside").write({f"lib/{number}.txt": f"w{number}" for number in range(count)})
     session = machine.session(tree)
-    (parser,) = parsers(machine)
     parser.suspend()
     (outside / "lib").rename(tree / "lib")
     call = session.start("find_symbol", name="shared")

@@ -270,7 +270,7 @@ def test_a_stuck_daemon_is_reported_and_stop_ends_it_with_its_workers(machine, t
 def test_a_slow_call_is_not_taken_for_a_stuck_daemon(machine, tree, session):
     machine.configure("[index]\nwait_seconds = 3")
     impatient = machine.session(tree, env=IMPATIENT)
-    with frozen(*machine.daemon().children()):
+    with frozen(*machine.idle_parsers(tree)):
         tree.write({"tax.py": "def tax(): ...\n"})
         call = impatient.start("find_symbol", name="total")
         assert "Partial" in machine.cli("symbol", "total", cwd=tree, env=IMPATIENT).stdout

@@ -166,7 +166,7 @@ def test_a_waiting_call_reports_progress_and_can_be_cancelled(machine, tree):
     session = machine.session(tree.write(CART), "--debug")
     session.symbol("total")
     session.notifications.clear()
-    with frozen(*machine.daemon().children()):
+    with frozen(*machine.idle_parsers(tree)):
         tree.write({"tax.py": "def tax(): ...\n"})
         waiting = session.start("find_symbol", name="tax")
         session.pump()

@@ -142,7 +142,7 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
             code = text.normalised(self.new_source)
             if code.strip():
                 code = fitted(code, span.indent, span.source, language, partial(lines_in_strings, file.path))
-            if self.mode in ("replace", "delete") and (others := _defined_with(file.outline, definition)):
+            if self.mode in ("replace", "delete") and (others := _defined_with(file.outline, definition, span.source)):
                 splice = symbols.splice_shared(span, self.mode, code, others)
             else:
                 splice = symbols.splice(span, self.mode, code, language)
@@ -174,10 +174,11 @@ class EditSymbol(Tool, kw_only=True, frozen=True):
         return found[0]
 
 
-def _defined_with(outline: list[Definition], definition: Definition) -> list[str]:
-    """Return the other names that the definition's statement defines."""
+def _defined_with(outline: list[Definition], definition: Definition, statement: str) -> list[str]:
+    """Return the other names that the definition's statement defines, as it spells them."""
     span = (definition.start_byte, definition.end_byte)
-    return [it.name for it in outline if it is not definition and (it.start_byte, it.end_byte) == span]
+    others = (it for it in outline if it is not definition and (it.start_byte, it.end_byte) == span)
+    return [it.qualified_name if it.qualified_name in statement else it.name for it in others]
 
 
 def _has_changed(call: Call, file: NamedFile, definition: Definition) -> bool:
