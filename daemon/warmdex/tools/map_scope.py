@@ -37,4 +37,4 @@ def guess_warning(dependencies: Dependencies) -> list[str]:
     languages = ", ".join(sorted({language_of(path) or "script" for path in guessed}))
     if not languages:
         return []
-    return [f"Dependencies of {languages} files are guesses, from includes and distinctive names."]
+    return [f"Dependencies of {languages} files are guesses, from distinctive names."]
