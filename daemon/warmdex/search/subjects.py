@@ -45,10 +45,11 @@ def _file_names(found: Candidates) -> Array:
 
 
 def _focus(found: Candidates, lexical: Lexical) -> Array:
-    snapshot, in_names = found.snapshot, lexical.in_names
-    is_source = snapshot.roles[snapshot.document_of[in_names.row]] == Role.SOURCE
-    is_term = np.bincount(in_names.term[is_source], minlength=len(lexical.rarity)) > 0
-    return _bm25(found, lexical.in_files, lexical.file_rarity * np.where(is_term, 1, _PLAIN_WORD), _FOCUS_K1)
+    is_source, count = found.snapshot.roles == Role.SOURCE, len(lexical.rarity)
+    in_names, in_files = lexical.in_names, lexical.in_files
+    is_term = np.bincount(in_names.term[is_source[found.snapshot.document_of[in_names.row]]], minlength=count) > 0
+    rarity = idf(np.bincount(in_files.term[is_source[in_files.row]], minlength=count), int(is_source.sum()))
+    return _bm25(found, in_files, rarity * np.where(is_term, 1, _PLAIN_WORD), _FOCUS_K1)
 
 
 def _path(found: Candidates) -> Array:
@@ -62,6 +63,7 @@ def _path(found: Candidates) -> Array:
 def _bm25(found: Candidates, in_files: Matches, weights: Array, k1: float) -> Array:
     snapshot = found.snapshot
     lengths = snapshot.column("file_length")
-    relative = lengths[in_files.row] / max(lengths[snapshot.roles > 0].mean(), 1)
+    of_source = lengths[snapshot.roles == Role.SOURCE]
+    relative = lengths[in_files.row] * max(len(of_source), 1) / max(of_source.sum(), 1)
     saturated = in_files.frequency / (in_files.frequency + k1 * (1 - _B + _B * relative))
     return np.bincount(in_files.row, weights[in_files.term] * saturated, snapshot.document_count)
