@@ -46,7 +46,7 @@ class Lexical:
         self.coverage = Tally(body.row, shares[body.term]).summed_like(self.words)
 
         self.in_files = in_files = by_term_and_document(body, document_of)
-        self.file_rarity = file_rarity = idf(np.bincount(in_files.term, minlength=len(asked)), len(snapshot.files))
+        file_rarity = idf(np.bincount(in_files.term, minlength=len(asked)), len(snapshot.files))
         saturated = _saturated(in_files.frequency, sizes.document_norms[in_files.row])
         self.file_words = np.bincount(in_files.row, file_rarity[in_files.term] * saturated, snapshot.document_count)
 
