@@ -104,7 +104,8 @@ def offers_of(found: Gathered) -> list[Offer]:
     callees: dict[Unit, dict[int, float]] = defaultdict(dict)
     for caller, callee, line, weight in found.edges:
         callees[caller][line] = max(callees[caller].get(line, 0), weight * likelihood[callee])
-    ranked = sorted(units, key=lambda it: -odds[it])
+    only_listed = {it for it in found.to_list if it.file.role == Role.TEST}  # a report's nearest test
+    ranked = sorted((it for it in units if it not in only_listed), key=lambda it: -odds[it])
     clues = Clues(found.term_shares, found.question.identifiers, _field_weights(found, likelihood))
     # The graph favours what is well connected, and must not hide a unit that stands alone and has all the words.
     by_words = found.measured.terms.sum(axis=1)
@@ -154,6 +155,8 @@ def in_flow_order(found: Gathered, units: list[Unit]) -> list[Unit]:
     """Each unit before those that it calls. A route comes first, and then the most probable's topmost caller."""
     callees, callers = defaultdict(list), defaultdict(list)
     for edge in sorted(found.edges, key=lambda it: it.line):
+        if edge.caller.file.role == Role.TEST and edge.callee.file.role != Role.TEST:
+            continue  # a test does not lead the flow that it tries
         if edge.weight > _LIKELY_CALL and edge.caller in units and edge.callee in units:
             callees[edge.caller].append(edge.callee)
             callers[edge.callee].append(edge.caller)
