@@ -17,7 +17,7 @@ from warmdex.text import words
 from warmdex.workspace.roles import Role
 
 # The expected number of decisive statements that a character must bring. It ends a reply before its budget does.
-PRICE = 1 / 7000
+PRICE = 1 / 6500
 CONSIDERED = 22  # units whose statements are judged
 
 _GOOD_COSINE = 0.45
@@ -26,10 +26,9 @@ _MAX_UNKNOWN_SHARE = 0.4
 _LISTED_FOR_POOR_FIT = 5
 _LIKELY_CALL = 0.4
 _SIMPLE_WORDS = 4
-_SIMPLE_FACTOR = 5
 _MAX_PLACES = 40  # shown and listed together
-_WORTH_LISTING = 0.003  # a probability
-_LISTED_SHARE = 0.16  # of the budget
+_WORTH_LISTING = 0.015  # a probability
+_LISTED_SHARE = 0.12  # of the budget
 _HEADING = 20  # characters besides the path and the name
 _LISTING = 12  # likewise
 
@@ -59,20 +58,28 @@ class Answer(NamedTuple):
 
 def compose(found: Gathered, offers: list[Offer], values: list[Array], budget: int) -> Answer:
     """`budget` is in characters."""
-    units, likelihoods = list(found.pool.units), probability(found.odds)
+    worth = _worth_of_a_hit(found)
+    units, likelihoods = list(found.pool.units), probability(found.odds) * worth
     ranked = [units[it] for it in np.argsort(-likelihoods, kind="stable").tolist() if likelihoods[it] >= _WORTH_LISTING]
     if not _fits_well(found):
         return Answer([], [], _listed(found, ranked[:_LISTED_FOR_POOR_FIT], budget), fits_well=False)
     budget -= sum(len(hop.callee.name) + _LISTING for hops in found.routes for hop in hops) * 2
-    # The models were fitted on questions about whole flows. A few words ask for less.
-    is_simple = len(words.tokens(found.question.query.text)) <= _SIMPLE_WORDS and not found.routes
-    price, places = (PRICE * _SIMPLE_FACTOR, _MAX_PLACES // 3) if is_simple else (PRICE, _MAX_PLACES)
-    packed = pack(offers, values, int(budget * (1 - _LISTED_SHARE)), price)
+    packed = pack(offers, values, int(budget * (1 - _LISTED_SHARE)), PRICE / worth)
     taken = {offer.unit: (offer, chosen) for offer, chosen in packed}
     shown = [Shown(unit, taken[unit][0].code.render(taken[unit][1])) for unit in in_flow_order(found, list(taken))]
     budget -= sum(offer.heading_cost + offer.code.cost(chosen) for offer, chosen in taken.values())
     others = [unit for unit in dict.fromkeys([*found.required, *found.to_list, *ranked]) if unit not in taken]
-    return Answer(found.routes, shown, _listed(found, others[: max(places - len(shown), 0)], budget), fits_well=True)
+    return Answer(
+        found.routes, shown, _listed(found, others[: max(_MAX_PLACES - len(shown), 0)], budget), fits_well=True
+    )
+
+
+def _worth_of_a_hit(found: Gathered) -> float:
+    """Against a step of a flow. A report has fewer places to find, and a few words ask for less than a whole flow."""
+    if found.question.is_report:
+        return 2
+    is_simple = len(words.tokens(found.question.query.text)) <= _SIMPLE_WORDS and not found.routes
+    return 0.2 if is_simple else 1
 
 
 def _fits_well(found: Gathered) -> bool:
