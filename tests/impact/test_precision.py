@@ -59,6 +59,18 @@ def test_a_helper_is_no_test(shared, tree):
     assert shared.cli("impact", "--tests", "sum", cwd=tree).stdout == "test/adding.js\n"
 
 
+def test_a_header_that_defines_the_test_macros_is_no_test(shared, tree):
+    tree.write(
+        {
+            "sum.h": "static inline void sum(void) {}\n",
+            "test/task.h": '#include "../sum.h"\n#define TEST_IMPL(name) int name(void)\n'
+            "static void check(void) { sum(); }\n",
+            "test/test-sum.c": '#include "task.h"\nTEST_IMPL(adds) { check(); }\n',
+        }
+    )
+    assert shared.cli("impact", "--tests", "sum.h:sum", cwd=tree).stdout == "test/test-sum.c\n"
+
+
 def test_a_chain_starts_at_the_test_that_calls_a_helper_of_its_file(session, tree):
     test = 'package sum\nimport "testing"\nfunc check() { Sum() }\nfunc TestSum(t *testing.T) { check() }\n'
     tree.write({"sum.go": "package sum\nfunc Sum() {}\n", "sum_test.go": test})

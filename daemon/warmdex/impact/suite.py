@@ -16,7 +16,7 @@ from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 from warmdex.workspace.roles import Role, role_of
 
 _TEST_NAME = re.compile(r"((^|[/._-])(tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")
-_SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support)_*/")
+_SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support)_*/|\.h(h|pp|xx)?$")
 
 
 class TestNaming(NamedTuple):
