@@ -28,7 +28,7 @@ def test_the_handshake_agrees_on_a_revision(shared, tree, asked, agreed):
     assert result["protocolVersion"] == agreed
     assert result["serverInfo"] == {"name": "warmdex", "version": __version__}
     assert "tools" in result["capabilities"]
-    assert "semantic_search" in result["instructions"]
+    assert "call explore first" in result["instructions"]
 
 
 def test_discovery_leads_straight_to_lists_and_calls(shared, tree):
