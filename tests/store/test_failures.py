@@ -32,7 +32,8 @@ def test_an_sql_error_is_reported_and_loses_nothing(vector_machine, tree, fault,
     session = machine.session(tree.write(FILES))
     session.call("build_vector_index", file_patterns=["lib/"])
     execute(machine, fault)
-    assert session.call("find_references", symbol="load_invoice").places == [("lib/a.py", 2)]
+    tree.write({"d.py": module("refunds")})  # the graph's build may have stored the facts of the others already
+    assert session.call("find_references", symbol="load_refunds").places == [("d.py", 2)]
     machine.index(tree.write({"c.py": module("coupons")}))  # writes that succeed do not hide the failure
     assert message in "".join(machine.status()["problems"])
     machine.cli("stop")
