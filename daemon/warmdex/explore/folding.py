@@ -21,6 +21,8 @@ WHOLE_UP_TO = 8  # statements
 _EXIT = re.compile(r"\b(return|throw|raise|panic!?|yield|goto|break|continue|next)\b|\bErr\(")
 _CONDITION = re.compile(r"\W*(if|elif|elsif|else|unless|guard|while|for|switch|match|case|when|except|catch|rescue)\b")
 _ASSERTION = re.compile(r"\W*(\w*assert|log|warn|debug|trace|import\b|use\b|#|@)", re.IGNORECASE)
+_SHARE_OF_BEST = 0.06
+_MAX_CHOSEN = 18
 _FOLD = "  …"
 _FOLD_COST = len(_FOLD) + 1
 _FILLED_UP_TO = 30  # characters; a fold of fewer saves too little
@@ -91,7 +93,10 @@ class Code:
         everything = set(range(len(self.statements)))
         if self.is_short and not self.is_stretch:
             return everything
-        chosen = {*np.flatnonzero(values > price * self.costs).tolist(), *required}
+        chosen = {
+            *np.flatnonzero((values > price * self.costs) & (values > self._floor(values))).tolist(),
+            *required,
+        }
         chosen.update(() if self.head is None else (self.head,))
         for place in sorted(chosen):
             chosen.update(self._around(place))
@@ -113,6 +118,11 @@ class Code:
             elif place in folds:
                 lines.append(_FOLD)
         return lines
+
+    @staticmethod
+    def _floor(values: Array) -> float:
+        """A long run of barely probable statements would hide the few that stand out."""
+        return float(max([_SHARE_OF_BEST * values.max(), *np.sort(values)[-_MAX_CHOSEN - 1 : -_MAX_CHOSEN]]))
 
     def _around(self, place: int) -> Iterator[int]:
         while (place := self.statements[place].parent) >= 0:

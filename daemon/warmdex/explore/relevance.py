@@ -17,24 +17,11 @@ from warmdex.index.arrays import Array
 from warmdex.index.postings import Matches
 from warmdex.search.candidates import Candidates
 from warmdex.search.scores import earlier_in_group, scaled
-from warmdex.text import terms
 from warmdex.text.terms import Field
 from warmdex.workspace.roles import Role
 
-_UNUSED = [
-    "words",
-    "coverage",
-    "name_share",
-    "name",
-    "file_name",
-    "file_name_share",
-    "whole_file_name",
-    "file_words",
-    "owner_words",
-    "named_stretch",
-    "file_support",
-    "defines",
-]
+# Of a search's signals, a question gains only from these. A report takes them all.
+_FROM_SEARCH = ("file_size", "history", "message", "meaning", "file_meaning", "test", "docs", "aside")
 _ALIKE = 0.7
 _PLAIN_WORD = 0.4
 _USUAL_LENGTH = 80  # of a unit, in terms
@@ -61,7 +48,8 @@ def measure(
     place = {unit: index for index, unit in enumerate(units)}
     owner_of_row = {row: index for index, unit in enumerate(units) for row in unit.rows}
     owners = np.array([owner_of_row[row] for row in search.rows.tolist()])
-    signals = {name: _highest(owners, values, len(units)) for name, values in by_row.items()}
+    taken = [name for name in by_row if question.is_report or name in _FROM_SEARCH]
+    signals = {name: _highest(owners, by_row[name], len(units)) for name in taken}
     of_words, held = _of_words(search, owners, units)
     signals |= of_words
     signals["size"] = np.log1p([unit.size for unit in units]) / 3
@@ -93,8 +81,6 @@ def judge(measured: Measured, models: list[Model]) -> Array:
 
 def own_signals(measured: Measured) -> Signals:
     signals, calls = dict(measured.signals), measured.calls
-    for name in () if "frame" in signals else _UNUSED:
-        signals.pop(name, None)
     # Where a question names something, that tells more than its other words do.
     has_names = float(signals["holds_name"].max() > 0)
     signals["words_beside_names"] = signals["unit_words"] * has_names
@@ -153,14 +139,10 @@ def _of_names(question: Question, named: list[Named], units: list[Unit]) -> Sign
         types[it.definition.name] = max(types.get(it.definition.name, 0), it.certainty)
     for name in question.names:
         types.update(dict.fromkeys(re.split(r"\W+", name)[:-1], 1))
-    asked = set(question.query.terms)
     containers = [unit.definition.container if unit.definition else "" for unit in units]
-    owner_words = {it: len(own & asked) / max(len(own), 1) for it in set(containers) for own in [terms.of_text(it)]}
     signals = {
         "named": np.sqrt([certainty.get(unit, 0) * (not unit.is_stretch) for unit in units]),
-        "named_stretch": np.sqrt([certainty.get(unit, 0) * unit.is_stretch for unit in units]),
         "of_named_type": np.array([types.get(it.rpartition(".")[2], 0) for it in containers], float),
-        "owner_words": np.array([owner_words[it] for it in containers]),
         "holds_name": np.zeros(len(units)),
         "assigns_name": np.zeros(len(units)),
     }
@@ -196,7 +178,6 @@ def _of_words(search: Candidates, owners: Array, units: list[Unit]) -> tuple[Sig
     in_title = np.array([[term in unit.title_terms for term in asked] for unit in units], float).reshape(counts.shape)
     signals = {
         "unit_words": scaled(saturated @ shares),
-        "coverage": scaled((counts > 0) @ shares),
         "full_name": scaled(in_title @ shares),
     }
     return signals, np.maximum(saturated, in_title) * shares
