@@ -47,7 +47,11 @@ class Frozen:
     def __init__(self, pool):
         self.units = pool.units
         self._links = {unit: pool.links_of(unit) for unit in pool.units}
+        self._constants = {unit: pool.constants_of(unit) for unit in pool.units}
         self._fields = {unit: pool.fields_of(unit) for unit in pool.units}
+
+    def constants_of(self, unit):
+        return self._constants[unit]
 
     def links_of(self, unit):
         return self._links[unit]

@@ -37,8 +37,11 @@ def archive(order):
 
 
         def post_to_bank(amount):
-            if amount < 0:
+            if amount < 0 or amount > BANK_LIMIT:
                 raise ValueError("negative amount")
+
+
+        BANK_LIMIT = 5000
         """,
     "shop/weather.py": "def forecast(city):\n    return city.upper()\n",
     "tests/test_payments.py": """
@@ -67,6 +70,7 @@ def test_two_names_get_the_path_between_them_in_order(shared, session, shop):
     assert shown(answer)[:4] == ["Checkout.submit", "Checkout._pay", "CardGateway.charge", "post_to_bank"]
     assert re.search(r"^  \d+  def _pay.*\n  \d+   for attempt.*\n  \d+    self.gateway.charge", answer, re.MULTILINE)
     assert "forecast" not in answer
+    assert "BANK_LIMIT = 5000" in answer
     assert shared.cli("explore", *question.split(), cwd=shop).stdout.strip() == answer
 
 
@@ -120,3 +124,26 @@ def test_keeps_to_its_budget_its_pattern_and_the_latest_save(session, shop):
 def test_refuses_an_empty_or_an_endless_question(session, shop):
     assert "is empty" in session.refused("explore", query=" \n")
     assert "200000" in session.refused("explore", query="why " * 60_000)
+
+
+def test_only_comments_are_left_out(session, tree):
+    c = "void store_out(int *p, int n) {\n  /* once:\n  free(p);\n  */\n  * p = 1;\n  -- n;\n}\n"
+    python = 'def purge_sql(n):\n    run("""\n    DELETE\n    """)\n    return (n\n        // 2)\n'
+    tree.write({"out.c": c, "purge.py": python})
+    answer = session.call("explore", query="store_out purge_sql")
+    assert all(line in answer for line in ("* p = 1;", "-- n;", "return (n", "// 2)"))
+    assert "free(p)" not in answer
+
+
+def test_says_what_is_not_there(session, shop):
+    assert session.call("explore", query="Does Checkout.submit call send_receipt?").startswith(
+        "No file has: send_receipt."
+    )
+    trace = 'Traceback (most recent call last):\n  File "/lib/web/base.py", line 7, in order\nKeyError: order'
+    assert session.call("explore", query=trace).startswith("Nothing here fits")
+
+
+def test_answers_from_whatever_matches(session, shop):
+    shop.write({"settings.json": '{\n"timeout_ceiling": 5\n}\n'})
+    assert '"timeout_ceiling": 5' in session.call("explore", query="timeout_ceiling")
+    assert "city.upper()" in session.call("explore", query="天气预报 forecast 是如何处理的")

@@ -1,13 +1,16 @@
 """Chooses what to show and what only to list, and puts it in the order of the flow."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from warmdex.explore.candidates import Gathered
 from warmdex.explore.folding import Clues, Code
+from warmdex.explore.pool import Constant
 from warmdex.explore.routes import Hop
 from warmdex.explore.units import Unit
 from warmdex.explore.weights import MODELS, Signals, log_odds, probability
@@ -26,6 +29,8 @@ _MAX_UNKNOWN_SHARE = 0.4
 _LISTED_FOR_POOR_FIT = 5
 _LIKELY_CALL = 0.4
 _SIMPLE_WORDS = 4
+_MAX_CONSTANTS = 4
+_GUESS_NOTE = 90  # characters, with the route's first name
 _MAX_PLACES = 40  # shown and listed together
 _WORTH_LISTING = 0.015  # a probability
 _LISTED_SHARE = 0.12  # of the budget
@@ -54,6 +59,8 @@ class Answer(NamedTuple):
     shown: list[Shown]
     listed: list[tuple[Unit, range]]  # each with the lines to look at, the most probable first
     fits_well: bool
+    constants: Sequence[Constant] = ()  # that the shown statements use
+    absent: Sequence[str] = ()
 
 
 def compose(found: Gathered, offers: list[Offer], values: list[Array], budget: int) -> Answer:
@@ -63,15 +70,45 @@ def compose(found: Gathered, offers: list[Offer], values: list[Array], budget: i
     ranked = [units[it] for it in np.argsort(-likelihoods, kind="stable").tolist() if likelihoods[it] >= _WORTH_LISTING]
     if not _fits_well(found):
         return Answer([], [], _listed(found, ranked[:_LISTED_FOR_POOR_FIT], budget), fits_well=False)
-    budget -= sum(len(hop.callee.name) + _LISTING for hops in found.routes for hop in hops) * 2
+    routes_cost = sum(len(hop.callee.name) + _LISTING for hops in found.routes for hop in hops) + _GUESS_NOTE * len(
+        found.routes
+    )
+    routes = found.routes if routes_cost < budget // 3 else []
+    budget -= sum(map(len, found.absent)) + (routes_cost if routes else 0)
     packed = pack(offers, values, int(budget * (1 - _LISTED_SHARE)), PRICE / worth)
     taken = {offer.unit: (offer, chosen) for offer, chosen in packed}
     shown = [Shown(unit, taken[unit][0].code.render(taken[unit][1])) for unit in in_flow_order(found, list(taken))]
     budget -= sum(offer.heading_cost + offer.code.cost(chosen) for offer, chosen in taken.values())
+    constants = _constants(found, list(taken.values()), budget // 3)
+    budget -= sum(map(_cost_of, constants))
     others = [unit for unit in dict.fromkeys([*found.required, *found.to_list, *ranked]) if unit not in taken]
     return Answer(
-        found.routes, shown, _listed(found, others[: max(_MAX_PLACES - len(shown), 0)], budget), fits_well=True
+        routes,
+        shown,
+        _listed(found, others[: max(_MAX_PLACES - len(shown), 0)], budget),
+        fits_well=True,
+        constants=constants,
+        absent=found.absent,
     )
+
+
+def _constants(found: Gathered, taken: list[tuple[Offer, set[int]]], room: int) -> list[Constant]:
+    """A limit or a default is often the answer, and takes one line."""
+    shown = {
+        (offer.unit.path, number)
+        for offer, chosen in taken
+        for place in chosen
+        for number, _ in offer.code.statements[place].lines
+    }
+    used = (
+        it for offer, _ in taken for line, it in found.pool.constants_of(offer.unit) if (offer.unit.path, line) in shown
+    )
+    lacking = [it for it in dict.fromkeys(used) if (it.path, it.definition.name_line) not in shown][:_MAX_CONSTANTS]
+    return [it for it, total in zip(lacking, accumulate(map(_cost_of, lacking)), strict=True) if total <= room]
+
+
+def _cost_of(constant: Constant) -> int:
+    return len(constant.path) + len(constant.text) + _LISTING
 
 
 def _worth_of_a_hit(found: Gathered) -> float:
@@ -85,6 +122,10 @@ def _worth_of_a_hit(found: Gathered) -> float:
 def _fits_well(found: Gathered) -> bool:
     """Whether the question may be about this code at all."""
     signals = found.measured.signals
+    if found.has_foreign_frames:
+        return bool(signals["message"].any())
+    if not found.question.query.text.isascii() and found.measured.terms.any():
+        return True  # the words of another language are unknown as a matter of course
     is_near = "meaning" in signals and signals["meaning"].max() >= _GOOD_COSINE * COSINE_SCALE
     has_words = found.unknown_share < _MAX_UNKNOWN_SHARE or (found.measured.terms > 0).sum(axis=1).max() >= _GOOD_TERMS
     return bool(found.required or signals["holds_name"].any() or signals["message"].any() or is_near or has_words)
@@ -116,11 +157,13 @@ def offers_of(found: Gathered) -> list[Offer]:
     clues = Clues(found.term_shares, found.question.identifiers, _field_weights(found, likelihood))
     # The graph favours what is well connected, and must not hide a unit that stands alone and has all the words.
     by_words = found.measured.terms.sum(axis=1)
-    best = int(by_words.argmax())
+    best, is_source = int(by_words.argmax()), np.array([it.file.role == Role.SOURCE for it in units])
     is_match = (found.measured.terms[best] > 0).sum() == (found.measured.terms > 0).any(axis=0).sum()
     required = dict(found.required)
-    if is_match and not required and units[best].file.role == Role.SOURCE:
+    if is_match and not required and (units[best].file.role == Role.SOURCE or not by_words[is_source].any()):
         required[units[best]] = [units[best].start]
+        if not by_words[is_source].any():  # then no code has a claim to be shown
+            ranked = []
         odds[units[best]] = found.odds.max()
     offers = []
     for unit in dict.fromkeys([*ranked[:CONSIDERED], *(it for it in required if it in odds)]):

@@ -23,7 +23,7 @@ from warmdex.search.candidates import Candidates
 from warmdex.search.meaning import LazyVectorQuery
 from warmdex.search.scores import Scores, scaled
 from warmdex.sync.history import Commits
-from warmdex.text import terms
+from warmdex.text import terms, words
 from warmdex.text.terms import Field
 from warmdex.workspace.roles import Role
 
@@ -40,7 +40,8 @@ _EXPANDED_FOR_REPORT = (6,)
 _RESOLVED_FOR_REPORT = 20
 _MAX_ROUTES = 2
 _SURELY_NAMED = 0.3
-_MAX_REQUIRED = 8  # of named definitions, and of a trace's frames
+_MAX_REQUIRED = 10  # of named definitions, and of a trace's frames
+_TELLING_UNKNOWN_SHARE = 0.15
 _TESTS_TRIED = 5
 _LONG = 150  # lines
 
@@ -58,7 +59,9 @@ class Gathered:
     edges: list[Edge]
     measured: Measured
     odds: Array  # of each unit in the pool
-    to_list: Sequence[Unit] = ()  # whatever their odds: what a report names, and its nearest test
+    to_list: Sequence[Unit] = ()  # whatever their odds: what is named, and a report's nearest test
+    absent: Sequence[str] = ()  # names and words of the question that no file has
+    has_foreign_frames: bool = False  # whether it is a trace with no frame in these files
 
 
 def gather(
@@ -66,7 +69,6 @@ def gather(
 ) -> Gathered | None:
     """None if no code has a word of the question, or is near it in meaning."""
     units = Units(snapshot, graph.text)
-    allowed = allowed & snapshot.by_row(snapshot.roles != Role.DATA)
     search = Candidates(snapshot, question.query, allowed)
     pool, named = Pool(graph, units, search, allowed), named_by(question, snapshot, units, allowed)
     _seed(pool, question, search, allowed, vector)
@@ -90,14 +92,15 @@ def gather(
         ranked = [listed[index] for index in np.argsort(-odds, kind="stable").tolist()]
         pool.expand(ranked, count)
     shares = dict(zip(question.query.terms, search.lexical.rarity.tolist(), strict=True))
-    required = _required_lines(question, named, routes, search, units)
+    required = _required_lines(question, _likeliest(named, ranked), routes, search, units)
     focus = {
         it: it.ranges[search.rough.at(np.array(it.rows)).argmax()] for it in pool.units if it.end - it.start > _LONG
     }
-    to_list = []
-    if question.is_report:
-        to_list = [it.unit for it in named if it.certainty >= _SURELY_NAMED and it.unit.file.role == Role.SOURCE]
-        to_list = [*_nearest_test(ranked[0], search, units), *to_list[:_MAX_REQUIRED]]
+    to_list = [it.unit for it in named if it.certainty >= _SURELY_NAMED and it.unit.file.role == Role.SOURCE]
+    to_list = [
+        *(_nearest_test(ranked[0], search, units) if "\n" in question.query.text else ()),
+        *to_list[:_MAX_REQUIRED],
+    ]
     return Gathered(
         question,
         profile,
@@ -111,6 +114,8 @@ def gather(
         measured,
         odds,
         to_list,
+        _absent(question, search),
+        question.query.kind == "trace" and not search.spots,
     )
 
 
@@ -149,6 +154,27 @@ def _seed(pool: Pool, question: Question, search: Candidates, allowed: Array, ve
         pool.add_rows(meaning.vectors.nearest(meaning.query, allowed & snapshot.by_row(is_source), _BY_MEANING))
 
 
+def _absent(question: Question, search: Candidates) -> list[str]:
+    """The question's names that no file has. Without names, its plain words, if much of it is unknown."""
+    if question.is_report:
+        return []
+    asked = question.identifiers
+    if not asked and search.lexical.unknown_share > _TELLING_UNKNOWN_SHARE:
+        asked += [it for it in words.tokens(question.query.text) if terms.of_name(it) in question.query.terms]
+    known = ((it, terms.of_name(it)) for it in dict.fromkeys(asked))
+    return [it for it, term in known if term and not len(search.snapshot.find([term]).row)][:_MAX_REQUIRED]
+
+
+def _likeliest(named: list[Named], ranked: list[Unit]) -> list[Named]:
+    """For each name, only the definition that is most probably meant."""
+    rank = {unit: index for index, unit in enumerate(ranked)}
+    best: dict[str, Named] = {}
+    for it in named:
+        if it.unit in rank and (it.name not in best or rank[it.unit] < rank[best[it.name].unit]):
+            best[it.name] = it
+    return list(best.values())
+
+
 def _required_lines(
     question: Question, named: list[Named], routes: list[list[Hop]], search: Candidates, units: Units
 ) -> dict[Unit, list[int]]:
@@ -160,7 +186,7 @@ def _required_lines(
         for row, spot in list(search.spots.items())[:_MAX_REQUIRED]:
             lines[units.of_row(row)].append(spot.line or units.of_row(row).start)
     if not question.is_report:
-        for it in [it for it in named if it.certainty >= _SURELY_NAMED][:_MAX_REQUIRED]:
+        for it in [it for it in named if question.names[it.name] == 1 or it.certainty >= _SURELY_NAMED][:_MAX_REQUIRED]:
             lines[it.unit].append(it.definition.name_line)
     return lines
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -23,6 +24,8 @@ _CONDITION = re.compile(r"\W*(if|elif|elsif|else|unless|guard|while|for|switch|m
 _ASSERTION = re.compile(r"\W*(\w*assert|log|warn|debug|trace|import\b|use\b|#|@)", re.IGNORECASE)
 _SHARE_OF_BEST = 0.06
 _MAX_CHOSEN = 18
+_NAMED_WHOLE_UP_TO = 40
+_NAMED_FAVOUR = 3  # whoever names a definition would rather read it than fetch its folds
 _FOLD = "  …"
 _FOLD_COST = len(_FOLD) + 1
 _FILLED_UP_TO = 30  # characters; a fold of fewer saves too little
@@ -48,6 +51,7 @@ class Code:
         definition = unit.definition
         self.head = self.place_of(definition.name_line) if definition else None
         self.is_stretch = unit.is_stretch
+        self._holes = [inner.start for inner in unit.nested]
         self.is_short = sum(not it.is_bracket for it in self.statements) <= WHOLE_UP_TO
         if not self.is_short and self.head is not None and self.statements[self.head].lines[2:]:
             self.statements = with_first_line_apart(self.statements, self.head)
@@ -93,6 +97,13 @@ class Code:
         everything = set(range(len(self.statements)))
         if self.is_short and not self.is_stretch:
             return everything
+        if (
+            required
+            and not self.is_stretch
+            and len(everything) <= _NAMED_WHOLE_UP_TO
+            and values.sum() * _NAMED_FAVOUR > price * self.costs.sum()
+        ):
+            return everything
         chosen = {
             *np.flatnonzero((values > price * self.costs) & (values > self._floor(values))).tolist(),
             *required,
@@ -107,17 +118,17 @@ class Code:
         return chosen
 
     def cost(self, chosen: set[int]) -> int:
-        return int(self.costs[list(chosen)].sum()) + _FOLD_COST * sum(map(self._is_fold, self._gaps(chosen)))
+        folds = len(self._holes) + sum(map(self._is_fold, self._gaps(chosen)))
+        return int(self.costs[list(chosen)].sum()) + _FOLD_COST * folds
 
     def render(self, chosen: set[int]) -> list[str]:
         folds = {gap[0] for gap in self._gaps(chosen) if self._is_fold(gap)}
-        lines = []
-        for place in range(len(self.statements)):
-            if place in chosen:
-                lines += self._written[place]
-            elif place in folds:
-                lines.append(_FOLD)
-        return lines
+        numbered = [(hole, [_FOLD]) for hole in self._holes]
+        for place, statement in enumerate(self.statements):
+            if place in chosen or place in folds:
+                numbered.append((statement.lines[0][0], self._written[place] if place in chosen else [_FOLD]))
+        lines = (line for _, own in sorted(numbered) for line in own)
+        return [line for line, _ in groupby(lines)]  # two folds in a row are one
 
     @staticmethod
     def _floor(values: Array) -> float:

@@ -4,6 +4,7 @@ Only a candidate's own uses are resolved. Its users are found by its name in the
 their own links say so. So the work does not grow with how widely a definition is used.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,13 +15,17 @@ from warmdex.explore.units import Unit, Units
 from warmdex.graph.graph import Graph
 from warmdex.graph.links import Link
 from warmdex.index.arrays import Array
+from warmdex.model.facts import NONE
+from warmdex.model.outline import Definition
 from warmdex.model.values import Node
 from warmdex.parsing.content import CALLABLE_KINDS
 from warmdex.search.candidates import Candidates
 from warmdex.search.scores import Scores
 from warmdex.text import terms
+from warmdex.text.clipping import clip
 from warmdex.workspace.roles import Role
 
+_NUMBER = re.compile(r"[= (]\d\d|\b\d+\s*[*<]")
 _USERS = 5  # taken for a name
 _NAMESAKES = 5  # taken for a call whose target is not sure
 _FIELDS = 3  # followed from one unit, the rarest first
@@ -38,16 +43,21 @@ class Edge(NamedTuple):
     weight: float  # 1 if it is sure
 
 
+class Constant(NamedTuple):
+    path: str
+    definition: Definition
+    text: str
+
+
 class _Uses(NamedTuple):
     links: list[tuple[str, Link]]  # each with its name
     fields: dict[str, bool]  # the names that are read or written but not called, each with whether it is written
     sure: list[tuple[tuple[str, int], int]]  # the file and the index of each target, with the line of its use
     open: list[tuple[str, Link]]  # those that may reach more than their targets
     overridden: set[Node]
-    nested: list[Unit]
 
 
-_NO_USES = _Uses([], {}, [], [], set(), [])
+_NO_USES = _Uses([], {}, [], [], set())
 
 
 class Pool:
@@ -95,7 +105,7 @@ class Pool:
             self._expanded.add(unit)
             self.resolve([unit])
             self._add_callees(unit)
-            self.add(self._uses(unit).nested)
+            self.add(unit.nested)
             self.add_rows(self._best(unit.file.rows, _IN_THE_FILE))
             if not unit.is_stretch:
                 self.add_holding(unit.name, _USERS)
@@ -110,6 +120,22 @@ class Pool:
     def fields_of(self, unit: Unit) -> dict[str, bool]:
         return self._uses(unit).fields
 
+    def constants_of(self, unit: Unit) -> list[tuple[int, Constant]]:
+        """The constants of one line that hold a number, such as defaults and limits, each with the line of its use."""
+        found = []
+        for (path, index), line in self._uses(unit).sure:
+            file = self._all.file(path)
+            for definition in file.outline[index : index + 1] if index != NONE else ():
+                is_value = definition.kind in ("constant", "macro") or (
+                    definition.kind == "field" and definition.name.isupper()
+                )
+                owner = file.unit_at(definition.name_line) if is_value else None
+                if owner and self._allowed[owner.rows[0]] and definition.end_line == definition.name_line:
+                    text = "".join(file.lines()[definition.name_line - 1 : definition.name_line]).strip()
+                    if _NUMBER.search(text):
+                        found.append((line, Constant(path, definition, clip(text))))
+        return found
+
     def edges(self) -> list[Edge]:
         """The calls among the candidates. Naming a function counts as calling it."""
         by_name, by_definition = defaultdict(list), {}
@@ -120,7 +146,7 @@ class Pool:
         found = []
         for unit in self.units:
             uses = self._uses(unit)
-            found += [Edge(unit, inner, inner.start, 1) for inner in uses.nested if inner in self.units]
+            found += [Edge(unit, inner, inner.start, 1) for inner in unit.nested if inner in self.units]
             found += [Edge(unit, by_definition[key], line, 1) for key, line in uses.sure if key in by_definition]
             for name, link in uses.open:
                 if name not in by_name:
@@ -137,7 +163,7 @@ class Pool:
         file = unit.file
         found = self._graph.links_in_lines(unit.path, unit.span) if file.document.has_outline else []
         own = (it for it in found if len(unit.ranges) == 1 or any(it.line in lines for lines in unit.ranges))
-        uses = _Uses([], {}, [], [], set(), _nested_in(unit))
+        uses = _Uses([], {}, [], [], set())
         for link in (it for it in own if it.kind in ("call", "other", "override")):
             uses.links.append((name := file.name_of(link), link))
             if link.kind == "override":
@@ -192,9 +218,3 @@ class Pool:
         if at_most and len(rows) > at_most:
             scores = scores.where(scores.values > 0)
         return scores.best(self._snapshot, count)
-
-
-def _nested_in(unit: Unit) -> list[Unit]:
-    """The units of the definitions directly inside a long function."""
-    inside = () if unit.is_stretch else (it for it in unit.file.outline if it.parent == unit.index)
-    return [inner for it in inside if (inner := unit.file.unit_at(it.name_line)) and inner is not unit]

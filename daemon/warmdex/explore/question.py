@@ -17,7 +17,7 @@ _REPORT_TOKENS = 70
 _MAX_NAMES = 40
 _MAX_NAMESAKES = 30
 _LIST_OF_NAMES = 4  # in a question of no more words, each may be a name
-_NAME = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*")
+_NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+(?:(?:\.|::|#|->)(?!\d)[\w$]+)*")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_|\.|::|#|->")
 # These are rare in code, so they would count for much, but they say nothing of the subject.
 _ASKING = frozenset(

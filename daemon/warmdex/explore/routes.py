@@ -6,6 +6,7 @@ from warmdex.graph.graph import Graph
 from warmdex.model.values import Node
 from warmdex.workspace.roles import Role, role_of
 
+_MAX_GUESSES = 2  # with more, nearly any two functions have a path
 _MAX_VISITS = 80
 _MAX_FILES_NAMING = 150  # the users of a commoner name take long to list, and lead everywhere
 _MAX_GUESSED_CALLERS = 12
@@ -35,13 +36,16 @@ def route(graph: Graph, starts: list[Node], ends: list[Node]) -> list[Hop]:
                 seen[reached] = hop
                 queue.append(reached)
                 if reached in other:
-                    return _joined(forward, backward, reached)
+                    hops = _joined(forward, backward, reached)
+                    return hops if sum(not it.is_sure for it in hops) <= _MAX_GUESSES else []
     return []
 
 
 def _calls_from(graph: Graph, node: Node) -> list[Hop]:
     callees = (it for it in graph.callees(node).callees if any(s.kind == "function" for s in graph.scopes(it.node)))
-    return [Hop(node, it.node, it.line, it.is_sure) for it in callees]
+    return [
+        Hop(node, it.node, it.line, it.is_sure) for it in callees if it.how != "namesake" or _is_unique(graph, it.node)
+    ]
 
 
 def _calls_to(graph: Graph, node: Node) -> list[Hop]:
@@ -49,8 +53,15 @@ def _calls_to(graph: Graph, node: Node) -> list[Hop]:
         return []
     uses = [*graph.uses(node, (), "call"), *(it for it in graph.uses(node, (), "read") if it.is_sure)]
     uses = [it for it in uses if it.user.name and role_of(it.path) != Role.TEST]
-    takes_guesses = sum(not it.is_sure for it in uses) <= _MAX_GUESSED_CALLERS
+    takes_guesses = sum(not it.is_sure for it in uses) <= _MAX_GUESSED_CALLERS and bool(
+        _is_unique(graph, node) or graph.bases(node)
+    )
     return [Hop(it.user, node, it.line, it.is_sure) for it in uses if it.is_sure or takes_guesses]
+
+
+def _is_unique(graph: Graph, node: Node) -> bool:
+    """Whether its name alone is a fair reason to think that a call means it."""
+    return len(graph.defining(node.plain_name)) == 1
 
 
 def _joined(forward: dict[Node, Hop | None], backward: dict[Node, Hop | None], middle: Node) -> list[Hop]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from warmdex.lazy import cached_property
 
 _MAX_LINES = 5  # of one statement; a longer one is shown in parts
-_COMMENT = re.compile(r"//|/\*|\*(\s|/|$)|#(\s|#|$)|--\s")
+_COMMENT = re.compile(r"//|#(\s|#|$)(?!\s*(ifn?def|endif|define)\b)|--\s(?!.*;$)")  # when in doubt, a line is shown
 _DOCSTRING = re.compile(r"""(@\w*doc |[rRuU])?("{3}|'{3})""")
 _STRING = re.compile(r""""(\\.|[^"\\])*"|'(\\.|[^'\\])*'""")
 _ONLY_BRACKETS = re.compile(r"[\s{}()\[\];,]*(end)?[\s)]*")
@@ -30,20 +30,20 @@ class Statement:
 
 
 def statements_of(lines: list[tuple[int, str]]) -> list[Statement]:
-    """Leaves out blank lines, comments and docstrings."""
+    """Leaves out blank lines, comments and docstrings, unless there is nothing else."""
     found: list[Statement] = []
     around: list[int] = []
     comment: list[str] = []
-    depth, closing_quotes = 0, ""
+    depth, closer = 0, ""
     for number, line in lines:
         text = line.strip()
-        if closing_quotes:
+        if closer:
             comment.append(text)
-            closing_quotes = "" if closing_quotes in text else closing_quotes
-        elif not depth and (docstring := _DOCSTRING.match(text)):
+            closer = "" if closer in text else closer
+        elif opened := _block_opened(text, found):
             comment.append(text)
-            closing_quotes = "" if docstring[2] in text[docstring.end() :] else docstring[2]
-        elif _COMMENT.match(text):
+            closer = "" if text.count(opened) > (opened != "*/") else opened
+        elif not depth and _COMMENT.match(text):
             comment.append(text)
         elif text:
             is_continued = bool(found) and (depth > 0 or text.startswith((".", "&&", "||", "?", ":")))
@@ -56,7 +56,7 @@ def statements_of(lines: list[tuple[int, str]]) -> list[Statement]:
             depth = max(depth + code.count("(") + code.count("[") - code.count(")") - code.count("]"), 0)
             if depth and _OPENS_BLOCK.search(code):
                 depth = 0
-    return found
+    return found or [Statement([it], indent_of(it[1]), -1) for it in lines if it[1].strip()]
 
 
 def with_first_line_apart(statements: list[Statement], place: int) -> list[Statement]:
@@ -70,6 +70,16 @@ def with_first_line_apart(statements: list[Statement], place: int) -> list[State
 def indent_of(line: str) -> int:
     expanded = line.expandtabs(4)
     return len(expanded) - len(expanded.lstrip())
+
+
+def _block_opened(text: str, before: list[Statement]) -> str:
+    """If a line starts a block comment or a docstring and holds no code, what ends that."""
+    if text.startswith("/*"):
+        return "*/" if "*/" not in text[:-2] else ""
+    docstring = _DOCSTRING.match(text)
+    if docstring and (text[0] == "@" or not before or before[-1].lines[-1][1].rstrip().endswith(":")):
+        return docstring[2]
+    return ""
 
 
 def _nested(found: list[Statement], around: list[int], number: int, line: str) -> Statement:

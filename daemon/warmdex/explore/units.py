@@ -66,6 +66,14 @@ class Unit:
     def end(self) -> int:
         return self.definition.end_line if self.definition and not self.is_stretch else self.ranges[-1][-1]
 
+    @cached_property
+    def nested(self) -> "list[Unit]":
+        """The units of the definitions directly inside a long function."""
+        if self.is_stretch:
+            return []
+        inside = (self.file.unit_at(it.name_line) for it in self.file.outline if it.parent == self.index)
+        return [inner for inner in inside if inner and inner is not self]
+
     @property
     def span(self) -> range:
         return range(self.ranges[0].start, self.ranges[-1].stop)

@@ -8,10 +8,12 @@ from warmdex.tools import reply
 
 
 def lines(answer: Answer) -> list[str]:
-    written = [f"Flow: {_route(hops)}" for hops in answer.routes]
+    written = [f"No file has: {', '.join(it[:80] for it in answer.absent)}."] if answer.absent else []
+    written += [f"Flow: {_route(hops)}" for hops in answer.routes]
     for unit, code in answer.shown:
         place = reply.location(unit.path, unit.start, unit.end, unit.definition)
         written += [reply.marked(place, unit.file.document), *code]
+    written += [f"{it.path}:{it.definition.name_line}  {it.text}" for it in answer.constants]
     by_file = defaultdict(list)
     for unit, span in answer.listed:
         by_file[unit.path].append(f"{unit.title} {span.start}-{span[-1]}")
