@@ -16,7 +16,7 @@ from warmdex.parsing.content import CALLABLE_KINDS, TYPE_KINDS
 from warmdex.workspace.roles import Role, role_of
 
 _TEST_NAME = re.compile(r"((^|[/._-])(tests?|spec)|[a-z0-9](Tests?|Spec|IT))\.\w+$")
-_SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support)_*/|\.h(h|pp|xx)?$")
+_SUPPORT = re.compile(r"(^|/)_*(fixtures?|testdata|mocks|support)_*/")
 
 
 class TestNaming(NamedTuple):
@@ -121,7 +121,8 @@ class Suite:
             return any(module in self._outlines.of(path) for module in conventions.inline_modules)
         if _TEST_NAME.search(path):  # it may inherit all its tests
             return True
-        return not _SUPPORT.search(path) and self._graph.matches(path, conventions.marker)
+        is_helper = _SUPPORT.search(path) or path.endswith(conventions.helper_suffixes)
+        return not is_helper and self._graph.matches(path, conventions.marker)
 
     def _inside(self, owner: Node) -> list[Node]:
         found: list[Node] = []

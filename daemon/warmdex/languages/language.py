@@ -26,6 +26,7 @@ class TestConventions:
 
     file_pattern: re.Pattern[str] | None = None  # matches the paths of test files, in place of the usual names
     marker: re.Pattern[str] = _USUAL_TEST_MARKER  # matches a file that holds a test, and no mere helper
+    helper_suffixes: tuple[str, ...] = ()  # of files that only help tests, unless they are named like one
     are_functions: bool = False  # whether each function is a test, collected by pytest's rules and given its fixtures
     inline_modules: tuple[str, ...] = ()  # the names of the modules that hold tests inside a source file
     run_by_folder: bool = False  # whether a runner must be given a test's folder rather than its file

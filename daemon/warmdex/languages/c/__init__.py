@@ -10,7 +10,7 @@ import re
 from dataclasses import replace
 
 from warmdex.languages.c import preprocessor
-from warmdex.languages.language import Language
+from warmdex.languages.language import Language, TestConventions
 
 _DECLARATORS = {
     "array_declarator": "declarator",
@@ -37,6 +37,7 @@ _ONLY_IN_CPP = re.compile(
 _C = Language(
     name="c",
     suffixes=(".c", ".h"),
+    tests=TestConventions(helper_suffixes=(".h", ".hh", ".hpp", ".hxx")),
     dialects={"cpp": _ONLY_IN_CPP},
     wrappers=_WRAPPERS,
     name_inside=_DECLARATORS,
@@ -52,6 +53,7 @@ _CPP = replace(
     name="cpp",
     aliases=("c++",),
     suffixes=(".cc", ".cpp", ".cxx", ".c++", ".cppm", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ino", ".ipp", ".tpp"),
+    tests=TestConventions(helper_suffixes=(".h", ".hh", ".hpp", ".hxx")),
     dialects={},
     queries=("cpp.scm", "outline.scm"),
     wrappers=(*_WRAPPERS, "friend_declaration", "linkage_specification", "template_declaration"),
