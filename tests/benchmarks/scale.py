@@ -6,6 +6,7 @@ python -m benchmarks.scale worktrees DJANGO --count 10     # memory, disk, watch
 python -m benchmarks.scale watchers DJANGO                 # a query on each watcher, beside a busy ignored folder
 python -m benchmarks.scale crowd TREE TREE TREE TREE       # 32 sessions that edit and ask
 python -m benchmarks.scale neighbours DJANGO KERNEL        # queries in one tree during another's first index
+python -m benchmarks.scale explores DJANGO KERNEL          # `explore`, before and after the graph is ready
 
 Each tree is copied first. With `--state FOLDER` the store is kept there, which spares a later run the parsing.
 """
@@ -19,6 +20,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import count, cycle
 from multiprocessing import Process
 from pathlib import Path
@@ -35,6 +37,11 @@ from warmdex.workspace import admission
 EDITS = 40
 SESSIONS = 32
 TURNS = 20
+QUESTIONS = [
+    f"{asking} {subject}?"
+    for subject in ("cache entry", "connection", "file lock", "timeout", "signal handler", "permission check")
+    for asking in ("What happens when we create a", "How is an error handled for a", "Who releases or cancels a")
+]
 NOISE_FOLDERS = 2000
 NOISE_WRITES_PER_SECOND = 1000
 
@@ -280,8 +287,30 @@ def _spread(name, times):
     return {f"{name}_median_ms": median(times), f"{name}_p90_ms": p90, f"{name}_max_ms": max(times)}
 
 
+def explores(arguments):
+    """Each tree is used in place, since nothing is written."""
+    medians = []
+    for tree in (it.resolve() for it in arguments.trees):
+        with running(arguments.state) as machine:
+            session, _ = first_answer(machine, tree)
+            for state, until in (("while the graph is built", "text"), ("with the graph ready", "graph")):
+                start = time.perf_counter()
+                command = [BIN / "warmdex", "index", "--until", until, "--workspace", tree]
+                subprocess.run(command, env=machine.env, check=True, capture_output=True)
+                waited = time.perf_counter() - start
+                times = [
+                    milliseconds(partial(session.call, "explore", query=it)) for it in QUESTIONS[until == "graph" :: 2]
+                ]
+                print(
+                    f"{tree.name}, {state} ({waited:.0f} s): median {median(times):.0f} ms, slowest {max(times):.0f}",
+                    flush=True,
+                )
+            medians.append(median(times))
+    print(f"the last takes {medians[-1] / medians[0]:.1f} times as long as the first")
+
+
 def main():
-    suites = {suite.__name__: suite for suite in (sizes, worktrees, watchers, crowd, neighbours)}
+    suites = {suite.__name__: suite for suite in (sizes, worktrees, watchers, crowd, neighbours, explores)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suite", choices=suites)
     parser.add_argument("trees", type=Path, nargs="+", help="folders or git work trees of Python or C")

@@ -16,7 +16,7 @@ from warmdex.explore.units import Unit
 from warmdex.explore.weights import MODELS, Signals, log_odds, probability
 from warmdex.index.arrays import Array
 from warmdex.search.meaning import COSINE_SCALE
-from warmdex.text import words
+from warmdex.text import terms, words
 from warmdex.workspace.roles import Role
 
 # The expected number of decisive statements that a character must bring. It ends a reply before its budget does.
@@ -103,7 +103,9 @@ def _constants(found: Gathered, taken: list[tuple[Offer, set[int]]], room: int) 
     used = (
         it for offer, _ in taken for line, it in found.pool.constants_of(offer.unit) if (offer.unit.path, line) in shown
     )
-    lacking = [it for it in dict.fromkeys(used) if (it.path, it.definition.name_line) not in shown][:_MAX_CONSTANTS]
+    lacking = [it for it in dict.fromkeys(used) if (it.path, it.definition.name_line) not in shown]
+    lacking.sort(key=lambda it: -len(terms.of_text(it.definition.name) & found.term_shares.keys()))
+    del lacking[_MAX_CONSTANTS:]
     return [it for it, total in zip(lacking, accumulate(map(_cost_of, lacking)), strict=True) if total <= room]
 
 
