@@ -20,7 +20,7 @@ from warmdex.text import terms, words
 from warmdex.workspace.roles import Role
 
 # The expected number of decisive statements that a character must bring. It ends a reply before its budget does.
-PRICE = 1 / 6500
+PRICE = 1 / 7300
 CONSIDERED = 22  # units whose statements are judged
 
 _GOOD_COSINE = 0.45
