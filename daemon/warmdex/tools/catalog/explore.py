@@ -1,9 +1,11 @@
 """`explore`."""
 
+import time
 from typing import Annotated
 
 from msgspec import Meta
 
+from warmdex.deadlines import Deadline
 from warmdex.errors import WarmdexError
 from warmdex.explore import answer, candidates, question
 from warmdex.explore.answer import Answer
@@ -20,6 +22,7 @@ from warmdex.tools.meaning import QueryVector
 from warmdex.tools.reply import Reply
 
 _CHARACTERS_PER_TOKEN = 4
+_GRAPH_PATIENCE_S = 3  # for files whose links are not ready; the words alone make a useful answer
 _FOR_NOTES = 250  # characters
 _POOR_FIT = "Nothing here fits this question well. Try the code's own words, or grep for exact text."
 
@@ -59,8 +62,10 @@ class Explore(Tool, kw_only=True, frozen=True):
         self, call: Call, graph: Graph, asked: Question, commits: Commits, vector: QueryVector
     ) -> Answer | None:
         snapshot = graph.snapshot
+        graph.deadline = min(graph.deadline, time.monotonic() + _GRAPH_PATIENCE_S)
         allowed = call.rows(snapshot, self.file_pattern)
-        found = candidates.gather(asked, snapshot, graph, allowed, commits, lambda: vector.meaning(snapshot))
+        with Deadline(graph.deadline).in_force():  # one name may need the facts of very many files
+            found = candidates.gather(asked, snapshot, graph, allowed, commits, lambda: vector.meaning(snapshot))
         if found is None:
             return None
         # A client's own limit counts a token as fewer characters.
