@@ -10,23 +10,31 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 import numpy as np
-from xxhash import xxh3_64, xxh3_64_hexdigest
+from xxhash import xxh3_64
 
 from warmdex.index.arrays import Array, Arrays, DamagedError
 from warmdex.index.link_segment import LinkSegment
 from warmdex.index.link_table import LinkTable, Listing, Part
+from warmdex.sync import array_files
 from warmdex.workspace.location import Location
 
 _FOLDER = "warmdex-links"  # `uninstall --purge` of every release deletes a folder with such a name
 _PACKAGE = Path(__file__).parents[1]
 # A content's key covers the rest. Python's version decides which modules are its standard library.
-_CODE = ("graph/*.py", "index/link_*.py", "languages/*.py", "languages/*/*.py", "model/*.py", "sync/link_folder.py")
+_CODE = (
+    "graph/*.py",
+    "index/link_*.py",
+    "languages/*.py",
+    "languages/*/*.py",
+    "model/*.py",
+    "sync/link_folder.py",
+    "sync/array_files.py",
+)
 
 log = logging.getLogger(__name__)
 
@@ -51,10 +59,12 @@ class LinkFolder:
 
     def load(self, location: Location) -> LinkTable | None:
         """Returns the workspace's saved table, or else the latest of its repository, without any lost segment."""
-        own = self._folder / _table_name(location)
-        others = sorted(self._folder.glob(f"{_hash(location.repository)}-*.graph"), key=_time_of, reverse=True)
+        own = self._folder / array_files.name_for(location, ".graph")
+        others = sorted(
+            self._folder.glob(f"{array_files.folder_hash(location.repository)}-*.graph"), key=_time_of, reverse=True
+        )
         for path in (own, *others):
-            if (saved := _open(Arrays.read, path)) and saved.meta["prefix"] == location.prefix:
+            if (saved := array_files.load(Arrays.read, path, _VERSION)) and saved.meta["prefix"] == location.prefix:
                 paths = saved["paths"].tobytes().decode().split("\0")[:-1]
                 listing = Listing(paths, saved["identities"].copy(), saved["contents"].copy())
                 segments = filter(None, map(self._segment, saved.meta["segments"]))
@@ -64,7 +74,7 @@ class LinkFolder:
 
     def has(self, location: Location, table: LinkTable) -> bool:
         """Whether a table's files are still there."""
-        names = [_table_name(location), *(f"{part.segment.name}.links" for part in table.parts)]
+        names = [array_files.name_for(location, ".graph"), *(f"{part.segment.name}.links" for part in table.parts)]
         return all(os.path.exists(self._folder / name) for name in names)
 
     def save(self, location: Location, table: LinkTable) -> None:
@@ -86,13 +96,13 @@ class LinkFolder:
                 self._folder.mkdir(mode=0o700, exist_ok=True)
                 for segment, _ in parts:
                     self._save_segment(segment)
-                Arrays(arrays, meta).write(str(self._folder / _table_name(location)))
+                Arrays(arrays, meta).write(str(self._folder / array_files.name_for(location, ".graph")))
             except (OSError, DamagedError) as error:
                 log.warning("The graph of %s will be built again after a restart: %s", location.root, error)
 
     def delete_table(self, root: str) -> None:
-        for path in self._folder.glob(f"*-{_hash(root)}.graph"):
-            _delete(path)
+        for path in self._folder.glob(f"*-{array_files.folder_hash(root)}.graph"):
+            array_files.delete(path)
 
     def retire(self, identities: Array) -> None:
         """Retires the segments that hold one of these documents, and deletes their files."""
@@ -101,26 +111,15 @@ class LinkFolder:
             for segment in {*on_disk, *self._open.values()}:
                 if np.isin(segment.identities, identities).any():
                     segment.is_retired = True
-                    _delete(self._folder / f"{segment.name}.links")
+                    array_files.delete(self._folder / f"{segment.name}.links")
 
     def collect(self) -> None:
         """Deletes all that no saved table names, such as what another version wrote."""
         with self._writing, suppress(OSError):  # if a table cannot be opened just now, nothing is deleted
-            kept: set[str] = set()
-            for path in self._folder.glob("*.graph"):
-                with suppress(DamagedError, FileNotFoundError):
-                    if (meta := Arrays.map(str(path)).meta).get("version") == _VERSION:
-                        kept.update([path.stem, *meta["segments"]])
-            for path in self._folder.glob("*"):
-                if path.stem not in kept:
-                    _delete(path)
+            array_files.collect(self._folder, "*.graph", _VERSION)
 
     def size(self) -> int:
-        total = 0
-        for path in self._folder.glob("*"):
-            with suppress(OSError):
-                total += path.stat().st_size
-        return total
+        return array_files.size(self._folder)
 
     def _save_segment(self, segment: LinkSegment) -> None:
         if not os.path.exists(segment.arrays.path):
@@ -132,39 +131,14 @@ class LinkFolder:
         with self._opening:
             if segment := self._open.get(name):
                 return None if segment.is_retired or segment.arrays.is_damaged() else segment
-            saved = _open(Arrays.map, self._folder / f"{name}.links")
+            saved = array_files.load(Arrays.map, self._folder / f"{name}.links", _VERSION)
             if saved and saved.meta["name"] == name:
                 with suppress(DamagedError):
                     segment = self._open[name] = LinkSegment(saved)
             return segment
 
 
-def _open(how: Callable[[str], Arrays], path: Path) -> Arrays | None:
-    """Returns None for a file that is missing, unreadable, damaged or from another version."""
-    try:
-        saved = how(str(path))
-    except FileNotFoundError:
-        return None
-    except (OSError, DamagedError) as error:
-        log.warning("%s is not used: %s", path, error)
-        return None
-    return saved if saved.meta.get("version") == _VERSION else None
-
-
-def _table_name(location: Location) -> str:
-    return f"{_hash(location.repository)}-{_hash(location.root)}.graph"
-
-
 def _time_of(path: Path) -> float:
     with suppress(OSError):
         return path.stat().st_mtime
     return 0
-
-
-def _hash(folder: str) -> str:
-    return xxh3_64_hexdigest(os.fsencode(folder))
-
-
-def _delete(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()

@@ -28,13 +28,14 @@ from warmdex.index.file_table import FileTable
 from warmdex.index.segment import Segment, identity_of
 from warmdex.index.vectors import SegmentVectors
 from warmdex.store.store import DocumentKey
+from warmdex.sync import array_files
 from warmdex.sync.link_folder import LinkFolder
 from warmdex.workspace import admission, policy, roles
 from warmdex.workspace.location import Location
 
 _FOLDER = "warmdex-segments"  # `uninstall --purge` of every release deletes a folder with such a name
 # A hash of the code that decides what the files mean, so that another version's are never read.
-_MODULES = (admission, policy, roles)
+_MODULES = (array_files, admission, policy, roles)
 _CODE = [*sorted(Path(arrays.__file__).parent.glob("*.py")), Path(__file__), *map(Path, map(getfile, _MODULES))]
 _VERSION = xxh3_64_hexdigest(b"".join(path.read_bytes() for path in _CODE))
 
@@ -60,8 +61,9 @@ class SegmentFolder:
 
     def load(self, location: Location, fingerprint: int) -> Manifest | None:
         """Maps a workspace's saved snapshot. Returns None if there is none, or a part of it cannot be used."""
-        path = self._folder / _manifest_name(location)
-        if (saved := _open(Arrays.read, path)) is None or saved.meta.get("fingerprint") != fingerprint:
+        path = self._folder / array_files.name_for(location, ".manifest")
+        saved = array_files.load(Arrays.read, path, _VERSION)
+        if saved is None or saved.meta.get("fingerprint") != fingerprint:
             return None
         if (saved.meta["root"], saved.meta["prefix"]) != (location.root, location.prefix):
             return None
@@ -74,13 +76,13 @@ class SegmentFolder:
     def segments_of(self, repository: str) -> list[Segment]:
         """Maps the segments that a repository's workspaces have saved."""
         names: set[str] = set()
-        for path in self._folder.glob(f"{_hash(repository)}-*.manifest"):
-            if saved := _open(Arrays.map, path):
+        for path in self._folder.glob(f"{array_files.folder_hash(repository)}-*.manifest"):
+            if saved := array_files.load(Arrays.map, path, _VERSION):
                 names.update(saved.meta.get("segments", ()))
         return list(filter(None, map(self._segment, sorted(names))))
 
     def load_vectors(self, segment: Segment, model: str) -> SegmentVectors | None:
-        saved = _open(Arrays.read, self._folder / f"{segment.name}.vectors")
+        saved = array_files.load(Arrays.read, self._folder / f"{segment.name}.vectors", _VERSION)
         if saved and (saved.meta.get("name"), saved.meta.get("model")) == (segment.name, model):
             return SegmentVectors.from_arrays(saved)
         return None
@@ -98,7 +100,7 @@ class SegmentFolder:
         }
         saved = Arrays({"files": files.entries, "scanner": np.frombuffer(manifest.scanner_state, np.uint8)}, meta)
         with self._writing:
-            name = _manifest_name(location)
+            name = array_files.name_for(location, ".manifest")
             if not (self._save_segments(files.segments) and self._write(saved, saved.write, name)):
                 return False
             self.delete_manifest(location.root, but=name)  # of the time before the folder joined this repository
@@ -112,7 +114,7 @@ class SegmentFolder:
 
     def has(self, location: Location, segments: Collection[Segment]) -> bool:
         """Whether a workspace's files are still there."""
-        names = [_manifest_name(location), *(f"{segment.name}.segment" for segment in segments)]
+        names = [array_files.name_for(location, ".manifest"), *(f"{segment.name}.segment" for segment in segments)]
         return all(os.path.exists(self._folder / name) for name in names)
 
     def save_vectors(self, segment: Segment, vectors: SegmentVectors) -> bool:
@@ -123,12 +125,12 @@ class SegmentFolder:
             return self._write(saved, saved.write, f"{segment.name}.vectors")
 
     def delete_vectors(self, segment: Segment) -> None:
-        _delete(self._folder / f"{segment.name}.vectors")
+        array_files.delete(self._folder / f"{segment.name}.vectors")
 
     def delete_manifest(self, root: str, *, but: str = "") -> None:
-        for path in self._folder.glob(f"*-{_hash(root)}.manifest"):
+        for path in self._folder.glob(f"*-{array_files.folder_hash(root)}.manifest"):
             if path.name != but:
-                _delete(path)
+                array_files.delete(path)
         if not but:
             self.links.delete_table(root)
 
@@ -141,34 +143,23 @@ class SegmentFolder:
             for segment in {*segments, *on_disk}:
                 if np.isin(segment.identities, identities).any():
                     segment.is_retired = True
-                    _delete(self._folder / f"{segment.name}.segment")
+                    array_files.delete(self._folder / f"{segment.name}.segment")
                     self.delete_vectors(segment)
 
     def collect(self, in_use: Callable[[], Collection[Segment]]) -> None:
         """Deletes all that no manifest names and no workspace uses, such as what a kill left half written."""
         self.links.collect()
         with self._writing, suppress(OSError):  # if a manifest cannot be opened just now, nothing is deleted
-            kept = {segment.name for segment in in_use()}
-            for path in self._folder.glob("*.manifest"):
-                with suppress(DamagedError, FileNotFoundError):
-                    if (meta := Arrays.map(str(path)).meta).get("version") == _VERSION:
-                        kept.update([path.stem, *meta.get("segments", ())])
-            for path in self._folder.glob("*"):
-                if path.stem not in kept:
-                    _delete(path)
+            array_files.collect(self._folder, "*.manifest", _VERSION, (segment.name for segment in in_use()))
 
     def size(self) -> int:
-        total = self.links.size()
-        for path in self._folder.glob("*"):
-            with suppress(OSError):
-                total += path.stat().st_size
-        return total
+        return self.links.size() + array_files.size(self._folder)
 
     def _segment(self, name: str) -> Segment | None:
         with self._opening:
             if segment := self._open.get(name):
                 return None if segment.is_retired or segment.arrays.is_damaged() else segment
-            saved = _open(Arrays.map, self._folder / f"{name}.segment")
+            saved = array_files.load(Arrays.map, self._folder / f"{name}.segment", _VERSION)
             if saved is None or saved.meta.get("name") != name:
                 return None
             try:
@@ -202,28 +193,3 @@ class SegmentFolder:
             return False
         self.problem = ""
         return True
-
-
-def _open(how: Callable[[str], Arrays], path: Path) -> Arrays | None:
-    """Returns None for a file that is missing, unreadable, damaged or from another version."""
-    try:
-        saved = how(str(path))
-    except FileNotFoundError:
-        return None
-    except (OSError, DamagedError) as error:
-        log.warning("%s is not used: %s", path, error)
-        return None
-    return saved if saved.meta.get("version") == _VERSION else None
-
-
-def _manifest_name(location: Location) -> str:
-    return f"{_hash(location.repository)}-{_hash(location.root)}.manifest"
-
-
-def _hash(folder: str) -> str:
-    return xxh3_64_hexdigest(os.fsencode(folder))
-
-
-def _delete(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()
