@@ -15,7 +15,7 @@ from warmdex.explore.routes import Hop
 from warmdex.explore.units import Unit
 from warmdex.explore.weights import MODELS, Signals, log_odds, probability
 from warmdex.index.arrays import Array
-from warmdex.search.meaning import COSINE_SCALE
+from warmdex.search.meaning import COSINE_SCALE, GOOD_COSINE
 from warmdex.text import terms, words
 from warmdex.workspace.roles import Role
 
@@ -23,7 +23,6 @@ from warmdex.workspace.roles import Role
 PRICE = 1 / 7300
 CONSIDERED = 22  # units whose statements are judged
 
-_GOOD_COSINE = 0.45
 _GOOD_TERMS = 4  # of the question, in one unit
 _MAX_UNKNOWN_SHARE = 0.4
 _LISTED_FOR_POOR_FIT = 5
@@ -128,7 +127,7 @@ def _fits_well(found: Gathered) -> bool:
         return bool(signals["message"].any())
     if not found.question.query.text.isascii() and found.measured.terms.any():
         return True  # the words of another language are unknown as a matter of course
-    is_near = "meaning" in signals and signals["meaning"].max() >= _GOOD_COSINE * COSINE_SCALE
+    is_near = "meaning" in signals and signals["meaning"].max() >= GOOD_COSINE * COSINE_SCALE
     has_words = found.unknown_share < _MAX_UNKNOWN_SHARE or (found.measured.terms > 0).sum(axis=1).max() >= _GOOD_TERMS
     return bool(found.required or signals["holds_name"].any() or signals["message"].any() or is_near or has_words)
 

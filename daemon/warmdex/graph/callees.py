@@ -46,19 +46,6 @@ class Callees:
         key = ("callees", node, tuple(overloads))
         return self._context.answer(key, lambda: self._find(node, overloads), CalleeList([], []), node.path)
 
-    def _links_from(self, path: str, definitions: Collection[int]) -> list[tuple[str, Link]]:
-        """The links directly in these definitions, or outside all for NONE, with their names and in order."""
-
-        def find() -> list[tuple[str, Link]]:
-            facts = self._project.facts(path)
-            starts = {(name, use.start) for index in definitions for name, use in facts.uses_in(index)}
-            links = ((name, it) for name in {name for name, _ in starts} for it in self._links.in_file(path, name))
-            return sorted(
-                (it for it in links if (it[0], it[1].span.start) in starts), key=lambda it: (it[1].span, it[0])
-            )
-
-        return self._context.answer(("links from", path, frozenset(definitions)), find, [], path)
-
     def _find(self, node: Node, overloads: Collection[int]) -> CalleeList:
         found: list[Callee] = []
         unresolved = []
@@ -82,7 +69,10 @@ class Callees:
             is_own = index in overloads if overloads else definition.qualified_name == node.name
             if is_own or definition.parent in inside:
                 inside.add(index)
-        return self._links_from(node.path, inside)
+        facts = self._project.facts(node.path)
+        starts = {(name, use.start) for index in inside for name, use in facts.uses_in(index)}
+        links = ((name, it) for name in {name for name, _ in starts} for it in self._links.in_file(node.path, name))
+        return sorted((it for it in links if (it[0], it[1].span.start) in starts), key=lambda it: (it[1].span, it[0]))
 
     def _reached(self, link: Link) -> Iterator[Callee]:
         for target in link.targets if link.kind in ("call", "other") and link.access != "write" else ():

@@ -20,6 +20,8 @@ _NAMES_BEFORE_LISTING = 10
 _MAX_LISTED_FILES = 1000
 _PATH = attrgetter("user.path")
 
+_IN_ORDER = attrgetter("span", "kind", "targets", "doubt")
+
 
 class NameLinks(NamedTuple):
     """All the links of one name."""
@@ -65,7 +67,7 @@ class LinkIndex:
             else:
                 found = [it for links in self._linker.of_file(path).values() for it in links]
             context.cache.link_count += 1 + len(found)
-            return sorted(found, key=lambda it: (it.span, it.kind, it.targets, it.doubt))
+            return sorted(found, key=_IN_ORDER)
 
         return context.about_file(context.cache.links, path, "all", resolve, [])
 
@@ -86,7 +88,7 @@ class LinkIndex:
             return [link for name in names for link in self.in_file(path, name) if link.line in lines]
 
         found: list[Link] = context.guarded(path, find, [])
-        return sorted(found, key=lambda it: (it.span, it.kind, it.targets, it.doubt))
+        return sorted(found, key=_IN_ORDER)
 
     def of_name(self, name: str, only: Kinds = ()) -> NameLinks:
         context = self._context

@@ -10,6 +10,7 @@ from warmdex.index.vector_search import SnapshotVectors
 from warmdex.search.scores import Scores
 
 COSINE_SCALE = 4  # spreads cosines about as widely as the other signals
+GOOD_COSINE = 0.45  # from here on, a chunk is taken to be about the query
 
 _NEAREST = 40
 _MIN_KNOWN = 0.9  # until this share of the likeliest candidates has vectors, the words alone rank better

@@ -10,7 +10,7 @@ from warmdex.index.arrays import Array
 from warmdex.search import signals, subjects
 from warmdex.search.candidates import Candidates
 from warmdex.search.folding import leaders
-from warmdex.search.meaning import COSINE_SCALE, LazyVectorQuery
+from warmdex.search.meaning import COSINE_SCALE, GOOD_COSINE, LazyVectorQuery
 from warmdex.search.query import Kind, Query
 from warmdex.search.scores import among, earlier_in_group
 from warmdex.search.signals import Signals
@@ -24,7 +24,6 @@ WEIGHTS: dict[str, Weights] = json.loads(Path(__file__).with_name("weights.json"
 _DECISIVE: dict[Kind, Weights] = {"symbol": {"defines": 100}, "message": {"message": 20}, "trace": {"frame": 100}}
 _EXACT: Weights = {"route": 40, "literal": 40}  # not fitted: a query has these only if the code has its very text
 _GOOD_COVERAGE = 0.4
-_GOOD_COSINE = 0.45
 
 
 class Ranked(NamedTuple):
@@ -98,4 +97,4 @@ def _fits_well(query: Query, measured: Signals) -> bool:
     if query.title or measured.keys() & _EXACT:
         return True  # no one place holds much of a long text, and a handler may have no word of its route
     cosine = measured["meaning"].max() / COSINE_SCALE if "meaning" in measured else 0
-    return bool(max(measured["coverage"].max(), measured["message"].max()) >= _GOOD_COVERAGE or cosine >= _GOOD_COSINE)
+    return bool(max(measured["coverage"].max(), measured["message"].max()) >= _GOOD_COVERAGE or cosine >= GOOD_COSINE)
