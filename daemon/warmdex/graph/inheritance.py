@@ -7,8 +7,10 @@ from warmdex.graph.evaluator import Evaluator
 from warmdex.graph.generics import Given
 from warmdex.graph.project import CycleError
 from warmdex.model.expressions import Expression, erased, last_name
-from warmdex.model.facts import NONE, STATIC, STATIC_MIXIN, Binding, plain
+from warmdex.model.facts import NONE, STATIC, STATIC_MIXIN, Binding, plain, sensed
 from warmdex.model.values import Body, Opaque, Typed, Value, Values, Variable
+
+_STATIC_SUFFIX = sensed("", STATIC)
 
 
 class Inheritance:
@@ -64,10 +66,13 @@ class Inheritance:
 
     def declared(self, body: Body, name: str) -> list[tuple[str, Binding]]:
         """The bindings of a name in a type and its extensions, each with its file."""
-        parts = self.parts(body)
-        found = [(part.path, binding) for part in parts for binding in self._project.scope(*part).names.get(name, ())]
-        member, _, sense = name.rpartition("/")
-        return found or (self._mixed_in(body, member) if sense == STATIC else [])
+        found: list[tuple[str, Binding]] = []
+        for path, number in self.parts(body):
+            if bindings := self._project.scope(path, number).names.get(name):
+                found += [(path, it) for it in bindings]
+        if not found and name.endswith(_STATIC_SUFFIX):
+            return self._mixed_in(body, name.removesuffix(_STATIC_SUFFIX))
+        return found
 
     def bases(self, part: Body) -> Values:
         """Without their type arguments, since those may name a member of the type itself."""

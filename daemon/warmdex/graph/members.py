@@ -153,7 +153,8 @@ class Members:
         found: list[tuple[str, Binding]] = []
         modules = self._evaluator.modules(receiver.body.path)
         for body in self._inheritance.lineage(receiver.body)[1 if receiver.form == "super" else 0 :]:
-            declared = self._inheritance.declared(body, name)
+            if not (declared := self._inheritance.declared(body, name)):
+                continue
             if viewer:
                 declared = [it for it in declared if modules.sees(viewer, *it)]
             if nearer := [Body(path, it.body) for path, it in found if it.role != "field"]:

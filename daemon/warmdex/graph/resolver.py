@@ -21,6 +21,7 @@ from warmdex.model.expressions import (
     Expression,
     Head,
     Imported,
+    Keyword,
     Name,
     Plain,
     TypeVariable,
@@ -100,22 +101,10 @@ class Resolver:
 
     def bound(self, path: str, binding: Binding) -> Resolution:
         """The meaning that one binding gives its name."""
-
-        def read() -> Resolution:
-            if binding.role != "alias" and binding.body != NONE:
-                body = Body(path, binding.body)
-                values = self.calls.results(Function(body)) if binding.role == "property" else (self._value_of(body),)
-                return Resolution(targets_of(self.project, path, binding), values)
-            if binding.role == "first":
-                tried = (self.evaluate(path, binding.scope, binding.at, value).values for value in binding.values)
-                return Resolution((), next((it for it in tried if not set(it) <= set(Opaque)), UNKNOWN.values))
-            found = either([self.evaluate(path, binding.scope, binding.at, value) for value in binding.values])
-            return (
-                found if binding.role == "alias" else Resolution(targets_of(self.project, path, binding), found.values)
-            )
-
         try:
-            return self.project.remember((path, binding), read)
+            if len(binding.values) == 1 and type(binding.values[0]) is Keyword:  # as most parameters: not worth a memo
+                return self._read_binding(path, binding)
+            return self.project.remember((path, binding), partial(self._read_binding, path, binding))
         except CycleError:
             if binding.role == "alias":
                 return UNKNOWN
@@ -164,6 +153,20 @@ class Resolver:
         return self._steps.within_bounds(values)
 
     # Names
+
+    def _read_binding(self, path: str, binding: Binding) -> Resolution:
+        if binding.role != "alias" and binding.body != NONE:
+            body = Body(path, binding.body)
+            values = self.calls.results(Function(body)) if binding.role == "property" else (self._value_of(body),)
+            return Resolution(targets_of(self.project, path, binding), values)
+        if binding.role == "first":
+            tried = (self.evaluate(path, binding.scope, binding.at, value).values for value in binding.values)
+            return Resolution((), next((it for it in tried if not set(it) <= set(Opaque)), UNKNOWN.values))
+        if len(binding.values) == 1:
+            found = self.evaluate(path, binding.scope, binding.at, binding.values[0])
+        else:
+            found = either([self.evaluate(path, binding.scope, binding.at, value) for value in binding.values])
+        return found if binding.role == "alias" else Resolution(targets_of(self.project, path, binding), found.values)
 
     def _head(self, path: str, scope: int, at: int, head: Head) -> Resolution:
         if type(head) is Name:

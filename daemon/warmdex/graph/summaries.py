@@ -9,7 +9,7 @@ from warmdex.graph.project import Project, TooDeepError
 from warmdex.graph.resolver import Resolver
 from warmdex.languages.registry import is_resolved
 from warmdex.model.expressions import last_name, names_in
-from warmdex.model.facts import NONE
+from warmdex.model.facts import NONE, Scope
 from warmdex.model.values import Body, Node
 
 
@@ -44,9 +44,9 @@ def heading(resolver: Resolver, node: Node) -> Heading:
     project = resolver.project
     bodies = project.bodies(node)
     scopes = [project.scope(*body) for body in bodies]
-    types = [body for body, scope in zip(bodies, scopes, strict=True) if scope.kind in ("type", "extension")]
-    if not types and not any(scope.decorators or scope.bases for scope in scopes):
+    if not any(map(_has_heading, scopes)):
         return _PLAIN
+    types = [body for body, scope in zip(bodies, scopes, strict=True) if scope.kind in ("type", "extension")]
     return Heading(
         tuple(name for scope in scopes for decorator in scope.decorators for name in names_in(decorator)),
         tuple(name for scope in scopes for base in scope.bases for name in names_in(base)),
@@ -59,7 +59,9 @@ def heading(resolver: Resolver, node: Node) -> Heading:
 def headings(resolver: Resolver, path: str) -> dict[str, Heading | None]:
     """Those of a file that are not empty, by name. None stands for one that a question must find to be a gap."""
     found: dict[str, Heading | None] = {}
-    for name in {it.name: None for it in resolver.project.facts(path).definitions if it.body != NONE}:
+    project = resolver.project
+    with_bodies = [it for it in project.facts(path).definitions if it.body != NONE]
+    for name in {it.name: None for it in with_bodies if _has_heading(project.scope(path, it.body))}:
         try:
             found[name] = heading(resolver, Node(path, name))
         except TooDeepError:
@@ -70,6 +72,10 @@ def headings(resolver: Resolver, path: str) -> dict[str, Heading | None]:
 def node_of(project: Project, body: Body) -> Node | None:
     definition = project.scope(*body).definition
     return None if definition == NONE else Node(body.path, project.facts(body.path).definitions[definition].name)
+
+
+def _has_heading(scope: Scope) -> bool:
+    return scope.kind in ("type", "extension") or bool(scope.decorators or scope.bases)
 
 
 def _imported_modules(resolver: Resolver, path: str) -> list[Node]:

@@ -205,23 +205,18 @@ class Builder:
                 return
         elif name and name != text:
             start, end = (start + 1, end - 1) if text[1:-1] == name else (start, start)
-        name = name or text
-        if name.split() == [name]:  # a parser that recovers from an error makes up empty names
-            receiver = receiver and bounded(receiver)
-            use = Use(
-                line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write, alias
-            )
-            self._uses[name].append(use)
+        receiver = receiver and bounded(receiver)
+        use = Use(line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write, alias)
+        self._uses[name or text].append(use)
 
     def use_token(
-        self, node: Node, text: str, kind: UseKind, receiver: Expression | None, senses: tuple[str, ...]
+        self, node: Node, text: str, kind: UseKind, receiver: Expression | None = None, senses: tuple[str, ...] = ()
     ) -> None:
         """A quicker `use`, for a caller that has the node's text and a receiver that is not too long."""
-        if text.split() == [text]:
-            start, end = node.byte_range
-            line, is_write = node.start_point[0] + 1, end in self._written_ends
-            use = Use(line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write)
-            self._uses[text].append(use)
+        start, end = node.byte_range
+        line, is_write = node.start_point[0] + 1, end in self._written_ends
+        use = Use(line, start, end - start, kind, self.current, self._user(start), receiver, senses, is_write)
+        self._uses[text].append(use)
 
     def use_at(
         self, name: str, start: int, kind: UseKind, receiver: Expression | None = None, *, senses: tuple[str, ...] = ()
@@ -290,6 +285,8 @@ class Builder:
         maybe_local = set(map(plain, set[str]().union(*[it.names for it in functions])))
         finished, arguments, assigned = {}, self._arguments, self._assigned
         for name, reported in self._uses.items():
+            if name.split() != [name]:  # a parser that recovers from an error makes up empty names
+                continue
             uses = reported
             if plain(name) in maybe_local:
                 uses = [use for use in reported if use.receiver or not self._is_local(name, use)]

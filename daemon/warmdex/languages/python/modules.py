@@ -49,7 +49,7 @@ class Modules(ModuleSystem):
         return module or Opaque.UNKNOWN
 
     def submodule(self, module: Module, name: str) -> Module | None:
-        return self._within(module.places, name)
+        return self.project.remember(("submodule", module, name), lambda: self._within(module.places, name))
 
     def ambient(self, path: str, name: str) -> Sequence[str]:
         """A fixture comes from the nearest `conftest.py` that has it."""

@@ -16,6 +16,7 @@ from warmdex.model.expressions import (
     Member,
     Name,
     TypeOf,
+    bounded,
     few,
     members,
     only,
@@ -24,12 +25,13 @@ from warmdex.model.expressions import (
 from warmdex.model.facts import AWAITED, UseKind, item_at
 
 _LITERAL: Alternatives = (FOREIGN,)
+_QUOTES = (b'"', b"'")
 
 
 def _identifier(walk: Walk, node: Node, kind: UseKind) -> Alternatives:
     frame, name = walk.frame, walk.facts.text(node)
     if not frame.is_plain.get(name):  # most names are local variables, whose uses would only be dropped later
-        walk.facts.use(node, kind)
+        walk.facts.use_token(node, name, kind)
     found = Name(name) if name else UNKNOWN
     return frame.narrowed.get(found, (found,)) if frame.narrowed else (found,)
 
@@ -41,7 +43,7 @@ def _attribute(walk: Walk, node: Node, kind: UseKind) -> Alternatives:
         return ANYTHING
     name, found = facts.text(attribute), []
     for owner in owners or ANYTHING:
-        facts.use(attribute, kind, owner)
+        facts.use_token(attribute, name, kind, bounded(owner))
         found.append(UNKNOWN if owner is UNKNOWN else TypeOf(owner) if name == "__class__" else Member(owner, name))
     return walk.frame.narrowed.get(only(found), found) if walk.frame.narrowed else found
 
@@ -100,7 +102,8 @@ def _literal(walk: Walk, node: Node, _: UseKind) -> Alternatives:
 def _string(walk: Walk, node: Node, _: UseKind) -> Alternatives:
     if walk.is_in_setting:
         strings.use_path(walk, node)
-    if b"{" in walk.facts.source[node.start_byte : node.end_byte]:
+    source, (start, end) = walk.facts.source, node.byte_range
+    if not source.startswith(_QUOTES, start) and b"{" in source[start:end]:  # it may be an f-string
         walk.visit_all(node.named_children)
     return _LITERAL
 
