@@ -112,7 +112,7 @@ class Machine:
         """What `warmdex status --json` prints, if a daemon answers. Tests ask so often that a process each is slow."""
         with suppress(OSError, ValueError, KeyError), socket.socket(socket.AF_UNIX) as daemon:
             recorded = json.loads((self.state / "store/daemon.lock").read_bytes())
-            if not is_running(recorded["pid"] or 0):  # connecting would wake a service
+            if not recorded["pid"] or not is_running(recorded["pid"]):  # connecting would wake a service
                 return None
             daemon.settimeout(_HANG_S)
             daemon.connect(recorded["socket"])
