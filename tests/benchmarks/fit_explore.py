@@ -31,6 +31,7 @@ from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
 from warmdex.index.vectors import quantise
 from warmdex.search.meaning import VectorQuery
+from warmdex.sync.coverage import Coverage
 from warmdex.sync.indexes import Indexes
 from warmdex.tools import explore_reply
 from warmdex.workspace.location import locate
@@ -90,9 +91,14 @@ def vector_query(indexes, workspace, snapshot, asked):
     while job.model.state != "ready":
         assert job.model.state != "failed", job.model.problem
         time.sleep(0.1)
-    indexes.embedder.embed(job, lambda _, it: np.flatnonzero(it.snapshot.by_row(it.snapshot.roles == Role.SOURCE)))
+    indexes.embedder.embed(job, lacking_sources)
     vectors = workspace.vectors(snapshot, job.model.identity)
     return VectorQuery(vectors, quantise(job.model.embed_query(asked.query.gists)))
+
+
+def lacking_sources(job, vectors):
+    snapshot = vectors.snapshot
+    return np.flatnonzero(Coverage(job, vectors).is_lacking & snapshot.by_row(snapshot.roles == Role.SOURCE))
 
 
 def detached(found):

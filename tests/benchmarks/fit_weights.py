@@ -27,9 +27,9 @@ from warmdex.search import query, ranker
 from warmdex.search.candidates import Candidates
 from warmdex.search.meaning import VectorQuery
 from warmdex.sync import status
+from warmdex.sync.coverage import Coverage
 from warmdex.sync.indexes import Indexes
 from warmdex.workspace.location import locate
-from warmdex.workspace.roles import Role
 
 # The labels hardly ever mean a test or a page of the docs, so they cannot tell what those should weigh.
 # Nor do they reward a second hit in a file, so a fit would make `repeat` ever harsher.
@@ -91,14 +91,14 @@ def vector_query(indexes, workspace, snapshot, asked):
         assert job.model.state != "failed", job.model.problem
         time.sleep(0.1)
     if asked.title:
-        indexes.embedder.embed(job, lambda _, vectors: candidates_of(vectors.snapshot, asked))
+        indexes.embedder.embed(job, lambda _, vectors: lacking_candidates(job, vectors, asked))
     vectors = workspace.vectors(snapshot, job.model.identity)
     return VectorQuery(vectors, quantise(job.model.embed_query(asked.gists)))
 
 
-def candidates_of(snapshot, asked):
-    rows = Candidates(snapshot, asked, snapshot.mask).rows
-    return rows[snapshot.roles[snapshot.document_of[rows]] != Role.DATA]
+def lacking_candidates(job, vectors, asked):
+    rows = Candidates(vectors.snapshot, asked, vectors.snapshot.mask).rows
+    return rows[Coverage(job, vectors).is_lacking[rows]]
 
 
 def example_of(case, snapshot, asked, commits, meaning):

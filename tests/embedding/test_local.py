@@ -44,18 +44,36 @@ def test_many_tests_or_docs_get_vectors_only_when_asked_for_or_when_the_docs_are
         return wait_until(lambda: vector_machine.status(tree)["vectors"]["total"])
 
     def functions(count):
-        return "".join(f"def f{number}(): pass\n" for number in range(count))
+        return "".join(f"def f{number}():\n a()\n b()\n c()\n" for number in range(count))
 
     vector_machine.configure("[embedding]\nbuild_wait_seconds = 0.1")
     vector_machine.cli("pause")
     tree.write(CODE | {"test_a.py": functions(1000)})
     assert total() == 1002
-    tree.write({"test_b.py": functions(1), "guide.md": "".join(f"# T{it}\n\nText.\n\n" for it in range(1100))})
+    tree.write({"test_b.py": functions(1), "guide.md": "".join(f"# T{it}\n\nA.\nB.\n\n" for it in range(1100))})
     assert total() == 2 + 1100
     tree.write({"c.py": functions(1100)})
     assert total() == 2 + 1100
     vector_machine.session(tree).call("build_vector_index", file_patterns=["*"])
     assert total() == 2 + 1100 + 1100 + 1001
+
+
+def test_many_trivial_chunks_get_no_vectors_and_do_not_stand_in_for_those_that_should(vector_machine, tree):
+    def vectors():
+        status = vector_machine.status(tree)["vectors"]
+        return status["done"], status["total"]
+
+    def shop(body):
+        return f"def open_shop(): pass\n\n\ndef close_shop(): pass\n\n\ndef work(it):\n a()\n b()\n it.{body}()\n"
+
+    vector_machine.index(tree.write({"shop.py": shop("bake_bread")}))
+    assert vectors() == (3, 3)
+    getters = "".join(f"def get_{number}(self):\n return self.engine\n" for number in range(1000))
+    vector_machine.index(tree.write({"shop.py": shop("start_car_engine"), "getters.py": getters}))
+    assert vectors() == (1, 1)
+    session = vector_machine.session(tree)
+    assert session.search("automobile motor").names[0] == "work"
+    assert "meaning" in session.search("repair the engine", explain=True)
 
 
 @pytest.mark.parametrize("model", ["nobody/no-such-model", "/no/such/folder"])

@@ -8,7 +8,7 @@ import pytest
 from harness.vectors import index_of
 from warmdex.embedding.local import DEFAULT_MODEL
 from warmdex.embedding.provider import normalised
-from warmdex.index.vectors import SegmentVectors, quantise
+from warmdex.index.vectors import NO_SLOT, SegmentVectors, quantise
 
 MODEL = f"{DEFAULT_MODEL} any version"
 
@@ -40,4 +40,4 @@ def test_adding_vectors_leaves_earlier_ones_as_their_readers_saw_them():
         assert (earlier.with_added(np.array([39]), codes[[39]], first_rows).codes[-1] == codes[39]).all()
     for count, version in enumerate(versions[1:], 1):
         assert (version.codes == codes[:count]).all()
-        assert version.filled.tolist() == [count]
+        assert (version.slots != NO_SLOT).sum() == count

@@ -35,8 +35,9 @@ class SnapshotVectors:
         return cls(snapshot, model, found) if len(found) == len(snapshot.segments) else None
 
     def filled(self) -> Array:
-        """Returns, for each document, how many of its rows have a vector."""
-        return np.concatenate([np.empty(0, np.int32), *(self._by_segment[it].filled for it in self.snapshot.segments)])
+        """Returns, for all rows, whether each has a vector. For some rows, `has` is quicker."""
+        slots = (self._by_segment[it].slots for it in self.snapshot.segments)
+        return np.concatenate([np.empty(0, bool), *(it != NO_SLOT for it in slots)])
 
     def has(self, rows: Array) -> Array:
         """Returns whether each row has a vector."""

@@ -27,15 +27,14 @@ class SegmentVectors:
     codes: Array  # by slot
     signs: Array  # by slot: a bit for each dimension
     centroids: Array  # by document: the quantised mean of its vectors
-    filled: Array  # by document: how many of its rows have a vector
     is_saved: bool = False
 
     @classmethod
     def empty(cls, model: str, first_rows: Array) -> "SegmentVectors":
         """`first_rows` is the segment's."""
         documents, no_codes = len(first_rows) - 1, np.empty((0, 0), np.int8)
-        slots, filled = np.full(first_rows[-1], NO_SLOT, np.int32), np.zeros(documents, np.int32)
-        return cls(model, slots, slots[:0], no_codes, _signs(no_codes), np.empty((documents, 0), np.int8), filled)
+        slots = np.full(first_rows[-1], NO_SLOT, np.int32)
+        return cls(model, slots, slots[:0], no_codes, _signs(no_codes), np.empty((documents, 0), np.int8))
 
     @classmethod
     def merge(cls, parts: Sequence[tuple["SegmentVectors", Array, Array]]) -> "SegmentVectors":
@@ -48,8 +47,7 @@ class SegmentVectors:
         widened = [it._with_width(width) for it, _, _ in parts]
         codes = np.concatenate([it.codes[own[own != NO_SLOT]] for it, own in zip(widened, kept_slots, strict=True)])
         centroids = np.concatenate([it.centroids[kept] for it, (_, kept, _) in zip(widened, parts, strict=True)])
-        filled = np.concatenate([it.filled[kept] for it, kept, _ in parts])
-        return cls(parts[0][0].model, slots, rows, codes, _signs(codes), centroids, filled)
+        return cls(parts[0][0].model, slots, rows, codes, _signs(codes), centroids)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "SegmentVectors":
@@ -61,28 +59,27 @@ class SegmentVectors:
     def with_added(self, rows: Array, codes: Array, first_rows: Array) -> "SegmentVectors":
         """Returns these vectors and more, for rows that had none. Call it only on a segment's latest vectors."""
         earlier = self._with_width(codes.shape[1])
-        slots, centroids, filled = self.slots.copy(), earlier.centroids.copy(), self.filled.copy()
+        slots, centroids = self.slots.copy(), earlier.centroids.copy()
         slots[rows] = len(self.rows) + np.arange(len(rows))
         all_codes = _appended(earlier.codes, codes)
         documents = np.unique(first_rows.searchsorted(rows, "right") - 1).tolist()
         sums = np.empty((len(documents), codes.shape[1]), np.float32)
         for index, number in enumerate(documents):
             own = slots[first_rows[number] : first_rows[number + 1]]
-            own = own[own != NO_SLOT]
-            sums[index], filled[number] = all_codes[own].sum(axis=0, dtype=np.int32), len(own)
+            sums[index] = all_codes[own[own != NO_SLOT]].sum(axis=0, dtype=np.int32)
         centroids[documents] = quantise(normalised(sums))
         all_rows, signs = _appended(self.rows, rows), _appended(earlier.signs, _signs(codes))
-        return SegmentVectors(self.model, slots, all_rows, all_codes, signs, centroids, filled)
+        return SegmentVectors(self.model, slots, all_rows, all_codes, signs, centroids)
 
     def _with_width(self, width: int) -> "SegmentVectors":
         """Gives the arrays their number of dimensions, which is unknown until the first vector arrives."""
         if self.codes.shape[1] == width:
             return self
-        codes = np.empty((0, width), np.int8)
-        return replace(self, codes=codes, signs=_signs(codes), centroids=np.zeros((len(self.filled), width), np.int8))
+        codes, centroids = np.empty((0, width), np.int8), np.zeros((len(self.centroids), width), np.int8)
+        return replace(self, codes=codes, signs=_signs(codes), centroids=centroids)
 
 
-_ARRAYS = ("slots", "rows", "codes", "signs", "centroids", "filled")
+_ARRAYS = ("slots", "rows", "codes", "signs", "centroids")
 
 
 class _Buffer(np.ndarray):

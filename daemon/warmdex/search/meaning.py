@@ -29,8 +29,11 @@ class VectorQuery(NamedTuple):
     def signals(self, rows: Array, rough: Array, *, by_file: bool) -> dict[str, Array]:
         """Returns the signals of meaning for these rows, or none while too few of them have vectors."""
         snapshot, known = self.vectors.snapshot, self.vectors.has(rows)
-        roles = snapshot.roles[snapshot.document_of[rows]]
-        if known[roles == roles.min()].mean() < _MIN_KNOWN:
+        roles, is_trivial = snapshot.roles[snapshot.document_of[rows]], snapshot.is_trivial[rows]
+        is_likeliest = roles == roles.min()
+        if (is_likeliest & ~is_trivial).any():  # trivial chunks may never get a vector
+            is_likeliest &= ~is_trivial
+        if known[is_likeliest].mean() < _MIN_KNOWN:
             return {}
         measured = {"meaning": self.vectors.cosines(self.query, rows[known])}
         if by_file:

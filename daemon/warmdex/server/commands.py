@@ -8,7 +8,7 @@ from warmdex.errors import WarmdexError
 from warmdex.server.connection import Connection
 from warmdex.spelling import real_path
 from warmdex.sync import status
-from warmdex.sync.embedder import Job
+from warmdex.sync.coverage import Job
 from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace
 from warmdex.tools import access

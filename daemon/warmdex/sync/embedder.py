@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from warmdex import background
 from warmdex.embedding.provider import EmbeddingError, Passage
@@ -18,51 +15,13 @@ from warmdex.index.vector_search import SnapshotVectors
 from warmdex.index.vectors import quantise
 from warmdex.languages import views
 from warmdex.store.store import Store, hash_of, vector_keys
-from warmdex.sync.embedding_model import EmbeddingModel
-from warmdex.sync.plans import Plan
+from warmdex.sync.coverage import Job, lacks, most_urgent
 from warmdex.sync.vector_keeper import VectorKeeper
 from warmdex.sync.workspace import Workspace
 from warmdex.text import encoding
-from warmdex.workspace.roles import Role
 from warmdex_shim import paths
 
-_FEW_CHUNKS = 256  # a second or two of work, which a battery can afford
 _BATCHES_WHEN_AWAITED = 8  # taken as one, since a local model's cores are idle between two batches
-_MAX_ASIDE_CHUNKS = 1000  # of tests, of docs and of vendored code each: a few seconds of work
-
-
-class Job(NamedTuple):
-    workspace: Workspace
-    model: EmbeddingModel
-    max_chunks: int
-    plan: Plan
-    hidden_files: bool  # what no call may see is not worth a vector, and must not be sent away
-    spares_battery: bool
-    spares_cpu: bool  # whether the model runs on this machine
-
-
-class Coverage:
-    """How many chunks have vectors. It counts by file rather than by chunk, since every search asks."""
-
-    def __init__(self, job: Job, vectors: SnapshotVectors) -> None:
-        self._job = job
-        self._snapshot = snapshot = vectors.snapshot
-        key = ("wanted", job.hidden_files, job.spares_cpu, job.plan.file_patterns)
-        wanted = snapshot.derive(key, lambda: np.where(_wanted(job, snapshot), snapshot.column("file_rows"), 0))
-        if job.plan.redo is None:
-            self._lacking = np.maximum(wanted - vectors.filled(), 0)
-        else:
-            lacks = _lacks(job, vectors, np.arange(snapshot.row_count))
-            self._lacking = np.minimum(wanted, np.bincount(snapshot.document_of[lacks], minlength=len(wanted)))
-        self.total = int(wanted.sum())
-        self.done = self.total - int(self._lacking.sum())
-
-    def due(self) -> Array:
-        """Returns the documents that are still to get vectors. Past the budget or on battery, only edited ones are."""
-        due, job = np.flatnonzero(self._lacking), self._job
-        if self.done >= job.max_chunks or (job.spares_battery and self.total - self.done > _FEW_CHUNKS):
-            return _edited(job, self._snapshot, due)
-        return due
 
 
 class Embedder:
@@ -146,7 +105,7 @@ class Embedder:
             return False
         batches = _BATCHES_WHEN_AWAITED if self._waiters and job.spares_cpu else 1
         try:
-            return self.embed(job, partial(_most_urgent, size=batches * job.model.provider.batch_size))
+            return self.embed(job, partial(most_urgent, size=batches * job.model.provider.batch_size))
         except EmbeddingError:
             return False  # the model has noted it, and wakes the embedder when it is ready again
         except DamagedError:
@@ -167,7 +126,7 @@ class Embedder:
             return False
         # The store may have some that the segment lacks, as from another worktree or from before a kill.
         self._vectors.add(snapshot, model, rows, self._store.vectors(_keys(snapshot, model, rows)))
-        rows = rows[_lacks(job, workspace.vectors(snapshot, model), rows)]
+        rows = rows[lacks(job, workspace.vectors(snapshot, model), rows)]
         keys = _keys(snapshot, model, rows)
         passages = _passages(workspace, snapshot, rows, keys)
         if not passages:
@@ -182,51 +141,6 @@ class Embedder:
                 self._vectors.add(snapshot, model, rows, codes)
                 job.plan.mark_done(snapshot, rows[[key in codes for key in keys]])
         return True
-
-
-def _wanted(job: Job, snapshot: Snapshot) -> Array:
-    """Returns, for each document, whether it should have vectors."""
-    wanted = job.plan.covered(snapshot) & (snapshot.roles != Role.DATA) & (snapshot.column("is_generated") == 0)
-    if not job.hidden_files:
-        wanted &= snapshot.visible
-    if job.spares_cpu and not job.plan.file_patterns:
-        wanted &= ~np.isin(snapshot.roles, _costly_roles(snapshot, wanted))
-    return np.asarray(wanted)
-
-
-def _costly_roles(snapshot: Snapshot, wanted: Array) -> list[Role]:
-    """Returns the roles that would take much CPU time, although a search seldom means them."""
-    chunks = np.bincount(snapshot.roles, snapshot.column("file_rows") * wanted, len(Role) + 1)
-    are_docs_the_subject = chunks[Role.DOCS] > chunks[Role.SOURCE] + chunks[Role.SUPPORT]
-    aside = [Role.VENDORED, Role.TEST] if are_docs_the_subject else [Role.VENDORED, Role.TEST, Role.DOCS]
-    return [role for role in aside if chunks[role] > _MAX_ASIDE_CHUNKS]
-
-
-def _lacks(job: Job, vectors: SnapshotVectors, rows: Array) -> Array:
-    return np.asarray(~vectors.has(rows) | job.plan.to_redo(vectors.snapshot, rows))
-
-
-def _edited(job: Job, snapshot: Snapshot, documents: Array) -> Array:
-    return np.asarray(documents[np.isin(snapshot.column("path_hash")[documents], job.workspace.edits.path_hashes)])
-
-
-def _most_urgent(job: Job, vectors: SnapshotVectors, size: int) -> Array:
-    """Returns the next `size` rows at most: edited files, then by role, then from the top folders down.
-
-    With this fixed order, a budget goes to the same files on any machine.
-    """
-    snapshot, coverage = vectors.snapshot, Coverage(job, vectors)
-    if not len(due := coverage.due()):
-        return due
-    if len(edited := _edited(job, snapshot, due)):
-        due = edited
-    else:
-        size = min(size, job.max_chunks - coverage.done)
-        for ranks in (snapshot.roles, snapshot.column("depth")):
-            due = due[ranks[due] == ranks[due].min()]
-    first_due = due[np.argsort(snapshot.column("path_hash")[due])[:size]]
-    rows = np.concatenate([snapshot.rows_of(number) for number in first_due.tolist()])
-    return np.asarray(rows[_lacks(job, vectors, rows)][:size])
 
 
 def _keys(snapshot: Snapshot, model: str, rows: Array) -> list[int]:

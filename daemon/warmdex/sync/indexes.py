@@ -16,7 +16,8 @@ from warmdex.index.snapshot import Snapshot
 from warmdex.store import collect
 from warmdex.store.store import DocumentKey, Store
 from warmdex.sync.contents import Contents
-from warmdex.sync.embedder import Embedder, Job
+from warmdex.sync.coverage import Job
+from warmdex.sync.embedder import Embedder
 from warmdex.sync.graph_keeper import IsOvertaken
 from warmdex.sync.memory import Memory
 from warmdex.sync.model_registry import ModelRegistry

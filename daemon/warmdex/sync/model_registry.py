@@ -14,7 +14,7 @@ from warmdex.embedding.local import LocalProvider
 from warmdex.embedding.provider import Provider
 from warmdex.sync import consent
 from warmdex.sync.consent import Keys
-from warmdex.sync.embedder import Job
+from warmdex.sync.coverage import Job
 from warmdex.sync.embedding_model import EmbeddingModel
 from warmdex.sync.plans import Plans
 from warmdex.sync.workspace import Workspace

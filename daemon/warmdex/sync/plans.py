@@ -33,7 +33,8 @@ class Plan:
             return snapshot.documents_of(select(self.file_patterns, snapshot))
         return snapshot.roles > 0
 
-    def to_redo(self, snapshot: Snapshot, rows: Array) -> Array | bool:
+    def to_redo(self, snapshot: Snapshot, rows: Array | slice = slice(None)) -> Array | bool:
+        """Returns which of these rows, or of all, are to be embedded again."""
         redo = self.redo
         return redo is not None and np.isin(_chunk_ids(snapshot)[rows], redo)
 

@@ -6,7 +6,8 @@ from warmdex import background
 from warmdex.embedding import runtime
 from warmdex.errors import WarmdexError
 from warmdex.index.arrays import DamagedError
-from warmdex.sync.embedder import Coverage, Embedder, Job
+from warmdex.sync.coverage import Coverage, Job
+from warmdex.sync.embedder import Embedder
 from warmdex.sync.indexes import Indexes
 from warmdex.sync.workspace import Workspace
 from warmdex_shim.wire import Json

@@ -10,7 +10,7 @@ from warmdex.index.arrays import Array
 from warmdex.index.snapshot import Snapshot
 from warmdex.index.vectors import quantise
 from warmdex.search.meaning import VectorQuery
-from warmdex.sync.embedder import Coverage
+from warmdex.sync.coverage import Coverage
 from warmdex.tools.call import Call
 from warmdex_shim import paths
 
