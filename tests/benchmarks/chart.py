@@ -1,12 +1,13 @@
-"""Draws the chart of `docs/benchmarks.md` from the scoreboard's figures.
+"""Draws the chart of `docs/benchmarks.md` from the medians of the scoreboard's runs.
 
-PYTHONPATH=tests python -m benchmarks.scoreboard speed --who warmdex,semble --json TREE > FIGURES
+PYTHONPATH=tests python -m benchmarks.scoreboard speed --who warmdex,semble --json TREE >> FIGURES  # for each run
 python tests/benchmarks/chart.py FIGURES docs/speed.svg
 """
 
 import json
 import sys
 from pathlib import Path
+from statistics import median
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -14,6 +15,7 @@ from matplotlib.figure import Figure
 ROWS = {
     "cold_handshake_s": ("Tools listed, nothing running", "s"),
     "cold_searchable_s": ("First index searchable", "s"),
+    "cold_all_vectors_s": ("All vectors made", "s"),
     "query_median_ms": ("A query", "ms"),
     "next_session_s": ("Next session's first answer", "s"),
     "new_worktree_s": ("New worktree's first answer", "s"),
@@ -27,7 +29,7 @@ BAR = 0.38
 
 def draw(results):
     """Each pair of bars has its own scale, on which the longer one fills the width."""
-    figure = Figure(figsize=(7.5, 4.2), layout="constrained")
+    figure = Figure(figsize=(7.5, 4.6), layout="constrained")
     axes = figure.subplots()
     for place, (name, colour) in enumerate(COLOURS.items()):
         own = [results[name][key] for key in ROWS]
@@ -45,6 +47,11 @@ def draw(results):
     return figure
 
 
+def medians(file):
+    runs = list(map(json.loads, file.read_text().splitlines()))
+    return {name: {key: median(run[name][key] for run in runs) for key in ROWS} for name in COLOURS}
+
+
 if __name__ == "__main__":
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "warmdex"}):
-        draw(json.loads(Path(sys.argv[1]).read_text())).savefig(sys.argv[2], metadata={"Date": None, "Creator": None})
+        draw(medians(Path(sys.argv[1]))).savefig(sys.argv[2], metadata={"Date": None, "Creator": None})

@@ -23,6 +23,7 @@ QUESTIONS = [
     for subject in ("cache entry", "connection", "file lock", "timeout", "signal handler", "permission check")
     for asking in ("What happens when we create a", "How is an error handled for a", "Who releases or cancels a")
 ]
+STAGES = (("text", "searchable_s"), ("graph", "ready_s"))
 NAMES = 100
 RESTARTS = 3
 PROGRESS_S = 60
@@ -72,10 +73,12 @@ def large(arguments):
 
 def _all_figures(tree, state, first):
     figures, is_cold = Figures(tree.name), not state.exists()
+    if not is_cold:
+        print(f"{tree.name}: {state} is not new, so only the text is indexed from nothing", flush=True)
+        with running(None, budget_mb=None) as machine:
+            _build(machine, tree, figures, STAGES[:1])
     with running(state, budget_mb=None) as machine:
-        if not is_cold:
-            print(f"{tree.name}: {state} is not new, so this build only adds what it lacks", flush=True)
-        _build(machine, tree, figures)
+        _build(machine, tree, figures if is_cold else Figures(f"{tree.name}, resumed"))
         pid = machine.status()["pid"]
         figures.add(**settled_memory(pid), store_mb=machine.status()["store"]["bytes"] / 2**20)
         session = machine.session(tree)
@@ -97,17 +100,16 @@ def _all_figures(tree, state, first):
             run = partial(subprocess.run, ["ctags", "-R", "-f", f"{scratch}/tags"], cwd=tree, capture_output=True)
             figures.add(ctags_s=milliseconds(run) / 1000)
         figures.add(restart_of_ctags=figures["restart_median_s"] / figures["ctags_s"])
-        if is_cold:
-            figures.add(searchable_of_ctags=figures["searchable_s"] / figures["ctags_s"])
+        figures.add(searchable_of_ctags=figures["searchable_s"] / figures["ctags_s"])
     return figures
 
 
-def _build(machine, tree, figures):
-    """From no daemon until the graph is ready."""
+def _build(machine, tree, figures, stages=STAGES):
+    """From no daemon until the last of these stages is done."""
     start = time.perf_counter()
     machine.cli("resume")
     pid, cpu = machine.status()["pid"], 0
-    for stage, name in (("text", "searchable_s"), ("graph", "ready_s")):
+    for stage, name in stages:
         with peak_memory(pid) as samples:
             _wait_for(stage, machine, tree, pid, figures.title)
             figures.add(**{name: time.perf_counter() - start})
