@@ -31,7 +31,7 @@ from warmdex.graph.cache import GraphCache
 from warmdex.graph.graph import Graph
 from warmdex.index.vectors import quantise
 from warmdex.search.meaning import VectorQuery
-from warmdex.sync.coverage import Coverage
+from warmdex.sync.coverage import Coverage, Wanted
 from warmdex.sync.indexes import Indexes
 from warmdex.tools import explore_reply
 from warmdex.workspace.location import locate
@@ -93,7 +93,7 @@ def vector_query(indexes, workspace, snapshot, asked):
         time.sleep(0.1)
     indexes.embedder.embed(job, lacking_sources)
     vectors = workspace.vectors(snapshot, job.model.identity)
-    return VectorQuery(vectors, quantise(job.model.embed_query(asked.query.gists)))
+    return VectorQuery(vectors, quantise(job.model.embed_query(asked.query.gists)), Wanted.of(job, snapshot).is_skipped)
 
 
 def lacking_sources(job, vectors):

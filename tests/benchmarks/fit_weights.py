@@ -27,7 +27,7 @@ from warmdex.search import query, ranker
 from warmdex.search.candidates import Candidates
 from warmdex.search.meaning import VectorQuery
 from warmdex.sync import status
-from warmdex.sync.coverage import Coverage
+from warmdex.sync.coverage import Coverage, Wanted
 from warmdex.sync.indexes import Indexes
 from warmdex.workspace.location import locate
 
@@ -93,7 +93,7 @@ def vector_query(indexes, workspace, snapshot, asked):
     if asked.title:
         indexes.embedder.embed(job, lambda _, vectors: lacking_candidates(job, vectors, asked))
     vectors = workspace.vectors(snapshot, job.model.identity)
-    return VectorQuery(vectors, quantise(job.model.embed_query(asked.gists)))
+    return VectorQuery(vectors, quantise(job.model.embed_query(asked.gists)), Wanted.of(job, snapshot).is_skipped)
 
 
 def lacking_candidates(job, vectors, asked):

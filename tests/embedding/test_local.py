@@ -44,13 +44,13 @@ def test_many_tests_or_docs_get_vectors_only_when_asked_for_or_when_the_docs_are
         return wait_until(lambda: vector_machine.status(tree)["vectors"]["total"])
 
     def functions(count):
-        return "".join(f"def f{number}():\n a()\n b()\n c()\n" for number in range(count))
+        return "".join(f"def f{number}(): return {'it.cart + ' * 15}0\n" for number in range(count))
 
     vector_machine.configure("[embedding]\nbuild_wait_seconds = 0.1")
     vector_machine.cli("pause")
     tree.write(CODE | {"test_a.py": functions(1000)})
     assert total() == 1002
-    tree.write({"test_b.py": functions(1), "guide.md": "".join(f"# T{it}\n\nA.\nB.\n\n" for it in range(1100))})
+    tree.write({"test_b.py": functions(1), "guide.md": "".join(f"# T{it}\n\nText.\n\n" for it in range(1100))})
     assert total() == 2 + 1100
     tree.write({"c.py": functions(1100)})
     assert total() == 2 + 1100
@@ -58,22 +58,25 @@ def test_many_tests_or_docs_get_vectors_only_when_asked_for_or_when_the_docs_are
     assert total() == 2 + 1100 + 1100 + 1001
 
 
-def test_many_trivial_chunks_get_no_vectors_and_do_not_stand_in_for_those_that_should(vector_machine, tree):
-    def vectors():
+def test_many_short_definitions_get_no_vectors_and_do_not_stand_in_for_those_that_should(vector_machine, tree):
+    def counts():
         status = vector_machine.status(tree)["vectors"]
-        return status["done"], status["total"]
+        return status["done"], status["total"], status["skipped"]
 
-    def shop(body):
-        return f"def open_shop(): pass\n\n\ndef close_shop(): pass\n\n\ndef work(it):\n a()\n b()\n it.{body}()\n"
+    def shop(call):
+        return f"def open_shop(): pass\ndef close_shop(): pass\ndef work(it): return {f'it.{call}() + ' * 10}0\n"
 
-    vector_machine.index(tree.write({"shop.py": shop("bake_bread")}))
-    assert vectors() == (3, 3)
-    getters = "".join(f"def get_{number}(self):\n return self.engine\n" for number in range(1000))
+    vector_machine.index(tree.write({"shop.py": shop("bake_bread"), "faq.md": "# Illness\n\nSee a physician.\n"}))
+    assert counts() == (4, 4, 0)
+    getters = "".join(f"def get_{number}(self): return self.value\n" for number in range(1000))
     vector_machine.index(tree.write({"shop.py": shop("start_car_engine"), "getters.py": getters}))
-    assert vectors() == (1, 1)
+    assert counts() == (2, 2, 1002)
     session = vector_machine.session(tree)
     assert session.search("automobile motor").names[0] == "work"
-    assert "meaning" in session.search("repair the engine", explain=True)
+    # The getters match by a word, and the ranker must not wait for their vectors.
+    assert "meaning" in session.search("value of a sick doctor", explain=True)
+    assert "Skipped chunks: 1002" in session.call("vector_index_status")
+    assert "2 of 2 chunks, 1002 more skipped" in vector_machine.cli("status").stdout
 
 
 @pytest.mark.parametrize("model", ["nobody/no-such-model", "/no/such/folder"])

@@ -28,6 +28,8 @@ def vectors(status: Json) -> str:
     if not status["model"]:
         return str(status["state"])
     count = f", {status['done']} of {status['total']} chunks" if status["total"] else ""
+    if status.get("skipped"):  # an older daemon does not say
+        count += f", {status['skipped']} more skipped to save CPU time"
     return f"{status['state']}{count} ({status['model']})" + (f": {status['problem']}" if status["problem"] else "")
 
 

@@ -21,7 +21,6 @@ from warmdex.text import terms
 from warmdex.text.terms import MAX_ROWS, Field
 
 EMPTY_OUTLINE_SIZE = 1
-_TRIVIAL_LINES = 3
 DOCUMENT_RECORD = np.dtype(
     [
         ("identity", "<i8"),  # see `identity_of`
@@ -198,10 +197,6 @@ class Segment:
         return list(vector_keys(hash_of(model), paths, digests).tolist())
 
     @cached_property
-    def is_trivial(self) -> Array:
-        return are_trivial(self.arrays["chunks"].view(CHUNK_RECORD))
-
-    @cached_property
     def _by_identity(self) -> tuple[Array, Array]:
         order = np.argsort(self.identities)
         return order, self.identities[order]
@@ -214,11 +209,6 @@ class Segment:
 def identity_of(key: DocumentKey, *, is_parsed: bool = True) -> int:
     """Returns one number that stands for a document. A file that fell back to plain text has another."""
     return key.path ^ int.from_bytes(key.content[:8], signed=True) ^ is_parsed
-
-
-def are_trivial(chunks: Array) -> Array:
-    """Returns which of these `CHUNK_RECORD`s have at most three lines, as a getter or an import does."""
-    return np.asarray(chunks["end"] - chunks["start"] < _TRIVIAL_LINES)
 
 
 def index_documents(new: Sequence[NewDocument]) -> list[Place]:

@@ -151,11 +151,6 @@ class Snapshot:
         """The length of each row, in terms."""
         return np.concatenate([np.empty(0, np.uint16), *(it.arrays["lengths"] for it in self.segments)])
 
-    @cached_property
-    def is_trivial(self) -> Array:
-        """For each row, whether `are_trivial` holds for its chunk."""
-        return np.concatenate([np.empty(0, bool), *(it.is_trivial for it in self.segments)])
-
     def chunks(self, rows: Array) -> Array:
         """Returns the `CHUNK_RECORD` of each of these rows."""
         if len(self.segments) == 1:

@@ -20,6 +20,7 @@ _MIN_COSINE = 0.3  # below this, a row that shares no word with the query is no 
 class VectorQuery(NamedTuple):
     vectors: SnapshotVectors
     query: Array  # quantised
+    is_skipped: Array  # by row: whether the embedder leaves it out, so that its vector is not waited for
 
     def nearest(self, allowed: Array, rough: Scores) -> Array:
         """Returns the allowed rows that are nearest in meaning, without those that are too far to be a hit."""
@@ -29,11 +30,9 @@ class VectorQuery(NamedTuple):
     def signals(self, rows: Array, rough: Array, *, by_file: bool) -> dict[str, Array]:
         """Returns the signals of meaning for these rows, or none while too few of them have vectors."""
         snapshot, known = self.vectors.snapshot, self.vectors.has(rows)
-        roles, is_trivial = snapshot.roles[snapshot.document_of[rows]], snapshot.is_trivial[rows]
-        is_likeliest = roles == roles.min()
-        if (is_likeliest & ~is_trivial).any():  # trivial chunks may never get a vector
-            is_likeliest &= ~is_trivial
-        if known[is_likeliest].mean() < _MIN_KNOWN:
+        is_expected = known | ~self.is_skipped[rows]
+        roles = snapshot.roles[snapshot.document_of[rows[is_expected]]]
+        if not known.any() or known[is_expected][roles == roles.min()].mean() < _MIN_KNOWN:
             return {}
         measured = {"meaning": self.vectors.cosines(self.query, rows[known])}
         if by_file:

@@ -23,7 +23,6 @@ import numpy as np
 
 from warmdex.index.arrays import Array, distinct
 from warmdex.index.postings import Matches
-from warmdex.index.segment import are_trivial
 from warmdex.search.candidates import Candidates
 from warmdex.search.lexical import Lexical, by_term_and_document, idf
 from warmdex.search.scores import scale_of
@@ -35,6 +34,7 @@ _NAMES_K1 = 2
 _B = 0.75
 _FEW_ROWS = 10  # added to each file's, or a tiny one would be the densest
 _USUAL_NAME_LENGTH = 3  # in terms
+_TRIVIAL_LINES = 3
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w-]++(?:\.[\w-]++)+")
 
 
@@ -60,7 +60,7 @@ def measure(found: Candidates) -> dict[str, Array]:
         "path": path,
         "opening": relative(_opening(found, documents)),
         "long_file_name": np.minimum(snapshot.column("file_name_length")[documents] / _USUAL_NAME_LENGTH, 2),
-        "trivial": are_trivial(found.chunks),
+        "trivial": found.chunks["end"] - found.chunks["start"] < _TRIVIAL_LINES,
     }
 
 

@@ -13,7 +13,8 @@ from warmdex.sync.workspace import Workspace
 from warmdex.workspace.roles import Role
 
 _FEW_CHUNKS = 256  # a second or two of work, which a battery can afford
-_MAX_MINOR_CHUNKS = 1000  # of each kind that a search seldom means: a few seconds of work
+_MAX_MINOR_CHUNKS = 1000  # of each kind that gains little from vectors: a few seconds of work
+_MIN_TERMS = 30  # code with fewer, such as a getter, is found as well by its words
 
 
 class Job(NamedTuple):
@@ -26,24 +27,34 @@ class Job(NamedTuple):
     spares_cpu: bool  # whether the model runs on this machine
 
 
+class Wanted(NamedTuple):
+    """Which rows should have vectors, and which others are skipped only to spare the CPU."""
+
+    is_wanted: Array
+    is_skipped: Array
+
+    @classmethod
+    def of(cls, job: Job, snapshot: Snapshot) -> "Wanted":
+        key = ("wanted", job.hidden_files, job.spares_cpu, job.plan.file_patterns)
+        return snapshot.derive(key, lambda: _wanted(job, snapshot))
+
+
 class Coverage:
     """How many of the chunks that should have vectors do."""
 
     def __init__(self, job: Job, vectors: SnapshotVectors) -> None:
         self._job = job
         self._snapshot = snapshot = vectors.snapshot
-        key = ("wanted", job.hidden_files, job.spares_cpu, job.plan.file_patterns)
-        wanted = snapshot.derive(key, lambda: _wanted(job, snapshot))
-        self.is_lacking = wanted & (~vectors.filled() | job.plan.to_redo(snapshot))  # by row
-        self.total = int(np.count_nonzero(wanted))
+        is_wanted, is_skipped = Wanted.of(job, snapshot)
+        self.is_lacking = is_wanted & (~vectors.filled() | job.plan.to_redo(snapshot))  # by row
+        self.total, self.skipped = int(np.count_nonzero(is_wanted)), int(np.count_nonzero(is_skipped))
         self.done = self.total - int(np.count_nonzero(self.is_lacking))
 
     def due(self) -> Array:
         """Returns the documents that are still to get vectors. Past the budget or on battery, only edited ones are."""
         job, snapshot = self._job, self._snapshot
-        is_due = np.zeros(snapshot.document_count, bool)
-        is_due[snapshot.document_of[self.is_lacking]] = True
-        due = np.flatnonzero(is_due)
+        with_rows = np.flatnonzero(snapshot.column("file_rows"))
+        due = with_rows[np.logical_or.reduceat(self.is_lacking, snapshot.first_rows_of_documents[with_rows])]
         if self.done >= job.max_chunks or (job.spares_battery and self.total - self.done > _FEW_CHUNKS):
             return _edited(job, snapshot, due)
         return due
@@ -73,17 +84,26 @@ def most_urgent(job: Job, vectors: SnapshotVectors, size: int) -> Array:
     return np.asarray(rows[coverage.is_lacking[rows]][:size])
 
 
-def _wanted(job: Job, snapshot: Snapshot) -> Array:
-    """Returns, for each row, whether it should have a vector."""
+def _wanted(job: Job, snapshot: Snapshot) -> Wanted:
     documents = job.plan.covered(snapshot) & (snapshot.roles != Role.DATA) & (snapshot.column("is_generated") == 0)
     if not job.hidden_files:
         documents &= snapshot.visible
+    is_covered = snapshot.by_row(documents)
     if not job.spares_cpu or job.plan.file_patterns:
-        return snapshot.by_row(documents)
-    rows = snapshot.by_row(documents & ~np.isin(snapshot.roles, _costly_roles(snapshot, documents)))
-    if np.count_nonzero(rows & snapshot.is_trivial) > _MAX_MINOR_CHUNKS:  # their words say all that a vector would
-        rows &= ~snapshot.is_trivial
-    return rows
+        return Wanted(is_covered, np.zeros_like(is_covered))
+    is_skipped = _costly_rows(snapshot, documents)
+    return Wanted(is_covered & ~is_skipped, is_skipped)
+
+
+def _costly_rows(snapshot: Snapshot, documents: Array) -> Array:
+    """Returns which rows of these documents have a costly role, or are among many short pieces of code."""
+    has_costly_role = documents & np.isin(snapshot.roles, _costly_roles(snapshot, documents))
+    is_code = documents & ~has_costly_role & (snapshot.roles != Role.DOCS)
+    is_short = snapshot.by_row(is_code) & (snapshot.lengths < _MIN_TERMS)
+    is_costly = snapshot.by_row(has_costly_role)
+    if np.count_nonzero(is_short) > _MAX_MINOR_CHUNKS:
+        is_costly |= is_short
+    return is_costly
 
 
 def _costly_roles(snapshot: Snapshot, documents: Array) -> list[Role]:

@@ -15,6 +15,7 @@ from warmdex_shim.wire import Json
 _MAX_PATHS = 200
 _BARRIER_S = 0.25
 _VECTORS_S = 5
+_NO_VECTORS = {"done": 0, "total": 0, "skipped": 0}
 _STARVED = "slowed down, since other programs keep the machine busy; `warmdex index` makes them at full speed"
 
 
@@ -77,27 +78,22 @@ def of_vectors(indexes: Indexes, workspace: Workspace) -> Json:
         if indexes.models.lacks_runtime(workspace):
             problem = runtime.MISSING
         state = "off" if is_off else "failed" if problem else "cleared"
-        return {"state": state, "model": None, "done": 0, "total": 0, "problem": problem}
-    state, problem, done, total = str(job.model.state), job.model.problem, 0, 0
+        return {"state": state, "model": None, **_NO_VECTORS, "problem": problem}
+    state, problem, counts = str(job.model.state), job.model.problem, _NO_VECTORS
     if job.model.identity:
         try:
             covered = Coverage(job, workspace.vectors(workspace.snapshot, job.model.identity, _VECTORS_S))
         except (TimeoutError, DamagedError):
-            return {"state": "loading", "model": job.model.provider.label, "done": 0, "total": 0, "problem": problem}
+            return {"state": "loading", "model": job.model.provider.label, **counts, "problem": problem}
         done, total = covered.done, covered.total
+        counts = {"done": done, "total": total, "skipped": covered.skipped}
         if state == "ready" and (len(covered.due()) or not workspace.is_indexed):
             state, problem = _state_of_embedder(indexes.embedder, job)
         elif state == "ready" and done < min(total, job.max_chunks):
             state, problem = "paused", "the machine is on battery"
         elif state == "ready":
             state = "complete" if done == total else "budget reached"
-    return {
-        "state": state,
-        "model": job.model.provider.label,
-        "done": done,
-        "total": total,
-        "problem": problem,
-    }
+    return {"state": state, "model": job.model.provider.label, **counts, "problem": problem}
 
 
 def _state_of_embedder(embedder: Embedder, job: Job) -> tuple[str, str]:

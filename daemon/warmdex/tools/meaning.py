@@ -10,7 +10,7 @@ from warmdex.index.arrays import Array
 from warmdex.index.snapshot import Snapshot
 from warmdex.index.vectors import quantise
 from warmdex.search.meaning import VectorQuery
-from warmdex.sync.coverage import Coverage
+from warmdex.sync.coverage import Coverage, Wanted
 from warmdex.tools.call import Call
 from warmdex_shim import paths
 
@@ -99,7 +99,7 @@ class QueryVector:
                 self._vector = None
                 self._notes.append("Note: searched by text only, since the vectors are still being loaded.")
                 return None
-            self._meaning = VectorQuery(vectors, self._vector)
+            self._meaning = VectorQuery(vectors, self._vector, Wanted.of(self._job, snapshot).is_skipped)
         return self._meaning
 
     def notes(self, snapshot: Snapshot) -> list[str]:

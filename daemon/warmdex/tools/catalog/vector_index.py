@@ -24,6 +24,10 @@ _ADVICE = {
     "budget reached": "The budget is reached. Narrow `file_patterns`, or ask the user to raise `embedding.max_chunks`.",
     "complete": "None: edits are embedded as they happen.",
 }
+_SKIPPED = (
+    "To save CPU time, large numbers of tests, docs, vendored code or short definitions are found only by their words. "
+    'build_vector_index with file_patterns=["*"] includes them.'
+)
 _UNDER_WAY = "Embedding goes on in the background, and search works meanwhile. vector_index_status shows how far it is."
 
 
@@ -152,6 +156,8 @@ def _status_lines(call: Call, vectors: Json) -> list[str]:
     if vectors["total"]:
         files = len(plans.select(file_patterns, snapshot))
         lines += [f"Total chunks: {vectors['total']}", f"With vectors: {vectors['done']}", f"Total files: {files}"]
+    if vectors["skipped"]:
+        lines.append(f"Skipped chunks: {vectors['skipped']}. {_SKIPPED}")
     if file_patterns:
         lines.append(f"Only files matching: {', '.join(map(quoted, file_patterns))}")
     if vectors["problem"]:
