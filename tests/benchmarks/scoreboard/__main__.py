@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.scoreboard import answers, quality, speed
+from benchmarks.scoreboard import answers, quality, speed, turns
 from benchmarks.scoreboard.contenders import CONTENDERS, Contender
 from benchmarks.workload import print_table
 
@@ -24,7 +24,8 @@ def parse_arguments() -> argparse.Namespace:
     listed.add_argument("--every", type=int, default=1, help="take every Nth case")
     suites.add_parser("issues", parents=[listed])
     suites.add_parser("answers", parents=[listed]).add_argument("--budget", type=int, default=8000, help="characters")
-    suites.add_parser("speed", parents=[common]).add_argument("tree", type=Path, help="a Python source tree")
+    for timed in ("speed", "turns"):
+        suites.add_parser(timed, parents=[common]).add_argument("tree", type=Path, help="a Python source tree")
     return parser.parse_args()
 
 
@@ -41,7 +42,11 @@ def run(kind: type[Contender], arguments: argparse.Namespace) -> dict[str, float
 
 def main() -> None:
     arguments = parse_arguments()
-    results = {name: run(CONTENDERS[name], arguments) for name in arguments.who.split(",")}
+    kinds = {name: CONTENDERS[name] for name in arguments.who.split(",")}
+    if arguments.suite == "turns":
+        results = turns.measure(list(kinds.values()), arguments.tree)
+    else:
+        results = {name: run(kind, arguments) for name, kind in kinds.items()}
     if arguments.json:
         print(json.dumps(results))
     else:
