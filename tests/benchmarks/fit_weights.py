@@ -38,7 +38,7 @@ FIXED_FOR_LONG = {"test": -4.0, "docs": -4.0}  # a long text's signals add up to
 # No short query among the labels is a message. And they name files, whereas `meaning` tells a file's chunks apart.
 FIXED_FOR_SHORT = {"message": 2.0, "meaning": 0.3}
 # These are measured, as `explore` or another set of weights needs them, but add nothing here.
-UNUSED_FOR_LONG = {"file_words", "file_support", "coverage", "size"}
+UNUSED_FOR_LONG = {"file_words", "file_support", "coverage"}
 SHRINKAGE = 0.008
 SHARPNESS = 3  # a file scores about as its best chunk does
 MAX_STEPS = 30

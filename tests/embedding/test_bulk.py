@@ -13,6 +13,8 @@ import pytest
 from harness import BIN, Tree, wait_until
 from warmdex.config.schema import EmbeddingSettings
 
+BACKLOG = 998  # short functions, of which over 1,000 would get no vectors
+
 
 def workers_of(daemon, level):
     workers = []
@@ -30,7 +32,7 @@ def test_bulk_work_waits_on_battery_until_resumed_and_then_yields_to_other_sessi
     wrapper = ["unshare", "--mount", "sh", "-c", f'mount --bind {supplies} /sys/class/power_supply && exec "$@"', "sh"]
     if subprocess.run([*wrapper, "true"], check=False, capture_output=True).returncode:
         pytest.skip("mount namespaces are not available")
-    tree.write({"many.py": "".join(f"def f{number}(): pass\n" for number in range(2000))})
+    tree.write({"many.py": "".join(f"def f{number}(): pass\n" for number in range(BACKLOG))})
     index = [*wrapper, BIN / "warmdex", "index", "--workspace", tree]
     assert "on battery" in subprocess.run(index, env=machine.env, check=False, capture_output=True, text=True).stderr
     tree.write({"edited.py": "def one(): pass\ndef two(): pass\n"})
@@ -56,7 +58,7 @@ def test_beside_a_build_vectors_go_on_and_say_so_until_someone_waits(vector_mach
 
     machine, on_one_core = vector_machine, ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
     machine.start_under(*on_one_core)
-    tree.write({"many.py": "".join(f"def f{number}(): pass\n" for number in range(1200))})
+    tree.write({"many.py": "".join(f"def f{number}(): pass\n" for number in range(BACKLOG))})
     machine.index(tree, until="graph")
     with subprocess.Popen([*on_one_core, sys.executable, "-c", "while True: pass"]) as build:
         try:

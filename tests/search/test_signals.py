@@ -149,13 +149,11 @@ def test_the_model_is_asked_only_if_the_words_leave_doubt(vector_machine, tree):
     assert {query: "meaning" in session.search(query, explain=True) for query in needs} == needs
 
 
-def test_with_vectors_a_long_text_has_two_more_signals(vector_machine, tree):
-    tree.write({"a.py": function("one", "coupon", *"pqrstuvw")})
-    tree.write({"z.py": function("one", "coupon") + function("two", "tariff")})
+def test_with_vectors_a_long_text_is_ranked_by_meaning_too(vector_machine, tree):
+    tree.write({"a.py": function("one", "coupon", "bread.bake()"), "z.py": function("one", "coupon", "car.drive()")})
     vector_machine.index(tree)
-    answer = vector_machine.session(tree).search(f"Tariff of a coupon{ISSUE}", explain=True)
-    assert_wins_by("file_words", answer)
-    assert_wins_by("size", answer)
+    answer = vector_machine.session(tree).search(f"No coupon for my automobile{ISSUE}", explain=True)
+    assert_wins_by("meaning", answer)
 
 
 def with_history(tree):
@@ -171,7 +169,7 @@ def test_history_lifts_the_files_of_like_commits(session, tree):
 
 
 def test_every_weighted_signal_has_a_golden_ranking():
-    elsewhere = {"meaning", "file_meaning", "file_words", "size", "history", "title_history", "repeat"}
+    elsewhere = {"meaning", "file_meaning", "history", "title_history", "repeat"}
     assert {name for weights in WEIGHTS.values() for name in weights} == GOLDEN.keys() | elsewhere
 
 

@@ -4,7 +4,7 @@
     coverage               the share of the query that the chunk contains; rare words count for more
     name_share             how much of the definition's name is in the query
     file_support           the file has several strong chunks
-    size, file_size        the length of the chunk, and of its file
+    file_size              the length of the file
     history                commits whose messages resemble the query changed this file
     meaning                cosine to the chunk's vector
     message                the share of a string literal's word pairs that the query has, or the reverse
@@ -53,14 +53,13 @@ _MIN_ABBREVIATION = 3
 
 
 def measure(found: Candidates, commits: Commits, vector_query: LazyVectorQuery, *, of_bulk: bool = True) -> Signals:
-    """Without `of_bulk`, it leaves out `file_words`, `size` and `file_size`."""
+    """Without `of_bulk`, it leaves out `file_words` and `file_size`."""
     snapshot, query, rows = found.snapshot, found.query, found.rows
     numbers = distinct(found.documents)
     paths, of_row = snapshot.repository_paths(numbers), numbers.searchsorted(found.documents)
     signals = _of_words(found, found.lexical, of_bulk=of_bulk)
     signals["file_support"] = scaled(np.log1p(found.support[found.documents]))
     if of_bulk:
-        signals["size"] = np.log1p(snapshot.lengths[rows].astype(np.float64)) / 5
         signals["file_size"] = np.log1p(snapshot.column("file_length")[found.documents]) / 10
     signals |= _of_roles(found)
     signals["history"] = commit_message_scores(commits, query, paths)[of_row]
