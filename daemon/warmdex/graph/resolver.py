@@ -162,10 +162,7 @@ class Resolver:
         if binding.role == "first":
             tried = (self.evaluate(path, binding.scope, binding.at, value).values for value in binding.values)
             return Resolution((), next((it for it in tried if not set(it) <= set(Opaque)), UNKNOWN.values))
-        if len(binding.values) == 1:
-            found = self.evaluate(path, binding.scope, binding.at, binding.values[0])
-        else:
-            found = either([self.evaluate(path, binding.scope, binding.at, value) for value in binding.values])
+        found = either([self.evaluate(path, binding.scope, binding.at, value) for value in binding.values])
         return found if binding.role == "alias" else Resolution(targets_of(self.project, path, binding), found.values)
 
     def _head(self, path: str, scope: int, at: int, head: Head) -> Resolution:
