@@ -21,6 +21,7 @@ from warmdex.languages.syntax import TooComplexError, blanked, faults_in, parse,
 from warmdex.model.outline import Definition, Kind
 from warmdex.model.span import Span
 from warmdex.parsing.content import CLASS_KINDS
+from warmdex.parsing.extents import Extents
 from warmdex.parsing.mending import mend
 
 # A query's time grows with the square of a run of bare tokens in an error.
@@ -36,8 +37,6 @@ _VALUES = frozenset({"variable", "constant"})
 _HOLDS_VALUES = _TYPES | {"module"}
 _HOLDS_FIELDS = _TYPES | {"field"}
 
-_TEXT = re.compile(rb"\S")
-_SEMICOLON = re.compile(rb"[ \t]*;")
 _PATH_TOKEN = re.compile(r"(\boperator\b(?!\.)(?:\s*\(\)|[^(]*))(?s:.*)|(->|[<>\[\]()]|~?[\w$#]+[?!]?)")
 
 
@@ -99,12 +98,7 @@ class _Finder:
     def __init__(self, source: bytes, language: Language, misleading: list[Span]) -> None:
         self._source = source
         self._language = language
-        # These map an end to its start, since they are looked for backwards from a definition.
-        self._comments: dict[int, int] = {}
-        self._attributes: dict[int, int] = {}
-        self._blanked = {span.end: span.start for span in misleading}
-        self._continuations: dict[int, int] = {}  # a start to its end
-        self._is_list: dict[int, bool] = {}
+        self._extents = Extents(source, language, misleading)
         self._implicit: list[tuple[Node, Node]] = []  # each name, with the node that declares it
 
     def find(self, root: Node) -> tuple[list[Definition], list[Definition]]:
@@ -117,16 +111,11 @@ class _Finder:
         named: dict[int, _Match] = {}
         for pattern, captures in self._run_query(root):
             if "comment" in captures:
-                start, end = captures["comment"][0].byte_range
-                if start or not self._source.startswith(b"#!"):
-                    self._comments[self._skip_space_back(end)] = start
+                self._extents.add_comment(captures["comment"][0])
             elif "attribute" in captures:
-                start, end = captures["attribute"][0].byte_range
-                self._attributes[end] = start
+                self._extents.add_attribute(captures["attribute"][0])
             elif "continuation" in captures:
-                start, end = captures["continuation"][0].byte_range
-                text = _TEXT.search(self._source, start)  # a heredoc's body starts with the line break before it
-                self._continuations[text.start() if text else start] = end
+                self._extents.add_continuation(captures["continuation"][0])
             elif "implicit" in captures:
                 self._implicit.append((captures["name"][0], captures["implicit"][0]))
             else:
@@ -141,7 +130,7 @@ class _Finder:
         matches = list(_without_local_values(matches))
         for match in matches:
             if match.role != "local":
-                self._widen(match)
+                match.start, match.end = self._extents.of(match.node)
         _join_chains(matches)
         return matches
 
@@ -189,7 +178,7 @@ class _Finder:
                     kind=self._kind(role, outer_role, name),
                     container=container,
                     parent=parent,
-                    comment_line=start_line - source.count(b"\n", self._comments_start(start), start),
+                    comment_line=start_line - source.count(b"\n", self._extents.comments_start(start), start),
                     start_line=start_line,
                     name_line=start_line + source.count(b"\n", start, name_end),
                     end_line=start_line + source.count(b"\n", start, end),
@@ -296,74 +285,6 @@ class _Finder:
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
-
-    def _widen(self, match: _Match) -> None:
-        """Grows a match from its node to the whole declaration."""
-        node = match.node
-        closes = self._language.semicolons
-        while (wrapper := node.parent) is not None and wrapper.type in self._language.wrappers:
-            if self._lists_several(wrapper):
-                closes = False
-                break
-            node = wrapper
-        start, end = node.byte_range
-        if b"\n" not in self._source[(modifier := self._blanked.get(start, start)) : start]:
-            start = modifier  # such as `API_EXPORT`
-        end = self._skip_comment_lines_back(start, self._continuations_end(end))
-        if closes and (semicolon := _SEMICOLON.match(self._source, end)):
-            end = semicolon.end()
-        match.start, match.end = self._attributes_start(start), end
-
-    def _lists_several(self, wrapper: Node) -> bool:
-        """Whether a wrapper is like `const a = 1, b = 2` or `const ( ... )`, and so belongs to none of its parts."""
-        if wrapper.id not in self._is_list:
-            self._is_list[wrapper.id] = any(child.type in (",", "(") for child in wrapper.children)
-        return self._is_list[wrapper.id]
-
-    def _attributes_start(self, start: int) -> int:
-        position = start
-        while self._attributes:
-            end = self._skip_space_back(position)
-            if end in self._attributes:
-                start = position = self._attributes[end]
-            elif self._comments.get(end, end) < end:
-                position = self._comments[end]
-            else:
-                break
-        return start
-
-    def _continuations_end(self, end: int) -> int:
-        while self._continuations and (text := _TEXT.search(self._source, end)):
-            if self._continuations.get(text.start(), end) == end:
-                break
-            end = self._continuations[text.start()]
-        return end
-
-    def _comments_start(self, start: int) -> int:
-        while True:
-            end = self._skip_space_back(start)
-            comment = self._comments.get(end, end)
-            if comment >= end or self._source.count(b"\n", end, start) > 1 or not self._begins_line(comment):
-                return start
-            start = comment
-
-    def _skip_comment_lines_back(self, start: int, end: int) -> int:
-        while True:
-            end = self._skip_space_back(end)
-            comment = self._comments.get(end, end)
-            if not start < comment < end or not self._begins_line(comment):
-                return end
-            end = comment
-
-    def _skip_space_back(self, position: int) -> int:
-        source = self._source
-        while position and source[position - 1] <= 0x20:
-            position -= 1
-        return position
-
-    def _begins_line(self, position: int) -> bool:
-        before = self._skip_space_back(position)
-        return not before or self._source.find(b"\n", before, position) >= 0
 
 
 def _may_swallow_definitions(fault: Node) -> bool:
